@@ -1,0 +1,15 @@
+package v1beta1
+
+const (
+	// DefaultSystemNamespace holds Dragnet and the rules that reach beyond their own namespace.
+	DefaultSystemNamespace = "kubemod-system"
+
+	// IgnoreLabel, set to "true" on a Namespace, keeps all rules away from it and its objects.
+	IgnoreLabel = "admission.kubemod.io/ignore"
+
+	// InjectNodeRefAnnotation, set to "true" on a Pod, runs the rules again when the Pod is bound to a node.
+	InjectNodeRefAnnotation = "ref.kubemod.io/inject-node-ref"
+
+	// NodeNameAnnotation names the node that such a Pod is being bound to.
+	NodeNameAnnotation = "ref.kubemod.io/nodename"
+)
