@@ -1,0 +1,18 @@
+// Dragnet patches or rejects Kubernetes objects by rule.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"dragnet/app/cli"
+)
+
+func main() {
+	// The first signal asks the command to stop. A second one ends the process at once.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
