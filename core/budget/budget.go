@@ -1,0 +1,78 @@
+// Package budget bounds the work of one rule on one request.
+//
+// Work is counted in steps rather than time, so a rule gives the same answer on a busy machine as
+// on an idle one, and is stopped without a second goroutine.
+package budget
+
+import "errors"
+
+const (
+	// Steps is what a rule may spend. A step is at most some 20 ns of work, which stops a runaway
+	// rule within 100 ms and lets an ordinary one walk the largest object that etcd stores.
+	Steps = 3_000_000
+
+	// BytesPerStep is how much text a step may copy or scan.
+	BytesPerStep = 8
+
+	// Output is how many bytes a rule may write. The API server accepts no object above 3 MiB.
+	Output = 4 << 20
+)
+
+// The ways to run out of budget.
+var (
+	ErrSteps  = errors.New("the rule ran out of its budget of steps")
+	ErrOutput = errors.New("the rule ran out of its budget of output (4 MiB)")
+)
+
+// Budget is what a rule has spent. The zero value has spent nothing.
+//
+// Its error is sticky: code that cannot pass an error on, such as a JSONPath filter, just stops,
+// and whoever started the work asks Err afterwards.
+type Budget struct {
+	steps, output int
+	err           error
+}
+
+// Spend takes steps, and reports whether work may go on.
+func (b *Budget) Spend(steps int) bool {
+	if steps > Steps-b.steps {
+		b.Abort(ErrSteps)
+	} else {
+		b.steps += steps
+	}
+	return b.err == nil
+}
+
+// Scan takes the steps for copying or scanning so many bytes.
+func (b *Budget) Scan(bytes int) bool { return b.Spend(1 + bytes/BytesPerStep) }
+
+// Write takes bytes of output.
+func (b *Budget) Write(bytes int) bool {
+	if b.output += bytes; b.output > Output {
+		b.Abort(ErrOutput)
+	}
+	return b.Scan(bytes)
+}
+
+// Abort stops the work, for a reason that leaves the rule unable to judge the request.
+func (b *Budget) Abort(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
+
+// Err returns why the work was stopped, or nil.
+func (b *Budget) Err() error { return b.err }
+
+// Spent returns the steps taken so far.
+func (b *Budget) Spent() int { return b.steps }
+
+// Product multiplies sizes, stopping at a number that no budget covers instead of overflowing.
+func Product(factors ...int) int {
+	const ceiling = 1 << 30
+	product := int64(1)
+	for _, factor := range factors {
+		product = min(product*int64(min(max(factor, 0), ceiling)), ceiling)
+	}
+	return int(product)
+}

@@ -1,0 +1,133 @@
+// Package yamldoc converts between YAML and documents, reading scalars as kubectl does.
+package yamldoc
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"dragnet/core/doc"
+)
+
+// maxAliased bounds the bytes that aliases may add to a document, as a few lines of them can
+// describe gigabytes. It is several times the largest object that the API server accepts.
+const maxAliased = 16 << 20
+
+// Parse reads the first document of a YAML text. An empty text is null.
+func Parse(text string) (*doc.Value, error) {
+	var node yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &node); err != nil {
+		return nil, err
+	}
+	return FromNode(&node)
+}
+
+// FromNode converts a parsed document, resolving aliases and << merges.
+func FromNode(n *yaml.Node) (*doc.Value, error) {
+	var r reader
+	return r.value(n, doc.MaxDepth)
+}
+
+type reader struct {
+	inAlias int
+	aliased int
+}
+
+func at(n *yaml.Node, err error) error { return fmt.Errorf("line %d: %w", n.Line, err) }
+
+func (r *reader) value(n *yaml.Node, levels int) (*doc.Value, error) {
+	if levels < 0 {
+		return nil, at(n, doc.ErrTooDeep)
+	}
+	if r.inAlias > 0 {
+		const overhead = 64 // about the memory of a value
+		if r.aliased += overhead + len(n.Value); r.aliased > maxAliased {
+			return nil, at(n, fmt.Errorf("aliases expand to more than %d MiB", maxAliased>>20))
+		}
+	}
+	switch n.Kind {
+	case yaml.DocumentNode:
+		return r.value(n.Content[0], levels)
+	case yaml.AliasNode:
+		r.inAlias++
+		defer func() { r.inAlias-- }()
+		return r.value(n.Alias, levels)
+	case yaml.SequenceNode:
+		items := make([]doc.Member, len(n.Content))
+		for i, item := range n.Content {
+			var err error
+			if items[i].Value, err = r.value(item, levels-1); err != nil {
+				return nil, err
+			}
+		}
+		return doc.ListOf(items), nil
+	case yaml.MappingNode:
+		return r.mapping(n, levels)
+	default:
+		return scalar(n)
+	}
+}
+
+func scalar(n *yaml.Node) (*doc.Value, error) {
+	if n.Style == 0 {
+		return Plain(n.Value), nil
+	}
+	switch n.Tag {
+	case "!!int", "!!float", "!!bool", "!!null":
+		return Plain(n.Value), nil
+	case "!!binary":
+		data, err := base64.StdEncoding.DecodeString(n.Value)
+		if err != nil {
+			return nil, at(n, errors.New("!!binary holds invalid base64"))
+		}
+		return doc.NewString(strings.ToValidUTF8(string(data), "\uFFFD")), nil
+	default:
+		return doc.NewString(n.Value), nil
+	}
+}
+
+// IsMerge reports whether key is the << of a merge.
+func IsMerge(key *yaml.Node) bool { return key.Kind == yaml.ScalarNode && key.Tag == "!!merge" }
+
+// mapping lets later entries override earlier ones, merged or not, as kubectl does.
+func (r *reader) mapping(n *yaml.Node, levels int) (*doc.Value, error) {
+	members := make([]doc.Member, 0, len(n.Content)/2)
+	for i := 0; i < len(n.Content); i += 2 {
+		v, err := r.value(n.Content[i+1], levels-1)
+		if err != nil {
+			return nil, err
+		}
+		if IsMerge(n.Content[i]) {
+			if members, err = merge(members, v); err != nil {
+				return nil, at(n.Content[i], err)
+			}
+			continue
+		}
+		key, err := r.value(n.Content[i], levels-1)
+		if err != nil {
+			return nil, err
+		}
+		if !key.IsSet() || key.IsContainer() {
+			return nil, at(n.Content[i], fmt.Errorf("a key must be text, not %s", key.Kind()))
+		}
+		members = append(members, doc.Member{Key: key.Text(), Value: v})
+	}
+	return doc.NewObject(members...), nil
+}
+
+func merge(members []doc.Member, source *doc.Value) ([]doc.Member, error) {
+	if source.Kind() != doc.List {
+		source = doc.NewList(source)
+	}
+	// Of several maps, the first has the last word.
+	for i := source.Len() - 1; i >= 0; i-- {
+		if source.At(i).Kind() != doc.Object {
+			return nil, errors.New("<< takes a map or a list of maps")
+		}
+		members = append(members, source.At(i).Members()...)
+	}
+	return members, nil
+}
