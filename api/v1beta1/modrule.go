@@ -2,10 +2,14 @@ package v1beta1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// The schema keeps unknown fields within the spec so that validation sees and refuses them. The API
+// server would otherwise drop them in silence for every client that does not ask for strictness.
+
 // ModRule patches or rejects the Kubernetes objects that match its criteria.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
 // +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.type`
 // +kubebuilder:printcolumn:name="Tier",type=integer,JSONPath=`.spec.executionTier`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
@@ -34,6 +38,8 @@ type ModRuleList struct {
 }
 
 // ModRuleSpec says which objects a rule acts on, and what it does to them.
+//
+// +kubebuilder:pruning:PreserveUnknownFields
 type ModRuleSpec struct {
 	// Type is Patch, to change the objects that match, or Reject, to refuse them.
 	Type RuleType `json:"type"`
@@ -76,6 +82,8 @@ type ModRuleSpec struct {
 // Criterion selects values from an object and compares them, as text, with the first of
 // matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
 // other result matches.
+//
+// +kubebuilder:pruning:PreserveUnknownFields
 type Criterion struct {
 	// Select is an expression with JSONPath, such as $.spec.containers[*].image.
 	Select string `json:"select"`
@@ -102,6 +110,8 @@ type Criterion struct {
 }
 
 // PatchOperation is one change to an object.
+//
+// +kubebuilder:pruning:PreserveUnknownFields
 type PatchOperation struct {
 	// Op is add (which creates missing parents), replace (which fails the rule if the target is
 	// missing) or remove (which does nothing if it is).

@@ -11,6 +11,10 @@ const (
 	ReasonActive = "Active"
 	// ReasonInvalid means that the rule does not compile; the message lists every error.
 	ReasonInvalid = "Invalid"
+	// ReasonNamespaceIgnored means that the rule is in a namespace whose requests never reach Dragnet.
+	ReasonNamespaceIgnored = "NamespaceIgnored"
+	// ReasonNotRegistered means that Dragnet cannot write its webhook configurations; the message says why.
+	ReasonNotRegistered = "NotRegistered"
 )
 
 // ModRuleStatus tells whether a rule is in effect.

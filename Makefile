@@ -1,0 +1,50 @@
+IMAGE ?= localhost/dragnet:dev
+
+CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+WIRE           := go run github.com/google/wire/cmd/wire@v0.7.0
+LINT_VERSION   := 2.12.2
+
+# helm and golangci-lint take minutes to compile, so they come from conda-forge where micromamba is at hand.
+ifneq ($(shell command -v micromamba),)
+TOOLS         := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/dragnet
+HELM          := $(TOOLS)/kubernetes-helm-4.2.0/bin/helm
+GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+generate: $(HELM)
+lint: $(HELM) $(GOLANGCI_LINT)
+else
+HELM          := go run helm.sh/helm/v4/cmd/helm@v4.2.1
+GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+endif
+
+.DEFAULT_GOAL := build
+.PHONY: build test demo generate lint image
+
+build:
+	go build -o bin/dragnet .
+
+# -count=1, because Go's test cache cannot see the sources of the binary that the cluster tests build.
+test:
+	go test -count=1 ./...
+
+demo:
+	@go run ./test/demo
+
+generate:
+	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/chart/crd
+	$(HELM) template dragnet config/chart --namespace kubemod-system --kube-version 1.34.0 \
+		--set renderNamespace=true >config/bundle/dragnet.yaml.tmp
+	mv config/bundle/dragnet.yaml.tmp config/bundle/dragnet.yaml
+	$(WIRE) ./app/operator
+
+lint:
+	$(GOLANGCI_LINT) run
+	$(HELM) lint --quiet --strict --kube-version 1.34.0 config/chart
+
+image:
+	docker build --tag '$(IMAGE)' .
+
+$(TOOLS)/kubernetes-helm-%/bin/helm:
+	micromamba create --yes --quiet --prefix '$(TOOLS)/kubernetes-helm-$*' --channel conda-forge kubernetes-helm=$*
+
+$(TOOLS)/golangci-lint-%/bin/golangci-lint:
+	micromamba create --yes --quiet --prefix '$(TOOLS)/golangci-lint-$*' --channel conda-forge golangci-lint=$*

@@ -1,0 +1,247 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+  name: modrules.api.kubemod.io
+spec:
+  group: api.kubemod.io
+  names:
+    kind: ModRule
+    listKind: ModRuleList
+    plural: modrules
+    singular: modrule
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .spec.executionTier
+      name: Tier
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: ModRule patches or rejects the Kubernetes objects that match
+          its criteria.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says which objects the rule acts on, and what it does
+              to them.
+            properties:
+              admissionOperations:
+                description: |-
+                  AdmissionOperations lists the operations that the rule runs on: CREATE, UPDATE or DELETE.
+                  The default is CREATE and UPDATE. On DELETE the rule sees the stored object, and cannot patch it.
+                items:
+                  description: Operation is what a request does to an object.
+                  type: string
+                type: array
+              executionTier:
+                description: |-
+                  ExecutionTier orders Patch rules, lowest first, from -32767 to 32766. The rules of one tier
+                  all match against the result of the tiers before it. The default is 0.
+                format: int64
+                type: integer
+              failurePolicy:
+                description: |-
+                  FailurePolicy decides what happens to a request that the rule cannot judge, because Dragnet is
+                  unreachable, the rule runs out of budget or a lookup is unavailable: Fail (the default) refuses
+                  the request, and Ignore lets it pass.
+                type: string
+              match:
+                description: Match lists the criteria that must all hold for the rule
+                  to act. At least one is required.
+                items:
+                  description: |-
+                    Criterion selects values from an object and compares them, as text, with the first of
+                    matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
+                    other result matches.
+                  properties:
+                    matchFor:
+                      description: 'MatchFor says how many of the results must match:
+                        Any (the default) or All.'
+                      type: string
+                    matchRegex:
+                      description: MatchRegex is a pattern (RE2, not anchored) that
+                        a result must match.
+                      type: string
+                    matchValue:
+                      description: MatchValue is the text that a result must equal.
+                      type: string
+                    matchValues:
+                      description: MatchValues lists texts, one of which a result
+                        must equal.
+                      items:
+                        type: string
+                      type: array
+                    negate:
+                      description: Negate inverts the answer.
+                      type: boolean
+                    select:
+                      description: Select is an expression with JSONPath, such as
+                        $.spec.containers[*].image.
+                      type: string
+                  required:
+                  - select
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              patch:
+                description: Patch lists the operations of a Patch rule. They apply
+                  in order, all or none.
+                items:
+                  description: PatchOperation is one change to an object.
+                  properties:
+                    op:
+                      description: |-
+                        Op is add (which creates missing parents), replace (which fails the rule if the target is
+                        missing) or remove (which does nothing if it is).
+                      type: string
+                    path:
+                      description: |-
+                        Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
+                        to a list; elsewhere -1 is its last item.
+                      type: string
+                    select:
+                      description: |-
+                        Select runs the operation once for each result. The keys that its wildcards and filters took
+                        are #0, #1, ... in path.
+                      type: string
+                    value:
+                      description: |-
+                        Value is a Go template with Sprig functions, whose output is read as YAML. It sees .Target,
+                        .Namespace, .SelectedItem and .SelectKeyParts.
+                      type: string
+                  required:
+                  - op
+                  - path
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              rejectMessage:
+                description: 'RejectMessage is what a Reject rule tells the client:
+                  a Go template that sees .Target and .Namespace.'
+                type: string
+              targetNamespaceRegex:
+                description: |-
+                  TargetNamespaceRegex widens a rule in the system namespace to every namespace whose name
+                  matches. The pattern is not anchored, and cluster-scoped objects have an empty name, so ".*"
+                  covers everything. Without it such a rule applies to cluster-scoped objects. It has no effect
+                  in other namespaces, where a rule applies to the objects beside it.
+                type: string
+              type:
+                description: Type is Patch, to change the objects that match, or Reject,
+                  to refuse them.
+                type: string
+            required:
+            - match
+            - type
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+          status:
+            description: Status tells whether the rule is in effect.
+            properties:
+              conditions:
+                description: 'Conditions holds Ready: true once the rule is in effect,
+                  otherwise false with the reason.'
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: Service
+{{ include "dragnet.metadata" . }}
+spec:
+  selector:
+    {{ include "dragnet.labels" . }}
+  ports:
+    - {name: webhook, port: 443, targetPort: webhook}
