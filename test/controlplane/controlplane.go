@@ -1,0 +1,149 @@
+// Package controlplane runs a real etcd and kube-apiserver on loopback, for tests, the demo and
+// benchmarks. There is no kubelet and no controller manager: objects are stored, and nothing runs.
+package controlplane
+
+import (
+	"context"
+	"crypto/rand"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/keyutil"
+)
+
+// ControlPlane is a running etcd and kube-apiserver.
+type ControlPlane struct {
+	// Bin holds the programs.
+	Bin string
+	// Dir holds the data, the credentials and the logs. Stop removes it.
+	Dir string
+	// Kubeconfig is the path of a cluster administrator's kubeconfig.
+	Kubeconfig string
+
+	address, etcdURL string
+	etcd, apiServer  *Process
+}
+
+// Start returns a control plane that is ready for requests. The caller must Stop it.
+func Start(ctx context.Context) (*ControlPlane, error) {
+	bin, err := Binaries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "dragnet-controlplane-")
+	if err != nil {
+		return nil, err
+	}
+	c := &ControlPlane{Bin: bin, Dir: dir}
+	if err := c.start(ctx); err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *ControlPlane) start(ctx context.Context) error {
+	addresses, err := FreeAddresses(3)
+	if err != nil {
+		return err
+	}
+	c.address, c.etcdURL = addresses[0], "http://"+addresses[1]
+	if err := c.writeCredentials(); err != nil {
+		return err
+	}
+	peerURL := "http://" + addresses[2]
+	c.etcd, err = c.StartProgram("etcd", "--data-dir", c.path("etcd"), "--unsafe-no-fsync",
+		"--listen-client-urls", c.etcdURL, "--advertise-client-urls", c.etcdURL,
+		"--listen-peer-urls", peerURL, "--initial-advertise-peer-urls", peerURL, "--initial-cluster", "default="+peerURL)
+	if err != nil {
+		return err
+	}
+	return c.RestartAPIServer(ctx)
+}
+
+func (c *ControlPlane) writeCredentials() error {
+	key, err := keyutil.MakeEllipticPrivateKeyPEM()
+	if err != nil {
+		return err
+	}
+	if err := keyutil.WriteKey(c.path("sa.key"), key); err != nil {
+		return err
+	}
+	token := rand.Text()
+	if err := os.WriteFile(c.path("tokens.csv"), []byte(token+",admin,1,system:masters\n"), 0o600); err != nil {
+		return err
+	}
+	c.Kubeconfig, err = c.WriteKubeconfig("admin", token)
+	return err
+}
+
+// RestartAPIServer kills the API server if it runs, and starts it on the same address and data.
+func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
+	c.apiServer.Kill()
+	host, port, err := net.SplitHostPort(c.address)
+	if err != nil {
+		return err
+	}
+	c.apiServer, err = c.StartProgram("kube-apiserver", "--etcd-servers", c.etcdURL, "--cert-dir", c.path("certs"),
+		"--bind-address", host, "--advertise-address", host, "--secure-port", port, "--endpoint-reconciler-type", "none",
+		"--token-auth-file", c.path("tokens.csv"), "--authorization-mode", "RBAC", "--allow-privileged",
+		"--service-account-key-file", c.path("sa.key"), "--service-account-signing-key-file", c.path("sa.key"),
+		"--service-account-issuer", "https://"+host, "--service-cluster-ip-range", "10.96.0.0/16",
+		// No controller makes the default service accounts that this plugin demands.
+		"--disable-admission-plugins", "ServiceAccount",
+		"--feature-gates", "MutatingAdmissionPolicy=true",
+		"--runtime-config", "admissionregistration.k8s.io/v1beta1=true,admissionregistration.k8s.io/v1alpha1=true")
+	if err != nil {
+		return err
+	}
+	return c.apiServer.Await(ctx, func(ctx context.Context) error {
+		_, err := c.Kubectl(ctx, "", "get", "--raw", "/readyz")
+		return err
+	})
+}
+
+// StartProgram starts a program from Bin, with its log in Dir. The caller must stop it.
+func (c *ControlPlane) StartProgram(name string, args ...string) (*Process, error) {
+	return StartProcess(c.path(name+".log"), filepath.Join(c.Bin, name), args...)
+}
+
+// WriteKubeconfig writes a kubeconfig for the holder of a bearer token, and returns its path.
+func (c *ControlPlane) WriteKubeconfig(name, token string) (string, error) {
+	path := c.path(name + ".kubeconfig")
+	return path, clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters: map[string]*clientcmdapi.Cluster{
+			name: {Server: "https://" + c.address, CertificateAuthority: c.path("certs/apiserver.crt")},
+		},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		CurrentContext: name,
+	}, path)
+}
+
+// KubectlCommand returns a kubectl command that acts as the administrator, and ignores the user's settings.
+func (c *ControlPlane) KubectlCommand(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(c.Bin, "kubectl"), args...)
+	cmd.Env = append(os.Environ(), "KUBECONFIG="+c.Kubeconfig, "KUBECACHEDIR="+c.path("kubectl"), "KUBERC=off")
+	return cmd
+}
+
+// Kubectl runs kubectl as the administrator, with the given input. See Output for the results.
+func (c *ControlPlane) Kubectl(ctx context.Context, stdin string, args ...string) (string, error) {
+	cmd := c.KubectlCommand(ctx, args...)
+	cmd.Stdin = strings.NewReader(stdin)
+	return Output(cmd)
+}
+
+// Stop ends the servers and removes their data.
+func (c *ControlPlane) Stop() {
+	c.apiServer.Kill()
+	c.etcd.Kill()
+	_ = os.RemoveAll(c.Dir)
+}
+
+func (c *ControlPlane) path(name string) string { return filepath.Join(c.Dir, name) }
