@@ -1,0 +1,60 @@
+// Package refs gives the engine the cluster's Namespaces and Nodes, from watch caches that hold them
+// ready to be read.
+package refs
+
+import (
+	"context"
+
+	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+)
+
+// Cluster implements engine.Cluster. It runs on every replica, and is safe for concurrent use.
+type Cluster struct{ namespaces, nodes *watched }
+
+// New adds the caches to mgr.
+func New(mgr manager.Manager) (*Cluster, error) {
+	client, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	var c Cluster
+	if c.namespaces, err = watch(mgr, client, "namespaces"); err != nil {
+		return nil, err
+	}
+	if c.nodes, err = watch(mgr, client, "nodes"); err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// Namespace returns nil, nil if there is none of that name.
+func (c *Cluster) Namespace(ctx context.Context, name string) (*doc.Value, error) {
+	return c.namespaces.get(ctx, name)
+}
+
+// Node returns nil, nil if there is none of that name.
+func (c *Cluster) Node(ctx context.Context, name string) (*doc.Value, error) {
+	return c.nodes.get(ctx, name)
+}
+
+// OptedOut never waits. A Namespace too new for the cache is left out by the registration's selector.
+func (c *Cluster) OptedOut(namespace string) bool {
+	return c.namespaces.cached(namespace).Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
+}
+
+// NamespacesLoaded is closed once the cache of Namespaces is full.
+func (c *Cluster) NamespacesLoaded() <-chan struct{} { return c.namespaces.loaded() }
+
+// NodesLoaded is closed once the cache of Nodes is full.
+func (c *Cluster) NodesLoaded() <-chan struct{} { return c.nodes.loaded() }
+
+// NamespaceEvents lets a controller follow the cache. Its objects have only a name and a version.
+func (c *Cluster) NamespaceEvents(h handler.EventHandler) source.Source {
+	return &source.Informer{Informer: c.namespaces.informer, Handler: h}
+}
