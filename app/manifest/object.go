@@ -1,0 +1,165 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"dragnet/core/doc"
+)
+
+// Object is a Kubernetes object in a document. It has an apiVersion and a kind.
+type Object struct {
+	Value *doc.Value
+
+	parsed   *Parsed
+	path     string // within the document: "", or "items[2]." for an item of a List
+	inferred bool   // apiVersion and kind come from the typed List around it
+}
+
+// String names the object, as in "Pod shop/web".
+func (o *Object) String() string {
+	metadata := o.Value.Get("metadata")
+	name := metadata.Get("name").Text()
+	if name == "" {
+		name = metadata.Get("generateName").Text()
+	}
+	if namespace := metadata.Get("namespace").Text(); namespace != "" {
+		name = namespace + "/" + name
+	}
+	return strings.TrimSpace(o.Value.Get("kind").Text() + " " + name)
+}
+
+// Place finds a field such as spec.match[0].select, or the nearest of its parents that the text
+// has. The field "" is the object itself.
+func (o *Object) Place(field string) Place { return o.parsed.place(o.path + field) }
+
+// isList tells a List, typed or not, from a custom resource that has a field named items.
+func isList(v *doc.Value) bool {
+	kind, items := v.Get("kind").Text(), v.Get("items").Kind()
+	return kind == "List" || strings.HasSuffix(kind, "List") && (items == doc.List || items == doc.Null)
+}
+
+// collect adds v to the objects, or its items if it is a List.
+func (p *Parsed) collect(v *doc.Value, path string, list *doc.Value) error {
+	fail := func(field, problem string) error {
+		if name := strings.TrimSuffix(path+field, "."); name != "" {
+			problem = name + ": " + problem
+		}
+		return &Error{p.place(path + field), errors.New(problem)}
+	}
+	if v.Kind() == doc.List {
+		return fail("", "expected an object, not a list: put the items in a v1 List, or in documents of their own")
+	}
+	if v.Kind() != doc.Object {
+		return fail("", "expected an object with apiVersion and kind")
+	}
+
+	// The API server leaves the type out of the items of a PodList.
+	itemKind := strings.TrimSuffix(list.Get("kind").Text(), "List")
+	inferred := itemKind != "" && v.Get("kind") == nil && v.Get("apiVersion") == nil
+	if inferred {
+		v = doc.NewObject(slices.Concat([]doc.Member{
+			{Key: "apiVersion", Value: list.Get("apiVersion")},
+			{Key: "kind", Value: doc.NewString(itemKind)},
+		}, v.Members())...)
+	}
+	for _, field := range []string{"kind", "apiVersion"} {
+		if v.Get(field).Kind() != doc.String || v.Get(field).Text() == "" {
+			return fail(field, "a Kubernetes object needs this field, as a string")
+		}
+	}
+
+	if !isList(v) {
+		if !absentOr(v.Get("metadata"), doc.Object) {
+			return fail("metadata", "expected a map")
+		}
+		if !absentOr(v.Get("metadata", "namespace"), doc.String) {
+			return fail("metadata.namespace", "expected a string: put the name in quotes")
+		}
+		p.Objects = append(p.Objects, &Object{v, p, path, inferred})
+		return nil
+	}
+	items := v.Get("items")
+	if !absentOr(items, doc.List) {
+		return fail("items", "expected a list")
+	}
+	var errs []error
+	for i := range items.Len() {
+		errs = append(errs, p.collect(items.At(i), fmt.Sprintf("%sitems[%d].", path, i), v))
+	}
+	return errors.Join(errs...)
+}
+
+func absentOr(v *doc.Value, kind doc.Kind) bool {
+	return !v.IsSet() || v.Kind() == kind
+}
+
+// With returns the document's value with these objects, one for each of Objects, in their place.
+func (p *Parsed) With(objects []*doc.Value) *doc.Value {
+	next := 0
+	var replace func(v *doc.Value) *doc.Value
+	replace = func(v *doc.Value) *doc.Value {
+		if isList(v) {
+			items := make([]*doc.Value, v.Get("items").Len())
+			if len(items) == 0 {
+				return v
+			}
+			for i := range items {
+				items[i] = replace(v.Get("items").At(i))
+			}
+			return v.With("items", doc.NewList(items...))
+		}
+		was, now := p.Objects[next], objects[next]
+		next++
+		if was.inferred && doc.Equal(was.Value.Get("kind"), now.Get("kind")) && doc.Equal(was.Value.Get("apiVersion"), now.Get("apiVersion")) {
+			return now.Without("kind").Without("apiVersion")
+		}
+		return now
+	}
+	if p.Value == nil {
+		return nil
+	}
+	return replace(p.Value)
+}
+
+func (p *Parsed) place(field string) Place {
+	if p.root == nil {
+		// Nearly all JSON is YAML too. For the rest, the place is the start of the document.
+		if p.root, _ = parseYAML(p.Text); p.root == nil {
+			p.root = &yaml.Node{Line: 1, Column: 1}
+		}
+	}
+	at, node := p.root, p.root
+	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
+		name, value := child(node, step)
+		if value == nil {
+			break
+		}
+		at, node = name, value
+	}
+	return Place{p.File.Name, p.Line + at.Line - 1, at.Column}
+}
+
+// child returns the node that names a key or index of parent, and the node of its value.
+func child(parent *yaml.Node, step string) (name, value *yaml.Node) {
+	if parent.Kind == yaml.AliasNode {
+		parent = parent.Alias
+	}
+	if parent.Kind == yaml.SequenceNode {
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(parent.Content) {
+			return parent.Content[i], parent.Content[i]
+		}
+		return nil, nil
+	}
+	for i := 0; i+1 < len(parent.Content); i += 2 {
+		if parent.Content[i].Value == step {
+			return parent.Content[i], parent.Content[i+1]
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,137 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"dragnet/core/doc"
+	"dragnet/core/yamldoc"
+)
+
+// maxDocumentSize bounds the memory that one parse takes, which is some 40 times the text. An
+// object cannot exceed 3 MiB, but one List may hold a whole cluster's.
+const maxDocumentSize = 64 << 20
+
+// Parsed is a document with its content. It is not safe for concurrent use.
+type Parsed struct {
+	*Document
+	Value   *doc.Value // nil if the document is empty
+	Objects []*Object  // the document's one object, or the items of its List
+
+	root *yaml.Node // for JSON, nil until a place is asked for
+}
+
+// Parse reads the document. An error is an *Error, or joins several.
+func (d *Document) Parse() (*Parsed, error) {
+	if len(d.Text) > maxDocumentSize {
+		return nil, d.errorAt(0, fmt.Errorf("the document is larger than the limit of %d MiB", maxDocumentSize>>20))
+	}
+	if err := d.checkText(); err != nil {
+		return nil, err
+	}
+	p := &Parsed{Document: d}
+	var err error
+	if !d.File.JSON {
+		p.root, p.Value, err = decode(d.Text)
+	} else if len(d.Text) > 0 {
+		p.Value, err = doc.Parse(d.Text)
+	}
+	if err != nil {
+		return nil, d.syntaxError(err)
+	}
+	if err := p.checkSeparated(); err != nil {
+		return nil, err
+	}
+	if p.Value.Kind() == doc.Null {
+		p.Value = nil
+	}
+	if p.Value != nil {
+		if err := p.collect(p.Value, "", nil); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// checkSeparated refuses two objects that were joined without ---. kubectl would lose the first.
+func (p *Parsed) checkSeparated() error {
+	if p.Value.Kind() != doc.Object || p.root == nil {
+		return nil
+	}
+	seen := false
+	for pair := range slices.Chunk(p.root.Content, 2) {
+		if pair[0].Value == "kind" {
+			if seen {
+				return p.errorAt(pair[0].Line-1, errors.New("kind is given twice: is a --- line missing between two objects?"))
+			}
+			seen = true
+		}
+	}
+	return nil
+}
+
+// decode reads one YAML document. Both results are nil if there is none.
+func decode(text []byte) (*yaml.Node, *doc.Value, error) {
+	root, err := parseYAML(text)
+	if root == nil {
+		return nil, nil, err
+	}
+	value, err := yamldoc.FromNode(root)
+	return root, value, err
+}
+
+func parseYAML(text []byte) (*yaml.Node, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(terminated(text)))
+	var first, second yaml.Node
+	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	// kubectl would drop whatever follows without a word.
+	if err := decoder.Decode(&second); err == nil {
+		return nil, fmt.Errorf("line %d: a second document needs a --- line that ends in LF or CRLF", second.Line)
+	} else if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return first.Content[0], nil
+}
+
+// terminated ends the last line, as kubectl does before it parses. That matters to a block scalar.
+func terminated(text []byte) []byte {
+	if len(text) == 0 || text[len(text)-1] == '\n' {
+		return text
+	}
+	return append(text[:len(text):len(text)], '\n')
+}
+
+var (
+	linePrefix = regexp.MustCompile(`^line (\d+): `)
+	// The YAML library counts the lines of these errors from 0, and of all others from 1.
+	countedFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
+)
+
+// syntaxError turns the document's line in err into the file's.
+func (d *Document) syntaxError(err error) error {
+	message, offset := strings.TrimPrefix(err.Error(), "yaml: "), 0
+	if found := linePrefix.FindStringSubmatch(message); found != nil {
+		message = message[len(found[0]):]
+		offset, _ = strconv.Atoi(found[1])
+		if !countedFromZero.MatchString(message) {
+			offset--
+		}
+	}
+	format := "YAML"
+	if d.File.JSON {
+		format = "JSON"
+	}
+	return d.errorAt(offset, fmt.Errorf("invalid %s: %s", format, message))
+}

@@ -1,0 +1,115 @@
+// Package manifest reads files of Kubernetes objects as kubectl does, and writes changed objects
+// back into the text that they came from.
+//
+// Read cuts files into Documents, which are only text. Document.Parse finds the Objects in one, and
+// Parsed.Rewrite returns its text with other objects in their place. A Parsed is many times the
+// size of its text, so parse each document when its turn comes, and then let it go.
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// maxFileSize stops an endless pipe, or a wrong file, before it fills the memory. It leaves room
+// for about 80,000 Pods.
+const maxFileSize = 256 << 20
+
+// Read reads files, folders and Stdin, in the order given. It returns the files that it could
+// read, and an error that joins all that went wrong.
+func Read(paths []string, stdin io.Reader) ([]*File, error) {
+	r := reader{stdin: stdin}
+	for _, path := range paths {
+		before := len(r.files) + len(r.errs)
+		if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {
+			r.folder(path, []fs.FileInfo{info})
+		} else {
+			r.add(r.file(path))
+		}
+		if len(r.files)+len(r.errs) == before {
+			r.add(nil, fmt.Errorf("%s: the folder holds no .yaml, .yml or .json file", path))
+		}
+	}
+	return r.files, errors.Join(r.errs...)
+}
+
+// Documents returns the documents of all files, in order.
+func Documents(files []*File) []*Document {
+	var documents []*Document
+	for _, file := range files {
+		documents = append(documents, file.Documents...)
+	}
+	return documents
+}
+
+type reader struct {
+	stdin io.Reader
+	files []*File
+	errs  []error
+}
+
+func (r *reader) add(file *File, err error) {
+	var pathErr *fs.PathError
+	switch {
+	case errors.As(err, &pathErr):
+		r.errs = append(r.errs, fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err))
+	case err != nil:
+		r.errs = append(r.errs, err)
+	default:
+		r.files = append(r.files, file)
+	}
+}
+
+// folder reads the manifests below path, by name. It follows links, except those that lead back to
+// one of the folders that it is in. It skips hidden names: .git, editors' backups, and the second
+// copy of every file that a mounted ConfigMap has in ..data.
+func (r *reader) folder(path string, within []fs.FileInfo) {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		r.add(nil, err)
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		child := filepath.Join(path, entry.Name())
+		if info, err := os.Stat(child); err == nil && info.IsDir() {
+			if !slices.ContainsFunc(within, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
+				r.folder(child, append(within, info))
+			}
+		} else if ext := extension(child); ext == ".yaml" || ext == ".yml" || ext == ".json" {
+			r.add(r.file(child))
+		}
+	}
+}
+
+func (r *reader) file(path string) (*File, error) {
+	name, source := "stdin", r.stdin
+	if path != Stdin {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		name, source = path, file
+	}
+	data, err := io.ReadAll(io.LimitReader(source, maxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", name, maxFileSize>>20)
+	}
+	return Split(name, data)
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

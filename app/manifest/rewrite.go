@@ -1,0 +1,62 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"dragnet/core/doc"
+	"dragnet/core/yamldoc"
+)
+
+// Rewrite returns text that reads as value, and differs from the document's Text only where value
+// differs from its Value.
+func (p *Parsed) Rewrite(value *doc.Value) ([]byte, error) {
+	if doc.Equal(p.Value, value) {
+		return p.Text, nil
+	}
+	if p.File.JSON {
+		return p.rewriteJSON(value)
+	}
+	// YAML has too many corners to trust an edit of its text unread. The usual one is a block
+	// scalar that takes in the comment or the blank line below it, so the second try has none.
+	for _, blockScalars := range []bool{true, false} {
+		if text := splice(p.Text, p.root, p.Value, value, blockScalars); ReadsAs(text, value) {
+			return text, nil
+		}
+	}
+	text, err := yamldoc.Marshal(value)
+	if err != nil {
+		return nil, p.errorAt(0, fmt.Errorf("cannot write the patched document: %w", err))
+	}
+	return text, nil
+}
+
+// ReadsAs reports whether text, read as a YAML document, is value.
+func ReadsAs(text []byte, value *doc.Value) bool {
+	_, read, err := decode(text)
+	return err == nil && doc.Equal(read, value)
+}
+
+// rewriteJSON indents every level as the document's second line is.
+func (p *Parsed) rewriteJSON(value *doc.Value) ([]byte, error) {
+	_, rest, multiline := bytes.Cut(p.Text, []byte("\n"))
+	if !multiline {
+		return value.JSON(), nil
+	}
+	indent := rest[:len(rest)-len(bytes.TrimLeft(rest, " \t"))]
+	var text bytes.Buffer
+	if err := json.Indent(&text, value.JSON(), "", string(indent)); err != nil {
+		return nil, p.errorAt(0, fmt.Errorf("cannot write the patched document: %w", err))
+	}
+	if usesCRLF(p.Text) {
+		return bytes.ReplaceAll(text.Bytes(), []byte("\n"), []byte("\r\n")), nil
+	}
+	return text.Bytes(), nil
+}
+
+// usesCRLF goes by the first line.
+func usesCRLF(text []byte) bool {
+	at := bytes.IndexByte(text, '\n')
+	return at > 0 && text[at-1] == '\r'
+}

@@ -1,0 +1,148 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// File is a file cut into documents. Their separators and texts, one after another, are the file.
+type File struct {
+	Name      string
+	JSON      bool // a stream of JSON values, not of YAML documents
+	Documents []*Document
+}
+
+// Document is the text of one YAML document or JSON value. It may be empty, or only comments.
+type Document struct {
+	File      *File
+	Separator []byte // the --- line before a YAML document, if it has one; the space before a JSON value
+	Text      []byte
+	Line      int // where Text begins in the file
+}
+
+// Place is a position in a file. Lines and columns count from 1.
+type Place struct {
+	File         string
+	Line, Column int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Error is a fault at a place in a file.
+type Error struct {
+	Place Place
+	Err   error
+}
+
+func (e *Error) Error() string { return e.Place.String() + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// UTF8 drops a byte order mark, and converts the UTF-16 that one announces.
+func UTF8(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+// Split cuts the content of a file into documents.
+func Split(name string, data []byte) (*File, error) {
+	text, err := UTF8(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		if file, err := splitJSON(name, text); file != nil || err != nil {
+			return file, err
+		}
+	}
+	return splitYAML(name, text)
+}
+
+// splitJSON returns nil and no error for text that may be YAML, which can begin with a brace too.
+func splitJSON(name string, text []byte) (*File, error) {
+	file := &File{Name: name, JSON: true}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for done, line := 0, 1; done < len(text); {
+		start := len(text) - len(bytes.TrimLeft(text[done:], " \t\r\n"))
+		end := len(text)
+		line += lines(text[done:start])
+
+		err := decoder.Decode(new(skipped))
+		switch {
+		case err == nil:
+			end = int(decoder.InputOffset())
+		case errors.Is(err, io.EOF): // space after the last value: an empty document keeps it
+		case extension(name) == ".json" || done > 0 && text[start] == '{':
+			// The decoder's offsets count from no fixed point, so Unmarshal has to find the place.
+			var syntax *json.SyntaxError
+			if errors.As(json.Unmarshal(text[start:], new(skipped)), &syntax) {
+				line += lines(text[start : start+max(int(syntax.Offset)-1, 0)])
+			}
+			return nil, &Error{Place{name, line, 1}, fmt.Errorf("invalid JSON: %w", err)}
+		default:
+			return nil, nil
+		}
+		file.Documents = append(file.Documents, &Document{file, text[done:start], text[start:end], line})
+		done, line = end, line+lines(text[start:end])
+	}
+	return file, nil
+}
+
+// skipped is a JSON value of which only the extent matters.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+// splitYAML cuts at every line that begins with ---, as kubectl does.
+func splitYAML(name string, text []byte) (*File, error) {
+	file := &File{Name: name}
+	current := &Document{File: file, Line: 1}
+	start, at, number := 0, 0, 0
+	finish := func() {
+		if current.Text = text[start:at]; at > 0 {
+			file.Documents = append(file.Documents, current)
+		}
+	}
+	for line := range bytes.Lines(text) {
+		number++
+		if rest, ok := bytes.CutPrefix(line, []byte("---")); ok {
+			if rest = bytes.TrimSpace(rest); len(rest) > 0 && rest[0] != '#' {
+				return nil, &Error{Place{name, number, 1}, errors.New("only a comment may follow --- on its line")}
+			}
+			finish()
+			current, start = &Document{File: file, Separator: line, Line: number + 1}, at+len(line)
+		}
+		at += len(line)
+	}
+	finish()
+	return file, nil
+}
+
+// checkText finds the line of what the parsers would refuse without naming one.
+func (d *Document) checkText() error {
+	for at := 0; at < len(d.Text); at++ {
+		if c := d.Text[at]; c >= utf8.RuneSelf {
+			r, size := utf8.DecodeRune(d.Text[at:])
+			if r == utf8.RuneError && size == 1 {
+				return d.errorAt(lines(d.Text[:at]), fmt.Errorf("the byte %#x is not UTF-8: save the file as UTF-8", c))
+			}
+			at += size - 1
+		} else if c < ' ' && c != '\n' && c != '\r' && c != '\t' {
+			return d.errorAt(lines(d.Text[:at]), fmt.Errorf("the control character %U is not allowed: is the file UTF-8 text?", c))
+		}
+	}
+	return nil
+}
+
+// errorAt places err the given number of lines into the document.
+func (d *Document) errorAt(offset int, err error) error {
+	return &Error{Place{d.File.Name, d.Line + offset, 1}, err}
+}
+
+func lines(text []byte) int { return bytes.Count(text, []byte("\n")) }
