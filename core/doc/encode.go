@@ -26,14 +26,15 @@ func (v *Value) AppendSortedJSON(buffer []byte) []byte {
 	return w.Buf
 }
 
-func byKey(a, b Member) int { return strings.Compare(a.Key, b.Key) }
+// ByKey orders members by their keys.
+func ByKey(a, b Member) int { return strings.Compare(a.Key, b.Key) }
 
 func (v *Value) sortedMembers() []Member {
-	if slices.IsSortedFunc(v.members, byKey) {
+	if slices.IsSortedFunc(v.members, ByKey) {
 		return v.members
 	}
 	sorted := slices.Clone(v.members)
-	slices.SortFunc(sorted, byKey)
+	slices.SortFunc(sorted, ByKey)
 	return sorted
 }
 

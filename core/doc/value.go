@@ -35,6 +35,7 @@ const wide = 32
 // Value is a JSON value.
 type Value struct {
 	kind    Kind
+	printed bool
 	text    string
 	members []Member
 	extra   *extra
@@ -139,6 +140,16 @@ func (v *Value) Spelling() string {
 	}
 	return v.Text()
 }
+
+// AsPrinted returns the scalar v, marked as text that a template printed.
+func (v *Value) AsPrinted() *Value {
+	c := *v
+	c.printed = true
+	return &c
+}
+
+// Printed reports whether a template printed v, rather than an author wrote it.
+func (v *Value) Printed() bool { return v != nil && v.printed }
 
 // Members returns the entries of an object or the items of a list. The caller must not change them.
 func (v *Value) Members() []Member {

@@ -41,7 +41,6 @@ func (s *Screen) Scan(text string, b *budget.Budget, found func(owners []int)) {
 		for depth := 1; low < high; depth++ {
 			if len(s.literals[low]) == depth {
 				found(s.owners[low])
-				b.Spend(len(s.owners[low]) / 8)
 				low++
 			}
 			if !b.Spend(1) {

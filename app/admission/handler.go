@@ -1,0 +1,139 @@
+// Package admission serves AdmissionReviews: it translates them to and from engine.Evaluate.
+package admission
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"dragnet/core/doc"
+	"dragnet/core/engine"
+	"dragnet/core/store"
+)
+
+// The paths under which the handler is registered in the two phases of admission.
+const (
+	MutatePath   = "/dragnet-webhook"
+	ValidatePath = "/dragnet-webhook-validate"
+)
+
+const (
+	// MaxReview bounds a review. A request may be 3 MiB, its JSON grows sixfold where it holds <, >
+	// or &, and an update carries the stored object too.
+	MaxReview = 40 << 20
+
+	// maxPooled keeps the memory of a rare huge review from being held for the usual small ones.
+	maxPooled = 4 << 20
+
+	// defaultTimeout is the API server's, for callers that do not state theirs.
+	defaultTimeout = 10 * time.Second
+)
+
+// Handler answers reviews v1 and v1beta1.
+type Handler struct {
+	rules     *store.Store
+	cluster   engine.Cluster
+	log       logr.Logger
+	exchanges sync.Pool
+}
+
+// exchange is the memory of one review and its answer. Nothing that refers to it may outlive the request.
+type exchange struct {
+	body   bytes.Buffer
+	parser doc.Parser
+	review review
+	patch  []byte
+	answer []byte
+}
+
+// New returns a handler that judges by the rules in the store at the time of each request.
+func New(rules *store.Store, cluster engine.Cluster, log logr.Logger) *Handler {
+	h := &Handler{rules: rules, cluster: cluster, log: log}
+	h.exchanges.New = func() any { return &exchange{parser: doc.Parser{Defer: seldomRead}} }
+	return h
+}
+
+// Mutating patches, then rejects.
+func (h *Handler) Mutating() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, false) })
+}
+
+// Validating only rejects, so that no later mutator gets around a Reject rule.
+func (h *Handler) Validating() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, true) })
+}
+
+var jsonContent = []string{"application/json"}
+
+// serve answers what is not a review with an HTTP error, which leaves the decision to the failure policy.
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool) {
+	start := time.Now()
+	x := h.exchanges.Get().(*exchange)
+	defer func() {
+		if x.body.Cap() <= maxPooled {
+			h.exchanges.Put(x)
+		}
+	}()
+	if status, err := x.read(w, r); err != nil {
+		h.log.V(1).Info("Refused a request that is not a review", "status", status, "from", r.RemoteAddr)
+		http.Error(w, err.Error(), status)
+		return
+	}
+	req := &x.review.request
+	req.RejectOnly, req.Cluster = rejectOnly, h.cluster
+	// The margin leaves time to finish one rule and to answer.
+	req.Deadline = start.Add(timeout(r) * 4 / 5)
+	result := engine.Evaluate(r.Context(), h.rules.Snapshot(), req)
+
+	x.respond(result)
+	header := w.Header()
+	header["Content-Type"] = jsonContent
+	if len(x.answer) > 2048 {
+		// net/http counts shorter answers itself, and would send longer ones in chunks.
+		header.Set("Content-Length", strconv.Itoa(len(x.answer)))
+	}
+	_, _ = w.Write(x.answer)
+}
+
+func (x *exchange) read(w http.ResponseWriter, r *http.Request) (int, error) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		return http.StatusMethodNotAllowed, errors.New("an AdmissionReview is sent with POST")
+	}
+	var err error
+	if x.body.Reset(); r.ContentLength <= MaxReview {
+		x.body.Grow(int(min(max(r.ContentLength, 0), maxPooled)) + bytes.MinRead)
+		_, err = x.body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxReview))
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > MaxReview {
+		return http.StatusRequestEntityTooLarge, fmt.Errorf("the review is larger than %d MiB", MaxReview>>20)
+	}
+	var parsed *doc.Value
+	if err == nil {
+		parsed, err = x.parser.Parse(x.body.Bytes())
+	}
+	if err == nil {
+		x.review, err = readReview(parsed)
+	}
+	if err != nil {
+		return http.StatusBadRequest, fmt.Errorf("malformed AdmissionReview: %w", err)
+	}
+	return http.StatusOK, nil
+}
+
+// timeout returns how long the API server will wait, which it sends as the only query parameter.
+func timeout(r *http.Request) time.Duration {
+	if text, ok := strings.CutPrefix(r.URL.RawQuery, "timeout="); ok {
+		if d, err := time.ParseDuration(text); err == nil && d > 0 {
+			return d
+		}
+	}
+	return defaultTimeout
+}

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/budget"
+	"dragnet/core/doc"
+	"dragnet/core/guard"
+	"dragnet/core/rule"
+)
+
+var errLate = errors.New("the request ran out of time")
+
+// attempt is one rule on its way through a request.
+type attempt struct {
+	rule   *rule.Rule
+	budget budget.Budget
+	trace  []CriterionTrace
+}
+
+// within runs work on the budget of a. An error means that the rule could not judge the request.
+func (e *evaluation) within(a *attempt, work func()) (err error) {
+	b := &e.env.Scope.Budget
+	*b = a.budget
+	defer func() {
+		// A fault in the engine is contained like any other failure of one rule.
+		if fault := recover(); fault != nil {
+			b.Abort(fmt.Errorf("internal error: %v", fault))
+		}
+		a.budget, err = *b, b.Err()
+	}()
+	// The clock is read only after real work, as most rules take less time than reading it.
+	const stepsPerLook = 10_000
+	if e.unclocked > stepsPerLook && !e.req.Deadline.IsZero() {
+		if time.Now().After(e.req.Deadline) {
+			b.Abort(errLate)
+			return nil
+		}
+		e.unclocked = 0
+	}
+	work()
+	e.unclocked += b.Spent() - a.budget.Spent()
+	if b.Err() != nil {
+		e.unclocked += budget.Steps
+	}
+	return nil
+}
+
+// match reports whether the rule matches the current object, and records the outcome if it does not.
+func (e *evaluation) match(a *attempt) bool {
+	holds := false
+	err := e.within(a, func() { holds = a.rule.Match.Holds(&e.env) })
+	if e.req.Trace && err == nil {
+		a.trace = e.traceCriteria(a.rule)
+	}
+	switch {
+	case err != nil:
+		e.unable(a, err)
+	case !holds && e.req.Trace:
+		e.record(a, NoMatch, "")
+	}
+	return holds && err == nil
+}
+
+func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
+	if e.result.Outcomes == nil {
+		e.result.Outcomes = make([]Outcome, 0, max(len(e.matched), 1))
+	}
+	r := a.rule
+	e.result.Outcomes = append(e.result.Outcomes, Outcome{
+		Rule: r, ID: r.ID(), Type: r.Type, Tier: r.Tier, Status: status, Reason: reason, Criteria: a.trace,
+	})
+	return &e.result.Outcomes[len(e.result.Outcomes)-1]
+}
+
+// skip leaves out a rule that failed.
+func (e *evaluation) skip(a *attempt, err error) {
+	e.record(a, Failed, printable(err.Error(), maxMessage, ""))
+	e.warn(a.rule, "was skipped: "+err.Error())
+}
+
+func (e *evaluation) warn(r *rule.Rule, text string) {
+	e.result.Warnings = append(e.result.Warnings, printable("ModRule "+r.ID()+" "+text, maxWarning, ""))
+}
+
+// unable is the one place that decides between failing open and failing closed.
+func (e *evaluation) unable(a *attempt, err error) {
+	policy := a.rule.FailurePolicy
+	if policy == "" {
+		if policy = e.req.DefaultFailurePolicy; nodeNeeds(e.input, e.req.UserInfo) {
+			policy = v1beta1.Ignore
+		}
+	}
+	if policy == v1beta1.Ignore {
+		e.skip(a, err)
+		return
+	}
+	reason := printable(err.Error(), maxMessage, "")
+	e.record(a, Failed, reason)
+	e.deny(a.rule, "could not be evaluated: "+reason)
+}
+
+// DaemonSetController is the user as which the DaemonSet controller creates Pods.
+const DaemonSetController = "system:serviceaccount:kube-system:daemon-set-controller"
+
+// nodeNeeds reports whether a node depends on such requests in order to come up.
+func nodeNeeds(object, user *doc.Value) bool {
+	switch group, kind := guard.GroupKind(object); group + "/" + kind {
+	case "/Node", "/Event", "/Binding", "events.k8s.io/Event", "coordination.k8s.io/Lease":
+		return true
+	case "/Pod":
+		return object.Get("spec", "priorityClassName").Text() == "system-node-critical" &&
+			user.Get("username").Text() == DaemonSetController
+	}
+	return false
+}

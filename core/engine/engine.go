@@ -1,0 +1,124 @@
+// Package engine holds Evaluate, the one decision path: patch by tier, guard, then reject.
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/guard"
+	"dragnet/core/rule"
+	"dragnet/core/scope"
+	"dragnet/core/selector"
+	"dragnet/core/store"
+)
+
+// evaluation is the state of one call of Evaluate.
+type evaluation struct {
+	rules  *store.Snapshot
+	req    *Request
+	result *Result
+	// input is the object of the request as rules see it.
+	input *doc.Value
+	refs  refs
+
+	// unclocked counts the steps since the deadline was last checked.
+	unclocked int
+
+	housekeeping, housekeepingKnown bool
+	lastApplied                     lastApplied
+
+	*scratch
+}
+
+// scratch is the memory that evaluations pass on to each other.
+type scratch struct {
+	env        selector.Env
+	candidates []*rule.Rule
+	matched    []attempt
+}
+
+var evaluations = sync.Pool{New: func() any { return &evaluation{scratch: &scratch{}} }}
+
+// Evaluate judges a request. A rule that cannot do its work is skipped or refuses the request, as its
+// failure policy says, so there is no error. It is safe for concurrent use.
+func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result {
+	e := evaluations.Get().(*evaluation)
+	defer e.release()
+
+	subject := req.Object
+	if req.Operation == v1beta1.Delete {
+		subject = req.OldObject
+	}
+	e.rules, e.req, e.input = rules, req, visible(subject)
+	e.result = &Result{Object: e.input}
+	e.refs = refs{ctx: ctx, evaluation: e}
+	e.env.Scope = scope.Scope{Object: e.input, Namespace: req.Namespace, Refs: &e.refs}
+
+	offLimits := e.offLimits()
+	if offLimits == "" {
+		if req.Operation != v1beta1.Delete && !req.RejectOnly {
+			e.patch()
+		}
+		e.reject()
+	}
+	if req.Trace {
+		e.traceTheRest(offLimits)
+	}
+	return e.result
+}
+
+func (e *evaluation) release() {
+	e.env.Reset()
+	*e = evaluation{scratch: e.scratch}
+	evaluations.Put(e)
+}
+
+// visible hides what rules must not see. Diff is given the same view, so a patch leaves it in place.
+func visible(object *doc.Value) *doc.Value {
+	return object.Without(scope.RefsKey).WithPath([]string{"metadata", "managedFields"}, nil)
+}
+
+// offLimits returns why no rule applies to the request, or "".
+func (e *evaluation) offLimits() string {
+	switch group, kind := guard.GroupKind(e.input); {
+	case e.input.Kind() != doc.Object:
+		return "the request has no object"
+	case group == v1beta1.GroupVersion.Group && kind == v1beta1.Kind:
+		return "rules never apply to ModRules"
+	case group == "authentication.k8s.io" || group == "authorization.k8s.io":
+		return "rules never apply to token and access reviews"
+	case group == "" && kind == "Namespace" && e.input.Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true",
+		e.req.Namespace != "" && e.req.Cluster != nil && e.req.Cluster.OptedOut(e.req.Namespace):
+		return "the namespace is labelled " + v1beta1.IgnoreLabel + "=true"
+	}
+	return ""
+}
+
+// find returns the rules that may match the current object. The result is valid until the next call.
+func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule {
+	q := store.Query{Type: ruleType, Operation: e.req.Operation, Namespace: e.req.Namespace, FromTier: fromTier}
+	if e.req.Trace {
+		e.candidates = e.rules.InScope(e.candidates[:0], q)
+	} else {
+		e.candidates = e.rules.Candidates(e.candidates[:0], q, &e.env)
+	}
+	return e.candidates
+}
+
+// stored returns the object that an UPDATE replaces, or nil.
+func (e *evaluation) stored() *doc.Value {
+	if e.req.Operation != v1beta1.Update || !e.req.OldObject.IsSet() {
+		return nil
+	}
+	return e.req.OldObject
+}
+
+func (e *evaluation) isHousekeeping() bool {
+	if !e.housekeepingKnown {
+		e.housekeeping = e.stored() != nil && guard.Housekeeping(e.req.Object, e.stored())
+		e.housekeepingKnown = true
+	}
+	return e.housekeeping
+}

@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"errors"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/guard"
+	"dragnet/core/schema"
+)
+
+var errChangedKind = errors.New("a patch cannot change apiVersion or kind, or remove metadata")
+
+// patch runs the Patch rules, and leaves the final object in the scope and the result.
+func (e *evaluation) patch() {
+	s := &e.env.Scope
+	for pending := e.find(v1beta1.TypePatch, v1beta1.MinTier); len(pending) > 0; {
+		tier, input := pending[0].Tier, s.Object
+		e.matched = e.matched[:0]
+		for ; len(pending) > 0 && pending[0].Tier == tier; pending = pending[1:] {
+			if a := (attempt{rule: pending[0]}); e.match(&a) {
+				e.matched = append(e.matched, a)
+			}
+		}
+		for i := range e.matched {
+			e.apply(&e.matched[i])
+		}
+		if s.Object != input {
+			pending = e.find(v1beta1.TypePatch, tier+1)
+		}
+	}
+	if s.Object != e.input {
+		s.Object = guard.Hold(e.input, s.Object, e.stored())
+	}
+	s.Object = e.lastApplied.write(s.Object, e.input, e.stored())
+	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
+}
+
+func (e *evaluation) apply(a *attempt) {
+	if e.isHousekeeping() {
+		e.record(a, Exempt, "the update only does housekeeping")
+		return
+	}
+	before := e.env.Scope.Object
+	objectType := schema.Of(before.Get("apiVersion").Text(), before.Get("kind").Text())
+	mirror := e.lastApplied.mirror(a.rule, e.input, e.req)
+
+	var after *doc.Value
+	var failure error
+	if err := e.within(a, func() { after, failure = a.rule.Patch.Apply(&e.env, objectType, mirror) }); err != nil {
+		e.unable(a, err)
+		return
+	}
+	if failure == nil && !sameKind(before, after) {
+		failure = errChangedKind
+	}
+	if failure != nil {
+		e.skip(a, failure)
+		return
+	}
+	e.lastApplied.keep(mirror)
+	if after == before {
+		e.record(a, Unchanged, "")
+		return
+	}
+	e.env.Scope.Object = after
+	if outcome := e.record(a, Patched, ""); e.req.Trace {
+		outcome.Patch = doc.Diff(before, after)
+	}
+}
+
+func sameKind(before, after *doc.Value) bool {
+	return doc.Equal(before.Get("apiVersion"), after.Get("apiVersion")) && doc.Equal(before.Get("kind"), after.Get("kind")) &&
+		(!before.Get("metadata").IsSet() || after.Get("metadata").IsSet())
+}

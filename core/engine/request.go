@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+)
+
+// Request is one admission, whichever way it came.
+type Request struct {
+	Operation v1beta1.Operation
+	// Namespace is empty for a cluster-scoped object, Namespaces included.
+	Namespace string
+	// Object is nil on DELETE.
+	Object *doc.Value
+	// OldObject is the stored object, on UPDATE and DELETE. An offline UPDATE may lack it.
+	OldObject *doc.Value
+	// UserInfo may be nil.
+	UserInfo     *doc.Value
+	FieldManager string
+	SubResource  string
+	DryRun       bool
+
+	// RejectOnly skips the Patch rules, for the validating phase.
+	RejectOnly bool
+	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.
+	Trace bool
+	// Deadline, unless zero, is when the rules that have not run yet count as unable to judge.
+	Deadline time.Time
+	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
+	DefaultFailurePolicy v1beta1.FailurePolicy
+	// Cluster may be nil.
+	Cluster Cluster
+}
+
+// Cluster finds the objects that rules refer to. The values it returns are shared, and never changed.
+type Cluster interface {
+	// Namespace returns nil if there is none. It is asked only when a rule reads the reference.
+	Namespace(ctx context.Context, name string) (*doc.Value, error)
+	// Node returns nil if there is none.
+	Node(ctx context.Context, name string) (*doc.Value, error)
+	// OptedOut reports whether a namespace has the ignore label. It must not wait.
+	OptedOut(namespace string) bool
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"strings"
+	"unicode"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/rule"
+)
+
+// Result is the verdict on a request. Its documents share memory with the request's.
+type Result struct {
+	// Object is what the Reject rules saw: the patched object, without managedFields.
+	Object *doc.Value
+	// Patch leads from the request's object to the patched one.
+	Patch doc.Patch
+	// Rejections read `NS/NAME: "MESSAGE"`, or `NS/NAME`.
+	Rejections []string
+	// Warnings are one line each.
+	Warnings []string
+	// Outcomes lists the rules that matched or failed in the order in which they ran; with
+	// Request.Trace, every rule.
+	Outcomes []Outcome
+}
+
+// Denial returns the message that refuses the request, or "" if it is allowed.
+func (r *Result) Denial() string {
+	if len(r.Rejections) == 0 {
+		return ""
+	}
+	return "operation rejected by the following ModRule(s): " + strings.Join(r.Rejections, ",")
+}
+
+// Status is what became of a rule.
+type Status string
+
+// The statuses of a rule.
+const (
+	OutOfScope Status = "OutOfScope"
+	NoMatch    Status = "NoMatch"
+	// Exempt means that the rule matched, but the request is one that it must let through.
+	Exempt    Status = "Exempt"
+	Unchanged Status = "Unchanged"
+	Patched   Status = "Patched"
+	Rejected  Status = "Rejected"
+	Failed    Status = "Failed"
+)
+
+// Outcome is what one rule did.
+type Outcome struct {
+	Rule   *rule.Rule       `json:"-"`
+	ID     string           `json:"rule"`
+	Type   v1beta1.RuleType `json:"type"`
+	Tier   int              `json:"tier"`
+	Status Status           `json:"status"`
+	// Reason may quote the object, so it is for the client alone: not for logs, events or metrics.
+	Reason string `json:"reason,omitempty"`
+
+	// Criteria and Patch are set only with Request.Trace.
+	Criteria []CriterionTrace `json:"criteria,omitempty"`
+	Patch    doc.Patch        `json:"patch,omitempty"`
+}
+
+// CriterionTrace is what one criterion saw.
+type CriterionTrace struct {
+	Select string `json:"select"`
+	// Values holds the first results, and Count says how many there were.
+	Values []*doc.Value `json:"values"`
+	Count  int          `json:"count"`
+	Error  string       `json:"error,omitempty"`
+	Holds  bool         `json:"holds"`
+}
+
+const (
+	// maxWarning is the length to which the API server cuts warnings once there are many.
+	maxWarning = 256
+	// maxMessage keeps a rejection readable when its template prints a whole object.
+	maxMessage = 4096
+)
+
+// printable cuts text to limit bytes, and replaces the control characters that keep does not hold.
+func printable(text string, limit int, keep string) string {
+	if len(text) > limit {
+		text = strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && !strings.ContainsRune(keep, r) {
+			return ' '
+		}
+		return r
+	}, text)
+}

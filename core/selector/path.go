@@ -1,0 +1,153 @@
+package selector
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"text/scanner"
+)
+
+// shape describes a select that is one path.
+type shape struct {
+	captures int
+	plain    bool // only constant keys
+	branches bool // yields a list of results
+	descends bool
+	reorders bool // may yield them out of document order
+}
+
+// pathBuilder lowers a path. A run of keys becomes one call of fnAt, which is several times
+// cheaper than as many steps of jsonpath, and yields undefined where those would fail.
+type pathBuilder struct {
+	term
+	steps strings.Builder
+	keys  []string
+}
+
+func (b *pathBuilder) flush() {
+	if len(b.keys) > 0 {
+		b.steps.WriteString("(" + call(fnAt, append([]string{"@"}, b.keys...)...) + ")")
+		b.keys = nil
+	}
+}
+
+func (b *pathBuilder) branch(lowered string, captures int) {
+	b.flush()
+	b.steps.WriteString(lowered)
+	b.shape.captures += captures
+	b.shape.plain, b.shape.branches = false, true
+}
+
+func (b *pathBuilder) descend(key ...string) {
+	b.branch("("+call(fnDescend, append([]string{"@"}, key...)...)+")[*]", 0)
+	b.shape.descends, b.shape.reorders = true, true
+	b.keys = key
+}
+
+// path reads the steps after first, which is $, @ or a bare name with its key.
+func (p *parser) path(first token, root string, keys ...string) term {
+	b := &pathBuilder{keys: keys}
+	b.shape.plain = true
+	for p.step(b, first) {
+		if b.shape.captures > maxNesting {
+			p.fail(first, "the path branches more than %d times", maxNesting)
+		}
+	}
+	if p.err != nil {
+		return term{}
+	}
+	b.source = p.source[first.start:p.tokens[p.at-1].end]
+	if b.shape.plain && len(b.keys) > 0 {
+		b.lowered = call(fnAt, append([]string{root}, b.keys...)...)
+	} else {
+		b.flush()
+		b.lowered = root + b.steps.String()
+	}
+	return b.term
+}
+
+func (p *parser) step(b *pathBuilder, first token) bool {
+	switch t := p.peek(); {
+	case t.kind == scanner.Float && t.text[0] == '.':
+		p.fail(t, "write an index, or a key that begins with a digit, in brackets")
+	case p.accept("["):
+		p.bracket(b, p.source[first.start:t.start], false)
+	case p.accept("."):
+		switch key := p.next(); {
+		case key.kind == scanner.Ident:
+			b.keys = append(b.keys, strconv.Quote(key.text))
+		case key.is("*"):
+			b.branch("[*]", 1)
+		default:
+			p.fail(key, "expected a key or * after the dot, found %s", key)
+		}
+	case p.accept(".."):
+		switch key := p.next(); {
+		case key.kind == scanner.Ident:
+			b.descend(strconv.Quote(key.text))
+		case key.is("*"):
+			b.descend()
+			b.branch("[*]", 1)
+		case key.is("["):
+			b.descend()
+			p.bracket(b, p.source[first.start:key.start], true)
+		default:
+			p.fail(key, "expected a key, * or [ after the dots, found %s", key)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// bracket reads what follows "[". prefix is the source of the path up to there.
+func (p *parser) bracket(b *pathBuilder, prefix string, descending bool) {
+	p.inside++
+	defer func() { p.inside-- }()
+	defer p.expect("]")
+	if p.accept("*") {
+		b.branch("[*]", 1)
+		return
+	}
+	if start := p.at; p.accept("?") {
+		test := p.expression()
+		b.branch("[? "+call(fnHolds, strconv.Itoa(tokenSteps*(p.at-start)), test.lowered)+"]", 1)
+		b.conditions = append(b.conditions, lifted(prefix, implied([]term{test}, nil))...)
+		return
+	}
+	key := term{lowered: "0"}
+	if !p.peek().is(":") {
+		key = p.expression()
+	}
+	switch {
+	case p.peek().is(":"):
+		p.slice(b, key)
+	case p.peek().is(",") || descending:
+		keys := []string{call(fnKey, key.lowered)}
+		for p.accept(",") {
+			keys = append(keys, call(fnKey, p.expression().lowered))
+		}
+		b.branch("["+strings.Join(keys, ", ")+"]", 1)
+		b.shape.reorders = true
+	case key.literal != nil:
+		b.keys = append(b.keys, key.lowered)
+	default:
+		// In a computed key, @ is the container, so the run of keys before it ends.
+		b.flush()
+		b.keys, b.shape.plain = []string{key.lowered}, false
+	}
+}
+
+func (p *parser) slice(b *pathBuilder, from term) {
+	bounds := []string{from.lowered, strconv.Itoa(math.MaxInt32), "1"}
+	for i := 1; i < len(bounds) && p.accept(":"); i++ {
+		if !p.peek().is(":") && !p.peek().is("]") {
+			bounds[i] = p.expression().lowered
+		}
+	}
+	for i, bound := range bounds {
+		bounds[i] = call(fnKey, bound)
+	}
+	b.branch("["+strings.Join(bounds, " : ")+"]", 1)
+	b.shape.reorders = true
+}

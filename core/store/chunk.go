@@ -1,0 +1,142 @@
+package store
+
+import (
+	"math/bits"
+	"sort"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/budget"
+	"dragnet/core/rule"
+	"dragnet/core/selector"
+)
+
+const (
+	// chunkSize weighs the cost of a write, which re-indexes one chunk, against that of a request,
+	// which probes each.
+	chunkSize = 1024
+
+	// maxResolved bounds the namespaces that a chunk remembers, as short-lived ones come and go.
+	maxResolved = 10_000
+)
+
+// set has a bit for each rule of a chunk.
+type set [chunkSize / 64]uint64
+
+func (s *set) add(i int)      { s[i/64] |= 1 << (i % 64) }
+func (s *set) has(i int) bool { return s[i/64]&(1<<(i%64)) != 0 }
+
+func (s *set) meets(other *set) bool {
+	for i, word := range s {
+		if word&other[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// chunk is a run of rules with its index.
+type chunk struct {
+	rules       []*rule.Rule
+	byName      map[string]*rule.Rule
+	byOperation []operationSet
+	probes      []*probe
+
+	// resolved is set in the system namespace, and holds the rules that cover each namespace.
+	resolved *resolved
+}
+
+type operationSet struct {
+	operation v1beta1.Operation
+	rules     set
+}
+
+type resolved struct {
+	sets  sync.Map // namespace → *set
+	count atomic.Int64
+}
+
+func newChunk(rules []*rule.Rule, system bool) *chunk {
+	c := &chunk{rules: rules, byName: make(map[string]*rule.Rule, len(rules)), probes: newProbes(rules)}
+	if system {
+		c.resolved = &resolved{}
+	}
+	for i, r := range rules {
+		c.byName[r.Name] = r
+		for _, operation := range r.Operations {
+			if c.runningOn(operation) == nil {
+				c.byOperation = append(c.byOperation, operationSet{operation: operation})
+			}
+			c.runningOn(operation).add(i)
+		}
+	}
+	return c
+}
+
+func (c *chunk) runningOn(operation v1beta1.Operation) *set {
+	for i := range c.byOperation {
+		if c.byOperation[i].operation == operation {
+			return &c.byOperation[i].rules
+		}
+	}
+	return nil
+}
+
+func (c *chunk) holdsAny(changed changes) bool {
+	for name := range changed {
+		if c.byName[name] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *chunk) covering(namespace string) *set {
+	if known, ok := c.resolved.sets.Load(namespace); ok {
+		return known.(*set)
+	}
+	covering := new(set)
+	for i, r := range c.rules {
+		if systemRuleCovers(r, namespace) {
+			covering.add(i)
+		}
+	}
+	if c.resolved.count.Add(1)%maxResolved == 0 {
+		c.resolved.sets.Clear()
+	}
+	c.resolved.sets.Store(strings.Clone(namespace), covering)
+	return covering
+}
+
+func (c *chunk) candidates(rules []*rule.Rule, q Query, env *selector.Env) []*rule.Rule {
+	running := c.runningOn(q.Operation)
+	if running == nil || tier(c.rules[len(c.rules)-1]) < q.FromTier {
+		return rules
+	}
+	live := *running
+	if c.resolved != nil {
+		for i, word := range c.covering(q.Namespace) {
+			live[i] &= word
+		}
+	}
+	if tier(c.rules[0]) < q.FromTier {
+		first := sort.Search(len(c.rules), func(i int) bool { return tier(c.rules[i]) >= q.FromTier })
+		clear(live[:first/64])
+		live[first/64] &^= 1<<(first%64) - 1
+	}
+	// All probes share one budget, so that they cost no more than one rule.
+	env.Scope.Budget = budget.Budget{}
+	for _, p := range c.probes {
+		if p.needing.meets(&live) {
+			p.narrow(&live, env)
+		}
+	}
+	for i, word := range live {
+		for ; word != 0; word &= word - 1 {
+			rules = append(rules, c.rules[i*64+bits.TrailingZeros64(word)])
+		}
+	}
+	return rules
+}
