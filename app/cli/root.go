@@ -46,12 +46,27 @@ func newRootCommand() *cobra.Command {
 		Short:         "Patch or reject Kubernetes objects by rule",
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		SuggestionsMinimumDistance: 2,
+		Args:                       unknownCommand,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
-	root.AddCommand()
+	root.AddCommand(newApplyCommand())
 	return root
+}
+
+// unknownCommand says in one line what cobra would say in five.
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])
+	}
+	return fmt.Errorf("unknown command %q; see %q", args[0], "dragnet --help")
 }
 
 // failure is an error that is not the fault of the input.

@@ -19,9 +19,14 @@ func printError(w io.Writer, err error) {
 	printLine(w, "error: "+err.Error())
 }
 
-// printLine prints text as one line of a report. Text comes from objects and rules, so whatever
-// could move the cursor, start a line of its own or reverse the reading order is written as an escape.
+// printLine prints text as one line of a report.
 func printLine(w io.Writer, text string) {
+	_, _ = fmt.Fprintln(w, printable(text)) // there is nowhere left to report a failure to
+}
+
+// printable is for text from objects, rules and file names. Whatever could move the cursor, start
+// a line of its own or reverse the reading order becomes an escape.
+func printable(text string) string {
 	var line strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) {
@@ -30,5 +35,5 @@ func printLine(w io.Writer, text string) {
 			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		}
 	}
-	_, _ = fmt.Fprintln(w, line.String()) // there is nowhere left to report a failure to
+	return line.String()
 }

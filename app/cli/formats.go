@@ -1,0 +1,224 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"dragnet/app/manifest"
+	"dragnet/app/offline"
+	"dragnet/core/doc"
+	"dragnet/core/yamldoc"
+)
+
+// format is a value of --output.
+type format struct {
+	// render turns one document into text, so that its parse need not be kept.
+	render func(*manifest.Parsed, []offline.Verdict) ([]byte, error)
+	// join writes the parts. Errors of writing stay in the writer.
+	join func(*bufio.Writer, []part) error
+	// isReport is set if the output is not for kubectl, so that a rejection does not hold it back.
+	isReport bool
+}
+
+// part is a rendered document.
+type part struct {
+	*manifest.Document
+	text    []byte
+	objects int
+}
+
+var formats = map[string]format{
+	"yaml":  {render: renderYAML, join: joinYAML},
+	"json":  {render: renderJSON, join: joinJSON},
+	"patch": {render: renderPatches, join: concatenate, isReport: true},
+	"diff":  {render: rewrite, join: joinDiffs, isReport: true},
+}
+
+// asGiven is the format without --output: every document stays YAML or JSON.
+func asGiven(files []*manifest.File) format {
+	if len(files) == 1 {
+		return format{render: rewrite, join: joinFile}
+	}
+	return format{render: renderForStream, join: joinYAML}
+}
+
+func (f format) print(w io.Writer, parts []part) error {
+	out := bufio.NewWriter(w)
+	if err := f.join(out, parts); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func write(out *bufio.Writer, texts ...[]byte) {
+	for _, text := range texts {
+		_, _ = out.Write(text) // Flush reports it
+	}
+}
+
+func patchedValue(parsed *manifest.Parsed, verdicts []offline.Verdict) *doc.Value {
+	objects := make([]*doc.Value, len(verdicts))
+	for i, v := range verdicts {
+		objects[i] = v.Patched
+	}
+	return parsed.With(objects)
+}
+
+func rewrite(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
+	return parsed.Rewrite(patchedValue(parsed, verdicts))
+}
+
+func renderYAML(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
+	if parsed.File.JSON && parsed.Value != nil {
+		return yamldoc.Marshal(patchedValue(parsed, verdicts))
+	}
+	return rewrite(parsed, verdicts)
+}
+
+// renderForStream leaves JSON as it is, unless YAML would misread it, as it does a surrogate pair.
+func renderForStream(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
+	value := patchedValue(parsed, verdicts)
+	text, err := parsed.Rewrite(value)
+	if err == nil && parsed.File.JSON && !manifest.ReadsAs(text, value) {
+		return renderYAML(parsed, verdicts)
+	}
+	return text, err
+}
+
+func joinFile(out *bufio.Writer, parts []part) error {
+	for _, p := range parts {
+		write(out, p.Separator, p.text)
+	}
+	return nil
+}
+
+// joinYAML keeps the separators of YAML files, and adds one wherever two documents would run together.
+func joinYAML(out *bufio.Writer, parts []part) error {
+	var last []byte // the text written last
+	for _, p := range parts {
+		separator := p.Separator
+		if p.File.JSON {
+			if separator = nil; p.objects == 0 && len(p.Text) == 0 {
+				continue
+			}
+		}
+		// kubectl takes a stream that begins with a brace for JSON.
+		looksLikeJSON := len(parts) > 1 && p.File.JSON && bytes.HasPrefix(p.text, []byte("{"))
+		if separator == nil && (last != nil || looksLikeJSON) {
+			separator = []byte("---\n")
+		}
+		if last != nil && !bytes.HasSuffix(last, []byte("\n")) {
+			write(out, []byte("\n"))
+		}
+		write(out, separator, p.text)
+		if last = p.text; len(last) == 0 {
+			last = separator
+		} else if p.File.JSON && !bytes.HasSuffix(last, []byte("\n")) {
+			last = []byte("\n")
+			write(out, last)
+		}
+	}
+	return nil
+}
+
+func renderJSON(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
+	objects := make([][]byte, len(verdicts))
+	for i, v := range verdicts {
+		objects[i] = v.Patched.JSON()
+	}
+	return bytes.Join(objects, []byte(",")), nil
+}
+
+// joinJSON writes one JSON value, as kubectl get does: a single object, or else a List.
+func joinJSON(out *bufio.Writer, parts []part) error {
+	var items [][]byte
+	objects := 0
+	for _, p := range parts {
+		if objects += p.objects; p.objects > 0 {
+			items = append(items, p.text)
+		}
+	}
+	value := bytes.Join(items, []byte(","))
+	if objects != 1 {
+		value = bytes.Join([][]byte{[]byte(`{"apiVersion":"v1","kind":"List","items":[`), value, []byte("]}")}, nil)
+	}
+	var indented bytes.Buffer
+	err := json.Indent(&indented, value, "", "  ")
+	write(out, indented.Bytes(), []byte("\n"))
+	return err
+}
+
+// patchLine is a line of --output patch.
+type patchLine struct {
+	File       string    `json:"file"`
+	Line       int       `json:"line"`
+	APIVersion string    `json:"apiVersion"`
+	Kind       string    `json:"kind"`
+	Namespace  string    `json:"namespace,omitempty"`
+	Name       string    `json:"name,omitempty"`
+	Patch      doc.Patch `json:"patch"`
+}
+
+func renderPatches(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	for _, v := range verdicts {
+		if len(v.Result.Patch) == 0 {
+			continue
+		}
+		object, place := v.Object.Value, v.Object.Place("")
+		if err := encoder.Encode(patchLine{
+			File: place.File, Line: place.Line,
+			APIVersion: object.Get("apiVersion").Text(), Kind: object.Get("kind").Text(),
+			Namespace: object.Get("metadata", "namespace").Text(), Name: object.Get("metadata", "name").Text(),
+			Patch: v.Result.Patch,
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return text.Bytes(), nil
+}
+
+func concatenate(out *bufio.Writer, parts []part) error {
+	for _, p := range parts {
+		write(out, p.text)
+	}
+	return nil
+}
+
+// joinDiffs writes a unified diff for each file that changed. It compares document by document,
+// which keeps the time linear in their number.
+func joinDiffs(out *bufio.Writer, parts []part) error {
+	var (
+		before strings.Builder
+		edits  []udiff.Edit
+	)
+	for i, p := range parts {
+		before.Write(p.Separator)
+		if !bytes.Equal(p.Text, p.text) {
+			for _, edit := range udiff.Lines(string(p.Text), string(p.text)) {
+				edits = append(edits, udiff.Edit{Start: before.Len() + edit.Start, End: before.Len() + edit.End, New: edit.New})
+			}
+		}
+		before.Write(p.Text)
+		if i+1 < len(parts) && parts[i+1].File == p.File {
+			continue
+		}
+		name := printable(filepath.ToSlash(p.File.Name))
+		diff, err := udiff.ToUnified(name, name, before.String(), edits, udiff.DefaultContextLines)
+		if err != nil {
+			return err
+		}
+		write(out, []byte(diff))
+		before.Reset()
+		edits = nil
+	}
+	return nil
+}

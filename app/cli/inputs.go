@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"dragnet/api/v1beta1"
+	"dragnet/app/manifest"
+	"dragnet/app/offline"
+)
+
+// inputs are the flags of a command that runs rules from files on manifests from files.
+type inputs struct {
+	rules                      []string
+	namespace, systemNamespace string
+}
+
+func (in *inputs) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&in.rules, "rules", "r", nil, "`file` or folder of ModRules, or - for standard input; may be repeated")
+	flags.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of the objects and rules that name none")
+	flags.StringVar(&in.systemNamespace, "cluster-modrules-namespace", v1beta1.DefaultSystemNamespace,
+		"the system namespace, whose rules reach cluster-scoped objects and other namespaces")
+}
+
+// load reads the rules, and the manifests at paths. It prints warnings, and returns all errors.
+func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*manifest.File, error) {
+	if len(paths) == 0 {
+		paths = []string{manifest.Stdin}
+	}
+	if err := in.check(paths); err != nil {
+		return offline.Batch{}, nil, err
+	}
+	rules, err := in.loadRules(cmd)
+	if err != nil { // before waiting for standard input
+		return offline.Batch{}, nil, err
+	}
+	files, err := read(cmd.Context(), paths, cmd.InOrStdin())
+	return offline.Batch{Rules: rules.Snapshot(in.systemNamespace), Namespace: in.namespace}, files, err
+}
+
+func (in *inputs) check(paths []string) error {
+	if len(in.rules) == 0 {
+		return errors.New("no rules: name a file or folder of ModRules with -r")
+	}
+	all := slices.Concat(in.rules, paths)
+	if first := slices.Index(all, manifest.Stdin); first >= 0 && slices.Contains(all[first+1:], manifest.Stdin) {
+		return errors.New("standard input can be read only once: name files for the rules or for the manifests")
+	}
+	return errors.Join(checkNamespace("--namespace", in.namespace), checkNamespace("--cluster-modrules-namespace", in.systemNamespace))
+}
+
+func checkNamespace(flag, name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("%s: %q is not a valid name for a namespace", flag, name)
+	}
+	return nil
+}
+
+func (in *inputs) loadRules(cmd *cobra.Command) (*offline.RuleSet, error) {
+	files, unreadable := read(cmd.Context(), in.rules, cmd.InOrStdin())
+	seen := map[string]bool{}
+	files = slices.DeleteFunc(files, func(file *manifest.File) bool { // named itself, and through its folder
+		name := filepath.Clean(file.Name)
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
+
+	var rules offline.RuleSet
+	warnings, invalid := rules.Load(cmd.Context(), manifest.Documents(files), in.namespace)
+	for _, warning := range warnings {
+		printLine(cmd.ErrOrStderr(), "warning: "+warning)
+	}
+	if err := errors.Join(unreadable, invalid); err != nil {
+		return nil, err
+	}
+	if rules.Len() == 0 {
+		return nil, fmt.Errorf("no ModRule found in %s", strings.Join(in.rules, ", "))
+	}
+	return &rules, nil
+}
+
+// read gives up when ctx ends, because nothing can interrupt a read from a terminal or a pipe.
+func read(ctx context.Context, paths []string, stdin io.Reader) ([]*manifest.File, error) {
+	var files []*manifest.File
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		files, err = manifest.Read(paths, stdin)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return files, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
