@@ -1,0 +1,186 @@
+package webapp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"dragnet/api/v1beta1"
+	"dragnet/app/manifest"
+	"dragnet/app/offline"
+	"dragnet/core/doc"
+	"dragnet/core/engine"
+)
+
+// dryRunNamespace holds the object and all rules of a request that gives no namespace, as in KubeMod.
+const dryRunNamespace = "dryrun-namespace"
+
+// fields are those of a request, with their types. Null stands for a field left out.
+var fields = map[string]doc.Kind{
+	"resourceManifest":    doc.Object,
+	"modRules":            doc.List,
+	"operation":           doc.String,
+	"oldResourceManifest": doc.Object,
+	"userInfo":            doc.Object,
+	"objects":             doc.List,
+	"namespace":           doc.String,
+}
+
+// request is a dry run that is ready to be evaluated.
+type request struct {
+	admission engine.Request
+	rules     offline.RuleSet
+	objects   []*doc.Value
+	realScope bool // the request has a namespace
+
+	problems []string
+}
+
+// readRequest returns an error that lists every problem with its place.
+func readRequest(ctx context.Context, data []byte) (*request, error) {
+	text, err := manifest.UTF8(data)
+	if err != nil {
+		return nil, fmt.Errorf("the request is not text: %w", err)
+	}
+	body, err := doc.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("the request is not valid JSON: %w", err)
+	}
+	if body.Kind() != doc.Object {
+		return nil, errors.New("the request must be a JSON object with resourceManifest and modRules")
+	}
+
+	r := &request{}
+	given := r.readFields(body)
+	r.admission = engine.Request{Namespace: dryRunNamespace, UserInfo: given["userInfo"], Trace: true}
+	r.readNamespace(given["namespace"].Text())
+	r.readOperation(given["operation"].Text(), given["resourceManifest"], given["oldResourceManifest"])
+	r.checkUser()
+	r.readObjects(given["objects"])
+	r.readRules(ctx, given["modRules"])
+	if len(r.problems) > 0 {
+		return nil, errors.New(strings.Join(r.problems, "; "))
+	}
+	return r, nil
+}
+
+func (r *request) problem(place, format string, args ...any) {
+	r.problems = append(r.problems, place+": "+fmt.Sprintf(format, args...))
+}
+
+// readFields returns the fields that are set and have the right type.
+func (r *request) readFields(body *doc.Value) map[string]*doc.Value {
+	given := map[string]*doc.Value{}
+	for _, member := range body.Members() {
+		switch want, known := fields[member.Key]; {
+		case !known:
+			r.problem(member.Key, "unknown field, expected one of %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+		case member.Value.IsSet() && r.expect(member.Key, member.Value, want):
+			given[member.Key] = member.Value
+		}
+	}
+	for _, name := range []string{"resourceManifest", "modRules"} {
+		if !body.Get(name).IsSet() {
+			r.problem(name, "required")
+		}
+	}
+	return given
+}
+
+func (r *request) expect(place string, value *doc.Value, kind doc.Kind) bool {
+	if value.Kind() != kind {
+		r.problem(place, "expected %s, found %s", kind, value.Kind())
+	}
+	return value.Kind() == kind
+}
+
+func (r *request) readNamespace(name string) {
+	if name == "" {
+		return
+	}
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		r.problem("namespace", "%q is not a valid name for a namespace", name)
+		return
+	}
+	r.admission.Namespace, r.realScope = name, true
+}
+
+func (r *request) readOperation(name string, object, old *doc.Value) {
+	a := &r.admission
+	switch a.Operation = v1beta1.Operation(name); a.Operation {
+	case "", v1beta1.Create:
+		a.Operation, a.Object = v1beta1.Create, object
+		if old != nil {
+			r.problem("oldResourceManifest", "a CREATE has no old object: set operation to UPDATE")
+		}
+	case v1beta1.Update:
+		a.Object, a.OldObject = object, old
+	case v1beta1.Delete:
+		a.OldObject = object
+		if old != nil && !doc.Equal(old, object) {
+			r.problem("oldResourceManifest", "on DELETE the stored object is resourceManifest")
+		}
+	default:
+		r.problem("operation", "%q is not one of CREATE, UPDATE, DELETE", name)
+	}
+}
+
+func (r *request) checkUser() {
+	if r.admission.UserInfo == nil {
+		return
+	}
+	decoder := json.NewDecoder(bytes.NewReader(r.admission.UserInfo.JSON()))
+	decoder.DisallowUnknownFields()
+	var mismatch *json.UnmarshalTypeError
+	if err := decoder.Decode(new(authenticationv1.UserInfo)); errors.As(err, &mismatch) {
+		r.problem("userInfo."+mismatch.Field, "cannot be a JSON %s", mismatch.Value)
+	} else if err != nil {
+		r.problem("userInfo", "%s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+}
+
+func (r *request) readObjects(objects *doc.Value) {
+	for i := range objects.Len() {
+		place, object := fmt.Sprintf("objects[%d]", i), objects.At(i)
+		if r.expect(place, object, doc.Object) {
+			r.expect(place+".apiVersion", object.Get("apiVersion"), doc.String)
+			r.expect(place+".kind", object.Get("kind"), doc.String)
+			r.expect(place+".metadata.name", object.Get("metadata", "name"), doc.String)
+			r.objects = append(r.objects, object)
+		}
+	}
+}
+
+// ruleIndex is the place of a rule in a request.
+type ruleIndex int
+
+func (i ruleIndex) String() string { return fmt.Sprintf("modRules[%d]", int(i)) }
+
+func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
+	for i := 0; i < modRules.Len() && ctx.Err() == nil; i++ {
+		place, modRule := ruleIndex(i).String(), modRules.At(i)
+		if !r.expect(place, modRule, doc.Object) {
+			continue
+		}
+		if name := modRule.Get("metadata", "name").Text(); name != "" {
+			place += " (" + name + ")"
+		} else { // a rule that is only being tried needs no name
+			modRule = modRule.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("rule-", i)))
+		}
+		compiled, faults := offline.Compile(modRule, r.admission.Namespace, !r.realScope)
+		if len(faults) == 0 {
+			faults = r.rules.Add(compiled, ruleIndex(i))
+		}
+		for _, fault := range faults {
+			r.problem(place, "%v", fault)
+		}
+	}
+}

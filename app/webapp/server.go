@@ -1,0 +1,91 @@
+// Package webapp serves the HTTP API. It never reads a cluster.
+package webapp
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/semaphore"
+)
+
+// The timeouts keep a slow or silent client from holding a connection, or a dry run's share of
+// memory, for ever.
+const (
+	headerTimeout = 5 * time.Second
+	readTimeout   = 30 * time.Second
+	writeTimeout  = readTimeout + runTimeout + 10*time.Second
+	idleTimeout   = 2 * time.Minute
+)
+
+// stopTimeout leaves most of a Pod's 30 seconds of grace to the webhook.
+const stopTimeout = 5 * time.Second
+
+// Server is the HTTP API.
+type Server struct {
+	log             logr.Logger
+	systemNamespace string
+	router          *gin.Engine
+	capacity        *semaphore.Weighted
+}
+
+// New returns a server for which rules in systemNamespace reach beyond their own.
+func New(log logr.Logger, systemNamespace string) *Server {
+	gin.SetMode(gin.ReleaseMode) // the only way to keep gin off standard output
+	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), capacity: semaphore.NewWeighted(capacity)}
+
+	s.router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {
+		log.Error(fmt.Errorf("%v", cause), "The HTTP API failed", "stack", string(debug.Stack()))
+		refuse(c, http.StatusInternalServerError, "internal error")
+	}))
+	s.router.HandleMethodNotAllowed = true
+	s.router.NoMethod(func(c *gin.Context) {
+		refuse(c, http.StatusMethodNotAllowed, "the method must be one of "+c.Writer.Header().Get("Allow"))
+	})
+	s.router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "no such path: the API is at "+dryRunPath) })
+	s.router.Match([]string{http.MethodPut, http.MethodPost}, dryRunPath, s.limit, s.dryRun)
+	return s
+}
+
+// Handler returns the API's handler.
+func (s *Server) Handler() http.Handler { return s.router }
+
+// Run serves at addr until ctx ends, and then lets the requests under way finish.
+func (s *Server) Run(ctx context.Context, addr string) error {
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return fmt.Errorf("HTTP API: %w", err)
+	}
+	s.log.Info("Serving the HTTP API", "address", listener.Addr().String())
+	server := &http.Server{
+		Handler:           s.router,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       readTimeout,
+		WriteTimeout:      writeTimeout,
+		IdleTimeout:       idleTimeout,
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- server.Serve(listener) }()
+	select {
+	case err := <-ended:
+		return fmt.Errorf("HTTP API: %w", err)
+	case <-ctx.Done():
+	}
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		return server.Close()
+	}
+	return nil
+}
+
+func refuse(c *gin.Context, status int, message string) {
+	c.AbortWithStatusPureJSON(status, gin.H{"error": message})
+}

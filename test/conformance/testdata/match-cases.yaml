@@ -1,0 +1,161 @@
+# One criterion each. Results are those of KubeMod 0.20 unless "differs" says why not. The format is described in ../cases_test.go.
+- {criterion: {select: $.kind, matchValue: Pod}, matches: true}
+- {criterion: {select: $.kind, matchValue: pod}, matches: false}
+- {criterion: {select: $.kind, matchRegex: ^P}, matches: true}
+- {criterion: {select: $.kind, matchRegex: o}, matches: true}
+- {criterion: {select: $.kind, matchValue: Pod, negate: true}, matches: false}
+- {criterion: {select: $.kind, matchValue: Job, matchValues: [Pod]}, matches: false}
+- {criterion: {select: $.kind, matchValues: [Job], matchRegex: Pod}, matches: false}
+- {criterion: {select: '$[''kind'']', matchValue: Pod}, matches: true, differs: single-quoted strings are accepted}
+- {criterion: {select: '$["kind"]', matchValue: Pod}, matches: true}
+- {criterion: {select: '$.metadata.labels["app.kubernetes.io/part-of"]', matchValue: shop}, matches: true}
+- {criterion: {select: '$.metadata.labels[`app.kubernetes.io/part-of`]', matchValue: shop}, matches: true}
+- {criterion: {select: $.metadata.labels.nope}, matches: false}
+- {criterion: {select: $.metadata.labels.nope, negate: true}, matches: true}
+- {criterion: {select: $.metadata.labels.nope, matchValue: ''}, matches: false}
+- {criterion: {select: $.metadata.nope.deeper.still, negate: true}, matches: true}
+- {criterion: {select: $.metadata.name.deeper}, matches: false}
+- {criterion: {select: '$.metadata.annotations["example.com/empty"]'}, matches: true}
+- {criterion: {select: '$.metadata.annotations["example.com/empty"]', matchValue: ''}, matches: true}
+- {criterion: {select: '$.metadata.annotations["example.com/owner"]', matchRegex: Zo. <}, matches: true}
+- {criterion: {select: $.metadata.labels.canary, matchValue: 'true'}, matches: true}
+- {criterion: {select: $.metadata.labels.canary, matchValue: '"true"'}, matches: false}
+- {criterion: {select: $.metadata.labels.canary == true}, matches: false}
+- {criterion: {select: $.metadata.labels.canary == "true"}, matches: true}
+- {criterion: {select: $.metadata.labels.build == 123}, matches: true}
+- {criterion: {select: $.metadata.labels}, matches: true}
+- {criterion: {select: $.metadata.labels.*, matchValue: front}, matches: true}
+- {criterion: {select: '$.metadata.labels[? @ == "front"]'}, matches: true}
+- {criterion: {select: '$.metadata.labels["app","nope"]', matchFor: All, matchValue: web}, matches: true}
+- {criterion: {select: $.spec.hostNetwork}, matches: false}
+- {criterion: {select: $.spec.hostNetwork, negate: true}, matches: true}
+- {criterion: {select: $.spec.enableServiceLinks}, matches: true}
+- {criterion: {select: $.spec.enableServiceLinks, matchValue: 'true'}, matches: true}
+- {criterion: {select: $.spec.hostNetwork, matchValue: 'true'}, matches: false}
+- {criterion: {select: $.spec.hostNetwork, matchValue: 'false'}, matches: true, differs: a comparator is honoured for a boolean too}
+- {criterion: {select: $.spec.hostNetwork == false}, matches: true}
+- {criterion: {select: $.spec.hostPID == false}, matches: false}
+- {criterion: {select: $.spec.hostPID == true}, matches: false}
+- {criterion: {select: $.spec.hostPID != true}, matches: true}
+- {criterion: {select: $.spec.hostPID == true, negate: true}, matches: true}
+- {criterion: {select: '!$.spec.hostNetwork'}, matches: true}
+- {criterion: {select: '!$.spec.hostPID'}, matches: true, differs: 'undefined counts as false in !, && and ||'}
+- {criterion: {select: '!($.spec.hostPID == true)'}, matches: true}
+- {criterion: {select: $.spec.nope == 12}, matches: false}
+- {criterion: {select: $.spec.nope != 12}, matches: true}
+- {criterion: {select: $.spec.nope > 12}, matches: false}
+- {criterion: {select: $.spec.nope < 12}, matches: false}
+- {criterion: {select: $.spec.nope == "x"}, matches: false}
+- {criterion: {select: $.spec.nope != "x"}, matches: true}
+- {criterion: {select: $.spec.nope == ""}, matches: false}
+- {criterion: {select: $.spec.nope =~ "x"}, matches: false}
+- {criterion: {select: $.spec.nope !~ "x"}, matches: true}
+- {criterion: {select: $.spec.nope =~ ".*"}, matches: true}
+- {criterion: {select: $.spec.nope == $.spec.other}, matches: false}
+- {criterion: {select: $.spec.nodeName}, matches: false}
+- {criterion: {select: isDefined($.spec.nodeName)}, matches: true}
+- {criterion: {select: isEmpty($.spec.nodeName)}, matches: true}
+- {criterion: {select: isUndefined($.spec.nodeName.deeper)}, matches: true}
+- {criterion: {select: $.spec.priority}, matches: true}
+- {criterion: {select: $.spec.priority, matchValue: '0'}, matches: true}
+- {criterion: {select: $.spec.terminationGracePeriodSeconds, matchValue: '30'}, matches: true}
+- {criterion: {select: $.spec.terminationGracePeriodSeconds == 30}, matches: true}
+- {criterion: {select: $.spec.terminationGracePeriodSeconds == "30"}, matches: true}
+- {criterion: {select: $.spec.terminationGracePeriodSeconds * 2 + 1 == 61}, matches: true}
+- {criterion: {select: $.spec.terminationGracePeriodSeconds / 4, matchValue: '7.5'}, matches: true}
+- {criterion: {select: $.spec.securityContext.runAsUser == 1000680000}, matches: true}
+- {criterion: {select: $.spec.securityContext.runAsUser, matchValue: '1000680000'}, matches: true, differs: integers print without an exponent}
+- {criterion: {select: $.spec.tolerations}, matches: false}
+- {criterion: {select: isEmpty($.spec.tolerations)}, matches: true}
+- {criterion: {select: isDefined($.spec.tolerations)}, matches: true}
+- {criterion: {select: isNotEmpty($.spec.volumes)}, matches: true}
+- {criterion: {select: isEmpty($.spec.nope)}, matches: true}
+- {criterion: {select: 'isEmpty($.metadata.annotations["example.com/empty"])'}, matches: true}
+- {criterion: {select: length($.spec.containers) == 3}, matches: true}
+- {criterion: {select: length($.spec.containers), matchValue: '3'}, matches: true}
+- {criterion: {select: length($.metadata.name) == 3}, matches: true}
+- {criterion: {select: length($.spec.nope) == 0}, matches: true}
+- {criterion: {select: 'length($.spec.containers[? @.image =~ "nope"]) == 0'}, matches: true}
+- {criterion: {select: 'isDefined($.spec.containers[*].nope)'}, matches: true}
+- {criterion: {select: 'isEmpty($.spec.containers[*].nope)'}, matches: true}
+- {criterion: {select: '$.spec.containers[*].name', matchValue: proxy}, matches: true}
+- {criterion: {select: $.spec.containers.*.name, matchValue: proxy}, matches: true}
+- {criterion: {select: '$.spec.containers[*].name', matchValue: proxy, matchFor: All}, matches: false}
+- {criterion: {select: '$.spec.containers[*].name', matchRegex: '^[a-z]+$', matchFor: All, negate: true}, matches: false}
+- {criterion: {select: '$.spec.containers[*].name', matchValue: sidecar, negate: true}, matches: true}
+- {criterion: {select: '$.spec.initContainers[*].name', matchRegex: .*, matchFor: All, negate: true}, matches: true}
+- {criterion: {select: '$.spec.containers[*].securityContext.runAsNonRoot', matchValue: 'true'}, matches: true}
+- {criterion: {select: '$.spec.containers[*].securityContext.runAsNonRoot', matchValue: 'false'}, matches: false}
+- {criterion: {select: '$.spec.containers[*].securityContext.runAsNonRoot', matchValue: 'true', matchFor: All}, matches: true}
+- {criterion: {select: '$.spec.containers[*].ports[*].containerPort', matchValue: '15001'}, matches: true}
+- {criterion: {select: '$.spec.containers[0].name', matchValue: app}, matches: true}
+- {criterion: {select: '$.spec.containers[7].name'}, matches: false}
+- {criterion: {select: '$.spec.containers[7].name', negate: true}, matches: true}
+- {criterion: {select: 'isUndefined($.spec.containers[7])'}, matches: true, differs: an index past the end is undefined}
+- {criterion: {select: '$.spec.containers[-1].name', matchValue: tail}, matches: true, differs: a negative index counts from the end}
+- {criterion: {select: '$.spec.containers[1:].name', matchValue: app}, matches: false}
+- {criterion: {select: '$.spec.containers[-1:].name', matchFor: All, matchValue: tail}, matches: true}
+- {criterion: {select: '$.spec.containers[::2].name', matchFor: All, matchValues: [app, tail]}, matches: true}
+- {criterion: {select: '$.spec.containers[0].args', matchValue: --drop}, matches: true}
+- {criterion: {select: '$.spec.containers[0].args', matchFor: All, matchRegex: ^--}, matches: true}
+- {criterion: {select: '$.spec.containers[*].args', matchValue: --drop}, matches: false}
+- {criterion: {select: '$.spec.containers[*].args', matchRegex: --drop}, matches: true}
+- {criterion: {select: '$.spec.containers[0].resources.limits', matchRegex: memory}, matches: true}
+- {criterion: {select: '$.spec.containers[?(@.name == "proxy")].image', matchRegex: ':latest$'}, matches: true}
+- {criterion: {select: '$.spec.containers[?(@.name==''proxy'')].image', matchRegex: ':latest$'}, matches: true, differs: single-quoted strings are accepted}
+- {criterion: {select: '$.spec.containers[? @.name != "app" && @.image !~ "/"].name', matchFor: All, matchValue: tail}, matches: true}
+- {criterion: {select: '$.spec.containers[? @.name == "x" || @.name == "tail"]'}, matches: true}
+- {criterion: {select: '$.spec.containers[? @.image =~ "^docker\\.io/"]'}, matches: true}
+- {criterion: {select: '$.spec.containers[? @.name == $.metadata.labels.nope]'}, matches: false}
+- {criterion: {select: '$.spec.containers[? @.name != $.metadata.labels.app]'}, matches: true}
+- {criterion: {select: '$.spec.containers[? isEmpty(@.securityContext)].name', matchFor: All, matchValues: [proxy, tail]}, matches: true}
+- {criterion: {select: '$.spec.containers[? isUndefined(@.securityContext)].name', matchFor: All, matchValue: tail}, matches: true}
+- {criterion: {select: '$.spec.containers[? @.securityContext.runAsNonRoot != true].name', matchValue: tail}, matches: true}
+- {criterion: {select: '$.spec.containers[? !(@.securityContext.runAsNonRoot == true)].name', matchValue: tail}, matches: true}
+- {criterion: {select: '$.spec.containers[? @.securityContext.runAsNonRoot].name', matchValue: app}, matches: true}
+- {criterion: {select: '$.spec.containers[? @.securityContext.runAsNonRoot].name', matchValue: tail}, matches: false, differs: a bare path in a filter holds when it is present and neither false nor null}
+- {criterion: {select: '$.spec.containers[? @.resources].name', matchValue: app}, matches: true, differs: a bare path in a filter holds when it is present and neither false nor null}
+- {criterion: {select: '$.spec.containers[*].ports[? @.containerPort < 1024].name', matchFor: All, matchValues: [http, plain]}, matches: true}
+- {criterion: {select: '$.spec.containers[? @.name in ["app", "x"]].name', matchFor: All, matchValue: app}, matches: true}
+- {criterion: {select: '"proxy" in $.spec.containers[*].name'}, matches: true}
+- {criterion: {select: '"nope" in $.spec.containers[*].name'}, matches: false}
+- {criterion: {select: '$.kind in ["Pod", "Job"]'}, matches: true}
+- {criterion: {select: '$.spec.nope in ["Pod"]'}, matches: false}
+- {criterion: {select: '!("x" in $.spec.nope)'}, matches: true, differs: nothing is in an undefined list}
+- {criterion: {select: $..image, matchRegex: busybox}, matches: true}
+- {criterion: {select: $..hostPath}, matches: true}
+- {criterion: {select: $..nope}, matches: false}
+- {criterion: {select: '$.spec..[? @.containerPort == 9000].name', matchValue: admin}, matches: true}
+- {criterion: {select: '$.spec.volumes[*].emptyDir'}, matches: true}
+- {criterion: {select: $.kind == "Pod" && $.metadata.name =~ "^w"}, matches: true}
+- {criterion: {select: $.spec.hostPID || $.kind == "Pod"}, matches: true, differs: 'undefined counts as false in !, && and ||'}
+- {criterion: {select: $.kind == "Pod" || $.spec.hostPID}, matches: true}
+- {criterion: {select: $.kind + "/" + $.metadata.name, matchValue: Pod/web}, matches: true}
+- {criterion: {select: '$.kind == "Pod" ? "yes" : "no"', matchValue: 'yes'}, matches: true}
+- {criterion: {select: '$.spec.nodeName ?? "none"', matchValue: none}, matches: true}
+- {criterion: {select: '$.spec.nope ?? "none"', matchValue: none}, matches: true, differs: '?? replaces undefined as well as null'}
+- {criterion: {select: $.metadata.name < "x"}, matches: true}
+- {criterion: {select: '$.spec.containers[0].resources.limits == {"cpu": "500m", "memory": "1Gi"}'}, matches: true}
+- {criterion: {select: date($.metadata.creationTimestamp) < date("2025-01-01")}, matches: true}
+- {criterion: {select: 'true'}, matches: true}
+- {criterion: {select: 'false', negate: true}, matches: true}
+- {criterion: {select: $}, matches: true}
+- {object: service, criterion: {select: '$.spec.externalIPs[*]', matchFor: All, matchRegex: ^192\.0\.2\., negate: true}, matches: true}
+- {object: service, criterion: {select: length($.spec.externalIPs) > 0}, matches: true}
+- {object: service, criterion: {select: '$.spec.ports[? @.targetPort == "https"].port', matchValue: '443'}, matches: true}
+- {object: bare, criterion: {select: $.metadata.labels.app, negate: true}, matches: true}
+- {object: bare, criterion: {select: isEmpty($.metadata.labels)}, matches: true}
+- {object: widget, criterion: {select: $.spec.ratio, matchValue: '0.25'}, matches: true}
+- {object: widget, criterion: {select: $.spec.size, matchValue: '2000000'}, matches: true, differs: integers print without an exponent}
+- {object: widget, criterion: {select: '$.spec.grid[0][1] == 2'}, matches: true}
+- {object: widget, criterion: {select: '$.spec.flags[*]', matchValue: 'false'}, matches: true}
+- {object: widget, criterion: {select: $.spec.html, matchValue: <a href='x'>&</a>}, matches: true}
+- {criterion: {select: '$.spec.containers['}, invalid: 'spec.match[0].select'}
+- {criterion: {select: $.metadata.labels.app-name}, invalid: 'spec.match[0].select'}
+- {criterion: {select: $.metadata.labels.app.kubernetes.io/part-of}, invalid: 'spec.match[0].select', differs: a select that can never work is refused when the rule is written}
+- {criterion: {select: nope($.kind)}, invalid: 'spec.match[0].select', differs: a select that can never work is refused when the rule is written}
+- {criterion: {select: kind, matchValue: Pod}, matches: true}
+- {criterion: {select: metadata.name, matchValue: web}, matches: true}
+- {criterion: {select: $.kind, matchRegex: (}, invalid: 'spec.match[0].matchRegex'}
+- {criterion: {select: $.kind =~ "("}, invalid: 'spec.match[0].select', differs: a select that can never work is refused when the rule is written}
+- {criterion: {select: $.kind, matchFor: Some}, invalid: 'spec.match[0].matchFor'}
