@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"dragnet/api/v1beta1"
+	"dragnet/app/operator"
+	"dragnet/app/webapp"
+)
+
+type serveOptions struct {
+	operator.Options
+	runOperator, runWebapp bool
+	webappAddr, webhookURL string
+	devLog                 bool
+}
+
+func newServeCommand() *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the admission webhook and the HTTP API",
+		Long: `Run the operator (the admission webhook and its controllers), the HTTP API, or both.
+Both run if neither --operator nor --webapp is given. The HTTP API alone needs no cluster.`,
+		Example: `  # The HTTP API, for dry runs
+  dragnet serve --webapp
+
+  # The operator, beside a local API server
+  dragnet serve --operator --webhook-addr 127.0.0.1:9443 --webhook-url https://127.0.0.1:9443`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.complete(); err != nil {
+				return err
+			}
+			log := zap.New(zap.UseDevMode(o.devLog), zap.WriteTo(cmd.ErrOrStderr()))
+			ctrllog.SetLogger(log)
+			klog.SetLogger(log)
+			return failed(o.run(cmd.Context(), log))
+		},
+	}
+	f := cmd.Flags()
+	f.BoolVar(&o.runOperator, "operator", false, "run the admission webhook and the controllers")
+	f.BoolVar(&o.runWebapp, "webapp", false, "run the HTTP API")
+	f.StringVar(&o.webappAddr, "webapp-addr", "127.0.0.1:8081", "address of the HTTP API, which has no authentication")
+	f.StringVar(&o.WebhookAddr, "webhook-addr", ":9443", "address of the admission webhook")
+	f.StringVar(&o.webhookURL, "webhook-url", "", "base URL to register instead of the Service, to run outside the cluster")
+	f.StringVar(&o.MetricsAddr, "operator-metrics-addr", ":8082", "address of /metrics, or 0 for none")
+	f.StringVar(&o.ProbeAddr, "operator-health-probe-addr", ":8083", "address of /healthz and /readyz, or 0 for none")
+	f.StringVar(&o.Kubeconfig, "kubeconfig", "", "path of a kubeconfig (default $KUBECONFIG, ~/.kube/config or the Pod's service account)")
+	f.StringVar(&o.SystemNamespace, "cluster-modrules-namespace", v1beta1.DefaultSystemNamespace,
+		"the system namespace: Dragnet's own, whose rules can reach the whole cluster")
+	f.StringSliceVar(&o.IgnoredNamespaces, "ignored-namespaces", []string{"kube-system"}, "namespaces whose requests never reach Dragnet")
+	f.BoolVar(&o.LeaderElection, "enable-leader-election", false, "let one of several replicas write statuses and the registration")
+	f.BoolVar(&o.devLog, "enable-dev-mode-log", false, "log in detail, as text instead of JSON")
+	return cmd
+}
+
+// complete checks the flags, and fills in what follows from them.
+func (o *serveOptions) complete() error {
+	if !o.runOperator && !o.runWebapp {
+		o.runOperator, o.runWebapp = true, true
+	}
+	errs := []error{
+		checkAddress("--webapp-addr", o.webappAddr),
+		checkAddress("--webhook-addr", o.WebhookAddr),
+		checkNamespace("--cluster-modrules-namespace", o.SystemNamespace),
+	}
+	if o.MetricsAddr != "0" {
+		errs = append(errs, checkAddress("--operator-metrics-addr", o.MetricsAddr))
+	}
+	if o.ProbeAddr != "0" {
+		errs = append(errs, checkAddress("--operator-health-probe-addr", o.ProbeAddr))
+	}
+	for _, name := range o.IgnoredNamespaces {
+		errs = append(errs, checkNamespace("--ignored-namespaces", name))
+	}
+	if o.webhookURL != "" {
+		var err error
+		o.WebhookURL, err = parseWebhookURL(o.webhookURL)
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+func checkAddress(flag, address string) error {
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return fmt.Errorf("%s: %q is not HOST:PORT or :PORT", flag, address)
+	}
+	return nil
+}
+
+// parseWebhookURL accepts what the API server does.
+func parseWebhookURL(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "https" || u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, "?#") {
+		return nil, errors.New("--webhook-url must be https://HOST[:PORT], with no user, query or fragment")
+	}
+	return u, nil
+}
+
+// run returns when ctx ends or either part fails.
+func (o *serveOptions) run(ctx context.Context, log logr.Logger) error {
+	parts, ctx := errgroup.WithContext(ctx)
+	if o.runOperator {
+		parts.Go(func() error { return operator.Run(ctx, o.Options, log) })
+	}
+	if o.runWebapp {
+		parts.Go(func() error { return webapp.New(log.WithName("webapp"), o.SystemNamespace).Run(ctx, o.webappAddr) })
+	}
+	return parts.Wait()
+}

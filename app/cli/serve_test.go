@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestServeAndManifestsExplainBadFlags(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing")
+	for args, want := range map[string]string{
+		"serve -webhook-url http://127.0.0.1:9443":        "--webhook-url must be https://HOST[:PORT]",
+		"serve --webhook-url https://127.0.0.1:9443?a=b":  "--webhook-url must be https://HOST[:PORT]",
+		"serve -webapp-addr=8081":                         `--webapp-addr: "8081" is not HOST:PORT or :PORT`,
+		"serve -operator-metrics-addr off":                `--operator-metrics-addr: "off" is not HOST:PORT or :PORT`,
+		"serve -operator -cluster-modrules-namespace=A_b": `--cluster-modrules-namespace: "A_b" is not a valid name for a namespace`,
+		"serve --ignored-namespaces=a,team-*":             `--ignored-namespaces: "team-*" is not a valid name for a namespace`,
+		`manifests --image=a"b`:                           `--image: "a\"b" is not an image name`,
+	} {
+		t.Run(args, func(t *testing.T) {
+			t.Setenv("KUBECONFIG", missing)
+			var stdout, stderr bytes.Buffer
+			assert.Equal(t, exitBadInput, Run(t.Context(), strings.Fields(args), nil, &stdout, &stderr))
+			assert.Contains(t, stderr.String(), want)
+			assert.Empty(t, stdout.String())
+		})
+	}
+}
+
+func TestServeNamesAMissingKubeconfig(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing")
+	var stdout, stderr bytes.Buffer
+	assert.Equal(t, exitFailed, Run(t.Context(), []string{"serve", "-operator", "-kubeconfig", missing}, nil, &stdout, &stderr))
+	assert.Contains(t, stderr.String(), missing)
+}

@@ -1,0 +1,102 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-logr/logr"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"dragnet/app/admission"
+	"dragnet/app/webhooks"
+	"dragnet/controllers/certs"
+	"dragnet/controllers/registration"
+	"dragnet/controllers/rules"
+	"dragnet/core/store"
+)
+
+func newManager(o Options, log logr.Logger) (manager.Manager, error) {
+	config, err := loadConfig(o.Kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	scheme := runtime.NewScheme()
+	types := runtime.NewSchemeBuilder(corev1.AddToScheme, rbacv1.AddToScheme, admissionv1.AddToScheme, rules.AddToScheme)
+	if err := types.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	// The shipped RBAC allows watching these by name only.
+	named := func(name string) fields.Selector { return fields.OneTermEqualSelector(metav1.ObjectNameField, name) }
+	mgr, err := manager.New(config, manager.Options{
+		Scheme: scheme,
+		Logger: log,
+		Cache: cache.Options{
+			DefaultTransform: rules.Trim,
+			ByObject: map[client.Object]cache.ByObject{
+				&corev1.Secret{}: {Field: named(certs.SecretName), Namespaces: map[string]cache.Config{o.SystemNamespace: {}}},
+
+				&admissionv1.MutatingWebhookConfiguration{}:   {Field: named(registration.Name)},
+				&admissionv1.ValidatingWebhookConfiguration{}: {Field: named(registration.Name)},
+			},
+		},
+		Metrics:                       metrics.Options{BindAddress: o.MetricsAddr},
+		HealthProbeBindAddress:        o.ProbeAddr,
+		LeaderElection:                o.LeaderElection,
+		LeaderElectionID:              registration.Name,
+		LeaderElectionNamespace:       o.SystemNamespace,
+		LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("set up the operator for %s: %w", config.Host, err)
+	}
+	return mgr, nil
+}
+
+func loadConfig(kubeconfig string) (*rest.Config, error) {
+	sources := clientcmd.NewDefaultClientConfigLoadingRules()
+	sources.ExplicitPath = kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(sources, &clientcmd.ConfigOverrides{}).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured: set --kubeconfig or $KUBECONFIG, or run the HTTP API alone with --webapp")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	// Admission requests wait on some calls, so the client must not queue them. The API server's own
+	// priority and fairness protects it.
+	config.QPS = -1
+	return config, nil
+}
+
+func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
+
+func newSettings(o Options) registration.Settings {
+	return registration.Settings{
+		SystemNamespace:   o.SystemNamespace,
+		IgnoredNamespaces: o.IgnoredNamespaces,
+		URL:               o.WebhookURL,
+		Paths: registration.Paths{
+			Mutate: admission.MutatePath, Validate: admission.ValidatePath,
+			ModRule: webhooks.ModRulePath, Binding: webhooks.BindingPath,
+		},
+	}
+}
+
+func newKeeper(mgr manager.Manager, settings registration.Settings) (*certs.Keeper, error) {
+	return certs.NewKeeper(mgr, settings.SystemNamespace, settings.Host())
+}
+
+func newRegistration(mgr manager.Manager, settings registration.Settings, keeper *certs.Keeper, s *server) (*registration.Reconciler, error) {
+	return registration.NewReconciler(mgr, settings, keeper, s.serving)
+}

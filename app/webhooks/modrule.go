@@ -1,0 +1,38 @@
+// Package webhooks has the admission handlers that run no rules: the validation of ModRules, and the
+// annotation of Pods that are being bound.
+package webhooks
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/rules"
+)
+
+// ModRulePath is where ModRuleValidator is served.
+const ModRulePath = "/validate-modrule"
+
+// ModRuleValidator refuses a ModRule that does not compile, with every error and its field path. The
+// registration sends it only the requests that bring a new spec.
+func ModRuleValidator() http.Handler {
+	return &admission.Webhook{Handler: admission.HandlerFunc(validateModRule)}
+}
+
+func validateModRule(_ context.Context, request admission.Request) admission.Response {
+	var stored rules.Stored
+	if err := json.Unmarshal(request.Object.Raw, &stored); err != nil {
+		return admission.Errored(http.StatusBadRequest, err)
+	}
+	stored.Namespace = request.Namespace
+	if _, errs := stored.Compile(); len(errs) > 0 {
+		invalid := apierrors.NewInvalid(v1beta1.GroupVersion.WithKind(v1beta1.Kind).GroupKind(), stored.Name, errs)
+		return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &invalid.ErrStatus}}
+	}
+	return admission.Allowed("")
+}

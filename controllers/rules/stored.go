@@ -1,0 +1,79 @@
+// Package rules compiles the cluster's ModRules into the store, and reports on them in their status.
+package rules
+
+import (
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/rule"
+)
+
+// Stored is a ModRule as the API server has it. The spec and status stay JSON, so that a rule that
+// does not decode cannot fail the list that it is in, and unknown fields reach the compiler.
+type Stored struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec   json.RawMessage `json:"spec,omitempty"`
+	Status json.RawMessage `json:"status,omitempty"`
+}
+
+type storedList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata"`
+
+	Items []Stored `json:"items"`
+}
+
+// AddToScheme makes Stored the type of ModRules.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypeWithName(v1beta1.GroupVersion.WithKind(v1beta1.Kind), &Stored{})
+	scheme.AddKnownTypeWithName(v1beta1.GroupVersion.WithKind(v1beta1.Kind+"List"), &storedList{})
+	metav1.AddToGroupVersion(scheme, v1beta1.GroupVersion)
+	return nil
+}
+
+// Compile judges the spec alone: the metadata is the API server's concern, and the status is Dragnet's.
+func (s *Stored) Compile() (*rule.Rule, field.ErrorList) {
+	source := Stored{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind},
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name, Generation: s.Generation},
+		Spec:       s.Spec,
+	}
+	data, err := json.Marshal(source)
+	if err != nil {
+		return nil, field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
+	}
+	return rule.Load(data, nil)
+}
+
+// Trim is a cache transform. It drops the bookkeeping from ModRules, which is larger than their spec.
+func Trim(item any) (any, error) {
+	if s, ok := item.(*Stored); ok {
+		s.ManagedFields = nil
+		delete(s.Annotations, corev1.LastAppliedConfigAnnotation)
+	}
+	return item, nil
+}
+
+// DeepCopyObject implements runtime.Object.
+func (s *Stored) DeepCopyObject() runtime.Object { return s.clone() }
+
+func (s *Stored) clone() *Stored {
+	return &Stored{TypeMeta: s.TypeMeta, ObjectMeta: *s.DeepCopy(), Spec: slices.Clone(s.Spec), Status: slices.Clone(s.Status)}
+}
+
+// DeepCopyObject implements runtime.Object.
+func (l *storedList) DeepCopyObject() runtime.Object {
+	out := &storedList{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy(), Items: make([]Stored, len(l.Items))}
+	for i := range l.Items {
+		out.Items[i] = *l.Items[i].clone()
+	}
+	return out
+}
