@@ -79,6 +79,12 @@ func (p *Process) Log() string {
 	return string(data)
 }
 
+// LogTail returns the end of the log, for an error message.
+func (p *Process) LogTail() string {
+	log := p.Log()
+	return log[max(0, len(log)-logTail):]
+}
+
 // Await polls check until it succeeds. It gives up, with the end of the log, if the process exits.
 func (p *Process) Await(ctx context.Context, check func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
@@ -95,8 +101,7 @@ func (p *Process) Await(ctx context.Context, check func(context.Context) error) 
 			err = fmt.Errorf("it ended with %s", p.cmd.ProcessState)
 		case <-ctx.Done():
 		}
-		log := p.Log()
-		return fmt.Errorf("%s is not ready: %w\n%s", filepath.Base(p.cmd.Path), err, log[max(0, len(log)-logTail):])
+		return fmt.Errorf("%s is not ready: %w\n%s", filepath.Base(p.cmd.Path), err, p.LogTail())
 	}
 }
 

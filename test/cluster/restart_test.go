@@ -1,0 +1,93 @@
+package cluster
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"dragnet/api/v1beta1"
+)
+
+func TestRestart(t *testing.T) {
+	ns := newNamespace(t)
+	applyRule(t, ns, "label", labelling("probe", "x"))
+	versions := func() string {
+		return get(t, "-n "+ns+" modrule/label mutatingwebhookconfiguration/dragnet validatingwebhookconfiguration/dragnet",
+			"{.items[*].metadata.resourceVersion}") + get(t, "secret dragnet-certificate -n "+system, " {.metadata.resourceVersion}")
+	}
+	before := versions()
+
+	dragnet.Kill()
+	require.NoError(t, dragnet.Start())
+	var first string
+	eventually(t, func(c *assert.CollectT) { first = seen(c, ns, "probe") })
+	assert.Equal(t, "x", first, "the first answer already has the rules")
+
+	applyRule(t, ns, "later", labelling("other", "x")) // by now every controller has had its turn
+	assert.Equal(t, before, versions(), "a restart writes nothing")
+}
+
+func TestWhileDragnetIsDown(t *testing.T) {
+	ns := newNamespace(t)
+	applyRule(t, ns, "label", labelling("probe", "x"))
+	pipe(t, pod(ns, "waiting", ""), "create -f -")
+	pipe(t, manifest("v1", "Namespace", "name: opted-out, labels: {"+v1beta1.IgnoreLabel+": 'true'}", "spec: {}"), "create -f -")
+
+	whileDown(t, func() {
+		_, err := try("", "create configmap probe -n "+ns)
+		require.ErrorContains(t, err, "failed calling webhook")
+
+		for _, spared := range []string{system, "kube-system", "opted-out"} {
+			assert.Empty(t, seen(t, spared, "probe"))
+		}
+		kubectl(t, "annotate namespace "+system+" repaired=yes")
+		kubectl(t, "annotate clusterrole/dragnet clusterrolebinding/dragnet repaired=yes")
+		pipe(t, manifest("v1", "Node", "name: joins", "spec: {}"), "create -f -")
+		require.NoError(t, bind(ns, "waiting", "joins", ""))
+		kubectl(t, "delete modrule label -n "+ns)
+	})
+	assert.Empty(t, seen(t, ns, "probe"))
+}
+
+func TestTwoReplicas(t *testing.T) {
+	ns := newNamespace(t)
+	leader := dragnet
+	follower, err := cluster.NewReplica()
+	require.NoError(t, err)
+
+	whileDown(t, func() {
+		// The follower is registered, so every answer comes from its store.
+		flags := []string{"--enable-leader-election", "--webhook-url", follower.WebhookURL()}
+		require.NoError(t, leader.Start(flags...))
+		defer leader.Kill()
+		eventually(t, func(c *assert.CollectT) { kubectl(c, "get lease dragnet -n "+system) })
+		require.NoError(t, follower.Start(flags...))
+		defer follower.Kill()
+		require.NoError(t, follower.AwaitReady(t.Context()))
+
+		eventually(t, func(c *assert.CollectT) { pipe(c, modRule(ns, "label", labelling("probe", "x")), "apply -f -") })
+		awaitReason(t, ns, "label", v1beta1.ReasonActive)
+		eventually(t, func(c *assert.CollectT) { assert.Equal(c, "x", seen(c, ns, "probe")) })
+
+		// Both see the Secret go, and race to issue a certificate.
+		kubectl(t, "delete secret dragnet-certificate -n "+system)
+		eventually(t, func(c *assert.CollectT) {
+			assert.Equal(c, get(c, "secret dragnet-certificate -n "+system, `{.data.ca\.crt}`),
+				get(c, "mutatingwebhookconfiguration dragnet", "{.webhooks[0].clientConfig.caBundle}"))
+			assert.Equal(c, "x", seen(c, ns, "probe"))
+		})
+		assert.NotContains(t, follower.Log(), "forbidden")
+		assert.NotContains(t, follower.Log(), "Successfully acquired lease")
+	})
+	eventually(t, func(c *assert.CollectT) { assert.Equal(c, "x", seen(c, ns, "probe")) })
+}
+
+func TestAPIServerRestart(t *testing.T) {
+	ns := newNamespace(t)
+	applyRule(t, ns, "label", labelling("probe", "before"))
+	require.NoError(t, cluster.RestartAPIServer(t.Context()))
+	assert.Equal(t, "before", seen(t, ns, "probe"))
+	applyRule(t, ns, "label", labelling("probe", "after"))
+	assert.Equal(t, "after", seen(t, ns, "probe"))
+}
