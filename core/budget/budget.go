@@ -14,6 +14,10 @@ const (
 	// BytesPerStep is how much text a step may copy or scan.
 	BytesPerStep = 8
 
+	// searchSteps is what pattern searches may spend besides, for each byte of the object. One pass of
+	// an ordinary pattern over a large ConfigMap is honest work, and alone takes more than Steps.
+	searchSteps = 8
+
 	// Output is how many bytes a rule may write. The API server accepts no object above 3 MiB.
 	Output = 4 << 20
 )
@@ -29,8 +33,12 @@ var (
 // Its error is sticky: code that cannot pass an error on, such as a JSONPath filter, just stops,
 // and whoever started the work asks Err afterwards.
 type Budget struct {
-	steps, output int
-	err           error
+	// Object, if set, is the object of the request, whose size adds to the allowance for searches.
+	Object interface{ Size() int }
+
+	steps, output       int
+	searched, allowance int
+	err                 error
 }
 
 // Spend takes steps, and reports whether work may go on.
@@ -45,6 +53,17 @@ func (b *Budget) Spend(steps int) bool {
 
 // Scan takes the steps for copying or scanning so many bytes.
 func (b *Budget) Scan(bytes int) bool { return b.Spend(1 + bytes/BytesPerStep) }
+
+// Search takes the steps of a pattern search.
+func (b *Budget) Search(steps int) bool {
+	// Short searches do not justify measuring the object.
+	if b.searched += steps; b.searched > Steps/10 && b.Object != nil {
+		b.allowance, b.Object = searchSteps*b.Object.Size(), nil
+	}
+	covered := min(steps, b.allowance)
+	b.allowance -= covered
+	return b.Spend(steps - covered)
+}
 
 // Write takes bytes of output.
 func (b *Budget) Write(bytes int) bool {
@@ -64,8 +83,8 @@ func (b *Budget) Abort(err error) {
 // Err returns why the work was stopped, or nil.
 func (b *Budget) Err() error { return b.err }
 
-// Spent returns the steps taken so far.
-func (b *Budget) Spent() int { return b.steps }
+// Spent grows with the work done so far.
+func (b *Budget) Spent() int { return b.steps + b.searched }
 
 // Product multiplies sizes, stopping at a number that no budget covers instead of overflowing.
 func Product(factors ...int) int {

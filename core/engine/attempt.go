@@ -21,6 +21,10 @@ type attempt struct {
 	trace  []CriterionTrace
 }
 
+func (e *evaluation) begin(r *rule.Rule) attempt {
+	return attempt{rule: r, budget: budget.Budget{Object: e.input}}
+}
+
 // within runs work on the budget of a. An error means that the rule could not judge the request.
 func (e *evaluation) within(a *attempt, work func()) (err error) {
 	b := &e.env.Scope.Budget

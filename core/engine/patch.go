@@ -18,7 +18,7 @@ func (e *evaluation) patch() {
 		tier, input := pending[0].Tier, s.Object
 		e.matched = e.matched[:0]
 		for ; len(pending) > 0 && pending[0].Tier == tier; pending = pending[1:] {
-			if a := (attempt{rule: pending[0]}); e.match(&a) {
+			if a := e.begin(pending[0]); e.match(&a) {
 				e.matched = append(e.matched, a)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 // reject runs the Reject rules on the current object.
 func (e *evaluation) reject() {
 	for _, r := range e.find(v1beta1.TypeReject, v1beta1.MinTier) {
-		a := attempt{rule: r}
+		a := e.begin(r)
 		if !e.match(&a) {
 			continue
 		}

@@ -18,7 +18,7 @@ const (
 // so that it cannot change the verdict.
 func (e *evaluation) traceCriteria(r *rule.Rule) []CriterionTrace {
 	traces := make([]CriterionTrace, len(r.Match.Criteria))
-	a := attempt{rule: r}
+	a := e.begin(r)
 	for i := range r.Match.Criteria {
 		c := &r.Match.Criteria[i]
 		t := CriterionTrace{Select: c.Select.String(), Values: []*doc.Value{}}

@@ -72,12 +72,12 @@ func (p *Pattern) Matches(text string, b *budget.Budget) bool {
 	if len(text) >= longText && len(p.required) > 0 {
 		folded := Fold(text)
 		for _, anyOf := range p.required {
-			if !b.Scan(len(text)*len(anyOf)/2) || !slices.ContainsFunc(anyOf, func(s string) bool { return strings.Contains(folded, s) }) {
+			if !b.Search(len(text)*len(anyOf)/16) || !slices.ContainsFunc(anyOf, func(s string) bool { return strings.Contains(folded, s) }) {
 				return false
 			}
 		}
 	}
-	return b.Spend(p.Cost(text)) && p.MatchString(text)
+	return b.Search(p.Cost(text)) && p.MatchString(text)
 }
 
 // Cost bounds the steps of one search in text.

@@ -89,6 +89,26 @@ func differs(a, b any) (bool, error) {
 	return !equal, err
 }
 
+// index is text/template's, except that below a missing value everything is missing, as with fields.
+func index(container any, keys ...any) (any, error) {
+	for _, key := range keys {
+		switch c, k := reflect.ValueOf(container), reflect.ValueOf(key); {
+		case container == nil:
+		case c.Kind() == reflect.Map && k.Kind() == reflect.String:
+			if container = nil; c.MapIndex(k).IsValid() {
+				container = c.MapIndex(k).Interface()
+			}
+		case c.Kind() != reflect.Slice && c.Kind() != reflect.String || !k.CanInt():
+			return nil, fmt.Errorf("cannot index %T with %T", container, key)
+		case k.Int() < 0 || k.Int() >= int64(c.Len()):
+			return nil, fmt.Errorf("index out of range: %d", k.Int())
+		default:
+			container = c.Index(int(k.Int())).Interface()
+		}
+	}
+	return container, nil
+}
+
 // sortedKeys and sortedValues replace Sprig's, whose order changes from call to call.
 func sortedKeys(dicts ...map[string]any) []string {
 	keys := []string{}

@@ -11,7 +11,7 @@ import (
 )
 
 // builtins are the functions of text/template that are used as they are, since they take constant time.
-var builtins = []string{"and", "or", "not", "len", "call", "index"}
+var builtins = []string{"and", "or", "not", "len", "call"}
 
 // function is a template function with its price.
 type function struct {
@@ -38,7 +38,7 @@ var library = sync.OnceValue(func() map[string]function {
 	for name, f := range map[string]any{
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
 		"print": sprint, "println": sprintln, "printf": sprintf,
-		"eq": equalsAny, "ne": differs,
+		"index": index, "eq": equalsAny, "ne": differs,
 		"lt": ordered(func(order int) bool { return order < 0 }), "le": ordered(func(order int) bool { return order <= 0 }),
 		"gt": ordered(func(order int) bool { return order > 0 }), "ge": ordered(func(order int) bool { return order >= 0 }),
 		"keys": sortedKeys, "values": sortedValues,

@@ -123,7 +123,7 @@ func priceOf(name string) price {
 	case "default", "empty", "coalesce", "all", "any", "ternary", "list", "tuple", "first", "last",
 		"kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
 		return fixed(0)
-	case "get", "hasKey", "dig", "unset", "pluck", "slice":
+	case "index", "get", "hasKey", "dig", "unset", "pluck", "slice":
 		return lookup
 	case "append", "push", "prepend", "concat", "rest", "initial", "reverse", "compact", "pick", "omit", "keys", "values":
 		return shallow

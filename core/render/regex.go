@@ -74,7 +74,9 @@ type knownPattern struct {
 
 func (m *machine) searcher(source, text string) *pattern.Pattern {
 	p := m.pattern(source)
-	m.spend(p.CostOfAll(text))
+	if !m.budget.Search(p.CostOfAll(text)) {
+		m.fail(m.budget.Err())
+	}
 	return p
 }
 

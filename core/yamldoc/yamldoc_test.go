@@ -1,0 +1,64 @@
+package yamldoc_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	kubectlyaml "sigs.k8s.io/yaml"
+
+	"dragnet/core/doc"
+	"dragnet/core/yamldoc"
+)
+
+var scalars = []string{
+	"yes", "No", "y", "oN", "~", "null", "0644", "0o17", "0x1F", "0b11", "1_000", "+5", "-0", "1.10", "1e3", ".5", "1.", "089", "1e400",
+	"9007199254740993", "2024-05-01", "80:80", "500m", "1.2.3", "-", "+", ".", "0x", "_1", "1__", "e5",
+}
+
+func TestReadsAsKubectl(t *testing.T) {
+	texts := []string{
+		"", "# nothing", "a: !!str 1\nb: !!int '2'\nc: !!binary aGk=", "1: a\nyes: b", "a: |\n  x\n",
+		"base: &b {x: 1, z: 1}\nmore: {z: 0, <<: [*b, {x: 2, w: 2}], w: 3}",
+	}
+	for _, s := range scalars {
+		texts = append(texts, "a: ["+s+" ]", "a: '"+s+"'")
+	}
+	for _, text := range texts {
+		want, err := kubectlyaml.YAMLToJSON([]byte(text))
+		if err != nil {
+			continue
+		}
+		got, err := yamldoc.Parse(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, string(want), string(got.AppendSortedJSON(nil)), text)
+	}
+}
+
+func TestKubectlReadsBackWhatIsWritten(t *testing.T) {
+	for _, s := range append(scalars, "", "<<", " a\nb", "\ta\n", "a\n\n", "a: b", "#", "a\u0085b", "\n") {
+		v := doc.NewObject(doc.Member{Key: s, Value: doc.NewList(doc.NewString(s))})
+		text, err := yamldoc.Marshal(v)
+		require.NoError(t, err)
+		got, err := kubectlyaml.YAMLToJSON(text)
+		require.NoError(t, err)
+		assert.JSONEq(t, string(v.JSON()), string(got))
+	}
+}
+
+func TestErrors(t *testing.T) {
+	bomb := "a: &a [x, x, x, x, x, x, x, x]\n"
+	for c := 'b'; c < 'm'; c++ {
+		bomb += string(c) + ": &" + string(c) + " [" + strings.Repeat("*"+string(c-1)+", ", 8) + "]\n"
+	}
+	for text, want := range map[string]string{
+		bomb:             "aliases expand to more than 16 MiB",
+		"&a [*a]":        "nested deeper than 1000 levels",
+		"a: 1\n[b]: 2":   "line 2: a key must be text, not a list",
+		"a: 1\n<<: text": "line 2: << takes a map or a list of maps",
+	} {
+		_, err := yamldoc.Parse(text)
+		assert.ErrorContains(t, err, want)
+	}
+}
