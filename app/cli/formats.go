@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 	"dragnet/core/doc"
@@ -193,32 +191,20 @@ func concatenate(out *bufio.Writer, parts []part) error {
 	return nil
 }
 
-// joinDiffs writes a unified diff for each file that changed. It compares document by document,
-// which keeps the time linear in their number.
+// joinDiffs writes a unified diff for each file that changed.
 func joinDiffs(out *bufio.Writer, parts []part) error {
-	var (
-		before strings.Builder
-		edits  []udiff.Edit
-	)
+	var before, after []string
 	for i, p := range parts {
-		before.Write(p.Separator)
-		if !bytes.Equal(p.Text, p.text) {
-			for _, edit := range udiff.Lines(string(p.Text), string(p.text)) {
-				edits = append(edits, udiff.Edit{Start: before.Len() + edit.Start, End: before.Len() + edit.End, New: edit.New})
-			}
-		}
-		before.Write(p.Text)
+		before, after = append(before, string(p.Separator)+string(p.Text)), append(after, string(p.Separator)+string(p.text))
 		if i+1 < len(parts) && parts[i+1].File == p.File {
 			continue
 		}
-		name := printable(filepath.ToSlash(p.File.Name))
-		diff, err := udiff.ToUnified(name, name, before.String(), edits, udiff.DefaultContextLines)
-		if err != nil {
-			return err
+		if p.File.JSON { // its documents do not end with their lines
+			before, after = []string{strings.Join(before, "")}, []string{strings.Join(after, "")}
 		}
-		write(out, []byte(diff))
-		before.Reset()
-		edits = nil
+		name := printable(filepath.ToSlash(p.File.Name))
+		write(out, []byte(manifest.Diff(name, name, before, after)))
+		before, after = nil, nil
 	}
 	return nil
 }

@@ -169,8 +169,8 @@ func (s *splicer) replace(e entry, now *doc.Value) {
 // the rest of the line to hold no scalar.
 func (s *splicer) comment(at int) string {
 	rest := string(s.text[min(at, len(s.text)):min(s.lineEnd(at), len(s.text))])
-	if hash := strings.Index(rest, " #"); hash >= 0 {
-		return rest[len(strings.TrimRight(rest[:hash], " ")):]
+	if before, _, found := strings.Cut(rest, " #"); found {
+		return rest[len(strings.TrimRight(before, " ")):]
 	}
 	return ""
 }

@@ -3,9 +3,11 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,6 +39,16 @@ func (o *Object) String() string {
 // Place finds a field such as spec.match[0].select, or the nearest of its parents that the text
 // has. The field "" is the object itself.
 func (o *Object) Place(field string) Place { return o.parsed.place(o.path + field) }
+
+// validKind is what the API server lets a CustomResourceDefinition call its kind.
+var validKind = regexp.MustCompile(`^[A-Za-z]([-A-Za-z0-9]*[A-Za-z0-9])?$`)
+
+// isMiscased is true of pod and POD. Custom kinds may be written so, but no built-in one is.
+func isMiscased(apiVersion, kind string) bool {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	builtIn := !strings.Contains(group, ".") // a custom group needs a dot
+	return builtIn && len(kind) > 1 && (unicode.IsLower(rune(kind[0])) || kind == strings.ToUpper(kind))
+}
 
 // isList tells a List, typed or not, from a custom resource that has a field named items.
 func isList(v *doc.Value) bool {
@@ -72,6 +84,10 @@ func (p *Parsed) collect(v *doc.Value, path string, list *doc.Value) error {
 		if v.Get(field).Kind() != doc.String || v.Get(field).Text() == "" {
 			return fail(field, "a Kubernetes object needs this field, as a string")
 		}
+	}
+	if kind := v.Get("kind").Text(); !validKind.MatchString(kind) || isMiscased(v.Get("apiVersion").Text(), kind) {
+		// No rule for the intended kind would match, and the object would seem to pass.
+		return fail("kind", fmt.Sprintf("%q is not a kind: check its spelling and capitals", kind))
 	}
 
 	if !isList(v) {
@@ -128,13 +144,7 @@ func (p *Parsed) With(objects []*doc.Value) *doc.Value {
 }
 
 func (p *Parsed) place(field string) Place {
-	if p.root == nil {
-		// Nearly all JSON is YAML too. For the rest, the place is the start of the document.
-		if p.root, _ = parseYAML(p.Text); p.root == nil {
-			p.root = &yaml.Node{Line: 1, Column: 1}
-		}
-	}
-	at, node := p.root, p.root
+	at, node := p.tree(), p.tree()
 	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
 		name, value := child(node, step)
 		if value == nil {

@@ -26,7 +26,7 @@ type Parsed struct {
 	Value   *doc.Value // nil if the document is empty
 	Objects []*Object  // the document's one object, or the items of its List
 
-	root *yaml.Node // for JSON, nil until a place is asked for
+	root *yaml.Node // may be nil: see tree
 }
 
 // Parse reads the document. An error is an *Error, or joins several.
@@ -59,6 +59,17 @@ func (d *Document) Parse() (*Parsed, error) {
 		}
 	}
 	return p, nil
+}
+
+// tree returns the document's nodes, and parses it if they are not at hand. Nearly all JSON is YAML
+// too; the rest gets one node, at its start.
+func (p *Parsed) tree() *yaml.Node {
+	if p.root == nil {
+		if p.root, _ = parseYAML(p.Text); p.root == nil {
+			p.root = &yaml.Node{Line: 1, Column: 1}
+		}
+	}
+	return p.root
 }
 
 // checkSeparated refuses two objects that were joined without ---. kubectl would lose the first.
@@ -129,9 +140,32 @@ func (d *Document) syntaxError(err error) error {
 			offset--
 		}
 	}
-	format := "YAML"
 	if d.File.JSON {
-		format = "JSON"
+		return d.errorAt(offset, errors.New("invalid JSON: "+message))
 	}
-	return d.errorAt(offset, fmt.Errorf("invalid %s: %s", format, message))
+	return d.errorAt(offset, errors.New("invalid YAML: "+message+d.hint(offset)))
+}
+
+// slips are common causes of syntax errors, for which the parser's words are no help.
+var slips = []struct {
+	sign *regexp.Regexp
+	hint string
+}{
+	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`(?m)(^ *|[:-])\x{a0}`), "there is a no-break space (U+00A0) in place of a space"},
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`(?m)^ *//`), "// does not begin a comment"},
+	{regexp.MustCompile(`(?m)(^ *|[:-] +)\{\{`), "render the template first, or put the value in quotes"},
+}
+
+// hint looks for a slip near a line. The parser may notice one a little later, or blame the line before.
+func (d *Document) hint(offset int) string {
+	all := bytes.SplitAfterN(d.Text, []byte("\n"), offset+3)
+	near := bytes.Join(all[min(max(offset-2, 0), len(all)):min(offset+2, len(all))], nil)
+	for _, slip := range slips {
+		if slip.sign.Match(near) {
+			return "; " + slip.hint
+		}
+	}
+	return ""
 }

@@ -40,7 +40,7 @@ func (s *splicer) planMap(n *yaml.Node, was, now *doc.Value) plan {
 func (s *splicer) planMerged(n *yaml.Node, was, now *doc.Value) plan {
 	p := plan{steps: make([]step, len(n.Content)/2)}
 	fresh, settled := byKey(now), map[string]bool{}
-	for i := len(p.steps) - 1; i >= 0; i-- { // backwards: of two entries for one key, the later counts
+	for i := range slices.Backward(p.steps) { // of two entries for one key, the later counts
 		pair := n.Content[2*i : 2*i+2]
 		brought, err := yamldoc.FromNode(&yaml.Node{Kind: yaml.MappingNode, Content: pair})
 		if err != nil {

@@ -59,9 +59,9 @@ func TestObjectsAreFoundHoweverTheyAreSaved(t *testing.T) {
 }
 
 func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	bomb := []byte("a0: &a0 [x, x]\n")
 	for i := 1; i < 40; i++ {
-		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
+		bomb = fmt.Appendf(bomb, "a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
 	}
 	for _, c := range []struct{ name, text, want string }{
 		{"f", pod + "---\na: 1\n\tb: 2\n", "f:6: invalid YAML: found a tab"},
@@ -73,6 +73,12 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		{"f", pod + "a: caf\xe9\n", "f:4: the byte 0xe9 is not UTF-8"},
 		{"f", "a\x00:\x00", "f:1: the control character U+0000"},
 		{"f", "\nreplicas: 3\n", "f:2: kind: a Kubernetes object needs this field"},
+		{"f", "apiVersion: v1\nkind: pod\n", `f:2: kind: "pod" is not a kind`},
+		{"f", "apiVersion: x.io/v1\nkind: Thing.\n", `f:2: kind: "Thing." is not a kind`},
+		{"f", "a:\n\tb: 1\n", "; indent with spaces, not tabs"},
+		{"f", "a:\u00a01\nb: 1\n", "no-break space"},
+		{"f", "// note\n{\n\"a\": 1}", "// does not begin a comment"},
+		{"f", pod + "spec: {{ .Values.spec }}\n", "render the template first"},
 		{"f", "- a\n", "f:1: expected an object, not a list"},
 		{"f", "apiVersion: v1\nkind: List\nitems:\n- kind: Pod\n", "f:4: items[0].apiVersion: a Kubernetes object needs"},
 		{"f", "apiVersion: v1\nkind: Pod\nmetadata:\n  namespace: 2024\n", "f:4: metadata.namespace: expected a string"},
@@ -80,7 +86,7 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		{"f", "{}\n{\n\"a\"", "f:3: invalid JSON: unexpected EOF"},
 		{"f", "a: " + strings.Repeat("[", 2000) + strings.Repeat("]", 2000), "nested deeper than 1000 levels"},
 		{"f", "a: &a [*a]", "nested deeper than 1000 levels"},
-		{"f", bomb, "aliases expand to more than 16 MiB"},
+		{"f", string(bomb), "aliases expand to more than 16 MiB"},
 		{"f", strings.Repeat("#", maxDocumentSize+1), "f:1: the document is larger than the limit of 64 MiB"},
 	} {
 		_, err := objectsIn(c.name, c.text)

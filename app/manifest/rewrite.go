@@ -21,7 +21,9 @@ func (p *Parsed) Rewrite(value *doc.Value) ([]byte, error) {
 	// YAML has too many corners to trust an edit of its text unread. The usual one is a block
 	// scalar that takes in the comment or the blank line below it, so the second try has none.
 	for _, blockScalars := range []bool{true, false} {
-		if text := splice(p.Text, p.root, p.Value, value, blockScalars); ReadsAs(text, value) {
+		text := splice(p.Text, p.tree(), p.Value, value, blockScalars)
+		p.root = nil // two trees of a large List at once would double the memory
+		if ReadsAs(text, value) {
 			return text, nil
 		}
 	}

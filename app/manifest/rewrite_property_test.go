@@ -197,8 +197,9 @@ func TestRewriteReadsBackAsKubectlReadsIt(t *testing.T) {
 
 		got, err := asKubectlReads(rewritten)
 		require.NoError(t, err)
-		story := fmt.Sprintf("from\n%s\nto\n%s\ngave\n%s\nspliced\n%s", text, want.JSON(), rewritten, splice(text, parsed.root, parsed.Value, want, false))
+		story := fmt.Sprintf("from\n%s\nto\n%s\ngave\n%s", text, want.JSON(), rewritten)
 		require.True(t, doc.Equal(want, got), story)
+		// The last resort would lose this comment.
 		require.True(t, bytes.HasPrefix(rewritten, []byte("# keep me")), story)
 	})
 }

@@ -112,6 +112,11 @@ func TestRewriteChangesOnlyThePatchedPlace(t *testing.T) {
 	}
 }
 
+func TestRewriteWritesAfreshWhatItCannotEdit(t *testing.T) {
+	assert.Equal(t, "apiVersion: v1\nkind: K\na: z\nk: v\n",
+		rewritten(t, "apiVersion: v1\nkind: K\na: &x k\n*x : v\n", "[{op: replace, path: /a, value: z}]"))
+}
+
 func TestRewriteKeepsTheIndentationOfJSON(t *testing.T) {
 	const patch = "[{op: add, path: /a, value: [9007199254740993]}]"
 	assert.Equal(t, `{"kind":"K","apiVersion":"v1","a":[9007199254740993]}`, rewritten(t, `{"kind":"K","apiVersion":"v1"}`, patch))

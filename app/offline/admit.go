@@ -9,8 +9,11 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/scope"
 	"dragnet/core/store"
 )
+
+var namespacePath = doc.Pointer{"metadata", "namespace"}
 
 // Admit evaluates req as a webhook would get it from an API server that holds cluster.
 // req.Namespace is the namespace of an object that names none.
@@ -27,11 +30,11 @@ func Admit(ctx context.Context, rules *store.Snapshot, cluster *Cluster, req eng
 
 	result := engine.Evaluate(ctx, rules, &req)
 
-	written, moved := given.Get("metadata", "namespace"), false
+	written, moved := given.Get(namespacePath...), false
 	var patch doc.Patch
 	for _, edit := range result.Patch {
 		switch {
-		case slices.Equal(edit.Path, doc.Pointer{"metadata", "namespace"}):
+		case slices.Equal(edit.Path, namespacePath):
 			moved = moved || movesOut(edit.Value, req.Namespace)
 			continue
 		case slices.Equal(edit.Path, doc.Pointer{"metadata"}) && edit.Value.Kind() == doc.Object:
@@ -60,17 +63,24 @@ func inNamespace(object *doc.Value, namespace string) *doc.Value {
 		return object
 	}
 	if namespace == "" {
-		return object.With("metadata", metadata.Without("namespace"))
+		return object.WithPath(namespacePath, nil)
 	}
-	return object.With("metadata", metadata.With("namespace", doc.NewString(namespace)))
+	return object.WithPath(namespacePath, doc.NewString(namespace))
 }
 
-// Patched returns object with the patch applied. The order of its keys is kept.
-func Patched(object *doc.Value, patch doc.Patch) (*doc.Value, error) {
-	if len(patch) == 0 {
+// Patched returns the object of a request with the result's patch applied. The order of its keys is kept.
+func Patched(object *doc.Value, result *engine.Result) (*doc.Value, error) {
+	if len(result.Patch) == 0 {
 		return object, nil
 	}
-	operations, err := jsonpatch.DecodePatch(patch.JSON())
+	// Applying the patch costs as much as parsing the YAML. There is no need if nothing was hidden
+	// from the rules, because they have then built the whole object.
+	namespace := object.Get(namespacePath...)
+	if object.Get("metadata", "managedFields") == nil && object.Get(scope.RefsKey) == nil &&
+		(namespace == nil || doc.Equal(namespace, result.Object.Get(namespacePath...))) {
+		return result.Object.WithPath(namespacePath, namespace), nil
+	}
+	operations, err := jsonpatch.DecodePatch(result.Patch.JSON())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the patch: %w", err)
 	}

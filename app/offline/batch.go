@@ -105,7 +105,7 @@ func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Obj
 	result := Admit(ctx, b.Rules, cluster, engine.Request{
 		Operation: v1beta1.Create, Namespace: b.Namespace, Object: object.Value, Trace: b.Trace,
 	})
-	patched, err := Patched(object.Value, result.Patch)
+	patched, err := Patched(object.Value, result)
 	if err != nil {
 		return Verdict{}, &manifest.Error{Place: object.Place(""), Err: fmt.Errorf("%s: %w", object, err)}
 	}

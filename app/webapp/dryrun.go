@@ -7,9 +7,9 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/gin-gonic/gin"
 
+	"dragnet/app/manifest"
 	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
@@ -49,7 +49,7 @@ func (s *Server) dryRun(c *gin.Context) {
 		refuse(c, http.StatusServiceUnavailable, fmt.Sprintf("the dry run took longer than the limit of %v", runTimeout))
 		return
 	}
-	diff, err := diffOf(req.admission.Object, result.Patch)
+	diff, err := diffOf(req.admission.Object, result)
 	if err != nil {
 		refuse(c, http.StatusBadRequest, "resourceManifest: "+err.Error())
 		return
@@ -73,12 +73,12 @@ func (s *Server) evaluate(ctx context.Context, req *request) *engine.Result {
 	return engine.Evaluate(ctx, rules, &req.admission)
 }
 
-// diffOf returns what the patch does to the object's YAML, as a unified diff.
-func diffOf(object *doc.Value, patch doc.Patch) (string, error) {
-	if len(patch) == 0 {
+// diffOf returns what the result's patch does to the object's YAML, as a unified diff.
+func diffOf(object *doc.Value, result *engine.Result) (string, error) {
+	if len(result.Patch) == 0 {
 		return "", nil
 	}
-	patched, err := offline.Patched(object, patch)
+	patched, err := offline.Patched(object, result)
 	if err != nil {
 		return "", err
 	}
@@ -90,5 +90,5 @@ func diffOf(object *doc.Value, patch doc.Patch) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return udiff.Unified("original", "patched", string(before), string(after)), nil
+	return manifest.Diff("original", "patched", []string{string(before)}, []string{string(after)}), nil
 }
