@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/client-go/rest"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/yamldoc"
+	"dragnet/test/bench/workload"
+)
+
+// floorWebhook registers the floor for the Pods of the namespace "floor".
+func (b *bench) floorWebhook(kind, path string) (*doc.Value, error) {
+	return yamldoc.Parse(fmt.Sprintf(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: %sWebhookConfiguration
+metadata: {name: floor}
+webhooks:
+  - name: floor.example.com
+    clientConfig: {url: "%s%s", caBundle: %s}
+    rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: floor}}
+    sideEffects: None
+    admissionReviewVersions: [v1]`, kind, b.floorURL, path, base64.StdEncoding.EncodeToString(b.floorCA)))
+}
+
+// api gives each contender a namespace of its own, so that they can take turns on one API server.
+func (b *bench) api(ctx context.Context) error {
+	b.heading("API server: median latency of creating a Pod with dryRun=All, core rules")
+	mutating, err1 := b.floorWebhook("Mutating", "/patch")
+	validating, err2 := b.floorWebhook("Validating", "/validate")
+	httpClient, err3 := rest.HTTPClientFor(b.config)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return err
+	}
+	others := append(workload.Native("native", workload.Core()), mutating, validating)
+	var namespaces []*doc.Value
+	for _, name := range []string{"none", "floor", "native"} {
+		namespaces = append(namespaces, namespace(name).WithPath([]string{"metadata", "labels", v1beta1.IgnoreLabel}, doc.NewString("true")))
+	}
+	rules := workload.ModRules(workload.Namespace, workload.Core())
+	if err := errors.Join(b.create(ctx, slices.Concat(namespaces, others)...), b.install(ctx, rules)); err != nil {
+		return err
+	}
+
+	var measurements []func() (float64, error)
+	for _, contender := range [][2]string{{"none", "checkout"}, {"floor", `"floor":"x"`}, {"native", "log-agent"}, {workload.Namespace, "log-agent"}} {
+		t := &traffic{
+			client: httpClient, want: contender[1],
+			urls: []string{b.config.Host + "/api/v1/namespaces/" + contender[0] + "/pods?dryRun=All"},
+			body: workload.Pod(2).WithPath([]string{"metadata", "namespace"}, doc.NewString(contender[0])).JSON(),
+		}
+		if err := b.dragnet.Await(ctx, t.send); err != nil {
+			return err
+		}
+		measurements = append(measurements, t.latency(ctx))
+	}
+	figures, err := inTurns(measurements...)
+	if err != nil {
+		return err
+	}
+	none, floor, native, dragnet := figures[0], figures[1], figures[2], figures[3]
+	b.note("no admission", fmt.Sprintf("%.2f ms", none/1e3))
+	b.note("the API server's own policies", fmt.Sprintf("%.2f ms", native/1e3))
+	b.note("floor", fmt.Sprintf("%.2f ms; adds %.2f × native", floor/1e3, (floor-none)/(native-none)))
+	b.target("latency that Dragnet adds", (dragnet-none)/(native-none), 0.4, "× native", fmt.Sprintf("%.2f ms", dragnet/1e3))
+	return b.delete(ctx, slices.Concat(others, rules)...)
+}

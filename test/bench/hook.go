@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"dragnet/app/admission"
+	"dragnet/core/doc"
+	"dragnet/test/bench/workload"
+)
+
+func hookCases() []workload.Case {
+	core := workload.ModRules(workload.Namespace, workload.Core())
+	return []workload.Case{
+		{Name: "core", Object: workload.Pod(2), Rules: core},
+		{Name: "core, 40 containers", Object: workload.Pod(40), Rules: core},
+		{Name: "teams-1000", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Teams(1000))},
+		{Name: "regex-1000", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Regex(1000))},
+	}
+}
+
+// elsewhere returns 1,000 other namespaces, and the core rules for each.
+func elsewhere() (namespaces, rules []*doc.Value) {
+	for i := range 1000 {
+		name := fmt.Sprint("other-", i)
+		namespaces, rules = append(namespaces, namespace(name)), append(rules, workload.ModRules(name, workload.Core())...)
+	}
+	return namespaces, rules
+}
+
+// cost is the CPU time of one admission, for Dragnet and, in turns with it, the floor.
+type cost struct{ dragnet, floor float64 }
+
+func (c cost) ratio() float64 { return c.dragnet / c.floor }
+
+func (c cost) String() string { return fmt.Sprintf("%.0f µs; floor %.0f µs", c.dragnet, c.floor) }
+
+func (b *bench) costOf(ctx context.Context, pod *doc.Value) (cost, error) {
+	review, base := workload.Review(pod, false), b.dragnet.WebhookURL()
+	dragnet := &traffic{client: direct(), body: review, want: "patchType", urls: []string{base + admission.MutatePath, base + admission.ValidatePath}}
+	floor := &traffic{client: direct(), body: review, want: "patchType", urls: []string{b.floorURL + "/patch", b.floorURL + "/validate"}}
+	figures, err := inTurns(dragnet.cpu(ctx, b.dragnet.Pid()), floor.cpu(ctx, b.floor.Pid()))
+	if err != nil {
+		return cost{}, err
+	}
+	return cost{figures[0], figures[1]}, nil
+}
+
+func (b *bench) hook(ctx context.Context) error {
+	b.heading("Webhook: CPU time of one admission (the mutating and the validating call), over TLS")
+	cases := hookCases()
+	if err := b.install(ctx, cases[0].Rules); err != nil {
+		return err
+	}
+	core, err := b.costOf(ctx, cases[0].Object)
+	if err != nil {
+		return err
+	}
+	b.target("core", core.ratio(), 3, "× floor", core.String())
+	large, err := b.costOf(ctx, cases[1].Object)
+	if err != nil {
+		return err
+	}
+	b.target(cases[1].Name, large.ratio(), 8, "× floor", large.String())
+
+	// Each cost is taken relative to the floor of its own minute before it is compared with core.
+	with := func(name string, most float64, more []*doc.Value) error {
+		if err := b.install(ctx, more); err != nil {
+			return err
+		}
+		c, err := b.costOf(ctx, cases[0].Object)
+		if err == nil {
+			b.target(name, c.ratio()/core.ratio(), most, "× core", c.String())
+		}
+		return err
+	}
+	teams, regex := cases[2].Rules[len(cases[0].Rules):], cases[3].Rules[len(cases[0].Rules):]
+	if err := with(cases[2].Name, 1.25, teams); err != nil {
+		return err
+	}
+	used, err := usageOf(b.dragnet.Pid())
+	if err != nil {
+		return err
+	}
+	b.target("RSS with teams-1000, under load", used.rssMiB, 80, "MiB", "")
+	if err := b.delete(ctx, teams...); err != nil {
+		return err
+	}
+	if err := with(cases[3].Name, 2, regex); err != nil {
+		return err
+	}
+	namespaces, others := elsewhere()
+	if err := b.delete(ctx, regex...); err != nil {
+		return err
+	}
+	if err := b.create(ctx, namespaces...); err != nil {
+		return err
+	}
+	if err := with("core, with 10,000 rules elsewhere", 1.1, others); err != nil {
+		return err
+	}
+	return b.restart(ctx)
+}
+
+// restart times a whole start, of which loading the listed rules is a part.
+func (b *bench) restart(ctx context.Context) error {
+	b.dragnet.Kill()
+	start := time.Now()
+	if err := b.dragnet.Start(); err != nil {
+		return err
+	}
+	if err := b.dragnet.Await(ctx, b.dragnet.Probe); err != nil {
+		return err
+	}
+	elapsed := time.Since(start)
+	used, err := usageOf(b.dragnet.Pid())
+	b.note("from start to ready, with those rules", fmt.Sprintf("%.1f s, listing included; RSS %.0f MiB", elapsed.Seconds(), used.rssMiB))
+	return err
+}

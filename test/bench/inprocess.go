@@ -1,0 +1,111 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+
+	"github.com/go-logr/logr"
+
+	"dragnet/api/v1beta1"
+	"dragnet/app/admission"
+	"dragnet/app/cli"
+	"dragnet/app/webapp"
+	"dragnet/core/doc"
+	"dragnet/core/rule"
+	"dragnet/core/store"
+	"dragnet/core/yamldoc"
+	"dragnet/test/bench/workload"
+)
+
+// job does one piece of work, and checks its result.
+type job func() error
+
+// interfaces gives, for each way that users call Dragnet, the job of judging a case in this process.
+var interfaces = []struct {
+	name    string
+	prepare func(c workload.Case, dir string) (job, error)
+}{{"webhook", throughWebhook}, {"dryrun", throughDryRun}, {"apply", throughApply}}
+
+func load(modRules []*doc.Value) (*store.Store, error) {
+	rules := make([]*rule.Rule, len(modRules))
+	for i, m := range modRules {
+		compiled, errs := rule.Load(m.JSON(), nil)
+		if len(errs) > 0 {
+			return nil, errs.ToAggregate()
+		}
+		rules[i] = compiled
+	}
+	s := store.New(v1beta1.DefaultSystemNamespace)
+	s.Put(rules...)
+	return s, nil
+}
+
+// response is an http.ResponseWriter that can be used again, so that it adds nothing to the figures.
+type response struct {
+	bytes.Buffer
+	header http.Header
+}
+
+func (r *response) Header() http.Header { return r.header }
+func (r *response) WriteHeader(int)     {}
+
+func call(handler http.Handler, method, path string, body []byte, want string) job {
+	request, reader, answer := httptest.NewRequest(method, path, nil), new(bytes.Reader), &response{header: http.Header{}}
+	request.ContentLength = int64(len(body))
+	closer := io.NopCloser(reader)
+	return func() error {
+		reader.Reset(body)
+		answer.Reset()
+		request.Body = closer
+		if handler.ServeHTTP(answer, request); !bytes.Contains(answer.Bytes(), []byte(want)) || bytes.Contains(answer.Bytes(), []byte(`"warnings":["`)) {
+			return fmt.Errorf("%s: want %s and no warning, got %.500s", path, want, answer)
+		}
+		return nil
+	}
+}
+
+// throughWebhook makes the calls that the API server would: the validating one unless the first rejects.
+func throughWebhook(c workload.Case, _ string) (job, error) {
+	rules, err := load(c.Rules)
+	if err != nil {
+		return nil, err
+	}
+	handler, review := admission.New(rules, nil, logr.Discard()), workload.Review(c.Object, c.Update)
+	if c.Rejected {
+		return call(handler.Mutating(), http.MethodPost, admission.MutatePath, review, `"allowed":false`), nil
+	}
+	mutate := call(handler.Mutating(), http.MethodPost, admission.MutatePath, review, `"patchType"`)
+	validate := call(handler.Validating(), http.MethodPost, admission.ValidatePath, review, `"allowed":true`)
+	return func() error { return errors.Join(mutate(), validate()) }, nil
+}
+
+func throughDryRun(c workload.Case, _ string) (job, error) {
+	body := doc.NewObject().With("resourceManifest", c.Object).With("modRules", doc.NewList(c.Rules...))
+	if c.Update {
+		body = body.With("operation", doc.NewString("UPDATE")).With("oldResourceManifest", c.Object)
+	}
+	want := `"rejections":[]`
+	if c.Rejected {
+		want = `"rejections":["`
+	}
+	return call(webapp.New(logr.Discard(), v1beta1.DefaultSystemNamespace).Handler(), http.MethodPut, "/v1/dryrun", body.JSON(), want), nil
+}
+
+func throughApply(c workload.Case, dir string) (job, error) {
+	rules := filepath.Join(dir, "rules.json")
+	manifest, err := yamldoc.Marshal(c.Object)
+	return func() error {
+		var stderr bytes.Buffer
+		if code := cli.Run(context.Background(), []string{"apply", "-r", rules}, bytes.NewReader(manifest), io.Discard, &stderr); (code == 1) != c.Rejected || code > 1 {
+			return fmt.Errorf("apply exits with %d: %s", code, &stderr)
+		}
+		return nil
+	}, errors.Join(err, os.WriteFile(rules, workload.List(c.Rules...), 0o600))
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"dragnet/core/doc"
+	"dragnet/core/rule"
+	"dragnet/core/yamldoc"
+	"dragnet/test/bench/workload"
+)
+
+// maxGrowth is how much more time and memory ten times the input may take.
+const maxGrowth = 12
+
+// timed measures the milliseconds of work, repeating it until that can be told.
+func timed(work job) func() (float64, error) {
+	return func() (float64, error) {
+		for runs, start := 1.0, time.Now(); ; runs++ {
+			if err := work(); err != nil || time.Since(start) > span/8 {
+				return float64(time.Since(start)) / 1e6 / runs, err
+			}
+		}
+	}
+}
+
+// allocated returns the KiB that work allocates.
+func allocated(work job) (float64, error) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err := work()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc-before.TotalAlloc) / 1024, err
+}
+
+func (b *bench) wide(context.Context) error {
+	b.heading("Other inputs, in this process: growth of time and allocation for ten times the input")
+	large := workload.Wide(10)
+	for i, small := range workload.Wide(1) {
+		for _, way := range interfaces {
+			var measurements []func() (float64, error)
+			for _, c := range []workload.Case{small, large[i]} {
+				dir, err := os.MkdirTemp(b.cluster.Dir, "wide")
+				if err != nil {
+					return err
+				}
+				work, err := way.prepare(c, dir)
+				if err != nil {
+					return err
+				}
+				measurements = append(measurements, timed(work), func() (float64, error) { return allocated(work) })
+			}
+			f, err := inTurns(measurements...)
+			if err != nil {
+				return err
+			}
+			b.growth(small.Name+", "+way.name, f, "KiB")
+		}
+	}
+	return nil
+}
+
+// growth takes the time and memory of the small input, then those of the large one.
+func (b *bench) growth(name string, f []float64, unit string) {
+	b.target(name, max(f[2]/f[0], f[3]/f[1]), maxGrowth, "×", fmt.Sprintf("%.3g → %.3g ms; %.0f → %.0f %s", f[0], f[2], f[1], f[3], unit))
+}
+
+func tenThousandRules() map[string][]*doc.Value {
+	_, spread := elsewhere()
+	return map[string][]*doc.Value{
+		"1,000 namespaces": spread,
+		"teams-10000":      workload.ModRules(workload.Namespace, workload.Teams(10_000)),
+		"regex-10000":      workload.ModRules(workload.Namespace, workload.Regex(10_000)),
+	}
+}
+
+func replaceOne(rules []*doc.Value) (job, error) {
+	s, err := load(rules)
+	data := rules[len(rules)/2+1].JSON()
+	return func() error {
+		compiled, errs := rule.Load(data, nil)
+		if len(errs) == 0 {
+			s.Put(compiled)
+		}
+		return errs.ToAggregate()
+	}, err
+}
+
+func (b *bench) store(context.Context) error {
+	b.heading("Store of 10,000 rules, in this process, compiling included")
+	sets := tenThousandRules()
+	for _, name := range slices.Sorted(maps.Keys(sets)) {
+		replace, err := replaceOne(sets[name])
+		if err != nil {
+			return err
+		}
+		f, err := inTurns(timed(replace), timed(func() error {
+			_, err := load(sets[name])
+			return err
+		}))
+		if err != nil {
+			return err
+		}
+		b.target("replace one, "+name, f[0], 5, "ms", "")
+		b.target("load all, "+name, f[1]/1e3, 3, "s", "")
+	}
+	return nil
+}
+
+// writePods writes count Pods to one file, and to as many files in a folder.
+func (b *bench) writePods(count int) (file, folder string, err error) {
+	file, folder = b.path(fmt.Sprint("pods-", count, ".yaml")), b.path(fmt.Sprint("pods-", count))
+	pod, err := yamldoc.Marshal(workload.Pod(2))
+	err = errors.Join(err, os.Mkdir(folder, 0o700))
+	pods := make([][]byte, count)
+	for i := range pods {
+		pods[i] = bytes.ReplaceAll(pod, []byte(workload.Marker), fmt.Appendf(nil, "%08d", i))
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".yaml")), pods[i], 0o600))
+	}
+	return file, folder, errors.Join(err, os.WriteFile(file, bytes.Join(pods, []byte("---\n")), 0o600))
+}
+
+// command measures the milliseconds of a program, and the MiB of its peak memory in the same run.
+func command(ctx context.Context, env []string, program string, args ...string) []func() (float64, error) {
+	var peak float64
+	return []func() (float64, error){timed(func() error {
+		cmd := exec.CommandContext(ctx, program, args...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+		err := cmd.Run()
+		if err == nil {
+			peak = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+		}
+		return err
+	}), func() (float64, error) { return peak, nil }}
+}
+
+func (b *bench) apply(ctx context.Context) error {
+	b.heading("dragnet apply: Pods in YAML, core rules")
+	rules := b.path("core.json")
+	file, folder, err1 := b.writePods(1000)
+	largeFile, largeFolder, err2 := b.writePods(10_000)
+	if err := errors.Join(err1, err2, os.WriteFile(rules, workload.List(workload.ModRules(workload.Namespace, workload.Core())...), 0o600)); err != nil {
+		return err
+	}
+	apply := func(input string, env ...string) []func() (float64, error) {
+		return command(ctx, env, b.cluster.Binary, "apply", "-r", rules, input)
+	}
+	const oneCore = "GOMAXPROCS=1"
+	f, err := inTurns(command(ctx, []string{oneCore}, b.self, "roundtrip", file)[0], apply(file)[0], apply(file, oneCore)[0])
+	if err != nil {
+		return err
+	}
+	b.target("1,000 Pods", f[1]/f[0], 1.25, "× round trip", fmt.Sprintf("%.0f ms (on one core %.0f ms); decode and encode on one core %.0f ms", f[1], f[2], f[0]))
+	for _, inputs := range [][3]string{{"one file of 1,000 → 10,000", file, largeFile}, {"1,000 → 10,000 files", folder, largeFolder}} {
+		if f, err = inTurns(slices.Concat(apply(inputs[1]), apply(inputs[2]))...); err != nil {
+			return err
+		}
+		b.growth(inputs[0], f, "MiB at most")
+	}
+	return nil
+}
