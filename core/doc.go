@@ -6,6 +6,6 @@
 //   - doc holds objects as immutable trees, and yamldoc converts them from and to YAML.
 //   - selector runs selects, render runs templates, and patch applies operations.
 //   - scope is what those three see, and budget what they may spend.
-//   - pattern runs and screens regular expressions.
+//   - pattern runs and screens regular expressions, and intern shares what is compiled between rules.
 //   - schema knows the types of the built-in kinds, and guard their frozen fields.
 package core

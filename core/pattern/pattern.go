@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"dragnet/core/budget"
+	"dragnet/core/intern"
 )
 
 const (
@@ -31,8 +32,12 @@ type Pattern struct {
 	literal func(text string) bool
 }
 
+var compiled intern.Table[Pattern]
+
 // Compile parses an RE2 expression.
-func Compile(source string) (*Pattern, error) {
+func Compile(source string) (*Pattern, error) { return compiled.Get(source, compile) }
+
+func compile(source string) (*Pattern, error) {
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		return nil, err
@@ -55,7 +60,7 @@ func CompileWithin(source string, b *budget.Budget) (*Pattern, error) {
 	if !b.Spend(steps) {
 		return nil, b.Err()
 	}
-	p, err := Compile(source)
+	p, err := compile(source)
 	if err != nil {
 		b.Spend(maxSize)
 		return nil, err

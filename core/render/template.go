@@ -14,6 +14,7 @@ import (
 	"text/template/parse"
 
 	"dragnet/core/doc"
+	"dragnet/core/intern"
 	"dragnet/core/scope"
 	"dragnet/core/selector"
 )
@@ -92,7 +93,11 @@ type Text struct {
 }
 
 // CompileText parses a template.
-func CompileText(source string) (*Text, error) {
+func CompileText(source string) (*Text, error) { return texts.Get(source, compileText) }
+
+var texts intern.Table[Text]
+
+func compileText(source string) (*Text, error) {
 	if !strings.Contains(source, "{{") {
 		return &Text{constant: source}, nil
 	}

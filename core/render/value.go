@@ -7,6 +7,7 @@ import (
 
 	"dragnet/core/budget"
 	"dragnet/core/doc"
+	"dragnet/core/intern"
 	"dragnet/core/yamldoc"
 )
 
@@ -22,7 +23,11 @@ type Value struct {
 }
 
 // CompileValue parses a template, and as much of the YAML as is known before it runs.
-func CompileValue(source string) (*Value, error) {
+func CompileValue(source string) (*Value, error) { return values.Get(source, compileValue) }
+
+var values intern.Table[Value]
+
+func compileValue(source string) (*Value, error) {
 	if !strings.Contains(source, "{{") {
 		v, err := yamldoc.Parse(source)
 		if err != nil {

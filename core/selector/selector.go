@@ -15,6 +15,7 @@ import (
 	"github.com/PaesslerAG/gval"
 
 	"dragnet/core/doc"
+	"dragnet/core/intern"
 )
 
 // Select is a compiled select. It is safe for concurrent use.
@@ -24,8 +25,12 @@ type Select struct {
 	facts  facts
 }
 
+var compiled intern.Table[Select]
+
 // Compile checks and compiles a select.
-func Compile(source string) (*Select, error) {
+func Compile(source string) (*Select, error) { return compiled.Get(source, compile) }
+
+func compile(source string) (*Select, error) {
 	lowered, facts, err := lower(source)
 	if err != nil {
 		return nil, err
