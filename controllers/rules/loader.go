@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -29,9 +28,10 @@ const crdPatience = 10 * time.Second
 // Loader keeps the store equal to the cluster's valid ModRules. It runs on every replica, straight
 // off the watch, and writes nothing to the cluster.
 type Loader struct {
-	store  *store.Store
-	log    logr.Logger
-	loaded chan struct{}
+	informers cache.Informers
+	store     *store.Store
+	log       logr.Logger
+	loaded    chan struct{}
 
 	mu       sync.Mutex
 	verdicts map[client.ObjectKey]verdict
@@ -48,21 +48,9 @@ type verdict struct {
 
 // NewLoader adds a Loader to mgr.
 func NewLoader(mgr manager.Manager, rules *store.Store) (*Loader, error) {
-	var informer cache.Informer
-	const step = 100 * time.Millisecond
-	err := retry.OnError(wait.Backoff{Duration: step, Steps: int(crdPatience / step)}, meta.IsNoMatchError, func() (err error) {
-		informer, err = mgr.GetCache().GetInformer(context.Background(), &Stored{})
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("watch ModRules, whose CRD `dragnet manifests` prints: %w", err)
-	}
 	l := newLoader(rules, mgr.GetLogger().WithName("rules"))
-	events, err := informer.AddEventHandler(l)
-	if err != nil {
-		return nil, err
-	}
-	return l, mgr.Add(firstList{loader: l, delivered: events.HasSyncedChecker().Done()})
+	l.informers = mgr.GetCache()
+	return l, mgr.Add(l)
 }
 
 func newLoader(rules *store.Store, log logr.Logger) *Loader {
@@ -71,6 +59,36 @@ func newLoader(rules *store.Store, log logr.Logger) *Loader {
 		verdicts: map[client.ObjectKey]verdict{}, initial: map[client.ObjectKey]*rule.Rule{},
 	}
 }
+
+// Start begins the watch, and publishes the rules once it has delivered its first list. The informer
+// is not made earlier, because a manager that is waiting for one to fill cannot be stopped.
+func (l *Loader) Start(ctx context.Context) error {
+	var informer cache.Informer
+	var err error
+	_ = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, crdPatience, true, func(ctx context.Context) (bool, error) {
+		informer, err = l.informers.GetInformer(ctx, &Stored{}, cache.BlockUntilSynced(false))
+		return !meta.IsNoMatchError(err), nil
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("watch ModRules, whose CRD `dragnet manifests` prints: %w", err)
+	}
+	events, err := informer.AddEventHandler(l)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-events.HasSyncedChecker().Done():
+		l.publish()
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+// NeedLeaderElection implements manager.LeaderElectionRunnable.
+func (*Loader) NeedLeaderElection() bool { return false }
 
 // Loaded is closed once the store holds the rules that existed at the start.
 func (l *Loader) Loaded() <-chan struct{} { return l.loaded }
@@ -140,22 +158,3 @@ func (l *Loader) compileErrors(stored *Stored) (errs field.ErrorList, current bo
 	v, found := l.verdicts[client.ObjectKeyFromObject(stored)]
 	return v.errors, found && l.initial == nil && v.uid == stored.UID && v.generation == stored.Generation
 }
-
-// firstList publishes the rules once the informer has delivered all that it listed.
-type firstList struct {
-	loader    *Loader
-	delivered <-chan struct{}
-}
-
-// Start implements manager.Runnable.
-func (f firstList) Start(ctx context.Context) error {
-	select {
-	case <-f.delivered:
-		f.loader.publish()
-	case <-ctx.Done():
-	}
-	return nil
-}
-
-// NeedLeaderElection implements manager.LeaderElectionRunnable.
-func (firstList) NeedLeaderElection() bool { return false }

@@ -91,3 +91,22 @@ func TestAPIServerRestart(t *testing.T) {
 	applyRule(t, ns, "label", labelling("probe", "after"))
 	assert.Equal(t, "after", seen(t, ns, "probe"))
 }
+
+func TestAReplicaThatCannotLoad(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	kubectl(t, "create serviceaccount powerless -n "+ns)
+	kubeconfig, err := cluster.WriteKubeconfig(ns, kubectl(t, "create token powerless -n "+ns))
+	require.NoError(t, err)
+	replica, err := cluster.NewReplica()
+	require.NoError(t, err)
+	require.NoError(t, replica.Start("--kubeconfig", kubeconfig))
+	defer replica.Kill()
+
+	eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, replica.Log(), "modrules.api.kubemod.io is forbidden")
+		assert.ErrorContains(c, replica.Probe(t.Context()), "/readyz answers 500")
+	})
+	assert.NotContains(t, replica.Log(), "Serving the webhook")
+	assert.NoError(t, replica.Stop(), "SIGTERM ends it with 0")
+}
