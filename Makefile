@@ -17,7 +17,7 @@ GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 endif
 
 .DEFAULT_GOAL := build
-.PHONY: build test demo generate lint image
+.PHONY: build test demo bench generate lint image
 
 build:
 	go build -o bin/dragnet .
@@ -28,6 +28,9 @@ test:
 
 demo:
 	@go run ./test/demo
+
+bench:
+	@go run ./test/bench
 
 generate:
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/chart/crd
