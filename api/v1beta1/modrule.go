@@ -51,7 +51,12 @@ type ModRuleSpec struct {
 	// +optional
 	TargetNamespaceRegex string `json:"targetNamespaceRegex,omitempty"`
 
-	// AdmissionOperations lists the operations that the rule runs on: CREATE, UPDATE or DELETE.
+	// Resources lists what the API server sends for this rule, such as pods/exec or
+	// deployments.apps/scale. Without it, that follows from the criteria on $.kind and $.apiVersion.
+	// +optional
+	Resources []string `json:"resources,omitempty"`
+
+	// AdmissionOperations lists the operations that the rule runs on: CREATE, UPDATE, DELETE or CONNECT.
 	// The default is CREATE and UPDATE. On DELETE the rule sees the stored object, and cannot patch it.
 	// +optional
 	AdmissionOperations []Operation `json:"admissionOperations,omitempty"`
@@ -149,6 +154,8 @@ const (
 	Create Operation = "CREATE"
 	Update Operation = "UPDATE"
 	Delete Operation = "DELETE"
+	// Connect is the operation of pods/exec and its kin. A rule that runs on Create runs on it too.
+	Connect Operation = "CONNECT"
 )
 
 // MatchFor says how many of a select's results must match.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-logr/logr"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/store"
@@ -36,26 +37,43 @@ const (
 	defaultTimeout = 10 * time.Second
 )
 
+// Options configures a Handler.
+type Options struct {
+	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
+	DefaultFailurePolicy v1beta1.FailurePolicy
+	// Observer may be nil.
+	Observer Observer
+}
+
+// Observer hears of each call, on the request's own goroutine, so it must be quick.
+type Observer interface {
+	// Observe must clone any text or document that it keeps, as their memory is reused.
+	Observe(req *engine.Request, result *engine.Result, elapsed time.Duration)
+	// Refused is called instead for a request that got an HTTP error.
+	Refused(status int)
+}
+
 // Handler answers reviews v1 and v1beta1.
 type Handler struct {
 	rules     *store.Store
 	cluster   engine.Cluster
+	options   Options
 	log       logr.Logger
 	exchanges sync.Pool
 }
 
 // exchange is the memory of one review and its answer. Nothing that refers to it may outlive the request.
 type exchange struct {
-	body   bytes.Buffer
-	parser doc.Parser
-	review review
-	patch  []byte
-	answer []byte
+	body    bytes.Buffer
+	parser  doc.Parser
+	review  review
+	scratch []byte
+	answer  []byte
 }
 
 // New returns a handler that judges by the rules in the store at the time of each request.
-func New(rules *store.Store, cluster engine.Cluster, log logr.Logger) *Handler {
-	h := &Handler{rules: rules, cluster: cluster, log: log}
+func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.Logger) *Handler {
+	h := &Handler{rules: rules, cluster: cluster, options: options, log: log}
 	h.exchanges.New = func() any { return &exchange{parser: doc.Parser{Defer: seldomRead}} }
 	return h
 }
@@ -84,10 +102,13 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 	if status, err := x.read(w, r); err != nil {
 		h.log.V(1).Info("Refused a request that is not a review", "status", status, "from", r.RemoteAddr)
 		http.Error(w, err.Error(), status)
+		if h.options.Observer != nil {
+			h.options.Observer.Refused(status)
+		}
 		return
 	}
 	req := &x.review.request
-	req.RejectOnly, req.Cluster = rejectOnly, h.cluster
+	req.RejectOnly, req.Cluster, req.DefaultFailurePolicy = rejectOnly, h.cluster, h.options.DefaultFailurePolicy
 	// The margin leaves time to finish one rule and to answer.
 	req.Deadline = start.Add(timeout(r) * 4 / 5)
 	result := engine.Evaluate(r.Context(), h.rules.Snapshot(), req)
@@ -100,6 +121,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 		header.Set("Content-Length", strconv.Itoa(len(x.answer)))
 	}
 	_, _ = w.Write(x.answer)
+	if h.options.Observer != nil {
+		h.options.Observer.Observe(req, result, time.Since(start))
+	}
 }
 
 func (x *exchange) read(w http.ResponseWriter, r *http.Request) (int, error) {

@@ -32,7 +32,7 @@ func newHandler(t testing.TB) *admission.Handler {
 		require.Empty(t, errs)
 		rules.Put(r)
 	}
-	return admission.New(rules, nil, logr.Discard())
+	return admission.New(rules, nil, admission.Options{}, logr.Discard())
 }
 
 func review(version, operation, object, oldObject string) string {
@@ -83,6 +83,8 @@ func TestAnswers(t *testing.T) {
 			assert.EqualValues(t, `u"1`, answer.Response.UID)
 			assert.Equal(t, c.patch, string(answer.Response.Patch), c.name)
 			assert.Equal(t, c.patch != "", answer.Response.PatchType != nil, c.name)
+			assert.Equal(t, c.denied, answer.Response.AuditAnnotations["rejected"] == "team/bad", c.name)
+			assert.True(t, c.patch == "" || answer.Response.AuditAnnotations["patched"] == "team/label", c.name)
 			if assert.Equal(t, !c.denied, answer.Response.Allowed, c.name) && c.denied {
 				assert.EqualValues(t, http.StatusForbidden, answer.Response.Result.Code)
 				assert.Equal(t, `operation rejected by the following ModRule(s): team/bad: "no"`, answer.Response.Result.Message)

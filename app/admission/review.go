@@ -11,6 +11,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/guard"
+	"dragnet/core/rule"
 )
 
 // review is what an AdmissionReview asks.
@@ -25,7 +26,7 @@ func seldomRead(parent, key string) bool {
 	case "metadata":
 		return key == "managedFields"
 	case "request":
-		return key == "userInfo" || key == "kind" || key == "requestKind" || key == "requestResource" || key == "resource"
+		return key == "userInfo" || key == "kind" || key == "requestKind" || key == "requestResource"
 	case "oldObject":
 		return key != "metadata"
 	}
@@ -44,15 +45,18 @@ func readReview(v *doc.Value) (review, error) {
 			OldObject:    request.Get("oldObject"),
 			UserInfo:     request.Get("userInfo"),
 			FieldManager: request.Get("options", "fieldManager").Text(),
-			SubResource:  request.Get("subResource").Text(),
-			DryRun:       request.Get("dryRun").IsTrue(),
+			Resource: rule.Resource{
+				Group: request.Get("resource", "group").Text(), Name: request.Get("resource", "resource").Text(),
+				Subresource: request.Get("subResource").Text(),
+			},
+			DryRun: request.Get("dryRun").IsTrue(),
 		},
 	}
 	subject := "object"
 	switch r.request.Operation {
 	case v1beta1.Delete:
 		subject, r.request.Object = "oldObject", nil
-	case v1beta1.Create, v1beta1.Update, "CONNECT":
+	case v1beta1.Create, v1beta1.Update, v1beta1.Connect:
 	default:
 		subject = ""
 	}
@@ -90,9 +94,9 @@ func (x *exchange) respond(result *engine.Result) {
 		w.Str(denial)
 		w.ObjEnd()
 	} else if w.RawStr(`,"allowed":true`); len(result.Patch) > 0 {
-		x.patch = result.Patch.AppendJSON(x.patch[:0])
+		x.scratch = result.Patch.AppendJSON(x.scratch[:0])
 		w.RawStr(`,"patchType":"JSONPatch","patch":`)
-		w.Base64(x.patch)
+		w.Base64(x.scratch)
 	}
 	if len(result.Warnings) > 0 {
 		w.RawStr(`,"warnings":[`)
@@ -104,6 +108,42 @@ func (x *exchange) respond(result *engine.Result) {
 		}
 		w.ArrEnd()
 	}
+	x.writeAudit(&w, result.Outcomes)
 	w.RawStr(`}}`)
 	x.answer = w.Buf
+}
+
+// auditKeys are few and fixed, as a key must be a short name. Their values list rules.
+var auditKeys = [...]struct {
+	key    string
+	status engine.Status
+}{{"patched", engine.Patched}, {"rejected", engine.Rejected}, {"failed", engine.Failed}}
+
+// maxAudit keeps an audit event small when hundreds of rules act.
+const maxAudit = 2048
+
+func (x *exchange) writeAudit(w *jx.Writer, outcomes []engine.Outcome) {
+	opening := `,"auditAnnotations":{`
+	for _, audit := range auditKeys {
+		x.scratch = x.scratch[:0]
+		for i := range outcomes {
+			if outcomes[i].Status != audit.status {
+				continue
+			}
+			if len(x.scratch) > maxAudit {
+				x.scratch = append(x.scratch, ",..."...)
+				break
+			}
+			x.scratch = append(append(x.scratch, ','), outcomes[i].ID...)
+		}
+		if len(x.scratch) > 0 {
+			w.RawStr(opening)
+			w.FieldStart(audit.key)
+			w.ByteStr(x.scratch[1:])
+			opening = ","
+		}
+	}
+	if opening == "," {
+		w.ObjEnd()
+	}
 }

@@ -16,7 +16,7 @@ func newOperator(Options, logr.Logger) (*operator, error) {
 	panic(wire.Build(
 		newManager, newStore, newSettings, newKeeper, newReadiness, newServer, newRegistration,
 		refs.New, wire.Bind(new(engine.Cluster), new(*refs.Cluster)),
-		rules.NewLoader, rules.NewStatusWriter, admission.New,
+		rules.NewLoader, rules.NewStatusWriter, admission.New, wire.Value(admission.Options{}),
 		wire.Struct(new(operator), "*"),
 	))
 }

@@ -34,7 +34,8 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler := admission.New(store, cluster, logger)
+	admissionOptions := _wireOptionsValue
+	handler := admission.New(store, cluster, admissionOptions, logger)
 	operatorReadiness, err := newReadiness(manager, loader, cluster, keeper)
 	if err != nil {
 		return nil, err
@@ -57,3 +58,7 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	}
 	return operatorOperator, nil
 }
+
+var (
+	_wireOptionsValue = admission.Options{}
+)

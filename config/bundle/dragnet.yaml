@@ -79,7 +79,7 @@ spec:
             properties:
               admissionOperations:
                 description: |-
-                  AdmissionOperations lists the operations that the rule runs on: CREATE, UPDATE or DELETE.
+                  AdmissionOperations lists the operations that the rule runs on: CREATE, UPDATE, DELETE or CONNECT.
                   The default is CREATE and UPDATE. On DELETE the rule sees the stored object, and cannot patch it.
                 items:
                   description: Operation is what a request does to an object.
@@ -171,6 +171,13 @@ spec:
                 description: 'RejectMessage is what a Reject rule tells the client:
                   a Go template that sees .Target and .Namespace.'
                 type: string
+              resources:
+                description: |-
+                  Resources lists what the API server sends for this rule, such as pods/exec or
+                  deployments.apps/scale. Without it, that follows from the criteria on $.kind and $.apiVersion.
+                items:
+                  type: string
+                type: array
               targetNamespaceRegex:
                 description: |-
                   TargetNamespaceRegex widens a rule in the system namespace to every namespace whose name

@@ -3,6 +3,8 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync"
 
 	"dragnet/api/v1beta1"
@@ -58,7 +60,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 
 	offLimits := e.offLimits()
 	if offLimits == "" {
-		if req.Operation != v1beta1.Delete && !req.RejectOnly {
+		if e.patchable() {
 			e.patch()
 		}
 		e.reject()
@@ -87,7 +89,7 @@ func (e *evaluation) offLimits() string {
 		return "the request has no object"
 	case group == v1beta1.GroupVersion.Group && kind == v1beta1.Kind:
 		return "rules never apply to ModRules"
-	case group == "authentication.k8s.io" || group == "authorization.k8s.io":
+	case (group == "authentication.k8s.io" || group == "authorization.k8s.io") && strings.HasSuffix(kind, "Review"):
 		return "rules never apply to token and access reviews"
 	case group == "" && kind == "Namespace" && e.input.Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true",
 		e.req.Namespace != "" && e.req.Cluster != nil && e.req.Cluster.OptedOut(e.req.Namespace):
@@ -104,7 +106,19 @@ func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule 
 	} else {
 		e.candidates = e.rules.Candidates(e.candidates[:0], q, &e.env)
 	}
+	e.candidates = slices.DeleteFunc(e.candidates, func(r *rule.Rule) bool { return !e.takes(r) })
 	return e.candidates
+}
+
+func (e *evaluation) takes(r *rule.Rule) bool {
+	if e.req.Resource.Name == "" {
+		return r.Resources() == nil || r.TakesKind(guard.GroupKind(e.input))
+	}
+	return r.Takes(e.req.Resource)
+}
+
+func (e *evaluation) patchable() bool {
+	return (e.req.Operation == v1beta1.Create || e.req.Operation == v1beta1.Update) && !e.req.RejectOnly
 }
 
 // stored returns the object that an UPDATE replaces, or nil.

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"dragnet/core/engine"
+	"dragnet/core/rule"
 )
 
 const (
@@ -92,4 +93,30 @@ func TestHousekeepingGetsThrough(t *testing.T) {
 	_, patched := admit(t, rulesOf(t, addLabel, `{patch: [{op: add, path: /spec/template/spec/hostname, value: h}]}`), create(t, replicaSet(`{template: {}}`)))
 	requireSame(t, parse(t, `{template: {}}`), patched.Get("spec"))
 	assert.NotNil(t, patched.Get("metadata", "labels"))
+}
+
+func TestSubresourcesAreJudgedByWhatTheyAdd(t *testing.T) {
+	rules := rulesOf(t,
+		`{type: Reject, match: [{select: '$..[? @.privileged]'}]}`,
+		`{type: Reject, match: [{select: '$.spec.containers[? @.resources.cpu > 2]'}]}`,
+		`{type: Reject, match: [{select: $.metadata.labels.app, negate: true}]}`,
+		addLabel,
+	)
+	const old = `containers: [{name: a, privileged: true, resources: {cpu: 4}}, {name: b, privileged: true, resources: {cpu: `
+	for _, c := range []struct {
+		subresource, requested string
+		want                   []string
+	}{
+		{"ephemeralcontainers", `1}}], ephemeralContainers: [{name: debug}]`, nil},
+		{"ephemeralcontainers", `1}}], ephemeralContainers: [{name: debug, privileged: true}]`, []string{"team/r0"}},
+		{"resize", `2}}]`, nil},
+		{"resize", `3}}]`, []string{"team/r1"}},
+		{"status", `3}}]`, nil},
+	} {
+		req := update(t, pod(`{`+old+`1}}]}`), pod(`{`+old+c.requested+`}`))
+		req.Resource = rule.Resource{Name: "pods", Subresource: c.subresource}
+		result, _ := admit(t, rules, req)
+		assert.Equal(t, c.want, result.Rejections, c.requested)
+		assert.Empty(t, result.Patch)
+	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
 	"dragnet/core/render"
 	"dragnet/core/rule"
 )
@@ -13,8 +14,8 @@ func (e *evaluation) reject() {
 		if !e.match(&a) {
 			continue
 		}
-		if e.isHousekeeping() && e.storedMatches(&a) {
-			e.record(&a, Exempt, "the stored object breaks the rule too, and the update only does housekeeping")
+		if reason := e.excuse(&a); reason != "" {
+			e.record(&a, Exempt, reason)
 			continue
 		}
 		// The rule has matched, so it rejects even if its message fails.
@@ -32,12 +33,30 @@ func (e *evaluation) reject() {
 	}
 }
 
-func (e *evaluation) storedMatches(a *attempt) (holds bool) {
+// excuse returns why a request that matches the rule gets through all the same, or "".
+func (e *evaluation) excuse(a *attempt) (reason string) {
+	with, without := e.addition()
+	if with == nil && !e.isHousekeeping() {
+		return ""
+	}
 	current := e.env.Scope.Object
-	e.env.Scope.Object = visible(e.stored())
-	err := e.within(a, func() { holds = a.rule.Match.Holds(&e.env) })
-	e.env.Scope.Object = current
-	return holds && err == nil
+	matches := func(object *doc.Value) bool {
+		e.env.Scope.Object = object
+		return a.rule.Match.Holds(&e.env)
+	}
+	err := e.within(a, func() {
+		switch {
+		case !matches(visible(e.stored())):
+		case with == nil:
+			reason = "the stored object breaks the rule too, and the update only does housekeeping"
+		case !matches(with) || matches(without):
+			reason = "the stored object breaks the rule too, and what the request adds does not"
+		}
+	})
+	if e.env.Scope.Object = current; err != nil {
+		return ""
+	}
+	return reason
 }
 
 func (e *evaluation) deny(r *rule.Rule, message string) {

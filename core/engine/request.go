@@ -6,6 +6,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/rule"
 )
 
 // Request is one admission, whichever way it came.
@@ -13,6 +14,8 @@ type Request struct {
 	Operation v1beta1.Operation
 	// Namespace is empty for a cluster-scoped object, Namespaces included.
 	Namespace string
+	// Resource is zero offline.
+	Resource rule.Resource
 	// Object is nil on DELETE.
 	Object *doc.Value
 	// OldObject is the stored object, on UPDATE and DELETE. An offline UPDATE may lack it.
@@ -20,7 +23,6 @@ type Request struct {
 	// UserInfo may be nil.
 	UserInfo     *doc.Value
 	FieldManager string
-	SubResource  string
 	DryRun       bool
 
 	// RejectOnly skips the Patch rules, for the validating phase.

@@ -78,7 +78,9 @@ func (e *evaluation) whyOutOfScope(r *rule.Rule, offLimits string) string {
 		return fmt.Sprintf("targetNamespaceRegex %q does not match an object that is %s", r.TargetNamespaces, where)
 	case !r.RunsOn(e.req.Operation):
 		return fmt.Sprintf("the rule runs on %v, not on %s", r.Operations, e.req.Operation)
-	case r.Type == v1beta1.TypePatch && (e.req.Operation == v1beta1.Delete || e.req.RejectOnly):
+	case !e.takes(r):
+		return fmt.Sprintf("the rule is for other resources: %v", r.Resources())
+	case r.Type == v1beta1.TypePatch && !e.patchable():
 		return "this request cannot be patched"
 	}
 	return ""

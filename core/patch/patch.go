@@ -74,6 +74,16 @@ func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path) (errs 
 	return errs
 }
 
+// Reads returns the leading keys of the paths that the selects and templates follow.
+func (p Patch) Reads() (paths [][]string) {
+	for i := range p {
+		if paths = append(paths, p[i].value.Reads()...); p[i].selector != nil {
+			paths = append(paths, p[i].selector.Reads()...)
+		}
+	}
+	return paths
+}
+
 // Apply returns the object of env with every operation applied, or an error. Selects and templates
 // see the object as it was before. mirror, which may be nil, is given the same changes.
 func (p Patch) Apply(env *selector.Env, objectType *schema.Type, mirror *Mirror) (*doc.Value, error) {

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	"dragnet/core/doc"
 	"dragnet/core/scope"
 )
@@ -38,6 +40,29 @@ func (n *need) of(key string) *need {
 		return n
 	}
 	return n.members[key]
+}
+
+// paths appends the paths to all that is needed whole, each after prefix.
+func (n *need) paths(all [][]string, prefix ...string) [][]string {
+	if n.all {
+		return append(all, slices.Clone(prefix))
+	}
+	for key, member := range n.members {
+		all = member.paths(all, append(prefix, key)...)
+	}
+	return all
+}
+
+// targetPaths returns the leading keys of what the template reads of .Target.
+func (p *program) targetPaths() [][]string {
+	if p == nil || p.reads.of("Target") == nil {
+		return nil
+	}
+	target := p.reads.of("Target")
+	if target.all && p.namesRefs {
+		return [][]string{nil, {scope.RefsKey}}
+	}
+	return target.paths(nil)
 }
 
 func (m *machine) fill(in *Input) {

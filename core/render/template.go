@@ -108,6 +108,9 @@ func compileText(source string) (*Text, error) {
 	return &Text{program: p}, nil
 }
 
+// Reads returns the leading keys of what the template reads of .Target.
+func (t *Text) Reads() [][]string { return t.program.targetPaths() }
+
 // Render runs the template.
 func (t *Text) Render(in *Input) (string, error) {
 	if t.program == nil {

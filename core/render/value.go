@@ -76,6 +76,9 @@ func (v *Value) Keys() int {
 	return v.program.keys
 }
 
+// Reads returns the leading keys of what the template reads of .Target.
+func (v *Value) Reads() [][]string { return v.program.targetPaths() }
+
 // Render runs the template, and takes the size of the result from the rule's output budget.
 func (v *Value) Render(in *Input) (*doc.Value, error) {
 	result := v.constant

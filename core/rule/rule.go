@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
@@ -17,6 +18,7 @@ import (
 // Rule is a compiled ModRule. It is immutable, and safe for concurrent use.
 type Rule struct {
 	Namespace, Name string
+	UID             types.UID
 	Generation      int64
 	Type            v1beta1.RuleType
 	Tier            int
@@ -31,7 +33,8 @@ type Rule struct {
 	Patch   patch.Patch
 	Message *render.Text
 
-	id string
+	id    string
+	reach reach
 }
 
 // ID returns "NAMESPACE/NAME".
@@ -46,7 +49,7 @@ func (r *Rule) RunsOn(operation v1beta1.Operation) bool {
 func Compile(modRule *v1beta1.ModRule) (*Rule, field.ErrorList) {
 	spec, at := &modRule.Spec, field.NewPath("spec")
 	r := &Rule{
-		Namespace: modRule.Namespace, Name: modRule.Name, Generation: modRule.Generation,
+		Namespace: modRule.Namespace, Name: modRule.Name, UID: modRule.UID, Generation: modRule.Generation,
 		Type: spec.Type, Tier: int(spec.ExecutionTier), Operations: slices.Clone(spec.Operations()),
 		FailurePolicy: spec.FailurePolicy,
 		id:            modRule.Namespace + "/" + modRule.Name,
@@ -56,6 +59,7 @@ func Compile(modRule *v1beta1.ModRule) (*Rule, field.ErrorList) {
 		r.compileScope(spec, at),
 		r.compileMatch(spec, at),
 		r.compileAction(spec, at),
+		r.compileReach(spec, at),
 	)
 	if len(errs) > 0 {
 		return nil, errs[:min(len(errs), maxErrors)]
@@ -80,7 +84,7 @@ func optional[T ~string](at *field.Path, value T, allowed ...T) field.ErrorList 
 func (r *Rule) compileScope(spec *v1beta1.ModRuleSpec, at *field.Path) field.ErrorList {
 	errs := optional(at.Child("failurePolicy"), spec.FailurePolicy, v1beta1.Fail, v1beta1.Ignore)
 	for i, operation := range spec.AdmissionOperations {
-		errs = append(errs, oneOf(at.Child("admissionOperations").Index(i), operation, v1beta1.Create, v1beta1.Update, v1beta1.Delete)...)
+		errs = append(errs, oneOf(at.Child("admissionOperations").Index(i), operation, v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect)...)
 	}
 	if spec.ExecutionTier < v1beta1.MinTier || spec.ExecutionTier > v1beta1.MaxTier {
 		errs = append(errs, field.Invalid(at.Child("executionTier"), spec.ExecutionTier,

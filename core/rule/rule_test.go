@@ -30,7 +30,7 @@ func TestEveryErrorIsReportedWithItsPath(t *testing.T) {
 		`spec.match[1].matchValues[0]: Invalid value: must be a string, not a number; put it in quotes`,
 		`spec.match[2]: Invalid value: must be a map, not a string`,
 		`spec.failurePolicy: Unsupported value: "Open": supported values: "Fail", "Ignore"`,
-		`spec.admissionOperations[0]: Unsupported value: "create": supported values: "CREATE", "UPDATE", "DELETE"`,
+		`spec.admissionOperations[0]: Unsupported value: "create": supported values: "CREATE", "UPDATE", "DELETE", "CONNECT"`,
 		`spec.match[1].select: Required value: a criterion needs a select, such as $.kind`,
 		`spec.patch[0].op: Unsupported value: "copy": supported values: "add", "replace", "remove"`,
 		`spec.patch[0].path: Invalid value: "/a/#0": #0 needs a select with a wildcard or filter to capture it`,

@@ -22,6 +22,14 @@ type pathBuilder struct {
 	term
 	steps strings.Builder
 	keys  []string
+	// lead holds the constant keys that the path begins with.
+	lead []string
+}
+
+func (b *pathBuilder) key(key string) {
+	if b.keys = append(b.keys, strconv.Quote(key)); b.shape.plain {
+		b.lead = append(b.lead, key)
+	}
 }
 
 func (b *pathBuilder) flush() {
@@ -46,8 +54,11 @@ func (b *pathBuilder) descend(key ...string) {
 
 // path reads the steps after first, which is $, @ or a bare name with its key.
 func (p *parser) path(first token, root string, keys ...string) term {
-	b := &pathBuilder{keys: keys}
+	b := &pathBuilder{}
 	b.shape.plain = true
+	for _, key := range keys {
+		b.key(key)
+	}
 	for p.step(b, first) {
 		if b.shape.captures > maxNesting {
 			p.fail(first, "the path branches more than %d times", maxNesting)
@@ -55,6 +66,9 @@ func (p *parser) path(first token, root string, keys ...string) term {
 	}
 	if p.err != nil {
 		return term{}
+	}
+	if root == "$" {
+		p.reads = append(p.reads, b.lead)
 	}
 	b.source = p.source[first.start:p.tokens[p.at-1].end]
 	if b.shape.plain && len(b.keys) > 0 {
@@ -75,7 +89,7 @@ func (p *parser) step(b *pathBuilder, first token) bool {
 	case p.accept("."):
 		switch key := p.next(); {
 		case key.kind == scanner.Ident:
-			b.keys = append(b.keys, strconv.Quote(key.text))
+			b.key(key.text)
 		case key.is("*"):
 			b.branch("[*]", 1)
 		default:
@@ -129,8 +143,8 @@ func (p *parser) bracket(b *pathBuilder, prefix string, descending bool) {
 		}
 		b.branch("["+strings.Join(keys, ", ")+"]", 1)
 		b.shape.reorders = true
-	case key.literal != nil:
-		b.keys = append(b.keys, key.lowered)
+	case key.literal.IsSet() && !key.literal.IsContainer():
+		b.key(key.literal.Text())
 	default:
 		// In a computed key, @ is the container, so the run of keys before it ends.
 		b.flush()

@@ -55,6 +55,9 @@ func (s *Select) Branches() bool { return s.facts.branches }
 // Captures returns how many keys each result captures, and whether .. makes that a minimum.
 func (s *Select) Captures() (count int, atLeast bool) { return s.facts.captures, s.facts.descends }
 
+// Reads returns, for each path from $ in the select, the constant keys that it begins with.
+func (s *Select) Reads() [][]string { return s.facts.reads }
+
 // Conditions returns what must hold for the select to be true or to have a result.
 func (s *Select) Conditions() []Condition { return s.facts.conditions }
 

@@ -30,6 +30,7 @@ type facts struct {
 	shape
 	tokens     int
 	conditions []Condition
+	reads      [][]string
 }
 
 // term is a checked part of a select.
@@ -54,6 +55,7 @@ type parser struct {
 	depth  int
 	// inside counts the brackets around the current token, in which @ has a meaning.
 	inside int
+	reads  [][]string
 	err    *SyntaxError
 }
 
@@ -70,7 +72,7 @@ func lower(source string) (string, facts, error) {
 	if p.err != nil {
 		return "", facts{}, p.err
 	}
-	return t.lowered, facts{t.shape, tokenSteps * len(tokens), t.conditions}, nil
+	return t.lowered, facts{t.shape, tokenSteps * len(tokens), t.conditions, p.reads}, nil
 }
 
 func (p *parser) fail(at token, format string, args ...any) {
@@ -195,7 +197,7 @@ func (p *parser) name(t token) term {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return name[0] == '_' })
 		p.fail(t, "unknown function %s; there are %s", t, strings.Join(names, ", "))
 	case slices.Contains(bareRoots, t.text):
-		return p.path(t, "$", strconv.Quote(t.text))
+		return p.path(t, "$", t.text)
 	case t.text == "null" || t.text == "nil" || t.text == "undefined":
 		p.fail(t, "unknown name %s; test with isUndefined(...) or isEmpty(...)", t)
 	case t.start > 0 && strings.Contains("-/", p.source[t.start-1:t.start]):

@@ -77,7 +77,7 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler, review := admission.New(rules, nil, logr.Discard()), workload.Review(c.Object, c.Update)
+	handler, review := admission.New(rules, nil, admission.Options{}, logr.Discard()), workload.Review(c.Object, c.Update)
 	if c.Rejected {
 		return call(handler.Mutating(), http.MethodPost, admission.MutatePath, review, `"allowed":false`), nil
 	}

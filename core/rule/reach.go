@@ -1,0 +1,177 @@
+package rule
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/selector"
+)
+
+// Resource is what a request is addressed to, such as apps, deployments, scale.
+type Resource struct{ Group, Name, Subresource string }
+
+// String returns the form that spec.resources takes.
+func (r Resource) String() string {
+	return strings.TrimSuffix(strings.TrimSuffix(r.Name+"."+r.Group, ".")+"/"+r.Subresource, "/")
+}
+
+// The subresources through which a Pod's containers change.
+const (
+	EphemeralContainers = "ephemeralcontainers"
+	Resize              = "resize"
+)
+
+const rbac = "rbac.authorization.k8s.io"
+
+// defaultGroups holds KubeMod's list, which a rule gets if it names no kind: the group of each resource.
+var defaultGroups = map[string]string{
+	"namespaces": "", "nodes": "", "configmaps": "", "persistentvolumeclaims": "", "persistentvolumes": "",
+	"secrets": "", "services": "", "pods": "", "serviceaccounts": "",
+	"daemonsets": "apps", "deployments": "apps", "replicasets": "apps", "statefulsets": "apps",
+	"horizontalpodautoscalers": "autoscaling", "ingresses": "networking.k8s.io", "cronjobs": "batch", "jobs": "batch",
+	"clusterrolebindings": rbac, "clusterroles": rbac, "rolebindings": rbac, "roles": rbac,
+}
+
+// subresourceOf names the subresources whose requests carry a kind of their own.
+var subresourceOf = map[string]string{
+	"Scale": "scale", "Eviction": "eviction", "Binding": "binding", "TokenRequest": "token",
+	"PodExecOptions": "exec", "PodAttachOptions": "attach", "PodPortForwardOptions": "portforward",
+}
+
+// reach is which requests a rule concerns.
+type reach struct {
+	// stated is spec.resources.
+	stated []Resource
+	// namesKind says that the criteria choose the kinds, rather than leave out some.
+	namesKind bool
+}
+
+var resourceSyntax = regexp.MustCompile(`^([a-z0-9][-a-z0-9]*)(?:\.([a-z0-9][-.a-z0-9]*))?(?:/([a-z0-9][-a-z0-9]*))?$`)
+
+func (r *Rule) compileReach(spec *v1beta1.ModRuleSpec, at *field.Path) (errs field.ErrorList) {
+	for i, text := range spec.Resources {
+		parts := resourceSyntax.FindStringSubmatch(text)
+		if parts == nil {
+			errs = append(errs, field.Invalid(at.Child("resources").Index(i), text,
+				"must be a plural name in lower case, with an optional group and subresource, as in pods/exec or deployments.apps/scale"))
+			continue
+		}
+		resource := Resource{Group: parts[2], Name: parts[1], Subresource: parts[3]}
+		if resource.Group == "" {
+			resource.Group = defaultGroups[resource.Name]
+		}
+		r.reach.stated = append(r.reach.stated, resource)
+		// To RBAC, and so to most people, an exec is a create.
+		if resource.Subresource != "" && r.Type == v1beta1.TypeReject && r.RunsOn(v1beta1.Create) && !r.RunsOn(v1beta1.Connect) {
+			r.Operations = append(r.Operations, v1beta1.Connect)
+		}
+	}
+	r.reach.namesKind = slices.ContainsFunc(r.Match.Needs, func(n Need) bool {
+		return readsOnlyType(n.Select) && n.Select.Plain() && (n.Pattern == nil || len(n.Pattern.Required()) > 0) &&
+			(n.Select.Reads()[0][0] == "kind" || !slices.ContainsFunc(n.Values, isBuiltIn))
+	})
+	return errs
+}
+
+// isBuiltIn recognises the versions whose groups hold resources of KubeMod's list. Naming only such
+// a version narrows that list, as it did in KubeMod.
+func isBuiltIn(apiVersion string) bool {
+	version, _ := runtimeschema.ParseGroupVersion(apiVersion)
+	for _, group := range defaultGroups {
+		if group == version.Group {
+			return true
+		}
+	}
+	return false
+}
+
+func readsOnlyType(s *selector.Select) bool {
+	return !slices.ContainsFunc(s.Reads(), func(path []string) bool {
+		return len(path) != 1 || path[0] != "kind" && path[0] != "apiVersion"
+	})
+}
+
+// Resources returns spec.resources.
+func (r *Rule) Resources() []Resource { return r.reach.stated }
+
+// Takes reports whether the rule runs on requests for a resource. A request may have been sent for
+// another rule's sake, and that must not widen this one.
+func (r *Rule) Takes(resource Resource) bool {
+	switch {
+	case slices.Contains(r.reach.stated, resource):
+		return true
+	case resource.Subresource != "":
+		return r.Type == v1beta1.TypeReject && resource.Group == "" && resource.Name == "pods" &&
+			(resource.Subresource == EphemeralContainers || resource.Subresource == Resize) && r.Takes(Resource{Name: "pods"})
+	case r.reach.stated != nil:
+		return false
+	case r.reach.namesKind:
+		return true
+	}
+	group, listed := defaultGroups[resource.Name]
+	return listed && group == resource.Group
+}
+
+// TakesKind is Takes where there is no API server to name the resource. Only spec.resources narrows it.
+func (r *Rule) TakesKind(group, kind string) bool {
+	if r.reach.stated == nil {
+		return true
+	}
+	plural, _ := meta.UnsafeGuessKindToResource(runtimeschema.GroupVersionKind{Group: group, Kind: kind})
+	return slices.ContainsFunc(r.reach.stated, func(stated Resource) bool {
+		return stated == Resource{Group: group, Name: plural.Resource} || stated.Subresource != "" && stated.Subresource == subresourceOf[kind]
+	})
+}
+
+// Hears reports whether the rule can match a request for a resource that carries the given kind.
+// It is for deciding what to register, and too slow for each request.
+func (r *Rule) Hears(resource Resource, apiVersion, kind string) bool {
+	if !r.Takes(resource) {
+		return false
+	}
+	if r.reach.stated != nil {
+		return true
+	}
+	env := &selector.Env{}
+	env.Scope.Object = doc.NewObject().With("apiVersion", doc.NewString(apiVersion)).With("kind", doc.NewString(kind))
+	for c := range r.typeCriteria {
+		if holds, _, _ := c.Judge(env); !holds && env.Scope.Budget.Err() == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// typeCriteria yields the criteria, and the needs of others, that depend on nothing but the object's type.
+func (r *Rule) typeCriteria(yield func(*Criterion) bool) {
+	for i := range r.Match.Criteria {
+		if c := &r.Match.Criteria[i]; readsOnlyType(c.Select) && !yield(c) {
+			return
+		}
+	}
+	for _, n := range r.Match.Needs {
+		if readsOnlyType(n.Select) && n.Select.Plain() && !yield(&Criterion{Select: n.Select, values: slices.Sorted(slices.Values(n.Values)), pattern: n.Pattern}) {
+			return
+		}
+	}
+}
+
+// ReachKey is equal for rules of which Hears gives the same answers.
+func (r *Rule) ReachKey() string {
+	key := fmt.Appendf(nil, "%s %v", r.Type, r.reach)
+	for c := range r.typeCriteria {
+		key = fmt.Appendf(key, " %q %q %t %t", c.Select, c.values, c.all, c.negate)
+		if c.pattern != nil {
+			key = fmt.Appendf(key, " %q", c.pattern)
+		}
+	}
+	return string(key)
+}
