@@ -27,6 +27,8 @@ func seldomRead(parent, key string) bool {
 		return key == "managedFields"
 	case "request":
 		return key == "userInfo" || key == "kind" || key == "requestKind" || key == "requestResource"
+	case "data", "binaryData", "annotations":
+		return true
 	case "oldObject":
 		return key != "metadata"
 	}

@@ -74,7 +74,7 @@ func rewrite(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error
 
 func renderYAML(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
 	if parsed.File.JSON && parsed.Value != nil {
-		return yamldoc.Marshal(patchedValue(parsed, verdicts))
+		return yamldoc.Marshal(patchedValue(parsed, verdicts)), nil
 	}
 	return rewrite(parsed, verdicts)
 }

@@ -58,13 +58,18 @@ func (d *differ) compare(before, after string) {
 		}
 		i, j = iEnd, jEnd
 	}
-	onceBefore, onceAfter := onlyPlaces(d.before, i), onlyPlaces(d.after, j)
-	for at := i; at < len(d.before); at++ {
+	iEnd, jEnd := len(d.before), len(d.after)
+	for ; i < iEnd && j < jEnd && d.before[i] == d.after[j]; i, j = i+1, j+1 {
+	}
+	for ; i < iEnd && j < jEnd && d.before[iEnd-1] == d.after[jEnd-1]; iEnd, jEnd = iEnd-1, jEnd-1 {
+	}
+	onceBefore, onceAfter := onlyPlaces(d.before[:iEnd], i), onlyPlaces(d.after[:jEnd], j)
+	for at := i; at < iEnd; at++ {
 		if other, found := onceAfter[d.before[at]]; found && other >= j && onceBefore[d.before[at]] == at {
 			compareUpTo(at, other)
 		}
 	}
-	compareUpTo(len(d.before), len(d.after))
+	compareUpTo(iEnd, jEnd)
 }
 
 // onlyPlaces maps the lines from an index on to their index, or to -1 if they repeat.

@@ -27,11 +27,7 @@ func (p *Parsed) Rewrite(value *doc.Value) ([]byte, error) {
 			return text, nil
 		}
 	}
-	text, err := yamldoc.Marshal(value)
-	if err != nil {
-		return nil, p.errorAt(0, fmt.Errorf("cannot write the patched document: %w", err))
-	}
-	return text, nil
+	return yamldoc.Marshal(value), nil
 }
 
 // ReadsAs reports whether text, read as a YAML document, is value.

@@ -139,8 +139,33 @@ func (a *author) dress(n *yaml.Node, inFlow bool) *yaml.Node {
 
 var beforeComment = regexp.MustCompile(`(?m)^ *# above`)
 
+// nodeOf leaves each string plain only where the encoder writes it so that kubectl reads it back.
+func nodeOf(v *doc.Value) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: string(v.JSON())}
+	switch text := v.Text(); v.Kind() {
+	case doc.String:
+		n.Tag, n.Value = "!!str", text
+		if yamldoc.Plain(text).Kind() != doc.String || text == "<<" || strings.ContainsAny(text, "\u0085\u2028\u2029") ||
+			strings.Contains(text, "\n") && strings.TrimLeft(text, " \t\r\n") != text {
+			n.Style = yaml.DoubleQuotedStyle
+		}
+	case doc.List, doc.Object:
+		n.Kind, n.Value = yaml.SequenceNode, ""
+		if v.Kind() == doc.Object {
+			n.Kind = yaml.MappingNode
+		}
+		for _, m := range v.Members() {
+			if v.Kind() == doc.Object {
+				n.Content = append(n.Content, nodeOf(doc.NewString(m.Key)))
+			}
+			n.Content = append(n.Content, nodeOf(m.Value))
+		}
+	}
+	return n
+}
+
 func someDocument(t *rapid.T) []byte {
-	root, a := yamldoc.ToNode(doc.NewObject(
+	root, a := nodeOf(doc.NewObject(
 		doc.Member{Key: "first", Value: someValue(t, 2)},
 		doc.Member{Key: "spec", Value: doc.NewObject(doc.Member{Key: "a", Value: someValue(t, 3)}, doc.Member{Key: "b", Value: someValue(t, 3)})},
 	)), author{t: t}

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -176,29 +175,13 @@ func scalar(v *doc.Value, like yaml.Style, inFlow bool) string {
 	case like&yaml.DoubleQuotedStyle != 0 || strings.ContainsFunc(text, needsEscape):
 	case like&yaml.SingleQuotedStyle != 0:
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	case fitsPlain(text, inFlow) && staysText(v):
-		return text
+	case !inFlow || !strings.ContainsAny(text, ":,?[]{}"):
+		return yamldoc.Scalar(text)
 	}
 	return strconv.Quote(text) // YAML has all of Go's escapes
 }
 
-// staysText reports whether neither kubectl nor a reader that knows dates needs a string quoted.
-func staysText(v *doc.Value) bool {
-	plain := yaml.Node{Kind: yaml.ScalarNode, Value: v.Text()}
-	return yamldoc.ToNode(v).Style == 0 && plain.ShortTag() == "!!str"
-}
-
 func needsEscape(r rune) bool { return !unicode.IsPrint(r) }
-
-// fitsPlain reports whether text without quotes holds no YAML syntax.
-func fitsPlain(text string, inFlow bool) bool {
-	inside := func(part string) bool { return strings.Contains(text+" ", part) }
-	begins := func(part string) bool { return strings.HasPrefix(text+" ", part) }
-	return text != "" && !strings.ContainsAny(text[:1], " ?:,[]{}#&*!|>'\"%@`") &&
-		!strings.HasSuffix(text, " ") && !inside(": ") && !inside(" #") &&
-		!slices.ContainsFunc([]string{"- ", "---", "..."}, begins) &&
-		(!inFlow || !strings.ContainsAny(text, ":,?[]{}"))
-}
 
 // fitsLiteral reports whether text can be a | scalar that needs no indentation indicator.
 func fitsLiteral(text string) bool {

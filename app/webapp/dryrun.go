@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
 
@@ -82,13 +84,30 @@ func diffOf(object *doc.Value, result *engine.Result) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	before, err := yamldoc.Marshal(object)
-	if err != nil {
-		return "", err
+	var diff strings.Builder
+	for line := range strings.Lines(manifest.Diff("original", "patched", []string{compactYAML(object)}, []string{compactYAML(patched)})) {
+		if indent, size := utf8.DecodeRuneInString(line[1:]); indent >= noIndent {
+			line = line[:1] + strings.Repeat(" ", int(indent-noIndent)) + line[1+size:]
+		}
+		diff.WriteString(line)
 	}
-	after, err := yamldoc.Marshal(patched)
-	if err != nil {
-		return "", err
-	}
-	return manifest.Diff("original", "patched", []string{string(before)}, []string{string(after)}), nil
+	return diff.String(), nil
+}
+
+// noIndent is the first of the private-use characters that stand for a line's indentation.
+const noIndent = '\uE000'
+
+// compactYAML writes each indentation as one character. In full, the text of a deep object would
+// grow with the square of its depth.
+func compactYAML(v *doc.Value) string {
+	var text strings.Builder
+	text.Grow(v.Size() * 5 / 4)
+	yamldoc.WriteLines(v, func(indent int, parts ...string) {
+		text.WriteRune(noIndent + rune(indent))
+		for _, part := range parts {
+			text.WriteString(part)
+		}
+		text.WriteByte('\n')
+	})
+	return text.String()
 }

@@ -3,6 +3,8 @@ package doc_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -54,7 +56,7 @@ func TestDraftLeavesTheOriginalAndDiffReadsItsEdits(t *testing.T) {
 	}
 	text := `{"list":["a","b",{"c":1}],"wide":{` + wide.String() + `"x/y":0}}`
 	original := parse(t, text)
-	draft := doc.NewDraft(original)
+	draft := doc.NewDraft(original, nil)
 	list, keys := draft.Root().Open(0), draft.Root().Open(1)
 	list.Open(2).Set("d", doc.NewBool(true))
 	list.Insert(0, doc.NewString("first"))
@@ -68,6 +70,36 @@ func TestDraftLeavesTheOriginalAndDiffReadsItsEdits(t *testing.T) {
 	assert.Equal(t, []int{1, -1, 2}, []int{list.Follow(original.At(0), 0), list.Follow(original.At(0), 1), list.Follow(original.At(0), 2)})
 	assert.JSONEq(t, `[{"op":"add","path":"/list/0","value":"first"},{"op":"remove","path":"/list/2"},{"op":"add","path":"/list/2/d","value":true},
 		{"op":"remove","path":"/wide/k3"},{"op":"replace","path":"/wide/x~1y","value":null}]`, string(doc.Diff(original, draft.Value()).JSON()))
+}
+
+func TestDraftsOfASeriesLeaveEveryVersionAsItWas(t *testing.T) {
+	random, series := rand.New(rand.NewPCG(1, 1)), &doc.Series{}
+	versions, wants := []*doc.Value{parse(t, `{}`)}, []map[string]any{{}}
+	for range 600 {
+		// Mostly the last version goes on; sometimes it is dropped, as after a rule that failed.
+		from := max(0, len(versions)-1-random.IntN(10)/8)
+		draft, want := doc.NewDraft(versions[from], series), maps.Clone(wants[from])
+		for range 1 + random.IntN(2) {
+			key := fmt.Sprint(random.IntN(900))
+			if at := draft.Value().Find(key); at >= 0 && random.IntN(2) == 0 {
+				draft.Root().Drop(at)
+				delete(want, key)
+			} else {
+				draft.Root().Set(key, doc.NewInt(int64(len(versions))))
+				want[key] = len(versions)
+			}
+			draft.Settle()
+		}
+		versions, wants = append(versions, draft.Value()), append(wants, want)
+	}
+	for i, version := range versions {
+		require.Equal(t, len(wants[i]), version.Len())
+		for key := range 900 {
+			if got, want := version.Get(fmt.Sprint(key)).Go(), wants[i][fmt.Sprint(key)]; got != want {
+				t.Fatalf("version %d has %v at %d, want %v", i, got, key, want)
+			}
+		}
+	}
 }
 
 // FuzzParse compares with encoding/json, with and without deferred members.

@@ -84,6 +84,9 @@ func (v *Value) String() string {
 // Size estimates the length of v as JSON.
 func (v *Value) Size() int {
 	const punctuation = 4
+	if v != nil && v.kind == deferred {
+		return len(v.text)
+	}
 	size := punctuation + len(v.Text())
 	for _, m := range v.Members() {
 		size += len(m.Key) + m.Value.Size()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -159,10 +160,20 @@ func (p *Parser) container(kind Kind, start int) *Value {
 
 // expand parses a deferred value in place. The text was checked, and its depth bounded, by jx.
 func (v *Value) expand() {
+	if v.text[0] == '"' && !strings.Contains(v.text, `\`) {
+		*v = Value{kind: String, text: v.text[1 : len(v.text)-1]}
+		return
+	}
 	var p Parser
+	p.decoder.ResetBytes(unsafe.Slice(unsafe.StringData(v.text), len(v.text)))
+	if v.text[0] == '"' {
+		// With room for all of it, a long string is copied only once.
+		text, _ := p.decoder.StrAppend(make([]byte, 0, len(v.text)))
+		*v = Value{kind: String, text: view(text)}
+		return
+	}
 	p.values.reset(len(v.text))
 	p.members.reset(len(v.text))
-	p.decoder.ResetBytes(unsafe.Slice(unsafe.StringData(v.text), len(v.text)))
 	parsed, err := p.value("", -1)
 	if err != nil {
 		panic(fmt.Errorf("checked JSON does not parse: %w", err))

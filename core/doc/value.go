@@ -46,6 +46,10 @@ type extra struct {
 	index    map[string]int
 	spelling string
 	owner    *Draft
+	// tail is set for an object whose members and index later drafts of its series may extend.
+	tail *tail
+	// borrowed says that an earlier version of the object reads the same members.
+	borrowed bool
 	lineage  lineage
 }
 
@@ -112,7 +116,12 @@ func (v *Value) Kind() Kind {
 }
 
 // IsContainer reports whether v is a list or an object.
-func (v *Value) IsContainer() bool { return v.Kind() >= List }
+func (v *Value) IsContainer() bool {
+	if v != nil && v.kind == deferred {
+		return v.text[0] == '{' || v.text[0] == '['
+	}
+	return v.Kind() >= List
+}
 
 // IsSet reports whether v is neither absent nor null.
 func (v *Value) IsSet() bool { return v.Kind() > Null }
@@ -176,7 +185,7 @@ func (v *Value) Find(key string) int {
 		return -1
 	}
 	if v.extra != nil && v.extra.index != nil {
-		if i, ok := v.extra.index[key]; ok {
+		if i, ok := v.extra.index[key]; ok && i < len(v.members) {
 			return i
 		}
 		return -1

@@ -56,7 +56,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 	e.rules, e.req, e.input = rules, req, visible(subject)
 	e.result = &Result{Object: e.input}
 	e.refs = refs{ctx: ctx, evaluation: e}
-	e.env.Scope = scope.Scope{Object: e.input, Namespace: req.Namespace, Refs: &e.refs}
+	e.env.Scope = scope.Scope{Object: e.input, Namespace: req.Namespace, Refs: &e.refs, Series: new(doc.Series)}
 
 	offLimits := e.offLimits()
 	if offLimits == "" {

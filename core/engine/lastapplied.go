@@ -38,7 +38,7 @@ func manifestOf(object *doc.Value) *doc.Value {
 
 // mirror returns what follows the changes of r, or nil. A rule that does not run on UPDATE could
 // not put back what the next apply takes out.
-func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request) *patch.Mirror {
+func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request, series *doc.Series) *patch.Mirror {
 	if !r.RunsOn(v1beta1.Update) {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request) *pat
 	if l.read = true; l.original == nil {
 		return nil
 	}
-	return patch.NewMirror(l.current, l.leftOut)
+	return patch.NewMirror(l.current, series, l.leftOut)
 }
 
 // argoWrites recognises Argo CD, which compares the annotation with Git and would report drift for ever.

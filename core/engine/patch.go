@@ -43,7 +43,7 @@ func (e *evaluation) apply(a *attempt) {
 	}
 	before := e.env.Scope.Object
 	objectType := schema.Of(before.Get("apiVersion").Text(), before.Get("kind").Text())
-	mirror := e.lastApplied.mirror(a.rule, e.input, e.req)
+	mirror := e.lastApplied.mirror(a.rule, e.input, e.req, e.env.Scope.Series)
 
 	var after *doc.Value
 	var failure error

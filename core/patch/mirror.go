@@ -20,8 +20,8 @@ type Mirror struct {
 }
 
 // NewMirror starts from manifest. It ignores the changes whose path leftOut accepts.
-func NewMirror(manifest *doc.Value, leftOut func(doc.Pointer) bool) *Mirror {
-	return &Mirror{draft: doc.NewDraft(manifest), leftOut: leftOut}
+func NewMirror(manifest *doc.Value, series *doc.Series, leftOut func(doc.Pointer) bool) *Mirror {
+	return &Mirror{draft: doc.NewDraft(manifest, series), leftOut: leftOut}
 }
 
 // Result returns the patched manifest, and whether every change fitted it.

@@ -87,7 +87,7 @@ func (p Patch) Reads() (paths [][]string) {
 // Apply returns the object of env with every operation applied, or an error. Selects and templates
 // see the object as it was before. mirror, which may be nil, is given the same changes.
 func (p Patch) Apply(env *selector.Env, objectType *schema.Type, mirror *Mirror) (*doc.Value, error) {
-	t := target{draft: doc.NewDraft(env.Scope.Object), root: objectType, budget: &env.Scope.Budget}
+	t := target{draft: doc.NewDraft(env.Scope.Object, env.Scope.Series), root: objectType, budget: &env.Scope.Budget}
 	for i := range p {
 		if err := p[i].apply(env, &t, mirror); err != nil {
 			return nil, fmt.Errorf("spec.patch[%d]: %w", i, err)

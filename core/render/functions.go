@@ -131,7 +131,7 @@ func toYAML(v any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := yamldoc.Marshal(value)
+	text := yamldoc.Marshal(value)
 	if value.Kind() == doc.String && strings.Contains(value.Text(), "\n") {
 		// Cutting the last newline off a block would change the text.
 		text = value.JSON()
@@ -139,7 +139,7 @@ func toYAML(v any) (string, error) {
 	if strings.HasSuffix(string(text), "\n") && !endsInBlock(value) {
 		text = text[:len(text)-1]
 	}
-	return string(text), err
+	return string(text), nil
 }
 
 // endsInBlock reports whether the last scalar of v ends in a newline, which its YAML must keep.

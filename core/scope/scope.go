@@ -26,6 +26,8 @@ type Scope struct {
 	// Refs may be nil.
 	Refs   Refs
 	Budget budget.Budget
+	// Series links the drafts of the request's rules. It may be nil.
+	Series *doc.Series
 }
 
 // Ref returns a synthetic reference. A lookup that fails stops the rule through its budget.

@@ -13,15 +13,24 @@ type Env struct {
 	memo   map[string]*doc.Value
 	memoOf *doc.Value
 
-	// nodes serves the select that is running; a select that visits more goes on to the heap.
-	nodes [512]node
-	used  int
+	// blocks holds the nodes of the select that is running.
+	blocks []*[blockSize]node
+	used   int
 }
+
+const (
+	blockSize = 128
+	// keptBlocks bounds what an idle Env holds on to.
+	keptBlocks = 64
+)
 
 // Reset forgets the request.
 func (e *Env) Reset() {
 	e.Scope, e.memoOf = scope.Scope{}, nil
 	clear(e.memo)
+	if len(e.blocks) > keptBlocks {
+		e.blocks = nil
+	}
 }
 
 func (e *Env) recall(source string) (*doc.Value, bool) {
@@ -43,13 +52,11 @@ func (e *Env) begin() *node {
 }
 
 func (e *Env) newNode(n node) *node {
-	var place *node
-	if e.used < len(e.nodes) {
-		place = &e.nodes[e.used]
-		e.used++
-	} else {
-		place = new(node)
+	if e.used == len(e.blocks)*blockSize {
+		e.blocks = append(e.blocks, new([blockSize]node))
 	}
+	place := &e.blocks[e.used/blockSize][e.used%blockSize]
+	e.used++
 	*place = n
 	place.env = e
 	return place

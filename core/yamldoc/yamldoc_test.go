@@ -36,15 +36,20 @@ func TestReadsAsKubectl(t *testing.T) {
 	}
 }
 
-func TestKubectlReadsBackWhatIsWritten(t *testing.T) {
-	for _, s := range append(scalars, "", "<<", " a\nb", "\ta\n", "a\n\n", "a: b", "#", "a\u0085b", "\n") {
-		v := doc.NewObject(doc.Member{Key: s, Value: doc.NewList(doc.NewString(s))})
-		text, err := yamldoc.Marshal(v)
-		require.NoError(t, err)
-		got, err := kubectlyaml.YAMLToJSON(text)
-		require.NoError(t, err)
-		assert.JSONEq(t, string(v.JSON()), string(got))
+func FuzzKubectlReadsBackWhatIsWritten(f *testing.F) {
+	for _, s := range append(scalars, "", "<<", " a\nb", "\ta\n", "a\n\n", "a\n\n  b\n", "a: b", "#", "a\u0085b", "\n", "-.INF", strings.Repeat("k", 2000)) {
+		f.Add(s)
 	}
+	f.Fuzz(func(t *testing.T, s string) {
+		s = strings.ToValidUTF8(s, "")
+		text := doc.NewString(s)
+		nested := doc.NewObject().With(s, doc.NewList(text, doc.NewList(text, doc.NewObject().With(s, text).With("z", doc.NewList()))))
+		for _, v := range []*doc.Value{text, nested} {
+			got, err := kubectlyaml.YAMLToJSON(yamldoc.Marshal(v))
+			require.NoError(t, err)
+			assert.JSONEq(t, string(v.JSON()), string(got))
+		}
+	})
 }
 
 func TestErrors(t *testing.T) {

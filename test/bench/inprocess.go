@@ -100,12 +100,12 @@ func throughDryRun(c workload.Case, _ string) (job, error) {
 
 func throughApply(c workload.Case, dir string) (job, error) {
 	rules := filepath.Join(dir, "rules.json")
-	manifest, err := yamldoc.Marshal(c.Object)
+	manifest := yamldoc.Marshal(c.Object)
 	return func() error {
 		var stderr bytes.Buffer
 		if code := cli.Run(context.Background(), []string{"apply", "-r", rules}, bytes.NewReader(manifest), io.Discard, &stderr); (code == 1) != c.Rejected || code > 1 {
 			return fmt.Errorf("apply exits with %d: %s", code, &stderr)
 		}
 		return nil
-	}, errors.Join(err, os.WriteFile(rules, workload.List(c.Rules...), 0o600))
+	}, os.WriteFile(rules, workload.List(c.Rules...), 0o600)
 }

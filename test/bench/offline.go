@@ -120,8 +120,7 @@ func (b *bench) store(context.Context) error {
 // writePods writes count Pods to one file, and to as many files in a folder.
 func (b *bench) writePods(count int) (file, folder string, err error) {
 	file, folder = b.path(fmt.Sprint("pods-", count, ".yaml")), b.path(fmt.Sprint("pods-", count))
-	pod, err := yamldoc.Marshal(workload.Pod(2))
-	err = errors.Join(err, os.Mkdir(folder, 0o700))
+	pod, err := yamldoc.Marshal(workload.Pod(2)), os.Mkdir(folder, 0o700)
 	pods := make([][]byte, count)
 	for i := range pods {
 		pods[i] = bytes.ReplaceAll(pod, []byte(workload.Marker), fmt.Appendf(nil, "%08d", i))
