@@ -18,12 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"dragnet/app/admission"
-	"dragnet/app/webhooks"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
-	"dragnet/core/store"
 )
 
 func newManager(o Options, log logr.Logger) (manager.Manager, error) {
@@ -79,24 +76,6 @@ func loadConfig(kubeconfig string) (*rest.Config, error) {
 	return config, nil
 }
 
-func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
-
-func newSettings(o Options) registration.Settings {
-	return registration.Settings{
-		SystemNamespace:   o.SystemNamespace,
-		IgnoredNamespaces: o.IgnoredNamespaces,
-		URL:               o.WebhookURL,
-		Paths: registration.Paths{
-			Mutate: admission.MutatePath, Validate: admission.ValidatePath,
-			ModRule: webhooks.ModRulePath, Binding: webhooks.BindingPath,
-		},
-	}
-}
-
 func newKeeper(mgr manager.Manager, settings registration.Settings) (*certs.Keeper, error) {
 	return certs.NewKeeper(mgr, settings.SystemNamespace, settings.Host())
-}
-
-func newRegistration(mgr manager.Manager, settings registration.Settings, keeper *certs.Keeper, s *server) (*registration.Reconciler, error) {
-	return registration.NewReconciler(mgr, settings, keeper, s.serving)
 }
