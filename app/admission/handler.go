@@ -3,8 +3,6 @@ package admission
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"github.com/go-logr/logr"
 
 	"dragnet/api/v1beta1"
+	"dragnet/app/intake"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/store"
@@ -37,6 +36,10 @@ const (
 	defaultTimeout = 10 * time.Second
 )
 
+// limits leaves ordinary reviews uncounted, so that large ones cannot hold them up. The largest
+// objects in real use have some 100,000 values.
+var limits = intake.Limits{MaxBytes: MaxReview, TotalBytes: 2 * MaxReview, MaxValues: 1_000_000, Free: 64 << 10, Patience: defaultTimeout / 4}
+
 // Options configures a Handler.
 type Options struct {
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
@@ -58,6 +61,7 @@ type Handler struct {
 	rules     *store.Store
 	cluster   engine.Cluster
 	options   Options
+	gate      *intake.Gate
 	log       logr.Logger
 	exchanges sync.Pool
 }
@@ -73,7 +77,7 @@ type exchange struct {
 
 // New returns a handler that judges by the rules in the store at the time of each request.
 func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.Logger) *Handler {
-	h := &Handler{rules: rules, cluster: cluster, options: options, log: log}
+	h := &Handler{rules: rules, cluster: cluster, options: options, gate: intake.NewGate(limits), log: log}
 	h.exchanges.New = func() any { return &exchange{parser: doc.Parser{Defer: seldomRead}} }
 	return h
 }
@@ -99,11 +103,13 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 			h.exchanges.Put(x)
 		}
 	}()
-	if status, err := x.read(w, r); err != nil {
-		h.log.V(1).Info("Refused a request that is not a review", "status", status, "from", r.RemoteAddr)
-		http.Error(w, err.Error(), status)
+	share, refusal := h.read(w, r, x)
+	defer share.Release()
+	if refusal != nil {
+		h.log.V(1).Info("Refused a request", "status", refusal.Status, "from", r.RemoteAddr)
+		http.Error(w, refusal.Message, refusal.Status)
 		if h.options.Observer != nil {
-			h.options.Observer.Refused(status)
+			h.options.Observer.Refused(refusal.Status)
 		}
 		return
 	}
@@ -126,30 +132,24 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 	}
 }
 
-func (x *exchange) read(w http.ResponseWriter, r *http.Request) (int, error) {
+func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (intake.Share, *intake.Refusal) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		return http.StatusMethodNotAllowed, errors.New("an AdmissionReview is sent with POST")
+		return intake.Share{}, &intake.Refusal{Status: http.StatusMethodNotAllowed, Message: "an AdmissionReview is sent with POST"}
 	}
-	var err error
-	if x.body.Reset(); r.ContentLength <= MaxReview {
-		x.body.Grow(int(min(max(r.ContentLength, 0), maxPooled)) + bytes.MinRead)
-		_, err = x.body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxReview))
+	x.body.Reset()
+	share, refusal := h.gate.Read(w, r, &x.body)
+	if refusal != nil {
+		return share, refusal
 	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > MaxReview {
-		return http.StatusRequestEntityTooLarge, fmt.Errorf("the review is larger than %d MiB", MaxReview>>20)
-	}
-	var parsed *doc.Value
-	if err == nil {
-		parsed, err = x.parser.Parse(x.body.Bytes())
-	}
+	parsed, err := x.parser.Parse(x.body.Bytes())
 	if err == nil {
 		x.review, err = readReview(parsed)
 	}
 	if err != nil {
-		return http.StatusBadRequest, fmt.Errorf("malformed AdmissionReview: %w", err)
+		return share, &intake.Refusal{Status: http.StatusBadRequest, Message: "malformed AdmissionReview: " + err.Error()}
 	}
-	return http.StatusOK, nil
+	return share, nil
 }
 
 // timeout returns how long the API server will wait, which it sends as the only query parameter.

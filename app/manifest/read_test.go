@@ -86,7 +86,7 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		{"f", "{}\n{\n\"a\"", "f:3: invalid JSON: unexpected EOF"},
 		{"f", "a: " + strings.Repeat("[", 2000) + strings.Repeat("]", 2000), "nested deeper than 1000 levels"},
 		{"f", "a: &a [*a]", "nested deeper than 1000 levels"},
-		{"f", string(bomb), "aliases expand to more than 16 MiB"},
+		{"f", string(bomb), "aliases expand to more than 16384 KiB"},
 		{"f", strings.Repeat("#", maxDocumentSize+1), "f:1: the document is larger than the limit of 64 MiB"},
 	} {
 		_, err := objectsIn(c.name, c.text)

@@ -1,10 +1,9 @@
 package webapp
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -30,18 +29,17 @@ type answer struct {
 }
 
 func (s *Server) dryRun(c *gin.Context) {
-	body, err := io.ReadAll(c.Request.Body)
-	if errors.As(err, new(*http.MaxBytesError)) {
-		refuseTooLarge(c)
-		return
-	} else if err != nil {
-		refuse(c, http.StatusBadRequest, "cannot read the request: "+err.Error())
+	var body bytes.Buffer
+	share, refusal := s.gate.Read(c.Writer, c.Request, &body)
+	defer share.Release()
+	if refusal != nil {
+		refuse(c, refusal.Status, refusal.Message)
 		return
 	}
 
 	ctx, cancel := context.WithTimeout(c.Request.Context(), runTimeout)
 	defer cancel()
-	req, err := readRequest(ctx, body)
+	req, err := readRequest(ctx, body.Bytes())
 	if err != nil {
 		refuse(c, http.StatusBadRequest, err.Error())
 		return

@@ -152,7 +152,7 @@ func TestDryRunsBeyondTheCapacityAreRefused(t *testing.T) {
 	s := New(logr.Discard(), "system")
 	statuses := make(chan int)
 	var uploads []*io.PipeWriter
-	for range capacity / maxBody {
+	for range limits.TotalBytes / maxBody {
 		body, upload := io.Pipe()
 		go func() { statuses <- send(s, "PUT", dryRunPath, body).Code }()
 		_, err := io.WriteString(upload, valid) // returns once the handler reads

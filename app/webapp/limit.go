@@ -1,52 +1,21 @@
 package webapp
 
 import (
-	"context"
-	"fmt"
-	"net/http"
 	"time"
 
-	"github.com/gin-gonic/gin"
+	"dragnet/app/intake"
 )
 
 // The API may share its process with the webhook, which must not run out of memory for its sake.
 const (
 	// maxBody holds the largest object that an API server takes (3 MiB), its old copy, and 10,000 rules.
 	maxBody = 16 << 20
-	// capacity bounds the bodies of the dry runs under way. Each counts for at least minShare, so
-	// there are never more than 32.
-	capacity = 32 << 20
-	minShare = 1 << 20
-	// queueTimeout lets a burst of small requests through, and is still a quick refusal.
-	queueTimeout = 500 * time.Millisecond
+	// maxWeight bounds the compiled rules of a dry run to some 50 MiB; 10,000 ordinary ones weigh half of it.
+	maxWeight = 1_000_000
 	// runTimeout is the longest that an API server would wait for a webhook.
 	runTimeout = 30 * time.Second
 )
 
-// limit bounds the size of a request, and the number that are served at once.
-func (s *Server) limit(c *gin.Context) {
-	share := c.Request.ContentLength
-	if share > maxBody {
-		refuseTooLarge(c)
-		return
-	}
-	if share < 0 { // not announced
-		share = maxBody
-	}
-	share = max(share, minShare)
-
-	queue, cancel := context.WithTimeout(c.Request.Context(), queueTimeout)
-	defer cancel()
-	if s.capacity.Acquire(queue, share) != nil {
-		c.Header("Retry-After", "1")
-		refuse(c, http.StatusTooManyRequests, "too many dry runs at once: try again in a second")
-		return
-	}
-	defer s.capacity.Release(share)
-	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxBody)
-	c.Next()
-}
-
-func refuseTooLarge(c *gin.Context) {
-	refuse(c, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than the limit of %d MiB", maxBody>>20))
-}
+// limits lets 8 dry runs go on at once, since each may work out some 30 MiB from a small request. The
+// patience lets a burst of small ones through, and is still a quick refusal.
+var limits = intake.Limits{MaxBytes: maxBody, TotalBytes: 32 << 20, MinShare: 4 << 20, MaxValues: 500_000, Free: -1, Patience: 500 * time.Millisecond}

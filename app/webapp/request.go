@@ -165,7 +165,9 @@ type ruleIndex int
 func (i ruleIndex) String() string { return fmt.Sprintf("modRules[%d]", int(i)) }
 
 func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
-	for i := 0; i < modRules.Len() && ctx.Err() == nil; i++ {
+	// The first problems are enough to go on, and a rule that fails has taken its time too.
+	const maxProblems = 100
+	for i, weight := 0, 0; i < modRules.Len() && ctx.Err() == nil && len(r.problems) < maxProblems; i++ {
 		place, modRule := ruleIndex(i).String(), modRules.At(i)
 		if !r.expect(place, modRule, doc.Object) {
 			continue
@@ -177,6 +179,10 @@ func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
 		}
 		compiled, faults := offline.Compile(modRule, r.admission.Namespace, !r.realScope)
 		if len(faults) == 0 {
+			if weight += compiled.Weight; weight > maxWeight {
+				r.problem(place, "the rules are too large together: more than %d elements of selects and patterns", maxWeight)
+				return
+			}
 			faults = r.rules.Add(compiled, ruleIndex(i))
 		}
 		for _, fault := range faults {

@@ -12,7 +12,8 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-logr/logr"
-	"golang.org/x/sync/semaphore"
+
+	"dragnet/app/intake"
 )
 
 // The timeouts keep a slow or silent client from holding a connection, or a dry run's share of
@@ -32,13 +33,13 @@ type Server struct {
 	log             logr.Logger
 	systemNamespace string
 	router          *gin.Engine
-	capacity        *semaphore.Weighted
+	gate            *intake.Gate
 }
 
 // New returns a server for which rules in systemNamespace reach beyond their own.
 func New(log logr.Logger, systemNamespace string) *Server {
 	gin.SetMode(gin.ReleaseMode) // the only way to keep gin off standard output
-	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), capacity: semaphore.NewWeighted(capacity)}
+	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), gate: intake.NewGate(limits)}
 
 	s.router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {
 		log.Error(fmt.Errorf("%v", cause), "The HTTP API failed", "stack", string(debug.Stack()))
@@ -49,7 +50,7 @@ func New(log logr.Logger, systemNamespace string) *Server {
 		refuse(c, http.StatusMethodNotAllowed, "the method must be one of "+c.Writer.Header().Get("Allow"))
 	})
 	s.router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "no such path: the API is at "+dryRunPath) })
-	s.router.Match([]string{http.MethodPut, http.MethodPost}, dryRunPath, s.limit, s.dryRun)
+	s.router.Match([]string{http.MethodPut, http.MethodPost}, dryRunPath, s.dryRun)
 	return s
 }
 

@@ -83,6 +83,9 @@ func (b *Budget) Abort(err error) {
 // Err returns why the work was stopped, or nil.
 func (b *Budget) Err() error { return b.err }
 
+// Written returns the bytes of output so far.
+func (b *Budget) Written() int { return b.output }
+
 // Spent grows with the work done so far.
 func (b *Budget) Spent() int { return b.steps + b.searched }
 

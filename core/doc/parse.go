@@ -184,6 +184,9 @@ func (v *Value) expand() {
 // view returns b as a string without copying it; b must never change.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
+// maxBlock stops the doubling, which would otherwise waste as much memory as it uses.
+const maxBlock = 32 << 10
+
 // arena hands out slices of large blocks, and reuses the last block after a reset.
 type arena[T Value | Member] struct {
 	block []T
@@ -199,7 +202,7 @@ func (a *arena[T]) reset(size int) {
 
 func (a *arena[T]) take(n int) []T {
 	if cap(a.block)-len(a.block) < n {
-		a.block = make([]T, 0, max(n, a.first, 2*cap(a.block)))
+		a.block = make([]T, 0, max(n, a.first, min(2*cap(a.block), maxBlock)))
 	}
 	start := len(a.block)
 	a.block = a.block[:start+n]

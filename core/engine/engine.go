@@ -27,6 +27,8 @@ type evaluation struct {
 
 	// unclocked counts the steps since the deadline was last checked.
 	unclocked int
+	// written and traced count the bytes that rules have put into the object, and into the trace.
+	written, traced int
 
 	housekeeping, housekeepingKnown bool
 	lastApplied                     lastApplied

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/guard"
 	"dragnet/core/schema"
@@ -50,6 +51,14 @@ func (e *evaluation) apply(a *attempt) {
 	if err := e.within(a, func() { after, failure = a.rule.Patch.Apply(&e.env, objectType, mirror) }); err != nil {
 		e.unable(a, err)
 		return
+	}
+	if failure == nil && after != before {
+		// Rules that each stay within their budget must not build a huge object together.
+		if e.written+a.budget.Written() > budget.Output {
+			e.unable(a, budget.ErrOutput)
+			return
+		}
+		e.written += a.budget.Written()
 	}
 	if failure == nil && !sameKind(before, after) {
 		failure = errChangedKind

@@ -12,6 +12,8 @@ import (
 const (
 	tracedValues = 20
 	tracedSize   = 1024
+	// tracedTotal bounds the size of all the results that are looked at for one trace.
+	tracedTotal = 8 << 20
 )
 
 // traceCriteria judges all criteria, also those after the first that fails, on a budget of its own
@@ -35,7 +37,10 @@ func (e *evaluation) traceCriteria(r *rule.Rule) []CriterionTrace {
 		}
 		t.Count = selected.Len()
 		for _, m := range selected.Members()[:min(t.Count, tracedValues)] {
-			t.Values = append(t.Values, abridge(m.Value))
+			if e.traced < tracedTotal {
+				e.traced += tracedSize/16 + m.Value.Size()
+				t.Values = append(t.Values, abridge(m.Value))
+			}
 		}
 		traces[c.Index] = t
 	}

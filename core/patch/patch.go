@@ -26,16 +26,16 @@ type operation struct {
 }
 
 // Compile compiles operations, and reports every error under at.
-func Compile(operations []v1beta1.PatchOperation, at *field.Path) (Patch, field.ErrorList) {
+func Compile(operations []v1beta1.PatchOperation, at *field.Path, scale *selector.Scale) (Patch, field.ErrorList) {
 	var errs field.ErrorList
 	compiled := make(Patch, len(operations))
-	for i := range operations {
-		errs = append(errs, compiled[i].compile(&operations[i], at.Index(i))...)
+	for i := 0; i < len(operations) && !scale.Full(); i++ {
+		errs = append(errs, compiled[i].compile(&operations[i], at.Index(i), scale)...)
 	}
 	return compiled, errs
 }
 
-func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path) (errs field.ErrorList) {
+func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, scale *selector.Scale) (errs field.ErrorList) {
 	switch o.op = spec.Op; o.op {
 	case v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove:
 	default:
@@ -44,7 +44,7 @@ func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path) (errs 
 	var err error
 	captures, open := 0, false
 	if spec.Select != "" {
-		if o.selector, err = selector.Compile(spec.Select); err != nil {
+		if o.selector, err = scale.Compile(spec.Select); err != nil {
 			errs, open = append(errs, field.Invalid(at.Child("select"), spec.Select, err.Error())), true
 		} else {
 			captures, open = o.selector.Captures()

@@ -85,6 +85,9 @@ func (p *Pattern) Matches(text string, b *budget.Budget) bool {
 	return b.Search(p.Cost(text)) && p.MatchString(text)
 }
 
+// Size returns the number of elements, with counted repeats written out.
+func (p *Pattern) Size() int { return p.size }
+
 // Cost bounds the steps of one search in text.
 func (p *Pattern) Cost(text string) int { return 10 + budget.Product(len(text), 8+p.width)/6 }
 

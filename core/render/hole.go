@@ -106,26 +106,16 @@ func parseYAML(text string, b *budget.Budget) (*doc.Value, error) {
 	return yamldoc.Parse(text)
 }
 
-// yamlSteps is the cost of parsing text. It goes with the number of nodes, which aliases may multiply.
+// yamlSteps is the cost of parsing text, which goes with the number of its nodes.
 func yamlSteps[T string | []byte](text T) int {
-	steps, anchors, aliases := 300+len(text), false, false
+	steps := 300 + len(text)
 	for i := range len(text) {
-		switch next := byte(' '); text[i] {
-		case '\n', ',', '[', '{':
+		switch text[i] {
+		case '\n', ',', '[', '{', '*':
 			steps += 100
-		case '-', '?', '&', '*':
-			if i+1 < len(text) {
-				next = text[i+1]
-			}
-			named := next > ' ' && next != '&' && next != '"'
-			anchors, aliases = anchors || named && text[i] == '&', aliases || named && text[i] == '*'
-			if !named {
-				steps += 50
-			}
+		case '-', '?':
+			steps += 30
 		}
-	}
-	if anchors && aliases {
-		steps += budget.Steps / 8
 	}
 	return steps
 }

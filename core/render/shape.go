@@ -51,7 +51,7 @@ func parseShape(skeleton string) (*shape, error) {
 		return nil, notYAML(err)
 	}
 	markStyles(&node)
-	v, err := yamldoc.FromNode(&node)
+	v, err := yamldoc.FromSnippet(&node, len(skeleton))
 	if err != nil {
 		return nil, notYAML(err)
 	}

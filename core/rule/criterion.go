@@ -24,17 +24,20 @@ type Criterion struct {
 	negate  bool
 }
 
-func (c *Criterion) compile(spec *v1beta1.Criterion, at *field.Path) field.ErrorList {
+func (c *Criterion) compile(spec *v1beta1.Criterion, at *field.Path, scale *selector.Scale) field.ErrorList {
 	c.all, c.negate = spec.MatchFor == v1beta1.MatchAll, spec.Negate
 	errs := optional(at.Child("matchFor"), spec.MatchFor, v1beta1.MatchAny, v1beta1.MatchAll)
 	var err error
 	if spec.Select == "" {
 		errs = append(errs, field.Required(at.Child("select"), "a criterion needs a select, such as $.kind"))
-	} else if c.Select, err = selector.Compile(spec.Select); err != nil {
+	} else if c.Select, err = scale.Compile(spec.Select); err != nil {
 		errs = append(errs, field.Invalid(at.Child("select"), spec.Select, err.Error()))
 	}
 	if spec.MatchRegex != nil {
-		if c.pattern, err = pattern.Compile(*spec.MatchRegex); err != nil {
+		if c.pattern, err = pattern.Compile(*spec.MatchRegex); err == nil {
+			err = scale.Add(c.pattern.Size())
+		}
+		if err != nil {
 			errs = append(errs, field.Invalid(at.Child("matchRegex"), *spec.MatchRegex, err.Error()))
 		}
 	}

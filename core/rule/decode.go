@@ -15,8 +15,8 @@ import (
 	"dragnet/core/schema"
 )
 
-// MaxSize bounds a ModRule as JSON. It is what the API server accepts of any object.
-const MaxSize = 3 << 20
+// MaxSize bounds a ModRule as JSON. It is the most that etcd stores.
+const MaxSize = 1536 << 10
 
 var modRuleType = sync.OnceValue(func() *schema.Type { return schema.For(reflect.TypeFor[v1beta1.ModRule]()) })
 
@@ -50,7 +50,7 @@ func Decode(data []byte) (*v1beta1.ModRule, field.ErrorList) {
 		return field.ErrorList{field.Invalid(field.NewPath(v1beta1.Kind), field.OmitValueType{}, err.Error())}
 	}
 	if len(data) > MaxSize {
-		return nil, whole(fmt.Errorf("larger than %d MiB", MaxSize>>20))
+		return nil, whole(fmt.Errorf("larger than %d KiB", MaxSize>>10))
 	}
 	v, err := doc.Parse(data)
 	if err == nil && v.Kind() != doc.Object {

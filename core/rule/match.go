@@ -28,14 +28,14 @@ type Need struct {
 	Pattern *pattern.Pattern
 }
 
-func compileMatch(specs []v1beta1.Criterion, at *field.Path) (Match, field.ErrorList) {
+func compileMatch(specs []v1beta1.Criterion, at *field.Path, scale *selector.Scale) (Match, field.ErrorList) {
 	var errs field.ErrorList
 	m := Match{Criteria: make([]Criterion, len(specs))}
-	for i := range specs {
+	for i := 0; i < len(specs) && !scale.Full(); i++ {
 		m.Criteria[i].Index = i
-		errs = append(errs, m.Criteria[i].compile(&specs[i], at.Index(i))...)
+		errs = append(errs, m.Criteria[i].compile(&specs[i], at.Index(i), scale)...)
 	}
-	if len(errs) > 0 {
+	if len(errs) > 0 || scale.Full() {
 		return Match{}, errs
 	}
 	// The store tests needs ahead of all criteria. Trying theirs first here too means that a rule

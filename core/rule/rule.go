@@ -13,6 +13,7 @@ import (
 	"dragnet/core/patch"
 	"dragnet/core/pattern"
 	"dragnet/core/render"
+	"dragnet/core/selector"
 )
 
 // Rule is a compiled ModRule. It is immutable, and safe for concurrent use.
@@ -32,6 +33,9 @@ type Rule struct {
 	// Patch is set for a Patch rule, and Message for a Reject rule.
 	Patch   patch.Patch
 	Message *render.Text
+
+	// Weight goes with the rule's memory; see selector.Scale.
+	Weight int
 
 	id    string
 	reach reach
@@ -54,15 +58,19 @@ func Compile(modRule *v1beta1.ModRule) (*Rule, field.ErrorList) {
 		FailurePolicy: spec.FailurePolicy,
 		id:            modRule.Namespace + "/" + modRule.Name,
 	}
+	var scale selector.Scale
 	errs := slices.Concat(
 		oneOf(at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject),
 		r.compileScope(spec, at),
-		r.compileMatch(spec, at),
-		r.compileAction(spec, at),
+		r.compileMatch(spec, at, &scale),
+		r.compileAction(spec, at, &scale),
 		r.compileReach(spec, at),
 	)
 	if len(errs) > 0 {
 		return nil, errs[:min(len(errs), maxErrors)]
+	}
+	if r.Weight = scale.Total; r.TargetNamespaces != nil {
+		r.Weight += r.TargetNamespaces.Size()
 	}
 	return r, nil
 }
@@ -99,16 +107,16 @@ func (r *Rule) compileScope(spec *v1beta1.ModRuleSpec, at *field.Path) field.Err
 	return errs
 }
 
-func (r *Rule) compileMatch(spec *v1beta1.ModRuleSpec, at *field.Path) (errs field.ErrorList) {
+func (r *Rule) compileMatch(spec *v1beta1.ModRuleSpec, at *field.Path, scale *selector.Scale) (errs field.ErrorList) {
 	if len(spec.Match) == 0 {
 		return field.ErrorList{field.Required(at.Child("match"), "a rule needs at least one criterion")}
 	}
-	r.Match, errs = compileMatch(spec.Match, at.Child("match"))
+	r.Match, errs = compileMatch(spec.Match, at.Child("match"), scale)
 	return errs
 }
 
-func (r *Rule) compileAction(spec *v1beta1.ModRuleSpec, at *field.Path) (errs field.ErrorList) {
-	r.Patch, errs = patch.Compile(spec.Patch, at.Child("patch"))
+func (r *Rule) compileAction(spec *v1beta1.ModRuleSpec, at *field.Path, scale *selector.Scale) (errs field.ErrorList) {
+	r.Patch, errs = patch.Compile(spec.Patch, at.Child("patch"), scale)
 	var err error
 	if r.Message, err = render.CompileText(spec.RejectMessage); err != nil {
 		errs = append(errs, field.Invalid(at.Child("rejectMessage"), field.OmitValueType{}, err.Error()))

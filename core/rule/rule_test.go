@@ -53,7 +53,7 @@ spec:
 
 func TestWhatIsNoRule(t *testing.T) {
 	assert.Equal(t, []string{"ModRule: Invalid value: must be a map, not a list"}, errorsOf(t, `[]`))
-	assert.Equal(t, []string{"ModRule: Invalid value: larger than 3 MiB"}, errorsOf(t, "a: "+strings.Repeat("x", rule.MaxSize)))
+	assert.Equal(t, []string{"ModRule: Invalid value: larger than 1536 KiB"}, errorsOf(t, "a: "+strings.Repeat("x", rule.MaxSize)))
 	assert.Contains(t, errorsOf(t, `{apiVersion: api.kubemod.io/v1, kind: ModRule}`)[0], `apiVersion: Unsupported value`)
 }
 

@@ -10,8 +10,9 @@ type Env struct {
 	Scope scope.Scope
 
 	// memo holds the results of selects on the object memoOf, so rules that share one pay once.
-	memo   map[string]*doc.Value
-	memoOf *doc.Value
+	memo     map[string]*doc.Value
+	memoOf   *doc.Value
+	memoSize int
 
 	// blocks holds the nodes of the select that is running.
 	blocks []*[blockSize]node
@@ -22,6 +23,8 @@ const (
 	blockSize = 128
 	// keptBlocks bounds what an idle Env holds on to.
 	keptBlocks = 64
+	// maxMemo bounds the remembered results to some 6 MiB.
+	maxMemo = 250_000
 )
 
 // Reset forgets the request.
@@ -38,11 +41,17 @@ func (e *Env) recall(source string) (*doc.Value, bool) {
 		e.memo = map[string]*doc.Value{}
 	}
 	if e.memoOf != e.Scope.Object {
-		e.memoOf = e.Scope.Object
+		e.memoOf, e.memoSize = e.Scope.Object, 0
 		clear(e.memo)
 	}
 	v, ok := e.memo[source]
 	return v, ok
+}
+
+func (e *Env) remember(source string, v *doc.Value) {
+	if e.memoSize += v.Len() + len(v.Text())/16; e.memoSize < maxMemo {
+		e.memo[source] = v
+	}
 }
 
 // begin starts a select, and returns its root.

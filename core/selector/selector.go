@@ -46,6 +46,9 @@ func compile(source string) (*Select, error) {
 // String returns the source.
 func (s *Select) String() string { return s.source }
 
+// Weight returns the number of its tokens and pattern elements, which its memory goes with.
+func (s *Select) Weight() int { return s.facts.weight }
+
 // Plain reports whether the select is a path of constant keys, and so costs next to nothing.
 func (s *Select) Plain() bool { return s.facts.plain }
 
@@ -79,14 +82,14 @@ func (s *Select) Value(env *Env) (*doc.Value, error) {
 		return nil, err
 	}
 	if shared {
-		env.memo[s.source] = v
+		env.remember(s.source, v)
 	}
 	return v, nil
 }
 
 func (s *Select) run(env *Env) (any, error) {
 	root := env.begin()
-	if !env.Scope.Budget.Spend(s.facts.tokens) {
+	if !env.Scope.Budget.Spend(s.facts.steps) {
 		return nil, env.Scope.Budget.Err()
 	}
 	result, err := s.eval(context.Background(), root)

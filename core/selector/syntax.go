@@ -8,11 +8,15 @@ import (
 	"text/scanner"
 
 	"dragnet/core/doc"
+	"dragnet/core/pattern"
 )
 
 const (
 	// maxNesting bounds the recursion of parsing and evaluating. Real selects stay below 10.
 	maxNesting = 64
+
+	// maxWeight bounds the tokens and pattern elements of a select. A list of 1,000 names weighs 2,000.
+	maxWeight = 30_000
 
 	// tokenSteps is what evaluating costs for each token.
 	tokenSteps = 3
@@ -28,9 +32,9 @@ var (
 // facts is what is known about a select without running it.
 type facts struct {
 	shape
-	tokens     int
-	conditions []Condition
-	reads      [][]string
+	steps, weight int
+	conditions    []Condition
+	reads         [][]string
 }
 
 // term is a checked part of a select.
@@ -53,6 +57,7 @@ type parser struct {
 	tokens []token
 	at     int
 	depth  int
+	weight int
 	// inside counts the brackets around the current token, in which @ has a meaning.
 	inside int
 	reads  [][]string
@@ -65,6 +70,7 @@ func lower(source string) (string, facts, error) {
 		return "", facts{}, err
 	}
 	p := &parser{source: source, tokens: tokens}
+	p.weigh(len(tokens))
 	t := p.expression()
 	if next := p.peek(); next.kind != scanner.EOF {
 		p.fail(next, "expected an operator, found %s", next)
@@ -72,7 +78,7 @@ func lower(source string) (string, facts, error) {
 	if p.err != nil {
 		return "", facts{}, p.err
 	}
-	return t.lowered, facts{t.shape, tokenSteps * len(tokens), t.conditions, p.reads}, nil
+	return t.lowered, facts{t.shape, tokenSteps * len(tokens), p.weight, t.conditions, p.reads}, nil
 }
 
 func (p *parser) fail(at token, format string, args ...any) {
@@ -106,6 +112,24 @@ func (p *parser) expect(symbol string) {
 	}
 }
 
+func (p *parser) weigh(elements int) {
+	if p.weight += elements; p.weight > maxWeight {
+		p.fail(p.peek(), "the select is too large: more than %d tokens and pattern elements", maxWeight)
+	}
+}
+
+// weighPattern counts the right side of =~. A constant there is compiled with the select.
+func (p *parser) weighPattern(at token, source term) {
+	if source.literal == nil {
+		return
+	}
+	if compiled, err := pattern.Compile(source.literal.Text()); err != nil {
+		p.fail(at, "%v", err)
+	} else {
+		p.weigh(compiled.Size())
+	}
+}
+
 func (p *parser) nested() (leave func()) {
 	if p.depth++; p.depth > maxNesting {
 		p.fail(p.peek(), "nested deeper than %d levels", maxNesting)
@@ -118,7 +142,10 @@ func (p *parser) expression() term {
 	terms, operators := []term{p.operand()}, []string(nil)
 	for t := p.peek(); t.kind != scanner.String && slices.Contains(infixes, t.text); t = p.peek() {
 		operators = append(operators, p.next().text)
-		terms = append(terms, p.operand())
+		right := p.peek()
+		if terms = append(terms, p.operand()); t.text == "=~" || t.text == "!~" {
+			p.weighPattern(right, terms[len(terms)-1])
+		}
 	}
 	whole := terms[0]
 	if len(operators) > 0 {

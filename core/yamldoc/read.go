@@ -22,18 +22,25 @@ func Parse(text string) (*doc.Value, error) {
 	if err := yaml.Unmarshal([]byte(text), &node); err != nil {
 		return nil, err
 	}
-	return FromNode(&node)
+	return FromSnippet(&node, len(text))
+}
+
+// FromSnippet is FromNode for a text of so many bytes, of which there may be thousands in a request.
+// So what its aliases may add goes with its size.
+func FromSnippet(n *yaml.Node, size int) (*doc.Value, error) {
+	r := reader{limit: min(4<<10+50*size, maxAliased)}
+	return r.value(n, doc.MaxDepth)
 }
 
 // FromNode converts a parsed document, resolving aliases and << merges.
 func FromNode(n *yaml.Node) (*doc.Value, error) {
-	var r reader
+	r := reader{limit: maxAliased}
 	return r.value(n, doc.MaxDepth)
 }
 
 type reader struct {
-	inAlias int
-	aliased int
+	inAlias        int
+	aliased, limit int
 }
 
 func at(n *yaml.Node, err error) error { return fmt.Errorf("line %d: %w", n.Line, err) }
@@ -44,8 +51,8 @@ func (r *reader) value(n *yaml.Node, levels int) (*doc.Value, error) {
 	}
 	if r.inAlias > 0 {
 		const overhead = 64 // about the memory of a value
-		if r.aliased += overhead + len(n.Value); r.aliased > maxAliased {
-			return nil, at(n, fmt.Errorf("aliases expand to more than %d MiB", maxAliased>>20))
+		if r.aliased += overhead + len(n.Value); r.aliased > r.limit {
+			return nil, at(n, fmt.Errorf("aliases expand to more than %d KiB", r.limit>>10))
 		}
 	}
 	switch n.Kind {

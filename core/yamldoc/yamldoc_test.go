@@ -58,10 +58,10 @@ func TestErrors(t *testing.T) {
 		bomb += string(c) + ": &" + string(c) + " [" + strings.Repeat("*"+string(c-1)+", ", 8) + "]\n"
 	}
 	for text, want := range map[string]string{
-		bomb:             "aliases expand to more than 16 MiB",
-		"&a [*a]":        "nested deeper than 1000 levels",
-		"a: 1\n[b]: 2":   "line 2: a key must be text, not a list",
-		"a: 1\n<<: text": "line 2: << takes a map or a list of maps",
+		bomb:                                    "aliases expand to more than",
+		"&a [*a] #" + strings.Repeat(" ", 9000): "nested deeper than 1000 levels",
+		"a: 1\n[b]: 2":                          "line 2: a key must be text, not a list",
+		"a: 1\n<<: text":                        "line 2: << takes a map or a list of maps",
 	} {
 		_, err := yamldoc.Parse(text)
 		assert.ErrorContains(t, err, want)

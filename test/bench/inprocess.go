@@ -101,6 +101,9 @@ func throughDryRun(c workload.Case, _ string) (job, error) {
 func throughApply(c workload.Case, dir string) (job, error) {
 	rules := filepath.Join(dir, "rules.json")
 	manifest := yamldoc.Marshal(c.Object)
+	if c.AsJSON {
+		manifest = c.Object.JSON()
+	}
 	return func() error {
 		var stderr bytes.Buffer
 		if code := cli.Run(context.Background(), []string{"apply", "-r", rules}, bytes.NewReader(manifest), io.Discard, &stderr); (code == 1) != c.Rejected || code > 1 {

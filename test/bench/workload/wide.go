@@ -14,6 +14,8 @@ type Case struct {
 	Rules    []*doc.Value
 	Update   bool
 	Rejected bool
+	// AsJSON is for an object whose YAML would grow faster than it does, through the indentation.
+	AsJSON bool
 }
 
 // Wide returns inputs unlike the core workload. Their size goes with scale; at 10, the ConfigMap is 1 MiB.
@@ -36,7 +38,7 @@ func Wide(scale int) []Case {
 			Object: object("v1", "ConfigMap").With("data", yaml("{%s}", repeat(100*scale, `file-%d.conf: "`+file+`"`))),
 			Rules:  on("ConfigMap", Policy{Patch: label}, Policy{Match: `{select: isDefined($.data.password)}`}),
 		}, {
-			Name:   "deep custom resource",
+			Name: "deep custom resource", AsJSON: true,
 			Object: object("example.com/v1", "Tree").With("spec", yaml("%s1%s", strings.Repeat(`{size: 1, tags: [a, b], child: `, 50*scale), strings.Repeat("}", 50*scale))),
 			Rules:  on("Tree", Policy{Patch: label}, Policy{Match: `{select: '$..[? @.size > 1]'}`}),
 		}, {
