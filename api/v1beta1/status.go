@@ -9,12 +9,20 @@ const ConditionReady = "Ready"
 const (
 	// ReasonActive means that the rule is in effect.
 	ReasonActive = "Active"
+	// ReasonNothingToMatch means that the rule is ready, but that no request is in its scope.
+	ReasonNothingToMatch = "NothingToMatch"
 	// ReasonInvalid means that the rule does not compile; the message lists every error.
 	ReasonInvalid = "Invalid"
 	// ReasonNamespaceIgnored means that the rule is in a namespace whose requests never reach Dragnet.
 	ReasonNamespaceIgnored = "NamespaceIgnored"
-	// ReasonNotRegistered means that Dragnet cannot write its webhook configurations; the message says why.
+	// ReasonNotRegistered means that Dragnet cannot bring its webhook configurations into effect; the message says why.
 	ReasonNotRegistered = "NotRegistered"
+	// ReasonNotServed means that the cluster has no resource that the rule could match, as yet.
+	ReasonNotServed = "NotServed"
+	// ReasonNeverSent means that the rule names only kinds whose requests never reach a rule.
+	ReasonNeverSent = "NeverSent"
+	// ReasonDisabled means that the emergency switch is on, or that Dragnet is being removed.
+	ReasonDisabled = "Disabled"
 )
 
 // ModRuleStatus tells whether a rule is in effect.

@@ -1,11 +1,16 @@
 package operator
 
 import (
+	"net/http"
+	"os"
+
 	"github.com/google/wire"
+	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"dragnet/app/admission"
 	"dragnet/app/webhooks"
+	"dragnet/controllers/catalog"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/registration"
@@ -16,7 +21,7 @@ import (
 
 // admitting provides the rules, what they refer to, their registration and their status.
 var admitting = wire.NewSet(
-	newStore, newSettings, newRegistration, rules.NewLoader, rules.NewStatusWriter,
+	newStore, newSettings, newRoutes, newReplicas, newRegistration, catalog.New, rules.NewLoader, rules.NewStatusWriter,
 	refs.New, wire.Bind(new(engine.Cluster), new(*refs.Cluster)),
 )
 
@@ -24,16 +29,46 @@ func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
 
 func newSettings(o Options) registration.Settings {
 	return registration.Settings{
-		SystemNamespace:   o.SystemNamespace,
-		IgnoredNamespaces: o.IgnoredNamespaces,
-		URL:               o.WebhookURL,
+		SystemNamespace:      o.SystemNamespace,
+		IgnoredNamespaces:    o.IgnoredNamespaces,
+		ManagedNamespaces:    o.ManagedNamespaces,
+		DefaultFailurePolicy: o.DefaultFailurePolicy,
+		URL:                  o.WebhookURL,
 		Paths: registration.Paths{
 			Mutate: admission.MutatePath, Validate: admission.ValidatePath,
-			ModRule: webhooks.ModRulePath, Binding: webhooks.BindingPath,
+			ModRule: webhooks.ModRulePath, Binding: webhooks.BindingPath, OptOut: webhooks.OptOutPath,
 		},
 	}
 }
 
-func newRegistration(mgr manager.Manager, settings registration.Settings, keeper *certs.Keeper, s *server) (*registration.Reconciler, error) {
-	return registration.NewReconciler(mgr, settings, keeper, s.serving)
+// routes holds the handlers that run no rules, by path.
+type routes map[string]http.Handler
+
+func newRoutes(mgr manager.Manager, settings registration.Settings) (routes, error) {
+	api, err := authorization.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	return routes{
+		webhooks.ModRulePath: webhooks.ModRuleValidator(settings),
+		webhooks.BindingPath: webhooks.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
+		webhooks.OptOutPath:  webhooks.OptOutGuard(api.SubjectAccessReviews(), settings.SystemNamespace),
+	}, nil
+}
+
+func newReplicas(o Options, mgr manager.Manager) (*rules.Replicas, error) {
+	host, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	return rules.NewReplicas(mgr, o.SystemNamespace, host+" "+o.WebhookAddr)
+}
+
+func newRegistration(
+	mgr manager.Manager, settings registration.Settings,
+	loader *rules.Loader, served *catalog.Catalog, cluster *refs.Cluster, keeper *certs.Keeper, s *server,
+) (*registration.Reconciler, error) {
+	return registration.NewReconciler(mgr, registration.Inputs{
+		Settings: settings, Rules: loader, Catalog: served, Cluster: cluster, Certs: keeper, Serving: s.serving,
+	})
 }

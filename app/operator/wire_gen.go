@@ -8,6 +8,7 @@ package operator
 
 import (
 	"dragnet/app/admission"
+	"dragnet/controllers/catalog"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/rules"
 	"github.com/go-logr/logr"
@@ -21,16 +22,24 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 		return nil, err
 	}
 	store := newStore(options)
-	loader, err := rules.NewLoader(manager, store)
+	replicas, err := newReplicas(options, manager)
+	if err != nil {
+		return nil, err
+	}
+	loader, err := rules.NewLoader(manager, store, replicas)
 	if err != nil {
 		return nil, err
 	}
 	settings := newSettings(options)
-	keeper, err := newKeeper(manager, settings)
+	catalogCatalog, err := catalog.New(manager)
 	if err != nil {
 		return nil, err
 	}
 	cluster, err := refs.New(manager)
+	if err != nil {
+		return nil, err
+	}
+	keeper, err := newKeeper(manager, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -40,11 +49,15 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	operatorServer, err := newServer(options, manager, handler, keeper, operatorReadiness)
+	operatorRoutes, err := newRoutes(manager, settings)
 	if err != nil {
 		return nil, err
 	}
-	reconciler, err := newRegistration(manager, settings, keeper, operatorServer)
+	operatorServer, err := newServer(options, manager, handler, keeper, operatorReadiness, operatorRoutes)
+	if err != nil {
+		return nil, err
+	}
+	reconciler, err := newRegistration(manager, settings, loader, catalogCatalog, cluster, keeper, operatorServer)
 	if err != nil {
 		return nil, err
 	}

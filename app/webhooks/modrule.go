@@ -1,10 +1,11 @@
-// Package webhooks has the admission handlers that run no rules: the validation of ModRules, and the
-// annotation of Pods that are being bound.
+// Package webhooks has the admission handlers that run no rules: the validation of ModRules, the
+// guard of the opt-out label, and the annotation of Pods that are being bound.
 package webhooks
 
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 )
 
@@ -19,12 +21,20 @@ import (
 const ModRulePath = "/validate-modrule"
 
 // ModRuleValidator refuses a ModRule that does not compile, with every error and its field path. The
-// registration sends it only the requests that bring a new spec.
-func ModRuleValidator() http.Handler {
-	return &admission.Webhook{Handler: admission.HandlerFunc(validateModRule)}
+// registration sends it only the requests that bring a new spec, and its own probes.
+func ModRuleValidator(settings registration.Settings) http.Handler {
+	return &admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, request admission.Request) admission.Response {
+		switch {
+		case request.SubResource == "status":
+			return admission.Denied(registration.ProbeAnswer)
+		case settings.Unmanaged(request.Namespace):
+			return admission.Denied(fmt.Sprintf("the namespace %s is not one of Dragnet's --managed-namespaces, so a rule in it would have no effect", request.Namespace))
+		}
+		return validateModRule(request)
+	})}
 }
 
-func validateModRule(_ context.Context, request admission.Request) admission.Response {
+func validateModRule(request admission.Request) admission.Response {
 	var stored rules.Stored
 	if err := json.Unmarshal(request.Object.Raw, &stored); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)

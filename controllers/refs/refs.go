@@ -43,9 +43,12 @@ func (c *Cluster) Node(ctx context.Context, name string) (*doc.Value, error) {
 	return c.nodes.get(ctx, name)
 }
 
+// KnownNamespace is Namespace from the cache alone. It never waits.
+func (c *Cluster) KnownNamespace(name string) *doc.Value { return c.namespaces.cached(name) }
+
 // OptedOut never waits. A Namespace too new for the cache is left out by the registration's selector.
 func (c *Cluster) OptedOut(namespace string) bool {
-	return c.namespaces.cached(namespace).Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
+	return c.KnownNamespace(namespace).Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
 }
 
 // NamespacesLoaded is closed once the cache of Namespaces is full.

@@ -1,19 +1,14 @@
-// Package registration keeps the webhook configurations through which the API server calls Dragnet.
 package registration
 
 import (
-	"net/url"
-	"slices"
+	"fmt"
+	"strconv"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"dragnet/api/v1beta1"
 )
-
-// Name is the name of both webhook configurations, and in the chart of the Service and the ClusterRole.
-const Name = "dragnet"
 
 const (
 	// timeoutSeconds is the API server's default.
@@ -22,67 +17,81 @@ const (
 	bindingTimeoutSeconds = 5
 )
 
-// Paths says where the webhook server has its handlers.
-type Paths struct{ Mutate, Validate, ModRule, Binding string }
+var writes = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
 
-// Settings is what the configurations depend on, besides the CA.
-type Settings struct {
-	SystemNamespace   string
-	IgnoredNamespaces []string
-	// URL is the base URL of the webhook server. If it is nil, the chart's Service is called.
-	URL   *url.URL
-	Paths Paths
+// webhooks is the content of the two configurations.
+type webhooks struct {
+	mutating   []admissionv1.MutatingWebhook
+	validating []admissionv1.ValidatingWebhook
+	// revisions tells each configuration from its earlier forms, to a probe.
+	revisions [2]int64
 }
 
-// Host returns the name that the API server expects in the certificate.
-func (s Settings) Host() string {
-	if s.URL != nil {
-		return s.URL.Hostname()
-	}
-	return Name + "." + s.SystemNamespace + ".svc"
-}
-
-// Webhooks is the content of the two configurations.
-type Webhooks struct {
-	Mutating   []admissionv1.MutatingWebhook
-	Validating []admissionv1.ValidatingWebhook
-}
-
-// Desired returns the webhooks to register. Every field that the API server would default is set, so
+// desired returns the webhooks to register. Every field that the API server would default is set, so
 // that they compare equal to what it stores.
-func Desired(s Settings, caBundle []byte) Webhooks {
-	var w Webhooks
+func desired(s Settings, p plan, caBundle []byte) webhooks {
 	// ModRules are checked in both phases. The first precedes the CRD's own validation, which would
 	// answer with only some of the errors. The second sees what other mutators made of the rule.
 	modRules := s.webhook(modRuleEntry(), s.Paths.ModRule, caBundle)
-	w.Mutating = append(w.Mutating, asMutating(modRules, admissionv1.NeverReinvocationPolicy))
-	w.Validating = append(w.Validating, modRules)
-
-	for _, e := range objectEntries() {
-		e.namespaces = s.namespaceSelector()
-		w.Mutating = append(w.Mutating, asMutating(s.webhook(e, s.Paths.Mutate, caBundle), admissionv1.IfNeededReinvocationPolicy))
-		w.Validating = append(w.Validating, s.webhook(e, s.Paths.Validate, caBundle))
+	w := webhooks{
+		mutating:   []admissionv1.MutatingWebhook{asMutating(modRules, admissionv1.NeverReinvocationPolicy)},
+		validating: []admissionv1.ValidatingWebhook{modRules, s.webhook(optOutEntry(s), s.Paths.OptOut, caBundle)},
 	}
-
-	e := bindingEntry()
-	e.namespaces = s.namespaceSelector()
-	binding := s.webhook(e, s.Paths.Binding, caBundle)
-	binding.SideEffects = new(admissionv1.SideEffectClassNoneOnDryRun)
-	binding.TimeoutSeconds = new(int32(bindingTimeoutSeconds))
-	w.Validating = append(w.Validating, binding)
+	for i, e := range p.entries[mutating] {
+		e.name = fmt.Sprint("rules-", i+1)
+		w.mutating = append(w.mutating, asMutating(s.webhook(e, s.Paths.Mutate, caBundle), admissionv1.IfNeededReinvocationPolicy))
+	}
+	for i, e := range p.entries[validating] {
+		e.name = fmt.Sprint("rules-", i+1)
+		w.validating = append(w.validating, s.webhook(e, s.Paths.Validate, caBundle))
+	}
+	for i, e := range p.entries[binding] {
+		e.name = fmt.Sprint("bindings-", i+1)
+		binder := s.webhook(e, s.Paths.Binding, caBundle)
+		binder.SideEffects = new(admissionv1.SideEffectClassNoneOnDryRun)
+		binder.TimeoutSeconds = new(int32(bindingTimeoutSeconds))
+		w.validating = append(w.validating, binder)
+	}
+	if len(p.verdicts) > 0 {
+		w.revisions = [2]int64{revisionOf(w.mutating), revisionOf(w.validating)}
+		w.mutating = append(w.mutating, asMutating(s.webhook(probeEntry(w.revisions[0]), s.Paths.ModRule, caBundle), admissionv1.NeverReinvocationPolicy))
+		w.validating = append(w.validating, s.webhook(probeEntry(w.revisions[1]), s.Paths.ModRule, caBundle))
+	}
 	return w
 }
 
-// namespaceSelector leaves out the system, ignored and opted-out namespaces. The API server tests it
-// on a Namespace's own labels, so it leaves out those Namespace objects too, and no other
-// cluster-scoped object.
-func (s Settings) namespaceSelector() metav1.LabelSelector {
-	names := append([]string{s.SystemNamespace}, s.IgnoredNamespaces...)
-	slices.Sort(names)
-	return metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-		{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: slices.Compact(names)},
-		{Key: v1beta1.IgnoreLabel, Operator: metav1.LabelSelectorOpNotIn, Values: []string{"true"}},
-	}}
+// modRuleEntry covers every namespace. It hears only of new specs, so that a rule that is already
+// stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
+func modRuleEntry() entry {
+	return entry{
+		name:  "modrules",
+		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modrules")},
+		conditions: []admissionv1.MatchCondition{
+			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec`},
+		},
+		onFailure: admissionv1.Fail,
+	}
+}
+
+// optOutEntry hears of a Namespace that gains the opt-out label. Whoever the API server knows to have
+// the right is not sent, so that an administrator can free a namespace while Dragnet is down.
+func optOutEntry(s Settings) entry {
+	labelled := func(object string) string {
+		return fmt.Sprintf(`%s.metadata.?labels[?%q].orValue("") == "true"`, object, v1beta1.IgnoreLabel)
+	}
+	entitled := fmt.Sprintf(`authorizer.group(%q).resource("modrules").namespace(%s).check("create").allowed()`,
+		v1beta1.GroupVersion.Group, strconv.QuoteToASCII(s.SystemNamespace))
+	return entry{
+		name:       "opt-out",
+		rules:      []admissionv1.RuleWithOperations{resources(writes, "", "namespaces", "namespaces/finalize", "namespaces/status")},
+		namespaces: s.sent(nil),
+		objects:    []metav1.LabelSelectorRequirement{optedOut(metav1.LabelSelectorOpIn)},
+		conditions: []admissionv1.MatchCondition{{
+			Name:       "adds-the-label",
+			Expression: fmt.Sprintf(`%s && (oldObject == null || !(%s)) && !%s`, labelled("object"), labelled("oldObject"), entitled),
+		}},
+		onFailure: admissionv1.Fail,
+	}
 }
 
 func (s Settings) webhook(e entry, path string, caBundle []byte) admissionv1.ValidatingWebhook {
@@ -93,13 +102,13 @@ func (s Settings) webhook(e entry, path string, caBundle []byte) admissionv1.Val
 		target.Service = &admissionv1.ServiceReference{Namespace: s.SystemNamespace, Name: Name, Path: &path, Port: new(int32(443))}
 	}
 	return admissionv1.ValidatingWebhook{
-		Name:                    e.name,
+		Name:                    e.name + ".dragnet.kubemod.io",
 		ClientConfig:            target,
 		Rules:                   e.rules,
 		FailurePolicy:           &e.onFailure,
 		MatchPolicy:             new(admissionv1.Equivalent),
-		NamespaceSelector:       &e.namespaces,
-		ObjectSelector:          &metav1.LabelSelector{},
+		NamespaceSelector:       &metav1.LabelSelector{MatchExpressions: e.namespaces},
+		ObjectSelector:          &metav1.LabelSelector{MatchExpressions: e.objects},
 		MatchConditions:         e.conditions,
 		SideEffects:             new(admissionv1.SideEffectClassNone),
 		TimeoutSeconds:          new(int32(timeoutSeconds)),

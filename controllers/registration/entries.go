@@ -1,77 +1,175 @@
 package registration
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/rule"
 )
+
+// worthAnEntry is how many mentions of a name an entry must save: about twice its own size.
+const worthAnEntry = 250
 
 // entry says which requests one webhook hears, and what becomes of them when Dragnet is unreachable.
 type entry struct {
-	name       string // users see it in denials
-	rules      []admissionv1.RuleWithOperations
-	namespaces metav1.LabelSelector
-	conditions []admissionv1.MatchCondition
-	onFailure  admissionv1.FailurePolicyType
+	name                string // users see it in denials
+	rules               []admissionv1.RuleWithOperations
+	namespaces, objects []metav1.LabelSelectorRequirement
+	conditions          []admissionv1.MatchCondition
+	onFailure           admissionv1.FailurePolicyType
 }
 
-// objectEntries covers KubeMod's list of resources. No request matches two entries.
-func objectEntries() []entry {
-	const rbac = "rbac.authorization.k8s.io"
-	writes := []admissionv1.OperationType{admissionv1.Create, admissionv1.Update, admissionv1.Delete}
-	return []entry{{
-		name: "dragnet.kubemod.io",
-		rules: []admissionv1.RuleWithOperations{
-			resources(writes, "", "configmaps", "namespaces", "persistentvolumeclaims", "persistentvolumes",
-				"pods", "secrets", "serviceaccounts", "services"),
-			resources(writes, "apps", "daemonsets", "deployments", "replicasets", "statefulsets"),
-			resources(writes, "autoscaling", "horizontalpodautoscalers"),
-			resources(writes, "batch", "cronjobs", "jobs"),
-			resources(writes, "networking.k8s.io", "ingresses"),
-			resources(writes, rbac, "rolebindings", "roles"),
-		},
-		onFailure: admissionv1.Fail,
-	}, {
-		// No namespace selector covers these. While Dragnet is down, its own must stay open to repair and
-		// removal, and an API server must be able to write the built-in ones, or it does not start.
-		name:  "cluster-rbac.dragnet.kubemod.io",
-		rules: []admissionv1.RuleWithOperations{resources(writes, rbac, "clusterrolebindings", "clusterroles")},
-		conditions: []admissionv1.MatchCondition{
-			{Name: "not-dragnet", Expression: `!has(request.name) || request.name != "` + Name + `"`},
-			{Name: "not-the-api-server", Expression: `request.userInfo.username != "system:apiserver"`},
-		},
-		onFailure: admissionv1.Fail,
-	}, {
-		// Dragnet may need the new node to run on.
-		name:      "nodes.dragnet.kubemod.io",
-		rules:     []admissionv1.RuleWithOperations{resources(writes, "", "nodes")},
-		onFailure: admissionv1.Ignore,
-	}}
+// treatment is what grants must have in common to share an entry, besides their namespaces.
+type treatment struct {
+	phase phase
+	lane  lane
+	// versions keeps pins apart, as an entry makes one call however many of its rules match.
+	versions  string
+	onFailure admissionv1.FailurePolicyType
 }
 
-// modRuleEntry covers every namespace. It hears only of new specs, so that a rule that is already
-// stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
-func modRuleEntry() entry {
-	writes := []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
-	return entry{
-		name:  "modrules.dragnet.kubemod.io",
-		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modrules")},
-		conditions: []admissionv1.MatchCondition{
-			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec`},
-		},
-		onFailure: admissionv1.Fail,
+// audience is the namespaces of an entry: the names, or else those of which the formula holds but
+// for the names. They are joined with commas.
+type audience struct{ formula, names string }
+
+// parcel is an entry in the making.
+type parcel struct {
+	treatment
+	audience
+}
+
+// pack gives one entry to the resources that are sent from the same namespaces in the same way. So the
+// entries, which the API server tries for every request, grow with the resources and not with the namespaces.
+func pack(grants []grant, s Settings) map[phase][]entry {
+	slices.SortFunc(grants, func(a, b grant) int {
+		return cmp.Or(cmp.Compare(a.resource.String(), b.resource.String()), cmp.Compare(a.operation, b.operation),
+			cmp.Compare(a.versions, b.versions), cmp.Compare(a.lane.pods, b.lane.pods), cmp.Compare(a.onFailure, b.onFailure))
+	})
+	parcels := map[parcel][]grant{}
+	byName := map[treatment]map[string][]int{}
+	for i, g := range grants {
+		t := treatment{g.phase, g.lane, g.versions, g.onFailure}
+		added, removed := g.namespaces.split()
+		if g.namespaces.formula != never {
+			key := parcel{t, audience{g.namespaces.formula, strings.Join(removed, ",")}}
+			parcels[key] = append(parcels[key], g)
+		}
+		if byName[t] == nil {
+			byName[t] = map[string][]int{}
+		}
+		for _, name := range added {
+			byName[t][name] = append(byName[t][name], i)
+		}
 	}
+	for t, wanted := range byName {
+		for names, indices := range groupNames(wanted, grants) {
+			key := parcel{t, audience{never, names}}
+			for _, i := range indices {
+				parcels[key] = append(parcels[key], grants[i])
+			}
+		}
+	}
+
+	order := map[parcel]string{}
+	for key := range parcels {
+		order[key] = fmt.Sprint(key)
+	}
+	entries := map[phase][]entry{}
+	for _, key := range slices.SortedFunc(maps.Keys(parcels), func(a, b parcel) int { return cmp.Compare(order[a], order[b]) }) {
+		entries[key.phase] = append(entries[key.phase], key.entry(parcels[key], s))
+	}
+	return entries
 }
 
-// bindingEntry fails open, or no Pod could be scheduled while Dragnet is down.
-func bindingEntry() entry {
-	create := []admissionv1.OperationType{admissionv1.Create}
-	return entry{
-		name:      "bindings.dragnet.kubemod.io",
-		rules:     []admissionv1.RuleWithOperations{resources(create, "", "bindings", "pods/binding")},
-		onFailure: admissionv1.Ignore,
+// groupNames takes the grants that each namespace wants, and returns those for each list of names.
+// Many namespaces that want the same many resources form a list of their own, or they would be
+// repeated for each resource that one other namespace wants too.
+func groupNames(wanted map[string][]int, grants []grant) map[string][]int {
+	alike := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		var key []byte
+		for _, i := range wanted[name] {
+			key = append(strconv.AppendInt(key, int64(i), 10), ' ')
+		}
+		alike[string(key)] = append(alike[string(key)], name)
 	}
+	groups, rest := map[string][]int{}, map[int][]string{}
+	for _, names := range alike {
+		indices, resources := wanted[names[0]], sets.New[string]()
+		for _, i := range indices {
+			resources.Insert(grants[i].resource.Name)
+		}
+		if len(names)*(len(resources)-1) >= worthAnEntry {
+			groups[strings.Join(names, ",")] = indices
+			continue
+		}
+		for _, i := range indices {
+			rest[i] = append(rest[i], names...)
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(rest)) {
+		slices.Sort(rest[i])
+		names := strings.Join(rest[i], ",")
+		groups[names] = append(groups[names], i)
+	}
+	return groups
+}
+
+func (p parcel) entry(grants []grant, s Settings) entry {
+	e := entry{rules: rulesFor(grants), onFailure: p.onFailure}
+	names := strings.FieldsFunc(p.names, func(r rune) bool { return r == ',' })
+	if p.formula == never {
+		e.namespaces = []metav1.LabelSelectorRequirement{named(metav1.LabelSelectorOpIn, names)}
+	} else {
+		e.namespaces = s.sent(names)
+	}
+	e.namespaces = append(e.namespaces, optedOut(metav1.LabelSelectorOpNotIn))
+	if p.formula != never && p.formula != always {
+		e.conditions = []admissionv1.MatchCondition{{Name: "target-namespaces", Expression: p.formula}}
+	}
+	p.lane.restrict(&e)
+	return e
+}
+
+func optedOut(operator metav1.LabelSelectorOperator) metav1.LabelSelectorRequirement {
+	return metav1.LabelSelectorRequirement{Key: v1beta1.IgnoreLabel, Operator: operator, Values: []string{"true"}}
+}
+
+// rulesFor lists together the resources of a group that have the same versions and operations.
+func rulesFor(grants []grant) (rules []admissionv1.RuleWithOperations) {
+	type versioned struct {
+		rule.Resource
+		versions string
+	}
+	var order []versioned
+	operations := map[versioned][]admissionv1.OperationType{}
+	for _, g := range grants {
+		key := versioned{g.resource, cmp.Or(g.versions, "*")}
+		if operations[key] == nil {
+			order = append(order, key)
+		}
+		operations[key] = append(operations[key], admissionv1.OperationType(g.operation))
+	}
+	place := map[string]int{}
+	for _, r := range order {
+		key := fmt.Sprintf("%s %s %s", r.Group, r.versions, operations[r])
+		if _, ok := place[key]; !ok {
+			place[key] = len(rules)
+			rules = append(rules, resources(operations[r], r.Group))
+			rules[place[key]].APIVersions = strings.Split(r.versions, ",")
+		}
+		rules[place[key]].Resources = append(rules[place[key]].Resources, strings.TrimSuffix(r.Name+"/"+r.Subresource, "/"))
+	}
+	return rules
 }
 
 func resources(operations []admissionv1.OperationType, group string, names ...string) admissionv1.RuleWithOperations {

@@ -2,8 +2,9 @@ package registration
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"sync/atomic"
+	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -15,104 +16,200 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/catalog"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
+	"dragnet/core/store"
 )
 
-// State is the outcome of the latest attempt to register. It is zero before the first.
-type State struct {
-	InPlace bool
-	// Problem says why the attempt failed.
-	Problem string
+const (
+	// loadingPoll is how often a replica that is still loading looks again. It does not just wait, as
+	// the emergency switch must work on one that never finishes.
+	loadingPoll = 20 * time.Millisecond
+	// ownerPoll is how soon a ClusterRole that has come back is noticed, as it is not watched.
+	ownerPoll = 2 * time.Second
+	// After a pass that took in several rules, the next waits for more: a burst is thus registered in a
+	// few writes a second, and a lone rule at once.
+	pausePerRule = 20 * time.Millisecond
+	maxPause     = 200 * time.Millisecond
+)
+
+// Rules is where the Reconciler gets its rules.
+type Rules interface {
+	// Changed is sent when they change.
+	Changed() singleton.Signal
+	// Current returns the rules, and a function that waits until every replica has them.
+	Current() (*store.Snapshot, func(context.Context) error)
 }
 
-// Reconciler writes the Desired webhooks, and restores them when they are edited or deleted. It runs
-// on the leader. The manager's cache must be limited to the configurations called Name.
+// Inputs is what the registration follows.
+type Inputs struct {
+	Settings Settings
+	Rules    Rules
+	Catalog  *catalog.Catalog
+	Cluster  *refs.Cluster
+	Certs    *certs.Keeper
+	// Serving must not be closed before the rules and the certificate are loaded. Until then, nothing is registered.
+	Serving <-chan struct{}
+}
+
+// Reconciler keeps the configurations equal to what the rules need, and restores them when they are
+// edited or deleted. It runs on the leader. The manager's cache must be limited to the ones called Name.
 type Reconciler struct {
 	// Changed is sent when State changes.
 	Changed singleton.Signal
 
-	client   client.Client
-	live     client.Reader
-	settings Settings
-	certs    *certs.Keeper
-	serving  <-chan struct{}
-	state    atomic.Pointer[State]
+	in      Inputs
+	planner planner
+	writer  writer
+	state   atomic.Pointer[State]
+	// probed holds the resource versions of the configurations that were last seen in effect.
+	probed    [2]string
+	notBefore time.Time
 }
 
-// NewReconciler adds a Reconciler to mgr. It registers nothing until serving is closed, which must
-// not happen before the certificate is loaded.
-func NewReconciler(mgr manager.Manager, settings Settings, keeper *certs.Keeper, serving <-chan struct{}) (*Reconciler, error) {
-	r := &Reconciler{
-		Changed: singleton.NewSignal(),
-		client:  mgr.GetClient(), live: mgr.GetAPIReader(),
-		settings: settings, certs: keeper, serving: serving,
+// NewReconciler adds a Reconciler to mgr.
+func NewReconciler(mgr manager.Manager, in Inputs) (*Reconciler, error) {
+	// A pass often follows the last one's write before the cache does.
+	live, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
+	if err != nil {
+		return nil, err
 	}
+	r := &Reconciler{Changed: singleton.NewSignal(), in: in, planner: planner{settings: in.Settings}, writer: writer{live: live, cached: mgr.GetClient()}}
 	r.state.Store(&State{})
-	// The keeper's first signal also brings about the first registration.
-	onNewCA := keeper.Changed.Source(func(context.Context) []reconcile.Request {
-		return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: Name}}}
+	pass := func(context.Context) []reconcile.Request { return []reconcile.Request{{NamespacedName: key}} }
+	onSwitch := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, namespace client.Object) []reconcile.Request {
+		if namespace.GetName() != in.Settings.SystemNamespace {
+			return nil
+		}
+		return pass(ctx)
 	})
 	return r, builder.ControllerManagedBy(mgr).Named("registration").WithOptions(singleton.Options(true)).
 		For(&admissionv1.MutatingWebhookConfiguration{}).
 		Watches(&admissionv1.ValidatingWebhookConfiguration{}, &handler.EnqueueRequestForObject{}).
-		WatchesRawSource(onNewCA).Complete(r)
+		WatchesRawSource(singleton.AtStart(key)).
+		WatchesRawSource(in.Cluster.NamespaceEvents(onSwitch)).
+		WatchesRawSource(in.Rules.Changed().Source(pass)).
+		WatchesRawSource(in.Catalog.Changed.Source(pass)).
+		WatchesRawSource(in.Certs.Changed.Source(pass)).Complete(r)
 }
 
 // State is safe for concurrent use.
-func (r *Reconciler) State() State { return *r.state.Load() }
+func (r *Reconciler) State() *State { return r.state.Load() }
+
+func (r *Reconciler) publish(s *State) {
+	r.state.Store(s)
+	r.Changed.Send()
+}
 
 // Reconcile brings both configurations up to date.
 func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-	select {
-	case <-r.serving:
-	case <-ctx.Done():
+	if pause := time.Until(r.notBefore); pause > 0 {
+		return reconcile.Result{RequeueAfter: pause}, nil
+	}
+	again, err := r.pass(ctx)
+	switch {
+	case ctx.Err() != nil:
 		return reconcile.Result{}, nil
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
+		return reconcile.Result{RequeueAfter: maxPause}, nil // someone wrote or deleted at the same moment
+	case err != nil:
+		// What was in effect still is, unless a configuration is wrong and Dragnet may not mend it.
+		failed := &State{others: Verdict{Reason: v1beta1.ReasonNotRegistered, Message: err.Error()}}
+		if !errors.Is(err, errRefused) {
+			failed.verdicts = r.State().verdicts
+		}
+		r.publish(failed)
+		return reconcile.Result{}, err
 	}
-	err := r.register(ctx)
-	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) || ctx.Err() != nil {
-		return reconcile.Result{}, nil // the watch will bring the change that the cache missed, or the process is ending
-	}
-	state := State{InPlace: err == nil}
-	if err != nil {
-		state.Problem = err.Error()
-	}
-	if *r.state.Swap(&state) != state {
-		r.Changed.Send()
-	}
-	return reconcile.Result{}, err
+	return reconcile.Result{RequeueAfter: again}, nil
 }
 
-func (r *Reconciler) register(ctx context.Context) error {
-	owners, err := r.owners(ctx)
-	if err != nil {
+func (r *Reconciler) pass(ctx context.Context) (again time.Duration, err error) {
+	if !closed(r.in.Cluster.NamespacesLoaded()) {
+		return loadingPoll, nil
+	}
+	if why := r.switchedOff(); why != "" {
+		return 0, r.disable(ctx, why)
+	}
+	apis := r.in.Catalog.APIs(r.writer.remembered(ctx))
+	if !closed(r.in.Serving) || apis == nil {
+		return loadingPoll, nil
+	}
+	var role rbacv1.ClusterRole
+	if err := r.writer.live.Get(ctx, key, &role); apierrors.IsNotFound(err) || role.DeletionTimestamp != nil {
+		return ownerPoll, r.disable(ctx, "The ClusterRole "+Name+", which owns the webhook configurations, is gone or being deleted.")
+	} else if err != nil {
+		return 0, err
+	}
+	// Removing the installation thus removes the configurations, which would otherwise refuse writes
+	// with nothing behind them.
+	return 0, r.register(ctx, apis, metav1.OwnerReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: Name, UID: role.UID})
+}
+
+func (r *Reconciler) switchedOff() (why string) {
+	metadata := r.in.Cluster.KnownNamespace(r.in.Settings.SystemNamespace).Get("metadata")
+	switch {
+	case metadata == nil || metadata.Get("deletionTimestamp").IsSet():
+		return "The system namespace is gone or being deleted."
+	case metadata.Get("annotations", DisabledAnnotation).Text() == "true":
+		return "The system namespace is annotated " + DisabledAnnotation + "=true."
+	}
+	return ""
+}
+
+func (r *Reconciler) disable(ctx context.Context, why string) error {
+	if err := r.writer.empty(ctx); err != nil {
 		return err
 	}
-	desired := Desired(r.settings, r.certs.CABundle())
-
-	validating := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: Name}}
-	if err := singleton.Ensure(ctx, r.client, validating, func() error {
-		validating.OwnerReferences, validating.Webhooks = owners, desired.Validating
-		return nil
-	}); err != nil {
-		return fmt.Errorf("write the ValidatingWebhookConfiguration: %w", err)
-	}
-	mutating := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: Name}}
-	if err := singleton.Ensure(ctx, r.client, mutating, func() error {
-		mutating.OwnerReferences, mutating.Webhooks = owners, desired.Mutating
-		return nil
-	}); err != nil {
-		return fmt.Errorf("write the MutatingWebhookConfiguration: %w", err)
-	}
+	r.publish(&State{others: Verdict{Reason: v1beta1.ReasonDisabled, Message: why}})
 	return nil
 }
 
-// owners returns the chart's ClusterRole, if there is one. Removing the installation then removes the
-// configurations, which would otherwise refuse writes with nothing behind them.
-func (r *Reconciler) owners(ctx context.Context) ([]metav1.OwnerReference, error) {
-	var role rbacv1.ClusterRole
-	if err := r.live.Get(ctx, client.ObjectKey{Name: Name}, &role); err != nil {
-		return nil, client.IgnoreNotFound(err)
+func (r *Reconciler) register(ctx context.Context, apis []catalog.API, owner metav1.OwnerReference) error {
+	rules, everywhere := r.in.Rules.Current()
+	p := r.planner.plan(rules, apis)
+	w := desired(r.in.Settings, p, r.in.Certs.CABundle())
+	versions, err := r.writer.write(ctx, w, p.apis, owner)
+	if err != nil {
+		return err
 	}
-	return []metav1.OwnerReference{{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: Name, UID: role.UID}}, nil
+	for i, revision := range w.revisions {
+		if versions[i] != r.probed[i] {
+			if err := probe(ctx, r.writer.live, rules, revision); err != nil {
+				return err
+			}
+			r.probed[i] = versions[i]
+		}
+	}
+	if err := everywhere(ctx); err != nil {
+		return err
+	}
+	if before := r.State().verdicts; before != nil {
+		r.notBefore = time.Now().Add(min(time.Duration(differences(before, p.verdicts)-1)*pausePerRule, maxPause))
+	}
+	r.publish(&State{verdicts: p.verdicts})
+	return nil
+}
+
+// differences counts the rules that were added, changed or deleted.
+func differences[K comparable, V any](before, after map[K]V) int {
+	kept := 0
+	for k := range after {
+		if _, ok := before[k]; ok {
+			kept++
+		}
+	}
+	return max(len(before), len(after)) - kept
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"dragnet/controllers/singleton"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -26,36 +28,46 @@ import (
 const crdPatience = 10 * time.Second
 
 // Loader keeps the store equal to the cluster's valid ModRules. It runs on every replica, straight
-// off the watch, and writes nothing to the cluster.
+// off the watch.
 type Loader struct {
 	informers cache.Informers
 	store     *store.Store
+	replicas  *Replicas
 	log       logr.Logger
 	loaded    chan struct{}
+	// Each change is signalled to the registration and to the other replicas.
+	toRegister, toNote singleton.Signal
 
 	mu       sync.Mutex
 	verdicts map[client.ObjectKey]verdict
 	// initial gathers the first list, to put it into the store in one step. It is nil from then on.
 	initial map[client.ObjectKey]*rule.Rule
+	digest  digest
+	// recent holds each digest since Current was called, until its wait is over.
+	recent sets.Set[string]
 }
 
 // verdict is what came of compiling one version of a rule's spec.
 type verdict struct {
 	uid        types.UID
 	generation int64
-	errors     field.ErrorList
+	// compiled is nil if there are errors.
+	compiled *rule.Rule
+	errors   field.ErrorList
 }
 
+func (v verdict) digest() digest { return digestOf(v.uid, v.generation) }
+
 // NewLoader adds a Loader to mgr.
-func NewLoader(mgr manager.Manager, rules *store.Store) (*Loader, error) {
+func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas) (*Loader, error) {
 	l := newLoader(rules, mgr.GetLogger().WithName("rules"))
-	l.informers = mgr.GetCache()
+	l.informers, l.replicas = mgr.GetCache(), replicas
 	return l, mgr.Add(l)
 }
 
 func newLoader(rules *store.Store, log logr.Logger) *Loader {
 	return &Loader{
-		store: rules, log: log, loaded: make(chan struct{}),
+		store: rules, log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(),
 		verdicts: map[client.ObjectKey]verdict{}, initial: map[client.ObjectKey]*rule.Rule{},
 	}
 }
@@ -81,9 +93,13 @@ func (l *Loader) Start(ctx context.Context) error {
 	}
 	select {
 	case <-events.HasSyncedChecker().Done():
-		l.publish()
 	case <-ctx.Done():
+		return nil
 	}
+	// The leader knows of this replica before it answers anything. If that fails, it answers all the same.
+	l.replicas.note(ctx, l.currentDigest())
+	l.publish()
+	l.replicas.follow(ctx, l.toNote, l.currentDigest)
 	return nil
 }
 
@@ -92,6 +108,33 @@ func (*Loader) NeedLeaderElection() bool { return false }
 
 // Loaded is closed once the store holds the rules that existed at the start.
 func (l *Loader) Loaded() <-chan struct{} { return l.loaded }
+
+// Changed implements registration.Rules.
+func (l *Loader) Changed() singleton.Signal { return l.toRegister }
+
+// Current implements registration.Rules. It has one caller at a time.
+func (l *Loader) Current() (*store.Snapshot, func(context.Context) error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.recent = sets.New(l.digest.String())
+	return l.store.Snapshot(), func(ctx context.Context) error {
+		err := l.replicas.await(ctx, func(note string) bool {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			return l.recent.Has(note)
+		})
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.recent = nil
+		return err
+	}
+}
+
+func (l *Loader) currentDigest() digest {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.digest
+}
 
 // OnAdd implements toolscache.ResourceEventHandler.
 func (l *Loader) OnAdd(item any, _ bool) { l.load(item.(*Stored)) }
@@ -113,7 +156,7 @@ func (l *Loader) OnDelete(item any) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.verdicts, name.AsNamespacedName())
+	l.record(name.AsNamespacedName(), nil)
 	l.remove(name.AsNamespacedName())
 }
 
@@ -123,7 +166,7 @@ func (l *Loader) load(stored *Stored) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.verdicts[key] = verdict{uid: stored.UID, generation: stored.Generation, errors: errs}
+	l.record(key, &verdict{uid: stored.UID, generation: stored.Generation, compiled: compiled, errors: errs})
 	switch {
 	case len(errs) > 0:
 		// The errors quote the rule's values, so they are for those who may read its status.
@@ -134,6 +177,24 @@ func (l *Loader) load(stored *Stored) {
 	default:
 		l.store.Put(compiled)
 	}
+}
+
+// record replaces a verdict, or deletes it if v is nil. Whoever is signalled waits for the lock, and so
+// for the store.
+func (l *Loader) record(key client.ObjectKey, v *verdict) {
+	if old, found := l.verdicts[key]; found {
+		l.digest ^= old.digest()
+		delete(l.verdicts, key)
+	}
+	if v != nil {
+		l.digest ^= v.digest()
+		l.verdicts[key] = *v
+	}
+	if l.recent != nil {
+		l.recent.Insert(l.digest.String())
+	}
+	l.toRegister.Send()
+	l.toNote.Send()
 }
 
 func (l *Loader) remove(key client.ObjectKey) {
@@ -148,13 +209,14 @@ func (l *Loader) publish() {
 	l.store.Put(slices.Collect(maps.Values(l.initial))...)
 	l.log.Info("Loaded the rules", "valid", len(l.initial), "invalid", len(l.verdicts)-len(l.initial))
 	l.initial = nil
+	l.toNote.Send()
 	close(l.loaded)
 }
 
-// compileErrors returns the errors of this version of the rule, and whether the store reflects it.
-func (l *Loader) compileErrors(stored *Stored) (errs field.ErrorList, current bool) {
+// verdictOn returns what came of this version of the rule, and whether the store reflects it.
+func (l *Loader) verdictOn(stored *Stored) (v verdict, current bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	v, found := l.verdicts[client.ObjectKeyFromObject(stored)]
-	return v.errors, found && l.initial == nil && v.uid == stored.UID && v.generation == stored.Generation
+	return v, found && l.initial == nil && v.uid == stored.UID && v.generation == stored.Generation
 }

@@ -4,15 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -23,6 +22,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/singleton"
 )
 
 const (
@@ -30,6 +30,8 @@ const (
 	loaderLag = 10 * time.Millisecond
 	// maxMessage is the most that the API server accepts in a condition.
 	maxMessage = 32768
+	// writers is how many statuses are written at once, as each waits for etcd.
+	writers = 8
 )
 
 // StatusWriter is the one place where a ModRule's status is written. It runs on the leader, and writes
@@ -40,6 +42,8 @@ type StatusWriter struct {
 	registration *registration.Reconciler
 	settings     registration.Settings
 	cluster      *refs.Cluster
+	// reported is the latest state whose changes were queued.
+	reported atomic.Pointer[registration.State]
 }
 
 // NewStatusWriter adds a StatusWriter to mgr.
@@ -50,10 +54,25 @@ func NewStatusWriter(
 	inNamespace := func(ctx context.Context, namespace client.Object) []reconcile.Request {
 		return w.rulesIn(ctx, namespace.GetName())
 	}
-	everywhere := func(ctx context.Context) []reconcile.Request { return w.rulesIn(ctx, metav1.NamespaceAll) }
-	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).
+	w.reported.Store(reg.State())
+	options := singleton.Options(true)
+	options.MaxConcurrentReconciles = writers
+	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
 		WatchesRawSource(cluster.NamespaceEvents(handler.EnqueueRequestsFromMapFunc(inNamespace))).
-		WatchesRawSource(reg.Changed.Source(everywhere)).Complete(w)
+		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
+}
+
+// affected returns the rules of which the registration has news.
+func (w *StatusWriter) affected(ctx context.Context) (requests []reconcile.Request) {
+	state := w.registration.State()
+	changed, all := state.ChangedSince(w.reported.Swap(state))
+	if all {
+		return w.rulesIn(ctx, metav1.NamespaceAll)
+	}
+	for r := range changed {
+		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKey{Namespace: r.Namespace, Name: r.Name}})
+	}
+	return requests
 }
 
 func (w *StatusWriter) rulesIn(ctx context.Context, namespace string) []reconcile.Request {
@@ -70,42 +89,47 @@ func (w *StatusWriter) rulesIn(ctx context.Context, namespace string) []reconcil
 
 // Reconcile brings one rule's status up to date.
 func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	state := w.registration.State()
-	if state == (registration.State{}) {
-		// The first attempt will bring every rule back here. A restart thus changes no status.
-		return reconcile.Result{}, nil
-	}
 	var stored Stored
 	if err := w.client.Get(ctx, request.NamespacedName, &stored); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	errs, current := w.loader.compileErrors(&stored)
+	loaded, current := w.loader.verdictOn(&stored)
 	if !current {
 		return reconcile.Result{RequeueAfter: loaderLag}, nil
 	}
-	return reconcile.Result{}, w.write(ctx, &stored, w.ready(stored.Namespace, errs, state))
+	v, decided := w.judge(loaded)
+	if !decided {
+		// The registration will bring the rule back here. A restart thus changes no status.
+		return reconcile.Result{}, nil
+	}
+	ready := metav1.Condition{Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v.Reason, Message: shorten(v.Message)}
+	if v.Ready {
+		ready.Status = metav1.ConditionTrue
+	}
+	return reconcile.Result{}, w.write(ctx, &stored, ready)
 }
 
-func (w *StatusWriter) ready(namespace string, errs field.ErrorList, state registration.State) metav1.Condition {
-	notReady := func(reason, message string) metav1.Condition {
-		return metav1.Condition{Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: reason, Message: shorten(message)}
-	}
-	tenant := namespace != w.settings.SystemNamespace
-	switch {
-	case len(errs) > 0:
-		lines := make([]string, len(errs))
-		for i, err := range errs {
+func (w *StatusWriter) judge(loaded verdict) (v registration.Verdict, decided bool) {
+	if len(loaded.errors) > 0 {
+		lines := make([]string, len(loaded.errors))
+		for i, err := range loaded.errors {
 			lines[i] = err.Error()
 		}
-		return notReady(v1beta1.ReasonInvalid, strings.Join(lines, "\n"))
-	case tenant && slices.Contains(w.settings.IgnoredNamespaces, namespace):
-		return notReady(v1beta1.ReasonNamespaceIgnored, "The rule's namespace is one of Dragnet's --ignored-namespaces.")
-	case tenant && w.cluster.OptedOut(namespace):
-		return notReady(v1beta1.ReasonNamespaceIgnored, fmt.Sprintf("The rule's namespace is labelled %s=true.", v1beta1.IgnoreLabel))
-	case !state.InPlace:
-		return notReady(v1beta1.ReasonNotRegistered, state.Problem)
+		return registration.Verdict{Reason: v1beta1.ReasonInvalid, Message: strings.Join(lines, "\n")}, true
 	}
-	return metav1.Condition{Type: v1beta1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1beta1.ReasonActive, Message: "The rule is in effect."}
+	v, decided = w.registration.State().Of(loaded.compiled)
+	ignored := registration.Verdict{Reason: v1beta1.ReasonNamespaceIgnored}
+	switch namespace := loaded.compiled.Namespace; {
+	case v.Reason == v1beta1.ReasonDisabled || namespace == w.settings.SystemNamespace:
+		return v, decided
+	case !w.settings.Sends(namespace):
+		ignored.Message = "The rule's namespace is one of Dragnet's --ignored-namespaces."
+	case w.cluster.OptedOut(namespace):
+		ignored.Message = fmt.Sprintf("The rule's namespace is labelled %s=true.", v1beta1.IgnoreLabel)
+	default:
+		return v, decided
+	}
+	return ignored, decided
 }
 
 func shorten(message string) string {

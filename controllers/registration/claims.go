@@ -1,0 +1,164 @@
+package registration
+
+import (
+	"maps"
+	"slices"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/guard"
+	"dragnet/core/rule"
+)
+
+// phase says which handler a request is for.
+type phase int
+
+const (
+	mutating phase = iota
+	validating
+	binding
+)
+
+// strictness is what a rule wants while Dragnet is unreachable.
+type strictness int
+
+const (
+	failOpen strictness = iota
+	// defaultFail gives way for what a node needs.
+	defaultFail
+	statedFail
+)
+
+var (
+	pods             = rule.Resource{Name: "pods"}
+	bindingResources = []rule.Resource{{Name: "bindings"}, {Name: "pods", Subresource: "binding"}}
+)
+
+// traffic is the requests for one resource and operation, in one phase.
+type traffic struct {
+	phase     phase
+	resource  rule.Resource
+	operation v1beta1.Operation
+}
+
+// claim is who wants some traffic.
+type claim struct {
+	nodeNeeds bool
+	// byVersions is keyed like target.versions, and then by strictness.
+	byVersions map[string]*[statedFail + 1][]cover
+}
+
+type claims map[traffic]*claim
+
+func (c claims) add(d *demand) {
+	for _, t := range d.targets {
+		namespaces := d.namespaces
+		if !t.Namespaced {
+			namespaces = cover{all: true}
+		}
+		for _, operation := range d.operations {
+			c.put(traffic{d.phase, t.Resource, operation}, t, d.strictness, namespaces)
+			if d.readsNode && t.Resource == pods && operation == v1beta1.Update {
+				for _, resource := range bindingResources {
+					c.put(traffic{binding, resource, v1beta1.Create}, target{}, failOpen, namespaces)
+				}
+			}
+		}
+	}
+}
+
+func (c claims) put(key traffic, t target, s strictness, namespaces cover) {
+	if c[key] == nil {
+		c[key] = &claim{nodeNeeds: guard.NodeNeeds(t.Kind.Group, t.Kind.Kind), byVersions: map[string]*[statedFail + 1][]cover{}}
+	}
+	byVersions := c[key].byVersions
+	if byVersions[t.versions] == nil {
+		byVersions[t.versions] = new([statedFail + 1][]cover)
+	}
+	byVersions[t.versions][s] = append(byVersions[t.versions][s], namespaces)
+}
+
+func (c claims) resources() sets.Set[rule.Resource] {
+	resources := sets.New[rule.Resource]()
+	for key := range c {
+		resources.Insert(key.resource)
+	}
+	return resources
+}
+
+// share is the part of some traffic that is sent in one version, with one failure policy.
+type share struct {
+	versions   string
+	onFailure  admissionv1.FailurePolicyType
+	namespaces region
+}
+
+// grant is a share in its lane.
+type grant struct {
+	traffic
+	share
+	lane lane
+}
+
+// settle turns the claims into grants.
+func (c claims) settle() (grants []grant) {
+	for key, claim := range c {
+		give := func(shares []share, in func(share) lane) {
+			for _, s := range shares {
+				grants = append(grants, grant{key, s, in(s)})
+			}
+		}
+		failFrom := defaultFail
+		if claim.nodeNeeds {
+			failFrom = statedFail
+		}
+		shares := claim.divide(failFrom)
+		if key.resource == pods && key.operation == v1beta1.Create {
+			if lenient := claim.divide(statedFail); !slices.EqualFunc(shares, lenient, sameShare) {
+				give(shares, func(share) lane { return lane{pods: ordinaryPods} })
+				give(shares, func(share) lane { return lane{pods: revisionPods} })
+				give(lenient, func(share) lane { return lane{pods: nodeCriticalPods} })
+				continue
+			}
+		}
+		give(shares, func(s share) lane { return laneOf(key.resource, s.namespaces) })
+	}
+	return grants
+}
+
+func sameShare(a, b share) bool {
+	return a.versions == b.versions && a.onFailure == b.onFailure && a.namespaces.equal(b.namespaces)
+}
+
+// divide lets Fail win wherever claims overlap. Where a rule is pinned to a version, requests are sent
+// in that one, for the other rules too. Shares overlap only where rules are pinned to different
+// versions: one call cannot show both, and without the second one of the rules could be avoided.
+func (c *claim) divide(failFrom strictness) (shares []share) {
+	regions := func(versions string) (closed, all region) {
+		var covers [statedFail + 1][]cover
+		if c.byVersions[versions] != nil {
+			covers = *c.byVersions[versions]
+		}
+		return union(slices.Concat(covers[failFrom:]...)), union(slices.Concat(covers[:]...))
+	}
+	give := func(versions string, closed, all region) {
+		for _, s := range []share{{versions, admissionv1.Fail, closed}, {versions, admissionv1.Ignore, all.minus(closed)}} {
+			if !s.namespaces.empty() {
+				shares = append(shares, s)
+			}
+		}
+	}
+	unpinnedClosed, unpinned := regions("")
+	pinned := constant(false)
+	for _, versions := range slices.Sorted(maps.Keys(c.byVersions)) {
+		if versions != "" {
+			closed, all := regions(versions)
+			give(versions, closed.or(all.and(unpinnedClosed)), all)
+			pinned = pinned.or(all)
+		}
+	}
+	give("", unpinnedClosed.minus(pinned), unpinned.minus(pinned))
+	return shares
+}

@@ -1,0 +1,249 @@
+package registration
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"pgregory.net/rapid"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/catalog"
+	"dragnet/core/rule"
+	"dragnet/core/store"
+)
+
+var settings = Settings{SystemNamespace: "system", IgnoredNamespaces: []string{"ignored"}, Paths: Paths{ModRule: "/modrule"}}
+
+// seeded makes a property test repeatable.
+func seeded(t *testing.T, property func(*rapid.T)) {
+	for _, setting := range [][2]string{{"seed", "1"}, {"checks", "1000"}, {"nofailfile", "true"}} {
+		require.NoError(t, flag.Set("rapid."+setting[0], setting[1]))
+	}
+	rapid.Check(t, property)
+}
+
+func api(group, version, kind string, namespaced bool) catalog.API {
+	return catalog.API{
+		Resource: rule.Resource{Group: group, Name: strings.ToLower(kind) + "s"}, Version: version,
+		Kind: schema.GroupVersionKind{Group: group, Version: version, Kind: kind}, Namespaced: namespaced,
+	}
+}
+
+func compile(t require.TestingT, namespace, name, kind string, adjust func(*v1beta1.ModRuleSpec)) *rule.Rule {
+	m := &v1beta1.ModRule{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	m.Spec = v1beta1.ModRuleSpec{Type: v1beta1.TypeReject, Match: []v1beta1.Criterion{{Select: fmt.Sprintf("$.kind == %q", kind)}}}
+	if kind == "" {
+		m.Spec.Match[0].Select = "$.metadata.labels.any"
+	}
+	adjust(&m.Spec)
+	r, errs := rule.Compile(m)
+	require.Empty(t, errs)
+	return r
+}
+
+// holds evaluates a formula, whose syntax is also Go's.
+func holds(formula ast.Expr, namespace string) bool {
+	switch e := formula.(type) {
+	case *ast.ParenExpr:
+		return holds(e.X, namespace)
+	case *ast.UnaryExpr:
+		return !holds(e.X, namespace)
+	case *ast.BinaryExpr:
+		if e.Op == token.LAND {
+			return holds(e.X, namespace) && holds(e.Y, namespace)
+		}
+		return holds(e.X, namespace) || holds(e.Y, namespace)
+	}
+	pattern, _ := strconv.Unquote(formula.(*ast.CallExpr).Args[0].(*ast.BasicLit).Value)
+	return regexp.MustCompile(pattern).MatchString(namespace)
+}
+
+// calls returns the failure policy of each call that the API server would make, by the version sent.
+func calls(t require.TestingT, entries []entry, resource, operation, namespace string) map[string][]admissionv1.FailurePolicyType {
+	made := map[string][]admissionv1.FailurePolicyType{}
+	for _, e := range entries {
+		selector, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: e.namespaces})
+		require.NoError(t, err)
+		selected := namespace == "" || selector.Matches(labels.Set{corev1.LabelMetadataName: namespace})
+		for _, condition := range e.conditions {
+			formula, err := parser.ParseExpr(condition.Expression)
+			require.NoError(t, err)
+			selected = selected && holds(formula, namespace)
+		}
+		for _, r := range e.rules {
+			if selected && slices.Contains(r.Resources, resource) && slices.Contains(r.Operations, admissionv1.OperationType(operation)) {
+				made[r.APIVersions[0]] = append(made[r.APIVersions[0]], e.onFailure)
+				break
+			}
+		}
+	}
+	return made
+}
+
+func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
+	apis := []catalog.API{api("", "v1", "Node", false), api("", "v1", "Secret", true), api("x.io", "v1", "Widget", true), api("x.io", "v2", "Widget", true)}
+	namespaces := []string{"a", "ab", "b", "ignored", "system", "new", "a-new"}
+	seeded(t, func(t *rapid.T) {
+		pick := func(options ...string) string { return rapid.SampledFrom(options).Draw(t, "") }
+		s, rules := settings, store.New("system")
+		s.DefaultFailurePolicy = v1beta1.FailurePolicy(pick("", "", "Ignore"))
+		if pick("all", "all", "managed") == "managed" {
+			s.ManagedNamespaces = []string{"a", "b"}
+		}
+		p, pins := planner{settings: s}, map[*rule.Rule]string{}
+		for i := range rapid.IntRange(0, 12).Draw(t, "rules") {
+			kind, pin := pick("Node", "Secret", "Widget", "Widget", ""), ""
+			r := compile(t, pick("a", "ab", "b", "ignored", "system", "system", "system"), fmt.Sprint(i), kind, func(spec *v1beta1.ModRuleSpec) {
+				spec.FailurePolicy = v1beta1.FailurePolicy(pick("", "Fail", "Ignore"))
+				spec.TargetNamespaceRegex = pick("", ".*", ".+", "^a", "b$", "^(a|new)$")
+				spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Create, v1beta1.Operation(pick("UPDATE", "DELETE"))}
+				if pin = pick("", "v1", "v2"); kind != "Widget" || pin == "" {
+					pin = ""
+					return
+				}
+				spec.Match = append(spec.Match, v1beta1.Criterion{Select: `$.apiVersion == "x.io/` + pin + `"`})
+			})
+			pins[r] = pin
+			rules.Put(r)
+			p.plan(rules.Snapshot(), apis) // what it remembers must not matter
+		}
+		entries := p.plan(rules.Snapshot(), apis).entries
+		assert.Empty(t, entries[mutating])
+
+		for _, a := range apis[:3] {
+			for _, namespace := range namespaces {
+				if !a.Namespaced {
+					namespace = ""
+				}
+				closed := map[string]bool{}
+				for r, pin := range pins {
+					hears := r.Hears(a.Resource, a.Kind.GroupVersion().String(), a.Kind.Kind) || pin != "" && a.Name == "widgets"
+					if hears && r.RunsOn(v1beta1.Update) && rules.Snapshot().Covers(r, namespace) && (namespace == "" || s.Sends(namespace)) {
+						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail || r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
+					}
+				}
+				want := map[string][]admissionv1.FailurePolicyType{}
+				for pin := range closed {
+					policy := admissionv1.Ignore
+					if closed[pin] || closed[""] {
+						policy = admissionv1.Fail
+					}
+					if pin != "" {
+						want[pin] = append(want[pin], policy)
+					} else if len(closed) == 1 {
+						want["*"] = append(want["*"], policy)
+					}
+				}
+				require.Equal(t, want, calls(t, entries[validating], a.Name, "UPDATE", namespace), "%s in %q", a.Name, namespace)
+			}
+		}
+	})
+}
+
+func TestACoverAgreesWithItsPattern(t *testing.T) {
+	parts := rapid.SliceOfN(rapid.SampledFrom([]string{
+		"a", "B", "-", "1", ".", ".*", ".+", "^", "$", "|", "?", "(a|b1)", "(?i)", "(?m)", `\d`, `\pL`, "[^a]", "(?<n>b)", `\b`, `"`, `\\`, "é", "a{2}", "()",
+	}), 1, 5)
+	seeded(t, func(t *rapid.T) {
+		source := rapid.SampledFrom([]string{"%s", "^%s", "^(%s)$"}).Draw(t, "form")
+		source = fmt.Sprintf(source, strings.Join(parts.Draw(t, "parts"), ""))
+		pattern, err := regexp.Compile(source)
+		if err != nil {
+			return
+		}
+		covered := union([]cover{coverOf(source)})
+		for _, name := range []string{"a", "b", "1", "aa", "ab", "b1", "a-1", "bab1", "z"} {
+			require.Equal(t, pattern.MatchString(name), covered.has(name), "%s on %s", source, name)
+		}
+	})
+	for _, source := range []string{".*", ".+", ".", "^.*$", "^(.+)$", "^"} {
+		assert.Equal(t, cover{all: true}, coverOf(source), source)
+	}
+	assert.Equal(t, cover{names: []string{"shop-dev", "shop-prod"}}, coverOf("^shop-(dev|prod)$"))
+}
+
+func TestTooManyPatternsCoverEverything(t *testing.T) {
+	var covers []cover
+	for i := range 1000 {
+		covers = append(covers, coverOf(fmt.Sprint("^team-", i, "-")))
+	}
+	assert.False(t, union(covers[:100]).has("other"))
+	assert.Equal(t, always, union(covers).formula)
+}
+
+// differing gives each of 1,000 namespaces ten rules: on KubeMod's list, and on its own choice of 20 kinds.
+func differing(t require.TestingT) (*store.Store, []catalog.API) {
+	var apis []catalog.API
+	for _, kind := range []string{"ConfigMap", "PersistentVolumeClaim", "Pod", "Secret", "Service", "ServiceAccount"} {
+		apis = append(apis, api("", "v1", kind, true))
+	}
+	for i := range 20 {
+		apis = append(apis, api("x.io", "v1", fmt.Sprint("Kind", i), true))
+	}
+	var all []*rule.Rule
+	for i := range 10_000 {
+		kind := ""
+		if i%10 > 6 {
+			kind = fmt.Sprint("Kind", i*i/7%20)
+		}
+		all = append(all, compile(t, fmt.Sprint("team-", i/10), fmt.Sprint(i), kind, func(spec *v1beta1.ModRuleSpec) {
+			if i%30 == 9 {
+				spec.FailurePolicy = v1beta1.Ignore
+			}
+		}))
+	}
+	rules := store.New("system")
+	rules.Put(all...)
+	return rules, apis
+}
+
+func TestAThousandNamespacesThatDiffer(t *testing.T) {
+	rules, apis := differing(t)
+	w := desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis), nil)
+	text, err := json.Marshal(w.validating)
+	require.NoError(t, err)
+	t.Logf("%d entries, %d bytes", len(w.validating), len(text))
+	assert.Less(t, len(w.validating), 50)
+	assert.Less(t, len(text), 150<<10)
+	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis), nil), "the same rules give the same text")
+}
+
+func BenchmarkPlan10000Rules(b *testing.B) {
+	rules, apis := differing(b)
+	p := planner{settings: settings}
+	for b.Loop() {
+		desired(settings, p.plan(rules.Snapshot(), apis), nil)
+	}
+}
+
+func TestTheServiceOrTheURLIsCalled(t *testing.T) {
+	s := settings
+	assert.Equal(t, "dragnet.system.svc", s.Host())
+	assert.Equal(t, admissionv1.WebhookClientConfig{
+		Service:  &admissionv1.ServiceReference{Namespace: "system", Name: "dragnet", Path: new("/modrule"), Port: new(int32(443))},
+		CABundle: []byte("ca"),
+	}, desired(s, plan{}, []byte("ca")).validating[0].ClientConfig)
+
+	var err error
+	s.URL, err = url.Parse("https://[::1]:9443/")
+	require.NoError(t, err)
+	assert.Equal(t, "::1", s.Host())
+	assert.Equal(t, "https://[::1]:9443/modrule", *desired(s, plan{}, nil).validating[0].ClientConfig.URL)
+}

@@ -1,0 +1,81 @@
+// Package registration keeps the webhook configurations through which the API server calls Dragnet,
+// and derives them from the rules.
+//
+// A planner finds the resources that each rule reaches (reach.go) and the namespaces in which it does
+// (cover.go). Those claims are settled into regions that do not overlap (claims.go), and regions with
+// the same namespaces are packed into entries (entries.go). The Reconciler writes them, and sees them
+// take effect (probe.go).
+package registration
+
+import (
+	"net/url"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"dragnet/api/v1beta1"
+)
+
+// Name is the name of both webhook configurations, and in the chart of the Service and the ClusterRole.
+const Name = "dragnet"
+
+// DisabledAnnotation, set to "true" on the system Namespace, is the emergency switch.
+const DisabledAnnotation = "admission.kubemod.io/disabled"
+
+// Paths says where the webhook server has its handlers.
+type Paths struct{ Mutate, Validate, ModRule, Binding, OptOut string }
+
+// Settings is what the configurations depend on, besides the rules, the served resources and the CA.
+type Settings struct {
+	SystemNamespace   string
+	IgnoredNamespaces []string
+	// ManagedNamespaces, unless empty, are the only ones that are sent.
+	ManagedNamespaces []string
+	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
+	DefaultFailurePolicy v1beta1.FailurePolicy
+	// URL is the base URL of the webhook server. If it is nil, the chart's Service is called.
+	URL   *url.URL
+	Paths Paths
+}
+
+// Host returns the name that the API server expects in the certificate.
+func (s Settings) Host() string {
+	if s.URL != nil {
+		return s.URL.Hostname()
+	}
+	return Name + "." + s.SystemNamespace + ".svc"
+}
+
+// Unmanaged reports whether opt-in mode leaves out the rules of a namespace.
+func (s Settings) Unmanaged(namespace string) bool {
+	return len(s.ManagedNamespaces) > 0 && namespace != s.SystemNamespace && !slices.Contains(s.ManagedNamespaces, namespace)
+}
+
+// Sends reports whether the flags let the requests of a namespace reach Dragnet.
+func (s Settings) Sends(namespace string) bool {
+	if len(s.ManagedNamespaces) > 0 {
+		return namespace != s.SystemNamespace && !s.Unmanaged(namespace)
+	}
+	return namespace != s.SystemNamespace && !slices.Contains(s.IgnoredNamespaces, namespace)
+}
+
+// sent selects the namespaces of which Sends is true, but for some more. The API server tests a
+// selector on a Namespace's own labels, and on no other cluster-scoped object.
+func (s Settings) sent(except []string) []metav1.LabelSelectorRequirement {
+	if len(s.ManagedNamespaces) > 0 {
+		return []metav1.LabelSelectorRequirement{
+			named(metav1.LabelSelectorOpNotIn, append([]string{s.SystemNamespace}, except...)),
+			named(metav1.LabelSelectorOpIn, s.ManagedNamespaces),
+		}
+	}
+	return []metav1.LabelSelectorRequirement{
+		named(metav1.LabelSelectorOpNotIn, slices.Concat([]string{s.SystemNamespace}, s.IgnoredNamespaces, except)),
+	}
+}
+
+func named(operator metav1.LabelSelectorOperator, names []string) metav1.LabelSelectorRequirement {
+	return metav1.LabelSelectorRequirement{
+		Key: corev1.LabelMetadataName, Operator: operator, Values: slices.Compact(slices.Sorted(slices.Values(names))),
+	}
+}
