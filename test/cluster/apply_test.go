@@ -27,6 +27,18 @@ func TestApplyTwice(t *testing.T) {
 	}
 }
 
+func TestApplyKeepsTheLabelsOfOthers(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	applyRule(t, ns, "label", labelling("settings", "x"))
+	file := manifest("v1", "ConfigMap", "namespace: "+ns+", name: settings", "data: {a: b}")
+	pipe(t, file, "apply -f -")
+	kubectl(t, "label configmap settings by-hand=yes -n "+ns)
+	for range 2 {
+		assert.JSONEq(t, `{"seen": "x", "by-hand": "yes"}`, pipe(t, file, "apply -f - -o jsonpath={.metadata.labels}"))
+	}
+}
+
 func TestApplyFollowsAChangedOrDeletedRule(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
