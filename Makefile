@@ -35,7 +35,7 @@ bench:
 generate:
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/chart/crd
 	$(HELM) template dragnet config/chart --namespace kubemod-system --kube-version 1.34.0 \
-		--set renderNamespace=true >config/bundle/dragnet.yaml.tmp
+		--no-hooks --set renderNamespace=true >config/bundle/dragnet.yaml.tmp
 	mv config/bundle/dragnet.yaml.tmp config/bundle/dragnet.yaml
 	$(WIRE) ./app/operator
 

@@ -1,25 +1,79 @@
-// Package config holds the install bundle, which `make generate` renders from the Helm chart.
+// Package config holds the Helm chart, and renders it without Helm.
 package config
 
 import (
-	_ "embed"
-	"fmt"
-	"strconv"
+	"embed"
+	"encoding/json"
+	"errors"
 	"strings"
+	"text/template"
 
-	"github.com/distribution/reference"
+	"github.com/Masterminds/sprig/v3"
+	"sigs.k8s.io/yaml"
 )
 
 // DefaultImage is the chart's default: a local name that no public registry can answer for.
 const DefaultImage = "localhost/dragnet:dev"
 
-//go:embed bundle/dragnet.yaml
-var bundle string
+//go:embed all:chart
+var chart embed.FS
 
-// Bundle returns the manifests that install Dragnet from the given image.
-func Bundle(image string) (string, error) {
-	if _, err := reference.ParseNormalizedNamed(image); err != nil {
-		return "", fmt.Errorf("%q is not an image name: %w", image, err)
+// Values overrides those of the chart. A zero field keeps the default; an empty list is not zero.
+type Values struct {
+	Image                string   `json:"image,omitzero"`
+	ManagedNamespaces    []string `json:"managedNamespaces,omitzero"`
+	IgnoredNamespaces    []string `json:"ignoredNamespaces,omitzero"`
+	DefaultFailurePolicy string   `json:"defaultFailurePolicy,omitzero"`
+}
+
+// Bundle returns the objects that `helm template --no-hooks` would, and the system Namespace. The chart
+// may use Sprig, include, .Values, .Release.Namespace and .Files.Get.
+func Bundle(systemNamespace string, overrides Values) (string, error) {
+	values, err := overrides.merged()
+	if err != nil {
+		return "", err
 	}
-	return strings.Replace(bundle, strconv.Quote(DefaultImage), strconv.Quote(image), 1), nil
+	templates := template.New("chart")
+	include := func(name string, data any) (string, error) {
+		var out strings.Builder
+		err := templates.ExecuteTemplate(&out, name, data)
+		return out.String(), err
+	}
+	templates.Funcs(sprig.HermeticTxtFuncMap()).Funcs(template.FuncMap{"include": include})
+	if _, err := templates.ParseFS(chart, "chart/templates/*"); err != nil {
+		return "", err
+	}
+	data := map[string]any{"Values": values, "Release": map[string]any{"Namespace": systemNamespace}, "Files": files{}}
+	var bundle strings.Builder
+	// In this order kubectl finds what each object needs. The other templates are off by default, or hooks.
+	for _, name := range []string{"namespace", "crd", "secret-policy", "rbac", "service", "deployment", "disruption-budget"} {
+		text, err := include(name+".yaml", data)
+		if err != nil {
+			return "", err
+		}
+		if text = strings.TrimSpace(text); text != "" {
+			bundle.WriteString("---\n" + text + "\n")
+		}
+	}
+	return bundle.String(), nil
+}
+
+func (v Values) merged() (map[string]any, error) {
+	var values map[string]any
+	defaults, readErr := chart.ReadFile("chart/values.yaml")
+	overrides, encodeErr := json.Marshal(v)
+	if err := errors.Join(readErr, encodeErr, yaml.Unmarshal(defaults, &values), json.Unmarshal(overrides, &values)); err != nil {
+		return nil, err
+	}
+	values["renderNamespace"] = true
+	return values, nil
+}
+
+// files is Helm's .Files.
+type files struct{}
+
+// Get returns a file of the chart.
+func (files) Get(name string) (string, error) {
+	data, err := chart.ReadFile("chart/" + name)
+	return string(data), err
 }

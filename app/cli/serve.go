@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -22,6 +23,7 @@ import (
 
 type serveOptions struct {
 	operator.Options
+	coverage               coverage
 	runOperator, runWebapp bool
 	webappAddr, webhookURL string
 	devLog                 bool
@@ -41,7 +43,7 @@ Both run if neither --operator nor --webapp is given. The HTTP API alone needs n
   dragnet serve --operator --webhook-addr 127.0.0.1:9443 --webhook-url https://127.0.0.1:9443`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := o.complete(); err != nil {
+			if err := o.complete(cmd); err != nil {
 				return err
 			}
 			log := zap.New(zap.UseDevMode(o.devLog), zap.WriteTo(cmd.ErrOrStderr()))
@@ -58,33 +60,38 @@ Both run if neither --operator nor --webapp is given. The HTTP API alone needs n
 	f.StringVar(&o.webhookURL, "webhook-url", "", "base URL to register instead of the Service, to run outside the cluster")
 	f.StringVar(&o.MetricsAddr, "operator-metrics-addr", ":8082", "address of /metrics, or 0 for none")
 	f.StringVar(&o.ProbeAddr, "operator-health-probe-addr", ":8083", "address of /healthz and /readyz, or 0 for none")
-	f.StringVar(&o.Kubeconfig, "kubeconfig", "", "path of a kubeconfig (default $KUBECONFIG, ~/.kube/config or the Pod's service account)")
-	f.StringVar(&o.SystemNamespace, "cluster-modrules-namespace", v1beta1.DefaultSystemNamespace,
-		"the system namespace: Dragnet's own, whose rules can reach the whole cluster")
-	f.StringSliceVar(&o.IgnoredNamespaces, "ignored-namespaces", []string{"kube-system"}, "namespaces whose requests never reach Dragnet")
+	addKubeconfigFlag(cmd, &o.Kubeconfig)
+	o.coverage.addFlags(cmd)
+	f.DurationVar(&o.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long the webhook goes on answering after SIGTERM, while unready")
+	f.DurationVar(&o.CertificateOverlap, "certificate-overlap", 2*time.Minute, "how long the old CA stays registered beside a new one")
 	f.BoolVar(&o.LeaderElection, "enable-leader-election", false, "let one of several replicas write statuses and the registration")
 	f.BoolVar(&o.devLog, "enable-dev-mode-log", false, "log in detail, as text instead of JSON")
 	return cmd
 }
 
 // complete checks the flags, and fills in what follows from them.
-func (o *serveOptions) complete() error {
+func (o *serveOptions) complete(cmd *cobra.Command) error {
 	if !o.runOperator && !o.runWebapp {
 		o.runOperator, o.runWebapp = true, true
 	}
 	errs := []error{
 		checkAddress("--webapp-addr", o.webappAddr),
 		checkAddress("--webhook-addr", o.WebhookAddr),
-		checkNamespace("--cluster-modrules-namespace", o.SystemNamespace),
+		o.coverage.complete(cmd),
+	}
+	o.SystemNamespace, o.ManagedNamespaces, o.IgnoredNamespaces = o.coverage.system, o.coverage.managed, o.coverage.ignored
+	o.DefaultFailurePolicy = v1beta1.FailurePolicy(o.coverage.failurePolicy)
+	if o.ShutdownDelay < 0 {
+		errs = append(errs, errors.New("--shutdown-delay must not be negative"))
+	}
+	if o.CertificateOverlap < time.Second {
+		errs = append(errs, errors.New("--certificate-overlap must be at least 1s"))
 	}
 	if o.MetricsAddr != "0" {
 		errs = append(errs, checkAddress("--operator-metrics-addr", o.MetricsAddr))
 	}
 	if o.ProbeAddr != "0" {
 		errs = append(errs, checkAddress("--operator-health-probe-addr", o.ProbeAddr))
-	}
-	for _, name := range o.IgnoredNamespaces {
-		errs = append(errs, checkNamespace("--ignored-namespaces", name))
 	}
 	if o.webhookURL != "" {
 		var err error

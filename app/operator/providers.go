@@ -8,13 +8,9 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
@@ -33,20 +29,10 @@ func newManager(o Options, log logr.Logger) (manager.Manager, error) {
 	if err := types.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
-	// The shipped RBAC allows watching these by name only.
-	named := func(name string) fields.Selector { return fields.OneTermEqualSelector(metav1.ObjectNameField, name) }
 	mgr, err := manager.New(config, manager.Options{
-		Scheme: scheme,
-		Logger: log,
-		Cache: cache.Options{
-			DefaultTransform: rules.Trim,
-			ByObject: map[client.Object]cache.ByObject{
-				&corev1.Secret{}: {Field: named(certs.SecretName), Namespaces: map[string]cache.Config{o.SystemNamespace: {}}},
-
-				&admissionv1.MutatingWebhookConfiguration{}:   {Field: named(registration.Name)},
-				&admissionv1.ValidatingWebhookConfiguration{}: {Field: named(registration.Name)},
-			},
-		},
+		Scheme:                        scheme,
+		Logger:                        log,
+		Cache:                         cacheOptions(o, log),
 		Metrics:                       metrics.Options{BindAddress: o.MetricsAddr},
 		HealthProbeBindAddress:        o.ProbeAddr,
 		LeaderElection:                o.LeaderElection,

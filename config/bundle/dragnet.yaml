@@ -8,6 +8,23 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
 
 ---
+# Source: dragnet/templates/disruption-budget.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: dragnet
+  labels:
+    app.kubernetes.io/name: dragnet
+  namespace: "kubemod-system"
+spec:
+  # Unlike minAvailable, this lets a node be drained when there is only one replica.
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: dragnet
+
+---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: v1
 kind: ServiceAccount
@@ -282,20 +299,21 @@ metadata:
   labels:
     app.kubernetes.io/name: dragnet
 rules:
-  - apiGroups: [api.kubemod.io]
-    resources: [modrules]
-    verbs: [get, list, watch]
-  - apiGroups: [api.kubemod.io]
-    resources: [modrules/status]
-    verbs: [patch]
   # The namespace and node references.
   - apiGroups: [""]
     resources: [namespaces, nodes]
     verbs: [get, list, watch]
-  # To annotate a Pod with the node that it is being bound to.
-  - apiGroups: [""]
-    resources: [pods]
-    verbs: [get, patch]
+  # To learn of new kinds.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [list, watch]
+  # To ask who may opt a namespace out.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
   # Dragnet creates by server-side apply, to which resourceNames applies. Clusters that enforce
   # permissions on owner references demand delete of whoever sets one.
   - apiGroups: [admissionregistration.k8s.io]
@@ -307,6 +325,19 @@ rules:
     resources: [clusterroles]
     resourceNames: [dragnet]
     verbs: [get]
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules]
+    verbs: [get, list, watch]
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  # To annotate a Pod with the node that it is being bound to.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, patch]
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -328,21 +359,19 @@ metadata:
     app.kubernetes.io/name: dragnet
   namespace: "kubemod-system"
 rules:
+  # With a name, create allows only a server-side apply of that name. See also secret-policy.yaml.
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [dragnet-certificate]
     verbs: [get, list, watch, create, patch, update]
-  # Leader election.
+  # Leader election, and the record of what each replica has loaded.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [dragnet]
-    verbs: [get, update]
-  - apiGroups: ["", events.k8s.io]
-    resources: [events]
-    verbs: [create, patch]
+    resourceNames: [dragnet, dragnet-replicas]
+    verbs: [get, list, watch, patch, update]
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -370,6 +399,7 @@ spec:
     app.kubernetes.io/name: dragnet
   ports:
     - {name: webhook, port: 443, targetPort: webhook}
+    - {name: metrics, port: 8082, targetPort: metrics}
 
 ---
 # Source: dragnet/templates/deployment.yaml
@@ -382,6 +412,10 @@ metadata:
   namespace: "kubemod-system"
 spec:
   replicas: 2
+  # A replica goes only once its successor has been ready for long enough to have an endpoint everywhere.
+  minReadySeconds: 5
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels:
       app.kubernetes.io/name: dragnet
@@ -391,6 +425,22 @@ spec:
         app.kubernetes.io/name: dragnet
     spec:
       serviceAccountName: dragnet
+      # Preferred, so that a cluster of one node runs every replica too.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: dragnet
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: dragnet
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -402,7 +452,11 @@ spec:
             - serve
             - --enable-leader-election
             - "--cluster-modrules-namespace=kubemod-system"
-            - "--ignored-namespaces=kube-system"
+            - "--default-failure-policy=Fail"
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
           ports:
             - {name: webhook, containerPort: 9443}
             - {name: metrics, containerPort: 8082}
@@ -413,12 +467,37 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: probes}
             timeoutSeconds: 5
-          # Keeps serving until the API servers have seen the endpoint go.
-          lifecycle:
-            preStop:
-              sleep: {seconds: 5}
-          resources: {"requests":{"cpu":"100m","memory":"128Mi"}}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+
+---
+# Source: dragnet/templates/secret-policy.yaml
+# Whoever may create a Secret, even under one name, can have Kubernetes fill it with the token of any
+# service account in its namespace. This keeps Dragnet's right to its certificate from meaning that.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: dragnet
+  labels:
+    app.kubernetes.io/name: dragnet
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [secrets], resourceNames: [dragnet-certificate], operations: [CREATE]}
+  validations:
+    - expression: object.?type.orValue("") != "kubernetes.io/service-account-token"
+      message: dragnet-certificate cannot be a service account token
+---
+# Source: dragnet/templates/secret-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: dragnet
+  labels:
+    app.kubernetes.io/name: dragnet
+spec:
+  policyName: dragnet
+  validationActions: [Deny]

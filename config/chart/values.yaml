@@ -6,14 +6,38 @@ imagePullSecrets: []
 replicas: 2
 
 # Requests in these namespaces never reach Dragnet. Nor do those in the release's namespace.
-ignoredNamespaces: [kube-system]
+# null means [kube-system], and [] means none.
+ignoredNamespaces: null
+# Opt-in mode: only these namespaces are covered, and Dragnet gets Roles in them instead of rights in all.
+# They must exist. This excludes ignoredNamespaces.
+managedNamespaces: []
 
-# No memory limit: the need grows with the rules, Namespaces and Nodes, and writes fail while no replica runs.
+# Fail or Ignore, for rules that state no failurePolicy.
+defaultFailurePolicy: Fail
+
+# The need for memory grows with the rules, Namespaces and Nodes. The limit also sets GOMEMLIMIT. Keep
+# it at 512Mi or more, which leaves room for the largest reviews.
 resources:
   requests: {cpu: 100m, memory: 128Mi}
+  limits: {memory: 1Gi}
 
+# Writes fail while no replica runs, so consider system-cluster-critical. Some clusters allow that class
+# only in namespaces with a quota for it.
+priorityClassName: ""
 nodeSelector: {}
 tolerations: []
+
+# Needs the Prometheus Operator's CRD.
+serviceMonitor:
+  enabled: false
+  labels: {}
+
+# Closes all ports but the webhook's, the metrics' and the probes'. Each list holds NetworkPolicy peers,
+# and an empty one admits everyone. API servers are not Pods, so webhookFrom takes an ipBlock.
+networkPolicy:
+  enabled: false
+  webhookFrom: []
+  metricsFrom: []
 
 # Renders the Namespace too. For `helm template`; with `helm install`, use --create-namespace.
 renderNamespace: false

@@ -11,6 +11,10 @@ import (
 const (
 	kubernetesVersion = "1.34"
 	setupEnvtest      = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"
+
+	// These match the Makefile, which shares the download.
+	helmVersion = "4.2.0"
+	helmModule  = "helm.sh/helm/v4/cmd/helm@v4.2.1"
 )
 
 // Binaries returns the directory that holds etcd, kube-apiserver and kubectl: $KUBEBUILDER_ASSETS if
@@ -20,30 +24,54 @@ func Binaries(ctx context.Context) (string, error) {
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
 		return filepath.Abs(dir)
 	}
-	cache, err := os.UserCacheDir()
+	cache, conda, err := downloads()
 	if err != nil {
 		return "", err
 	}
-	cache = filepath.Join(cache, "dragnet")
-	if _, err := exec.LookPath("micromamba"); err == nil {
+	if conda {
 		prefix := filepath.Join(cache, "kubernetes-"+kubernetesVersion)
-		return filepath.Join(prefix, "bin"), installFromConda(ctx, prefix)
+		return filepath.Join(prefix, "bin"), installFromConda(ctx, prefix,
+			"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd")
 	}
 	return Output(exec.CommandContext(ctx, "go", "run", setupEnvtest,
 		"use", kubernetesVersion+".x", "--bin-dir", filepath.Join(cache, "envtest"), "--print", "path"))
 }
 
+// Helm returns the path of helm: conda-forge's if micromamba is on the PATH, else one built from source.
+func Helm(ctx context.Context) (string, error) {
+	cache, conda, err := downloads()
+	if err != nil {
+		return "", err
+	}
+	prefix := filepath.Join(cache, "kubernetes-helm-"+helmVersion)
+	helm := filepath.Join(prefix, "bin", "helm")
+	if conda {
+		return helm, installFromConda(ctx, prefix, "kubernetes-helm="+helmVersion)
+	}
+	install := exec.CommandContext(ctx, "go", "install", helmModule)
+	install.Env = append(os.Environ(), "GOBIN="+filepath.Dir(helm))
+	_, err = Output(install)
+	return helm, err
+}
+
+// downloads returns the directory for fetched programs, and whether conda-forge can supply them.
+func downloads() (dir string, conda bool, err error) {
+	cache, err := os.UserCacheDir()
+	_, missing := exec.LookPath("micromamba")
+	return filepath.Join(cache, "dragnet"), missing == nil, err
+}
+
 // installFromConda installs beside prefix and then renames, so that neither an interrupted nor a
 // concurrent run leaves half an installation there.
-func installFromConda(ctx context.Context, prefix string) error {
+func installFromConda(ctx context.Context, prefix string, packages ...string) error {
 	if exists(prefix) {
 		return nil
 	}
-	fmt.Fprintln(os.Stderr, "Installing etcd and Kubernetes from conda-forge into", prefix)
+	fmt.Fprintln(os.Stderr, "Installing", packages, "from conda-forge into", prefix)
 	staging := fmt.Sprintf("%s.%d", prefix, os.Getpid())
 	defer func() { _ = os.RemoveAll(staging) }()
-	_, err := Output(exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", staging,
-		"--channel", "conda-forge", "kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd"))
+	_, err := Output(exec.CommandContext(ctx, "micromamba",
+		append([]string{"create", "--yes", "--quiet", "--prefix", staging, "--channel", "conda-forge"}, packages...)...))
 	if err != nil {
 		return err
 	}

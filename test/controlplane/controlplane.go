@@ -27,10 +27,25 @@ type ControlPlane struct {
 
 	address, etcdURL string
 	etcd, apiServer  *Process
+	apiServerFlags   []string
 }
 
+// Option changes a control plane before it starts.
+type Option func(*ControlPlane) error
+
+// WithAudit makes the API server log the metadata of each write, which AuditLog returns.
+func WithAudit(c *ControlPlane) error {
+	const policy = `{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
+		"rules": [{"level": "Metadata", "verbs": ["create", "update", "patch", "delete"]}]}`
+	c.apiServerFlags = append(c.apiServerFlags, "--audit-policy-file", c.path("audit.json"), "--audit-log-path", c.path("audit.log"))
+	return os.WriteFile(c.path("audit.json"), []byte(policy), 0o600)
+}
+
+// AuditLog returns one JSON event a line.
+func (c *ControlPlane) AuditLog() ([]byte, error) { return os.ReadFile(c.path("audit.log")) }
+
 // Start returns a control plane that is ready for requests. The caller must Stop it.
-func Start(ctx context.Context) (*ControlPlane, error) {
+func Start(ctx context.Context, options ...Option) (*ControlPlane, error) {
 	bin, err := Binaries(ctx)
 	if err != nil {
 		return nil, err
@@ -40,14 +55,19 @@ func Start(ctx context.Context) (*ControlPlane, error) {
 		return nil, err
 	}
 	c := &ControlPlane{Bin: bin, Dir: dir}
-	if err := c.start(ctx); err != nil {
+	if err := c.start(ctx, options); err != nil {
 		c.Stop()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *ControlPlane) start(ctx context.Context) error {
+func (c *ControlPlane) start(ctx context.Context, options []Option) error {
+	for _, option := range options {
+		if err := option(c); err != nil {
+			return err
+		}
+	}
 	addresses, err := FreeAddresses(3)
 	if err != nil {
 		return err
@@ -89,15 +109,17 @@ func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.apiServer, err = c.StartProgram("kube-apiserver", "--etcd-servers", c.etcdURL, "--cert-dir", c.path("certs"),
+	c.apiServer, err = c.StartProgram("kube-apiserver", append([]string{
+		"--etcd-servers", c.etcdURL, "--cert-dir", c.path("certs"),
 		"--bind-address", host, "--advertise-address", host, "--secure-port", port, "--endpoint-reconciler-type", "none",
 		"--token-auth-file", c.path("tokens.csv"), "--authorization-mode", "RBAC", "--allow-privileged",
 		"--service-account-key-file", c.path("sa.key"), "--service-account-signing-key-file", c.path("sa.key"),
-		"--service-account-issuer", "https://"+host, "--service-cluster-ip-range", "10.96.0.0/16",
+		"--service-account-issuer", "https://" + host, "--service-cluster-ip-range", "10.96.0.0/16",
 		// No controller makes the default service accounts that this plugin demands.
 		"--disable-admission-plugins", "ServiceAccount",
 		"--feature-gates", "MutatingAdmissionPolicy=true",
-		"--runtime-config", "admissionregistration.k8s.io/v1beta1=true,admissionregistration.k8s.io/v1alpha1=true")
+		"--runtime-config", "admissionregistration.k8s.io/v1beta1=true,admissionregistration.k8s.io/v1alpha1=true",
+	}, c.apiServerFlags...)...)
 	if err != nil {
 		return err
 	}

@@ -10,12 +10,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"dragnet/api/v1beta1"
 	"dragnet/test/controlplane"
 )
 
-// Cluster is a control plane that has the install bundle applied.
+// Cluster is a control plane and the binary to run against it.
 type Cluster struct {
 	*controlplane.ControlPlane
 	// Root is the directory of the Go module, where the samples are.
@@ -24,38 +25,75 @@ type Cluster struct {
 	Binary string
 
 	serviceAccountKubeconfig string
+	// args are those of the installed Deployment.
+	args []string
 }
 
-// Install builds Dragnet, starts a control plane and applies `dragnet manifests`. The working
-// directory must be within the module. The caller must Stop the cluster.
-func Install(ctx context.Context) (*Cluster, error) {
-	plane, err := controlplane.Start(ctx)
+// Install is Start and then Apply.
+func Install(ctx context.Context, flags ...string) (*Cluster, error) {
+	c, err := Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{ControlPlane: plane, Binary: filepath.Join(plane.Dir, "dragnet")}
-	if err := c.install(ctx); err != nil {
+	if err := c.Apply(ctx, flags...); err != nil {
 		c.Stop()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Cluster) install(ctx context.Context) (err error) {
-	if c.Root, err = controlplane.Output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}")); err != nil {
-		return err
+// Start builds Dragnet and starts an empty control plane. The working directory must be within the
+// module. The caller must Stop the cluster.
+func Start(ctx context.Context, options ...controlplane.Option) (*Cluster, error) {
+	plane, err := controlplane.Start(ctx, options...)
+	if err != nil {
+		return nil, err
 	}
-	if _, err := controlplane.Output(exec.CommandContext(ctx, "go", "build", "-o", c.Binary, c.Root)); err != nil {
-		return err
+	c := &Cluster{ControlPlane: plane, Binary: filepath.Join(plane.Dir, "dragnet")}
+	if c.Root, err = controlplane.Output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}")); err == nil {
+		_, err = controlplane.Output(exec.CommandContext(ctx, "go", "build", "-o", c.Binary, c.Root))
 	}
-	bundle, err := controlplane.Output(exec.CommandContext(ctx, c.Binary, "manifests"))
+	if err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Apply installs or changes Dragnet with `dragnet manifests` and these flags, each written as
+// --name=value. It creates the --managed-namespaces that are missing.
+func (c *Cluster) Apply(ctx context.Context, flags ...string) error {
+	bundle, err := controlplane.Output(exec.CommandContext(ctx, c.Binary, append([]string{"manifests"}, flags...)...))
 	if err != nil {
 		return err
+	}
+	for _, flag := range flags {
+		if names, ok := strings.CutPrefix(flag, "--managed-namespaces="); ok {
+			for name := range strings.SplitSeq(names, ",") {
+				namespace := fmt.Sprintf("---\n{apiVersion: v1, kind: Namespace, metadata: {name: %q}}", name)
+				if _, err := c.Kubectl(ctx, namespace, "apply", "--server-side", "-f", "-"); err != nil {
+					return err
+				}
+			}
+		}
 	}
 	// A warning would mean that the Deployment breaks the restricted pod security standard.
 	if _, err := c.Kubectl(ctx, bundle, "apply", "--warnings-as-errors", "-f", "-"); err != nil {
 		return err
 	}
+	return c.Adopt(ctx)
+}
+
+// Adopt makes the replicas that start from now on run as the installed Deployment's Pods would: under
+// its service account and with its flags. Leader election is left to the tests that want it, since
+// the lease of a killed replica takes seconds to expire.
+func (c *Cluster) Adopt(ctx context.Context) error {
+	args, err := c.Kubectl(ctx, "", "get", "deployment", "dragnet", "-n", v1beta1.DefaultSystemNamespace,
+		"-o", "jsonpath={.spec.template.spec.containers[0].args[*]}")
+	if err != nil {
+		return err
+	}
+	c.args = slices.DeleteFunc(strings.Fields(args), func(arg string) bool { return arg == "--enable-leader-election" })
 	token, err := c.Kubectl(ctx, "", "create", "token", "dragnet", "-n", v1beta1.DefaultSystemNamespace, "--duration", "24h")
 	if err != nil {
 		return err
@@ -103,8 +141,8 @@ func (r *Replica) WebhookURL() string { return "https://" + r.WebhookAddr }
 // Start starts the replica and does not wait for it. The flags override the harness's own.
 func (r *Replica) Start(flags ...string) (err error) {
 	r.Process, err = controlplane.StartProcess(filepath.Join(r.cluster.Dir, "dragnet-"+r.WebhookAddr+".log"), r.cluster.Binary,
-		slices.Concat([]string{
-			"serve", "--operator", "--kubeconfig", r.cluster.serviceAccountKubeconfig,
+		slices.Concat(r.cluster.args, []string{
+			"--operator", "--shutdown-delay", "0", "--kubeconfig", r.cluster.serviceAccountKubeconfig,
 			"--webhook-addr", r.WebhookAddr, "--webhook-url", r.WebhookURL(),
 			"--operator-metrics-addr", r.MetricsAddr, "--operator-health-probe-addr", r.ProbeAddr,
 		}, flags)...)

@@ -1,8 +1,18 @@
+{{- if and .Values.managedNamespaces .Values.ignoredNamespaces }}
+{{- fail "managedNamespaces and ignoredNamespaces exclude each other" }}
+{{- end }}
+{{- if not (has .Values.defaultFailurePolicy (list "Fail" "Ignore")) }}
+{{- fail "defaultFailurePolicy must be Fail or Ignore" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "dragnet.metadata" . }}
 spec:
   replicas: {{ .Values.replicas }}
+  # A replica goes only once its successor has been ready for long enough to have an endpoint everywhere.
+  minReadySeconds: 5
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels:
       {{ include "dragnet.labels" . }}
@@ -12,6 +22,20 @@ spec:
         {{ include "dragnet.labels" . }}
     spec:
       serviceAccountName: dragnet
+      {{- with .Values.priorityClassName }}
+      priorityClassName: {{ quote . }}
+      {{- end }}
+      # Preferred, so that a cluster of one node runs every replica too.
+      topologySpreadConstraints:
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              {{ include "dragnet.labels" $ }}
+        {{- end }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -32,7 +56,18 @@ spec:
             - serve
             - --enable-leader-election
             - {{ print "--cluster-modrules-namespace=" .Release.Namespace | quote }}
+            - {{ print "--default-failure-policy=" .Values.defaultFailurePolicy | quote }}
+            {{- if .Values.managedNamespaces }}
+            - {{ print "--managed-namespaces=" (join "," .Values.managedNamespaces) | quote }}
+            {{- else if kindIs "slice" .Values.ignoredNamespaces }}
             - {{ print "--ignored-namespaces=" (join "," .Values.ignoredNamespaces) | quote }}
+            {{- end }}
+          {{- if dig "limits" "memory" "" (.Values.resources | default dict) }}
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
+          {{- end }}
           ports:
             - {name: webhook, containerPort: 9443}
             - {name: metrics, containerPort: 8082}
@@ -43,10 +78,6 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: probes}
             timeoutSeconds: 5
-          # Keeps serving until the API servers have seen the endpoint go.
-          lifecycle:
-            preStop:
-              sleep: {seconds: 5}
           resources: {{ toJson .Values.resources }}
           securityContext:
             allowPrivilegeEscalation: false

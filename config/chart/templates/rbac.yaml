@@ -1,3 +1,28 @@
+{{- define "dragnet.ruleRights" }}
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules]
+    verbs: [get, list, watch]
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+{{- end }}
+{{- define "dragnet.podRights" }}
+  # To annotate a Pod with the node that it is being bound to.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, patch]
+{{- end }}
+{{- define "dragnet.managedMetadata" -}}
+metadata:
+  name: dragnet-managed
+  namespace: {{ quote . }}
+  labels:
+    {{ include "dragnet.labels" . }}
+{{- end -}}
+
 apiVersion: v1
 kind: ServiceAccount
 {{ include "dragnet.metadata" . }}
@@ -6,20 +31,21 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "dragnet.clusterMetadata" . }}
 rules:
-  - apiGroups: [api.kubemod.io]
-    resources: [modrules]
-    verbs: [get, list, watch]
-  - apiGroups: [api.kubemod.io]
-    resources: [modrules/status]
-    verbs: [patch]
   # The namespace and node references.
   - apiGroups: [""]
     resources: [namespaces, nodes]
     verbs: [get, list, watch]
-  # To annotate a Pod with the node that it is being bound to.
-  - apiGroups: [""]
-    resources: [pods]
-    verbs: [get, patch]
+  # To learn of new kinds.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [list, watch]
+  # To ask who may opt a namespace out.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
   # Dragnet creates by server-side apply, to which resourceNames applies. Clusters that enforce
   # permissions on owner references demand delete of whoever sets one.
   - apiGroups: [admissionregistration.k8s.io]
@@ -31,6 +57,10 @@ rules:
     resources: [clusterroles]
     resourceNames: [dragnet]
     verbs: [get]
+  {{- if not .Values.managedNamespaces }}
+  {{- include "dragnet.ruleRights" . }}
+  {{- include "dragnet.podRights" . }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -43,21 +73,22 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 {{ include "dragnet.metadata" . }}
 rules:
+  # With a name, create allows only a server-side apply of that name. See also secret-policy.yaml.
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [dragnet-certificate]
     verbs: [get, list, watch, create, patch, update]
-  # Leader election.
+  # Leader election, and the record of what each replica has loaded.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [dragnet]
-    verbs: [get, update]
-  - apiGroups: ["", events.k8s.io]
-    resources: [events]
-    verbs: [create, patch]
+    resourceNames: [dragnet, dragnet-replicas]
+    verbs: [get, list, watch, patch, update]
+  {{- if .Values.managedNamespaces }}
+  {{- include "dragnet.ruleRights" . }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -65,3 +96,19 @@ kind: RoleBinding
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: dragnet}
 subjects:
   - {kind: ServiceAccount, name: dragnet, namespace: {{ .Release.Namespace | quote }}}
+{{- range without (.Values.managedNamespaces | default list | toStrings | uniq) .Release.Namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "dragnet.managedMetadata" . }}
+rules:
+  {{- include "dragnet.ruleRights" . }}
+  {{- include "dragnet.podRights" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "dragnet.managedMetadata" . }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: dragnet-managed}
+subjects:
+  - {kind: ServiceAccount, name: dragnet, namespace: {{ $.Release.Namespace | quote }}}
+{{- end }}

@@ -6,3 +6,4 @@ spec:
     {{ include "dragnet.labels" . }}
   ports:
     - {name: webhook, port: 443, targetPort: webhook}
+    - {name: metrics, port: 8082, targetPort: metrics}

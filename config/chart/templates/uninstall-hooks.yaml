@@ -1,0 +1,26 @@
+{{- /*
+Dragnet makes these objects itself, so the release does not own them. Helm deletes whatever has a hook's
+name before it creates the hook, and the hook afterwards. That removes them with no Job and no garbage
+collector, at a time when replicas that still run have lost the right to make them again.
+*/ -}}
+{{- range list
+  (list "admissionregistration.k8s.io/v1" "ValidatingWebhookConfiguration" "dragnet")
+  (list "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "dragnet")
+  (list "v1" "Secret" "dragnet-certificate")
+  (list "coordination.k8s.io/v1" "Lease" "dragnet")
+  (list "coordination.k8s.io/v1" "Lease" "dragnet-replicas")
+}}
+{{- $webhook := hasSuffix "WebhookConfiguration" (index . 1) }}
+---
+apiVersion: {{ index . 0 }}
+kind: {{ index . 1 }}
+metadata:
+  name: {{ index . 2 }}
+  {{- if not $webhook }}
+  namespace: {{ $.Release.Namespace | quote }}
+  {{- end }}
+  annotations:
+    helm.sh/hook: post-delete
+    helm.sh/hook-weight: {{ ternary "0" "1" $webhook | quote }}
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+{{- end }}
