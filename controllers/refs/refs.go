@@ -46,6 +46,9 @@ func (c *Cluster) Node(ctx context.Context, name string) (*doc.Value, error) {
 // KnownNamespace is Namespace from the cache alone. It never waits.
 func (c *Cluster) KnownNamespace(name string) *doc.Value { return c.namespaces.cached(name) }
 
+// NamespaceNames returns the names in the cache, in no order.
+func (c *Cluster) NamespaceNames() []string { return c.namespaces.informer.GetStore().ListKeys() }
+
 // OptedOut never waits. A Namespace too new for the cache is left out by the registration's selector.
 func (c *Cluster) OptedOut(namespace string) bool {
 	return c.KnownNamespace(namespace).Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"

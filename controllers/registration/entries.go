@@ -16,8 +16,12 @@ import (
 	"dragnet/core/rule"
 )
 
-// worthAnEntry is how many mentions of a name an entry must save: about twice its own size.
-const worthAnEntry = 250
+const (
+	// worthAnEntry is how many mentions of a name an entry must save: about twice its own size.
+	worthAnEntry = 250
+	// maxKnown bounds the existing namespaces that are listed to spare them a pattern's CEL.
+	maxKnown = 2000
+)
 
 // entry says which requests one webhook hears, and what becomes of them when Dragnet is unreachable.
 type entry struct {
@@ -49,7 +53,8 @@ type parcel struct {
 
 // pack gives one entry to the resources that are sent from the same namespaces in the same way. So the
 // entries, which the API server tries for every request, grow with the resources and not with the namespaces.
-func pack(grants []grant, s Settings) map[phase][]entry {
+func pack(grants []grant, s Settings, namespaces []string) map[phase][]entry {
+	namespaces = slices.DeleteFunc(slices.Sorted(slices.Values(namespaces)), func(name string) bool { return !s.Sends(name) })
 	slices.SortFunc(grants, func(a, b grant) int {
 		return cmp.Or(cmp.Compare(a.resource.String(), b.resource.String()), cmp.Compare(a.operation, b.operation),
 			cmp.Compare(a.versions, b.versions), cmp.Compare(a.lane.pods, b.lane.pods), cmp.Compare(a.onFailure, b.onFailure))
@@ -58,7 +63,12 @@ func pack(grants []grant, s Settings) map[phase][]entry {
 	byName := map[treatment]map[string][]int{}
 	for i, g := range grants {
 		t := treatment{g.phase, g.lane, g.versions, g.onFailure}
-		added, removed := g.namespaces.split()
+		// Only the creation of Pods is worth so long a list.
+		var known []string
+		if g.resource == pods && g.operation == v1beta1.Create && g.lane.pods <= ordinaryPods {
+			known = namespaces[:min(len(namespaces), maxKnown)]
+		}
+		added, removed := g.namespaces.split(known)
 		if g.namespaces.formula != never {
 			key := parcel{t, audience{g.namespaces.formula, strings.Join(removed, ",")}}
 			parcels[key] = append(parcels[key], g)

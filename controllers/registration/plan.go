@@ -50,7 +50,8 @@ type demand struct {
 	verdict    Verdict
 }
 
-func (p *planner) plan(rules *store.Snapshot, apis []catalog.API) plan {
+// plan is right whether or not namespaces names all that exist.
+func (p *planner) plan(rules *store.Snapshot, apis []catalog.API, namespaces []string) plan {
 	if !slices.Equal(apis, p.apis) {
 		p.apis, p.reaches, p.demands = apis, nil, nil
 	}
@@ -74,7 +75,7 @@ func (p *planner) plan(rules *store.Snapshot, apis []catalog.API) plan {
 	}
 	p.reaches, p.demands = reaches, demands
 
-	result.entries = pack(claimed.settle(), p.settings)
+	result.entries = pack(claimed.settle(), p.settings, namespaces)
 	resources := claimed.resources()
 	result.apis = slices.DeleteFunc(slices.Clone(apis), func(api catalog.API) bool { return !resources.Has(api.Resource) })
 	return result

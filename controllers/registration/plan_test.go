@@ -79,6 +79,9 @@ func holds(formula ast.Expr, namespace string) bool {
 func calls(t require.TestingT, entries []entry, resource, operation, namespace string) map[string][]admissionv1.FailurePolicyType {
 	made := map[string][]admissionv1.FailurePolicyType{}
 	for _, e := range entries {
+		if len(e.objects) > 0 && e.objects[0].Operator == metav1.LabelSelectorOpExists {
+			continue // the object has no labels
+		}
 		selector, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: e.namespaces})
 		require.NoError(t, err)
 		selected := namespace == "" || selector.Matches(labels.Set{corev1.LabelMetadataName: namespace})
@@ -98,7 +101,7 @@ func calls(t require.TestingT, entries []entry, resource, operation, namespace s
 }
 
 func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
-	apis := []catalog.API{api("", "v1", "Node", false), api("", "v1", "Secret", true), api("x.io", "v1", "Widget", true), api("x.io", "v2", "Widget", true)}
+	apis := []catalog.API{api("", "v1", "Node", false), api("", "v1", "Pod", true), api("x.io", "v1", "Widget", true), api("x.io", "v2", "Widget", true)}
 	namespaces := []string{"a", "ab", "b", "ignored", "system", "new", "a-new"}
 	seeded(t, func(t *rapid.T) {
 		pick := func(options ...string) string { return rapid.SampledFrom(options).Draw(t, "") }
@@ -109,11 +112,11 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 		}
 		p, pins := planner{settings: s}, map[*rule.Rule]string{}
 		for i := range rapid.IntRange(0, 12).Draw(t, "rules") {
-			kind, pin := pick("Node", "Secret", "Widget", "Widget", ""), ""
+			kind, pin := pick("Node", "Pod", "Widget", "Widget", ""), ""
 			r := compile(t, pick("a", "ab", "b", "ignored", "system", "system", "system"), fmt.Sprint(i), kind, func(spec *v1beta1.ModRuleSpec) {
 				spec.FailurePolicy = v1beta1.FailurePolicy(pick("", "Fail", "Ignore"))
 				spec.TargetNamespaceRegex = pick("", ".*", ".+", "^a", "b$", "^(a|new)$")
-				spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Create, v1beta1.Operation(pick("UPDATE", "DELETE"))}
+				spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Update, v1beta1.Operation(pick("CREATE", "CREATE", "DELETE"))}
 				if pin = pick("", "v1", "v2"); kind != "Widget" || pin == "" {
 					pin = ""
 					return
@@ -122,9 +125,9 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 			})
 			pins[r] = pin
 			rules.Put(r)
-			p.plan(rules.Snapshot(), apis) // what it remembers must not matter
+			p.plan(rules.Snapshot(), apis, nil) // what it remembers must not matter
 		}
-		entries := p.plan(rules.Snapshot(), apis).entries
+		entries := p.plan(rules.Snapshot(), apis, namespaces[:rapid.IntRange(0, 5).Draw(t, "known")]).entries
 		assert.Empty(t, entries[mutating])
 
 		for _, a := range apis[:3] {
@@ -135,7 +138,7 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 				closed := map[string]bool{}
 				for r, pin := range pins {
 					hears := r.Hears(a.Resource, a.Kind.GroupVersion().String(), a.Kind.Kind) || pin != "" && a.Name == "widgets"
-					if hears && r.RunsOn(v1beta1.Update) && rules.Snapshot().Covers(r, namespace) && (namespace == "" || s.Sends(namespace)) {
+					if hears && r.RunsOn(v1beta1.Create) && rules.Snapshot().Covers(r, namespace) && (namespace == "" || s.Sends(namespace)) {
 						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail || r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
 					}
 				}
@@ -151,7 +154,7 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 						want["*"] = append(want["*"], policy)
 					}
 				}
-				require.Equal(t, want, calls(t, entries[validating], a.Name, "UPDATE", namespace), "%s in %q", a.Name, namespace)
+				require.Equal(t, want, calls(t, entries[validating], a.Name, "CREATE", namespace), "%s in %q", a.Name, namespace)
 			}
 		}
 	})
@@ -216,20 +219,20 @@ func differing(t require.TestingT) (*store.Store, []catalog.API) {
 
 func TestAThousandNamespacesThatDiffer(t *testing.T) {
 	rules, apis := differing(t)
-	w := desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis), nil)
+	w := desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis, nil), nil)
 	text, err := json.Marshal(w.validating)
 	require.NoError(t, err)
 	t.Logf("%d entries, %d bytes", len(w.validating), len(text))
 	assert.Less(t, len(w.validating), 50)
 	assert.Less(t, len(text), 150<<10)
-	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis), nil), "the same rules give the same text")
+	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis, nil), nil), "the same rules give the same text")
 }
 
 func BenchmarkPlan10000Rules(b *testing.B) {
 	rules, apis := differing(b)
 	p := planner{settings: settings}
 	for b.Loop() {
-		desired(settings, p.plan(rules.Snapshot(), apis), nil)
+		desired(settings, p.plan(rules.Snapshot(), apis, nil), nil)
 	}
 }
 

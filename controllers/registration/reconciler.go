@@ -10,8 +10,10 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -30,6 +32,8 @@ const (
 	loadingPoll = 20 * time.Millisecond
 	// ownerPoll is how soon a ClusterRole that has come back is noticed, as it is not watched.
 	ownerPoll = 2 * time.Second
+	// namespaceLag gathers new and deleted Namespaces into one rewrite. Listing them only saves time.
+	namespaceLag = 5 * time.Second
 	// After a pass that took in several rules, the next waits for more: a burst is thus registered in a
 	// few writes a second, and a lone rule at once.
 	pausePerRule = 20 * time.Millisecond
@@ -86,11 +90,18 @@ func NewReconciler(mgr manager.Manager, in Inputs) (*Reconciler, error) {
 		}
 		return pass(ctx)
 	})
+	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+	later := func(q queue) { q.AddAfter(reconcile.Request{NamespacedName: key}, namespaceLag) }
+	onNamespaces := handler.Funcs{
+		CreateFunc: func(_ context.Context, _ event.CreateEvent, q queue) { later(q) },
+		DeleteFunc: func(_ context.Context, _ event.DeleteEvent, q queue) { later(q) },
+	}
 	return r, builder.ControllerManagedBy(mgr).Named("registration").WithOptions(singleton.Options(true)).
 		For(&admissionv1.MutatingWebhookConfiguration{}).
 		Watches(&admissionv1.ValidatingWebhookConfiguration{}, &handler.EnqueueRequestForObject{}).
 		WatchesRawSource(singleton.AtStart(key)).
 		WatchesRawSource(in.Cluster.NamespaceEvents(onSwitch)).
+		WatchesRawSource(in.Cluster.NamespaceEvents(onNamespaces)).
 		WatchesRawSource(in.Rules.Changed().Source(pass)).
 		WatchesRawSource(in.Catalog.Changed.Source(pass)).
 		WatchesRawSource(in.Certs.Changed.Source(pass)).Complete(r)
@@ -170,7 +181,7 @@ func (r *Reconciler) disable(ctx context.Context, why string) error {
 
 func (r *Reconciler) register(ctx context.Context, apis []catalog.API, owner metav1.OwnerReference) error {
 	rules, everywhere := r.in.Rules.Current()
-	p := r.planner.plan(rules, apis)
+	p := r.planner.plan(rules, apis, r.in.Cluster.NamespaceNames())
 	w := desired(r.in.Settings, p, r.in.Certs.CABundle())
 	versions, err := r.writer.write(ctx, w, p.apis, owner)
 	if err != nil {

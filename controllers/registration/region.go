@@ -95,12 +95,18 @@ func (r region) or(other region) region {
 	return r.not().minus(other).not()
 }
 
-// split returns the exceptions that the formula misses, and those that it wrongly takes in, sorted.
-func (r region) split() (added, removed []string) {
-	for _, namespace := range sets.List(r.exceptions) {
-		if r.holds(namespace) {
+// split returns the namespaces to send by name, and those to keep from the formula, sorted. It decides
+// by name for the exceptions, and for the known ones, whose requests are thus spared the CEL.
+func (r region) split(known []string) (added, removed []string) {
+	if r.formula == always || r.formula == never {
+		known = nil
+	}
+	spared := sets.New(known...)
+	for _, namespace := range sets.List(spared.Union(r.exceptions)) {
+		if r.holds(namespace) || spared.Has(namespace) {
 			removed = append(removed, namespace)
-		} else {
+		}
+		if r.has(namespace) {
 			added = append(added, namespace)
 		}
 	}

@@ -57,6 +57,7 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 		modRule("lenient", "configmaps", onKind("ConfigMap")),
 		modRule("lenient", "leases", "failurePolicy: Fail, "+onKind("Lease")),
 		modRule(system, "pattern", `targetNamespaceRegex: '^(?<n>later)-|kube|"\) \|\| true', `+onKind("ServiceAccount")),
+		modRule(system, "pod-pattern", "targetNamespaceRegex: '^later-', "+onKind("Pod")),
 		modRule(system, "nodes", onKind("Node")))
 	assert.NotContains(t, registered(t), "pods/binding", "no rule reads the node")
 	applyRules(t, modRule(ns, "node", "type: Reject, match: [{select: $.kind, matchValue: Pod}, {select: $.syntheticRefs.node.spec.unschedulable}]"))
@@ -90,6 +91,7 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 		"another kind of that namespace":  {object("v1", "ConfigMap", "lenient"), "create -f -"},
 		"Fail in so many words":           {object("coordination.k8s.io/v1", "Lease", "lenient"), "create -f -"},
 		"a namespace newer than the rule": {object("v1", "ServiceAccount", "later-on"), "create -f -"},
+		"a Pod in such a namespace":       {pod("later-on", "p", ""), "create -f -"},
 		"the rule's operation":            {"", "delete secret kept -n " + ns},
 		"a DaemonSet's ordinary Pod":      {daemon("system-cluster-critical"), asController},
 		"someone else's critical Pod":     {daemon("system-node-critical"), "create -f -"},
