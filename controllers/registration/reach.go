@@ -43,7 +43,7 @@ func reachOf(r *rule.Rule, apis []catalog.API) *reach {
 		if apis = apis[count:]; len(heard) == 0 {
 			continue
 		}
-		served.Insert(t.Kind.Kind, t.Resource.String())
+		served.Insert(t.Kind.Kind, t.String())
 		if len(heard) < count {
 			t.versions = strings.Join(heard, ",")
 		}

@@ -5,7 +5,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"k8s.io/client-go/rest"
 
@@ -51,11 +54,7 @@ func (b *bench) api(ctx context.Context) error {
 
 	var measurements []func() (float64, error)
 	for _, contender := range [][2]string{{"none", "checkout"}, {"floor", `"floor":"x"`}, {"native", "log-agent"}, {workload.Namespace, "log-agent"}} {
-		t := &traffic{
-			client: httpClient, want: contender[1],
-			urls: []string{b.config.Host + "/api/v1/namespaces/" + contender[0] + "/pods?dryRun=All"},
-			body: workload.Pod(2).WithPath([]string{"metadata", "namespace"}, doc.NewString(contender[0])).JSON(),
-		}
+		t := b.pods(httpClient, contender[0], contender[1])
 		if err := b.dragnet.Await(ctx, t.send); err != nil {
 			return err
 		}
@@ -70,5 +69,47 @@ func (b *bench) api(ctx context.Context) error {
 	b.note("the API server's own policies", fmt.Sprintf("%.2f ms", native/1e3))
 	b.note("floor", fmt.Sprintf("%.2f ms; adds %.2f × native", floor/1e3, (floor-none)/(native-none)))
 	b.target("latency that Dragnet adds", (dragnet-none)/(native-none), 0.4, "× native", fmt.Sprintf("%.2f ms", dragnet/1e3))
-	return b.delete(ctx, slices.Concat(others, rules)...)
+	if err := errors.Join(b.unnamedKind(ctx, httpClient), b.delete(ctx, slices.Concat(others, rules)...)); err != nil {
+		return err
+	}
+	return b.registration(ctx, httpClient)
+}
+
+// pods creates Pods as dry runs.
+func (b *bench) pods(httpClient *http.Client, namespace, want string) *traffic {
+	return &traffic{
+		client: httpClient, want: want,
+		urls: []string{b.config.Host + "/api/v1/namespaces/" + namespace + "/pods?dryRun=All"},
+		body: workload.Pod(2).WithPath([]string{"metadata", "namespace"}, doc.NewString(namespace)).JSON(),
+	}
+}
+
+// apiCount sums the API server's own metrics whose line begins like a pattern.
+func (b *bench) apiCount(ctx context.Context, pattern string) (sum float64, err error) {
+	metrics, err := b.cluster.Kubectl(ctx, "", "get", "--raw", "/metrics")
+	for _, line := range regexp.MustCompile(`(?m)^`+pattern+`.* (\S+)$`).FindAllStringSubmatch(metrics, -1) {
+		value, malformed := strconv.ParseFloat(line[1], 64)
+		sum, err = sum+value, errors.Join(err, malformed)
+	}
+	return sum, err
+}
+
+// unnamedKind writes ConfigMaps to the namespace whose rules are all on Pods.
+func (b *bench) unnamedKind(ctx context.Context, httpClient *http.Client) error {
+	const calls = `apiserver_admission_webhook_request_total\{.*dragnet\.kubemod\.io`
+	t := &traffic{
+		client: httpClient, body: []byte(`{"metadata": {"name": "settings"}}`),
+		urls: []string{b.config.Host + "/api/v1/namespaces/" + workload.Namespace + "/configmaps?dryRun=All"},
+	}
+	before, err1 := b.apiCount(ctx, calls)
+	sends, err2 := t.run(ctx, 1, span)
+	after, err3 := b.apiCount(ctx, calls)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return err
+	}
+	if before == 0 {
+		return errors.New("the API server's metrics show no call, even for Pods")
+	}
+	b.target("a kind that no rule names: no call is made", after-before, 0, "calls", fmt.Sprintf("in %d requests", len(sends)))
+	return nil
 }
