@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/leader"
 	"dragnet/controllers/rules"
 )
 
@@ -33,18 +35,36 @@ type Options struct {
 	WebhookURL *url.URL
 }
 
-// Run serves until ctx ends.
+// Run serves until ctx ends. It then hands over the lease and drains the webhook, while the caches and
+// the certificate are still kept current.
 func Run(ctx context.Context, options Options, log logr.Logger) error {
 	o, err := newOperator(options, log)
 	if err != nil {
 		return err
 	}
-	return o.Manager.Start(ctx)
+	parts, ctx := errgroup.WithContext(logr.NewContext(ctx, log))
+	untilDrained, drained := context.WithCancel(context.WithoutCancel(ctx))
+	parts.Go(func() error { return o.Manager.Start(untilDrained) })
+	parts.Go(func() error {
+		defer drained()
+		return o.Server.run(ctx)
+	})
+	parts.Go(func() error {
+		// A replica that cannot load must not keep the lease from one that can.
+		if options.LeaderElection && !o.Ready.wait(ctx) {
+			return nil
+		}
+		return o.Election.Run(ctx)
+	})
+	return parts.Wait()
 }
 
-// operator is the root of the injector's graph. Each part adds itself to the manager when it is made,
-// and the status writer depends on all the others.
+// operator is the root of the injector's graph. The other parts add themselves to the manager when they
+// are made, and the status writer depends on them all.
 type operator struct {
-	Manager manager.Manager
-	Status  *rules.StatusWriter
+	Manager  manager.Manager
+	Server   *server
+	Ready    readiness
+	Election *leader.Election
+	Status   *rules.StatusWriter
 }

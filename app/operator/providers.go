@@ -11,47 +11,59 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"dragnet/app/admission"
+	"dragnet/app/telemetry"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 )
 
-func newManager(o Options, log logr.Logger) (manager.Manager, error) {
-	config, err := loadConfig(o.Kubeconfig)
-	if err != nil {
-		return nil, err
+func newConfig(o Options) (*rest.Config, error) {
+	config, err := LoadConfig(o.Kubeconfig)
+	if err == nil {
+		config.Wrap(leader.Fence)
 	}
+	return config, err
+}
+
+func newElection(o Options, config *rest.Config) (*leader.Election, error) {
+	if !o.LeaderElection {
+		return leader.Uncontested(), nil
+	}
+	return leader.New(config, client.ObjectKey{Namespace: o.SystemNamespace, Name: registration.Name})
+}
+
+func newManager(o Options, config *rest.Config, election *leader.Election, log logr.Logger) (manager.Manager, error) {
 	scheme := runtime.NewScheme()
 	types := runtime.NewSchemeBuilder(corev1.AddToScheme, rbacv1.AddToScheme, admissionv1.AddToScheme, rules.AddToScheme)
 	if err := types.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
 	mgr, err := manager.New(config, manager.Options{
-		Scheme:                        scheme,
-		Logger:                        log,
-		Cache:                         cacheOptions(o, log),
-		Metrics:                       metrics.Options{BindAddress: o.MetricsAddr},
-		HealthProbeBindAddress:        o.ProbeAddr,
-		LeaderElection:                o.LeaderElection,
-		LeaderElectionID:              registration.Name,
-		LeaderElectionNamespace:       o.SystemNamespace,
-		LeaderElectionReleaseOnCancel: true,
+		Scheme:                 scheme,
+		Logger:                 log,
+		Cache:                  cacheOptions(o, log),
+		Metrics:                metrics.Options{BindAddress: o.MetricsAddr},
+		HealthProbeBindAddress: o.ProbeAddr,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("set up the operator for %s: %w", config.Host, err)
 	}
-	return mgr, nil
+	return election.Manager(mgr), nil
 }
 
-func loadConfig(kubeconfig string) (*rest.Config, error) {
+// LoadConfig finds the cluster as Options.Kubeconfig describes.
+func LoadConfig(kubeconfig string) (*rest.Config, error) {
 	sources := clientcmd.NewDefaultClientConfigLoadingRules()
 	sources.ExplicitPath = kubeconfig
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(sources, &clientcmd.ConfigOverrides{}).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster is configured: set --kubeconfig or $KUBECONFIG, or run the HTTP API alone with --webapp")
+		return nil, errors.New("no cluster is configured: set --kubeconfig or $KUBECONFIG; the HTTP API (serve --webapp) needs none")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
@@ -62,6 +74,12 @@ func loadConfig(kubeconfig string) (*rest.Config, error) {
 	return config, nil
 }
 
-func newKeeper(mgr manager.Manager, settings registration.Settings) (*certs.Keeper, error) {
-	return certs.NewKeeper(mgr, settings.SystemNamespace, settings.Host())
+func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (*certs.Keeper, error) {
+	return certs.NewKeeper(mgr, certs.Settings{
+		SystemNamespace: o.SystemNamespace, Host: settings.Host(), Configurations: registration.Name, Overlap: o.CertificateOverlap,
+	})
+}
+
+func newAdmissionOptions(o Options, observer *telemetry.Observer) admission.Options {
+	return admission.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer}
 }

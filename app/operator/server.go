@@ -3,17 +3,19 @@ package operator
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"dragnet/app/admission"
-	"dragnet/app/webhooks"
 	"dragnet/controllers/certs"
 )
 
@@ -35,15 +37,21 @@ type server struct {
 	log      logr.Logger
 	// serving is closed when the server begins to answer.
 	serving chan struct{}
+
+	delay    time.Duration
+	draining atomic.Bool
+	// unused has the connections that have had no request yet. Clients keep such spares after a burst.
+	unused sync.Map
 }
 
-func newServer(o Options, mgr manager.Manager, hot *admission.Handler, keeper *certs.Keeper, ready readiness) (*server, error) {
-	// Every write in the cluster waits for the first two handlers, so nothing is wrapped around them.
+func newServer(o Options, mgr manager.Manager, hot *admission.Handler, keeper *certs.Keeper, ready readiness, others routes) (*server, error) {
+	// Every write in the cluster waits for the first two handlers, so they get no middleware.
 	mux := http.NewServeMux()
 	mux.Handle(admission.MutatePath, hot.Mutating())
 	mux.Handle(admission.ValidatePath, hot.Validating())
-	mux.Handle(webhooks.ModRulePath, webhooks.ModRuleValidator())
-	mux.Handle(webhooks.BindingPath, webhooks.PodBinder(mgr.GetAPIReader(), mgr.GetClient()))
+	for path, handler := range others {
+		mux.Handle(path, handler)
+	}
 
 	// The API server calls a Service over HTTP/1.1 only.
 	var protocols http.Protocols
@@ -54,21 +62,42 @@ func newServer(o Options, mgr manager.Manager, hot *admission.Handler, keeper *c
 		return nil, fmt.Errorf("serve the webhook: %w", err)
 	}
 	log := mgr.GetLogger().WithName("webhook")
-	s := &server{listener: listener, ready: ready, log: log, serving: make(chan struct{}), http: &http.Server{
-		Handler:      mux,
+	s := &server{listener: listener, ready: ready, delay: o.ShutdownDelay, log: log, serving: make(chan struct{})}
+	s.http = &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if s.draining.Load() {
+				// Ending a connection with an answer cannot cross with a request, as closing an idle one can.
+				w.Header().Set("Connection", "close")
+			}
+			mux.ServeHTTP(w, r)
+		}),
 		Protocols:    &protocols,
 		TLSConfig:    &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: keeper.GetCertificate},
 		ReadTimeout:  requestTimeout,
 		WriteTimeout: requestTimeout,
 		IdleTimeout:  idleTimeout,
+		ConnState:    s.track,
 		ErrorLog:     slog.NewLogLogger(logr.ToSlogHandler(log), slog.LevelInfo),
-	}}
-	return s, mgr.Add(s)
+	}
+	return s, mgr.AddReadyzCheck("shutdown", func(*http.Request) error {
+		if s.draining.Load() {
+			return errors.New("shutting down")
+		}
+		return nil
+	})
 }
 
-// Start accepts no connection until everything is loaded, so that no request is ever answered as if
-// there were no rules. Those that come early wait in the listener's backlog.
-func (s *server) Start(ctx context.Context) error {
+func (s *server) track(conn net.Conn, state http.ConnState) {
+	if state == http.StateNew {
+		s.unused.Store(conn, nil)
+	} else if _, ok := s.unused.Load(conn); ok { // unlike Delete, Load takes no lock
+		s.unused.Delete(conn)
+	}
+}
+
+// run accepts no connection until everything is loaded, so that no request is ever answered as if
+// there were no rules. Those that come early wait in the listener's backlog. It drains when ctx ends.
+func (s *server) run(ctx context.Context) error {
 	if !s.ready.wait(ctx) {
 		return s.listener.Close()
 	}
@@ -81,10 +110,23 @@ func (s *server) Start(ctx context.Context) error {
 		return err
 	case <-ctx.Done():
 	}
+
+	// API servers go on calling until they have seen the endpoint go.
+	s.log.Info("Draining the webhook", "delay", s.delay.String())
+	s.draining.Store(true)
+	time.Sleep(s.delay)
+
+	// Shutdown would leave these open for 5 s, and drop the request of a client that then uses one.
+	s.http.RegisterOnShutdown(func() {
+		for conn := range s.unused.Range {
+			_ = conn.(net.Conn).Close()
+		}
+	})
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	return s.http.Shutdown(ctx)
+	if err := s.http.Shutdown(ctx); err != nil {
+		s.log.Info("Cutting off the requests that are still open")
+		return s.http.Close()
+	}
+	return nil
 }
-
-// NeedLeaderElection implements manager.LeaderElectionRunnable.
-func (*server) NeedLeaderElection() bool { return false }

@@ -11,8 +11,8 @@ import (
 
 func newOperator(Options, logr.Logger) (*operator, error) {
 	panic(wire.Build(
-		admitting, newManager, newKeeper, newReadiness, newServer,
-		admission.New, wire.Value(admission.Options{}),
+		admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer,
+		admission.New, newAdmissionOptions, newObserver,
 		wire.Struct(new(operator), "*"),
 	))
 }

@@ -17,11 +17,34 @@ import (
 // Injectors from wire.go:
 
 func newOperator(options Options, logger logr.Logger) (*operator, error) {
-	manager, err := newManager(options, logger)
+	config, err := newConfig(options)
+	if err != nil {
+		return nil, err
+	}
+	election, err := newElection(options, config)
+	if err != nil {
+		return nil, err
+	}
+	manager, err := newManager(options, config, election, logger)
 	if err != nil {
 		return nil, err
 	}
 	store := newStore(options)
+	cluster, err := refs.New(manager)
+	if err != nil {
+		return nil, err
+	}
+	settings := newSettings(options)
+	keeper, err := newKeeper(options, manager, settings)
+	if err != nil {
+		return nil, err
+	}
+	observer, err := newObserver(manager, store, keeper, election)
+	if err != nil {
+		return nil, err
+	}
+	admissionOptions := newAdmissionOptions(options, observer)
+	handler := admission.New(store, cluster, admissionOptions, logger)
 	replicas, err := newReplicas(options, manager)
 	if err != nil {
 		return nil, err
@@ -30,21 +53,6 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := newSettings(options)
-	catalogCatalog, err := catalog.New(manager)
-	if err != nil {
-		return nil, err
-	}
-	cluster, err := refs.New(manager)
-	if err != nil {
-		return nil, err
-	}
-	keeper, err := newKeeper(manager, settings)
-	if err != nil {
-		return nil, err
-	}
-	admissionOptions := _wireOptionsValue
-	handler := admission.New(store, cluster, admissionOptions, logger)
 	operatorReadiness, err := newReadiness(manager, loader, cluster, keeper)
 	if err != nil {
 		return nil, err
@@ -57,6 +65,10 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
+	catalogCatalog, err := catalog.New(manager)
+	if err != nil {
+		return nil, err
+	}
 	reconciler, err := newRegistration(manager, settings, loader, catalogCatalog, cluster, keeper, operatorServer)
 	if err != nil {
 		return nil, err
@@ -66,12 +78,11 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 		return nil, err
 	}
 	operatorOperator := &operator{
-		Manager: manager,
-		Status:  statusWriter,
+		Manager:  manager,
+		Server:   operatorServer,
+		Ready:    operatorReadiness,
+		Election: election,
+		Status:   statusWriter,
 	}
 	return operatorOperator, nil
 }
-
-var (
-	_wireOptionsValue = admission.Options{}
-)

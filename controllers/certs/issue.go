@@ -10,6 +10,7 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"errors"
+	"maps"
 	"net"
 	"time"
 
@@ -22,12 +23,15 @@ const (
 	caCertKey = "ca.crt"
 	caKeyKey  = "ca.key"
 
-	lifetime = 10 * 365 * 24 * time.Hour
+	lifetime = 365 * 24 * time.Hour
+	// renewBefore leaves months to notice a rotation that fails.
+	renewBefore = lifetime / 3
 	// clockSkew lets an API server whose clock is behind accept a new certificate.
 	clockSkew = time.Hour
 )
 
-// material is the data of the Secret: a CA and a leaf with their keys, in PEM.
+// material is the data of the Secret: a CA and a leaf with their keys, in PEM. During a rotation it
+// also has the previous ones.
 type material map[string][]byte
 
 // leaf returns the serving certificate if the CA vouches for it under the name host ("" for any).
@@ -36,12 +40,19 @@ func (m material) leaf(host string, now time.Time) (*tls.Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	roots, err := certutil.NewPoolFromBytes(m[caCertKey])
-	if err != nil {
+	if err := verify(&pair, m[caCertKey], host, now); err != nil {
 		return nil, err
 	}
-	_, err = pair.Leaf.Verify(x509.VerifyOptions{DNSName: host, Roots: roots, CurrentTime: now})
-	return &pair, err
+	return &pair, nil
+}
+
+// verify judges as a client would that trusts the CAs in bundle.
+func verify(pair *tls.Certificate, bundle []byte, host string, now time.Time) error {
+	roots, err := certutil.NewPoolFromBytes(bundle)
+	if err == nil {
+		_, err = pair.Leaf.Verify(x509.VerifyOptions{DNSName: host, Roots: roots, CurrentTime: now})
+	}
+	return err
 }
 
 // reissue returns material that serves host. If m lacks nothing but that name, its CA and its names
@@ -52,7 +63,8 @@ func (m material) reissue(host string, now time.Time) (material, error) {
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
-	next := material{caCertKey: m[caCertKey], caKeyKey: m[caKeyKey]}
+	next := material{}
+	maps.Copy(next, m)
 	old, leafErr := m.leaf("", now)
 	ca, caErr := tls.X509KeyPair(m[caCertKey], m[caKeyKey])
 	if leafErr == nil && caErr == nil {
@@ -96,7 +108,8 @@ func sign(template *x509.Certificate, issuer *tls.Certificate, now time.Time) (c
 	template.NotBefore, template.NotAfter = now.Add(-clockSkew), now.Add(lifetime)
 	parent, signer := template, crypto.PrivateKey(key)
 	if issuer != nil {
-		parent, signer = issuer.Leaf, issuer.PrivateKey
+		// A leaf must not outlast its CA, as renewal goes by the leaf.
+		parent, signer, template.NotAfter = issuer.Leaf, issuer.PrivateKey, issuer.Leaf.NotAfter
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, parent, key.Public(), signer)
 	if err != nil {

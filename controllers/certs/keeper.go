@@ -1,20 +1,24 @@
-// Package certs issues the webhook's certificate, shares it between replicas through one Secret, and
-// serves it from memory.
+// Package certs issues and rotates the webhook's certificate, shares it between replicas through one
+// Secret, and serves it from memory.
 package certs
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -25,20 +29,35 @@ import (
 // SecretName names the Secret in the system namespace. The manager's cache must be limited to it.
 const SecretName = "dragnet-certificate"
 
-// recheck is how soon an expired certificate is noticed, as expiry sends no event.
-const recheck = time.Minute
+const (
+	// recheck is how soon a certificate is found due for renewal, as time sends no event.
+	recheck = time.Minute
+	// maxSettle is the time that every API server gets to see a new CA, since none says when it has.
+	maxSettle = 10 * time.Second
+)
 
-// Keeper runs on every replica. Whichever first finds the Secret unusable fills it, and all serve
-// what it holds.
+// Settings configures a Keeper.
+type Settings struct {
+	SystemNamespace string
+	// Host is a DNS name or an IP address.
+	Host string
+	// Configurations is the name of the two webhook configurations that get the CABundle.
+	Configurations string
+	// Overlap is how long an old CA stays registered beside its successor.
+	Overlap time.Duration
+}
+
+// Keeper runs on every replica. Whichever first finds that the Secret needs a change makes it.
 type Keeper struct {
-	// Changed is sent after each read of the Secret.
+	// Changed is sent when the CABundle is loaded, and when it changes.
 	Changed singleton.Signal
 
-	client  client.Client
-	secret  client.ObjectKey
-	host    string
-	current atomic.Pointer[credentials]
-	loaded  chan struct{}
+	client         client.Client
+	secret         client.ObjectKey
+	configurations client.ObjectKey
+	rotation       rotation
+	current        atomic.Pointer[credentials]
+	loaded         chan struct{}
 }
 
 type credentials struct {
@@ -46,17 +65,23 @@ type credentials struct {
 	leaf  *tls.Certificate
 }
 
-// NewKeeper adds to mgr a Keeper of a certificate for host, which is a DNS name or an IP address.
-func NewKeeper(mgr manager.Manager, systemNamespace, host string) (*Keeper, error) {
+// NewKeeper adds a Keeper to mgr.
+func NewKeeper(mgr manager.Manager, s Settings) (*Keeper, error) {
 	k := &Keeper{
-		Changed: singleton.NewSignal(),
-		client:  mgr.GetClient(),
-		secret:  client.ObjectKey{Namespace: systemNamespace, Name: SecretName},
-		host:    host,
-		loaded:  make(chan struct{}),
+		Changed:        singleton.NewSignal(),
+		client:         mgr.GetClient(),
+		secret:         client.ObjectKey{Namespace: s.SystemNamespace, Name: SecretName},
+		configurations: client.ObjectKey{Name: s.Configurations},
+		rotation:       rotation{host: s.Host, overlap: s.Overlap, settle: min(maxSettle, s.Overlap/3)},
+		loaded:         make(chan struct{}),
 	}
+	again := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
+		return []reconcile.Request{{NamespacedName: k.secret}}
+	})
 	return k, builder.ControllerManagedBy(mgr).Named("certificate").WithOptions(singleton.Options(false)).
-		For(&corev1.Secret{}).WatchesRawSource(singleton.AtStart(k.secret)).Complete(k)
+		For(&corev1.Secret{}).WatchesRawSource(singleton.AtStart(k.secret)).
+		Watches(&admissionv1.MutatingWebhookConfiguration{}, again).
+		Watches(&admissionv1.ValidatingWebhookConfiguration{}, again).Complete(k)
 }
 
 // Loaded is closed once there is a certificate to serve.
@@ -64,6 +89,14 @@ func (k *Keeper) Loaded() <-chan struct{} { return k.loaded }
 
 // CABundle returns the PEM that clients must trust. It may be called once Loaded is closed.
 func (k *Keeper) CABundle() []byte { return k.current.Load().caPEM }
+
+// Expiry returns the end of the certificate that is served. It is false before there is one.
+func (k *Keeper) Expiry() (time.Time, bool) {
+	if current := k.current.Load(); current != nil {
+		return current.leaf.Leaf.NotAfter, true
+	}
+	return time.Time{}, false
+}
 
 // GetCertificate is for tls.Config.
 func (k *Keeper) GetCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
@@ -73,31 +106,68 @@ func (k *Keeper) GetCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) 
 	return nil, errors.New("the certificate is not loaded")
 }
 
-// Reconcile makes the Secret usable, and only then serves from it.
+// Reconcile brings the Secret up to date, and only then serves from it.
 func (k *Keeper) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: k.secret.Namespace, Name: k.secret.Name}}
-	var leaf *tls.Certificate
+	var stored material
+	var change string
 	err := singleton.Ensure(ctx, k.client, secret, func() (err error) {
-		now := time.Now()
-		if leaf, err = material(secret.Data).leaf(k.host, now); err == nil {
-			return nil
-		}
-		log.FromContext(ctx).Info("Issuing a certificate", "host", k.host)
-		if secret.Data, err = material(secret.Data).reissue(k.host, now); err != nil {
-			return err
-		}
-		leaf, err = material(secret.Data).leaf(k.host, now)
+		stored = secret.Data
+		secret.Data, change, err = k.rotation.next(stored, time.Now())
 		return err
 	})
 	switch {
 	case apierrors.IsConflict(err): // another replica was first, and the watch will bring what it wrote
+		return reconcile.Result{RequeueAfter: recheck}, nil
 	case err != nil:
+		// A certificate whose renewal fails is still good to serve.
+		_ = k.serve(ctx, stored)
 		return reconcile.Result{}, fmt.Errorf("keep the Secret %s: %w", k.secret, err)
-	default:
-		if k.current.Swap(&credentials{caPEM: secret.Data[caCertKey], leaf: leaf}) == nil {
-			close(k.loaded)
-		}
-		k.Changed.Send()
+	case change != "":
+		log.FromContext(ctx).Info(change, "host", k.rotation.host)
+	}
+	if err := k.serve(ctx, secret.Data); err != nil {
+		return reconcile.Result{}, err
+	}
+	if !k.rotation.trustedFor(k.rotation.overlap, time.Now()) || len(material(secret.Data).previous()) > 0 {
+		return reconcile.Result{RequeueAfter: k.rotation.settle / 4}, nil
 	}
 	return reconcile.Result{RequeueAfter: recheck}, nil
+}
+
+func (k *Keeper) serve(ctx context.Context, stored material) error {
+	webhooks, err := k.registered(ctx)
+	if err != nil {
+		return err
+	}
+	chosen, err := k.rotation.choose(stored, webhooks, time.Now())
+	if err != nil {
+		return err
+	}
+	before := k.current.Swap(chosen)
+	if before == nil {
+		close(k.loaded)
+	}
+	if before == nil || !bytes.Equal(before.caPEM, chosen.caPEM) {
+		k.Changed.Send()
+	}
+	return nil
+}
+
+func (k *Keeper) registered(ctx context.Context) (registered, error) {
+	var mutating admissionv1.MutatingWebhookConfiguration
+	var validating admissionv1.ValidatingWebhookConfiguration
+	for _, configuration := range []client.Object{&mutating, &validating} {
+		if err := k.client.Get(ctx, k.configurations, configuration, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+	}
+	var bundles registered
+	for _, w := range mutating.Webhooks {
+		bundles = append(bundles, w.ClientConfig.CABundle)
+	}
+	for _, w := range validating.Webhooks {
+		bundles = append(bundles, w.ClientConfig.CABundle)
+	}
+	return slices.CompactFunc(bundles, bytes.Equal), nil
 }

@@ -1,0 +1,96 @@
+package telemetry
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/time/rate"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/record"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/engine"
+)
+
+const (
+	// A controller that retries a rejected write must not flood etcd through the rule's Events.
+	ruleEventBurst    = 5
+	ruleEventInterval = 10 * time.Second
+	// eventsPerSecond bounds all rules together.
+	eventsPerSecond = 10
+	// maxNotices is as many as are sent in half a minute. Later ones would be old news.
+	maxNotices = 30 * eventsPerSecond
+	// forgetInterval frees the places of deleted rules where no scrape does.
+	forgetInterval = time.Minute
+
+	component = "dragnet"
+)
+
+// notice is an Event that waits to be sent. It shares no memory with the request.
+type notice struct {
+	rule    corev1.ObjectReference
+	outcome engine.Status
+	request string
+}
+
+func deservesEvent(req *engine.Request, result *engine.Result, status engine.Status) bool {
+	if req.DryRun || status != engine.Rejected && status != engine.Failed {
+		return false
+	}
+	// An Event about a rejected Event would be rejected in its turn, for ever.
+	return result.Object.Get("involvedObject", "kind").Text() != v1beta1.Kind
+}
+
+func newNotice(req *engine.Request, result *engine.Result, outcome *engine.Outcome) notice {
+	name := result.Object.Get("metadata", "name").Text()
+	if name == "" {
+		name = result.Object.Get("metadata", "generateName").Text()
+	}
+	// The API server has not validated the name yet, so it is cut to a legal length and quoted.
+	request := fmt.Sprintf("%s of %.63s %.253q", req.Operation, result.Object.Get("kind").Text(), name)
+	if req.Namespace != "" {
+		request += fmt.Sprintf(" in %.63q", req.Namespace)
+	}
+	r := outcome.Rule
+	return notice{outcome: outcome.Status, request: request, rule: corev1.ObjectReference{
+		APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind, Namespace: r.Namespace, Name: r.Name, UID: r.UID,
+	}}
+}
+
+func (o *Observer) enqueue(n notice) {
+	select {
+	case o.notices <- n:
+	default:
+		o.dropped.Inc()
+	}
+}
+
+// Run sends the Events, with a line in the log for each, until ctx ends.
+func (o *Observer) Run(ctx context.Context, sink record.EventSink, log logr.Logger) {
+	// The broadcaster merges repeats. Its own limit for a rule is set to what the Observer's let through.
+	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{
+		BurstSize: 2 * ruleEventBurst, QPS: float32(2 * rate.Every(ruleEventInterval)),
+	}))
+	defer broadcaster.Shutdown()
+	broadcaster.StartRecordingToSink(sink)
+	// A reference needs no scheme.
+	recorder := broadcaster.NewRecorder(nil, corev1.EventSource{Component: component})
+
+	pace := rate.NewLimiter(eventsPerSecond, eventsPerSecond)
+	for forget := time.Tick(forgetInterval); pace.Wait(ctx) == nil; {
+		select {
+		case <-ctx.Done():
+		case <-forget:
+			o.live()
+		case n := <-o.notices:
+			message := "Rejected the " + n.request + "."
+			if n.outcome == engine.Failed {
+				message = "Failed on the " + n.request + ". The client was told why; a server-side dry run shows it again."
+			}
+			recorder.Event(&n.rule, corev1.EventTypeWarning, string(n.outcome), message)
+			log.Info("A rule rejected a request or failed on it", "rule", n.rule.Namespace+"/"+n.rule.Name, "outcome", n.outcome, "request", n.request)
+		}
+	}
+}
