@@ -48,7 +48,6 @@ func desired(s Settings, p plan, caBundle []byte) webhooks {
 	for i, e := range p.entries[binding] {
 		e.name = fmt.Sprint("bindings-", i+1)
 		binder := s.webhook(e, s.Paths.Binding, caBundle)
-		binder.SideEffects = new(admissionv1.SideEffectClassNoneOnDryRun)
 		binder.TimeoutSeconds = new(int32(bindingTimeoutSeconds))
 		w.validating = append(w.validating, binder)
 	}
@@ -94,6 +93,7 @@ func optOutEntry(s Settings) entry {
 	}
 }
 
+// webhook declares side effects, as handlers send Events and annotate Pods.
 func (s Settings) webhook(e entry, path string, caBundle []byte) admissionv1.ValidatingWebhook {
 	target := admissionv1.WebhookClientConfig{CABundle: caBundle}
 	if s.URL != nil {
@@ -110,7 +110,7 @@ func (s Settings) webhook(e entry, path string, caBundle []byte) admissionv1.Val
 		NamespaceSelector:       &metav1.LabelSelector{MatchExpressions: e.namespaces},
 		ObjectSelector:          &metav1.LabelSelector{MatchExpressions: e.objects},
 		MatchConditions:         e.conditions,
-		SideEffects:             new(admissionv1.SideEffectClassNone),
+		SideEffects:             new(admissionv1.SideEffectClassNoneOnDryRun),
 		TimeoutSeconds:          new(int32(timeoutSeconds)),
 		AdmissionReviewVersions: []string{"v1", "v1beta1"},
 	}

@@ -21,6 +21,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/leader"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
 	"dragnet/core/store"
@@ -124,8 +125,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 	switch {
 	case ctx.Err() != nil:
 		return reconcile.Result{}, nil
-	case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
-		return reconcile.Result{RequeueAfter: maxPause}, nil // someone wrote or deleted at the same moment
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || errors.Is(err, leader.ErrDeposed):
+		return reconcile.Result{RequeueAfter: maxPause}, nil // someone else wrote, deleted or led meanwhile
 	case err != nil:
 		// What was in effect still is, unless a configuration is wrong and Dragnet may not mend it.
 		failed := &State{others: Verdict{Reason: v1beta1.ReasonNotRegistered, Message: err.Error()}}

@@ -43,7 +43,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 func (s *Stored) Compile() (*rule.Rule, field.ErrorList) {
 	source := Stored{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind},
-		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name, Generation: s.Generation},
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name, UID: s.UID, Generation: s.Generation},
 		Spec:       s.Spec,
 	}
 	data, err := json.Marshal(source)

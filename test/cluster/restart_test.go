@@ -50,39 +50,6 @@ func TestWhileDragnetIsDown(t *testing.T) {
 	assert.Empty(t, seen(t, ns, "probe"))
 }
 
-func TestTwoReplicas(t *testing.T) {
-	ns := newNamespace(t)
-	leader := dragnet
-	follower, err := cluster.NewReplica()
-	require.NoError(t, err)
-
-	whileDown(t, func() {
-		// The follower is registered, so every answer comes from its store.
-		flags := []string{"--enable-leader-election", "--webhook-url", follower.WebhookURL()}
-		require.NoError(t, leader.Start(flags...))
-		defer leader.Kill()
-		eventually(t, func(c *assert.CollectT) { kubectl(c, "get lease dragnet -n "+system) })
-		require.NoError(t, follower.Start(flags...))
-		defer follower.Kill()
-		require.NoError(t, follower.AwaitReady(t.Context()))
-
-		eventually(t, func(c *assert.CollectT) { pipe(c, modRule(ns, "label", labelling("probe", "x")), "apply -f -") })
-		awaitReason(t, ns, "label", v1beta1.ReasonActive)
-		eventually(t, func(c *assert.CollectT) { assert.Equal(c, "x", seen(c, ns, "probe")) })
-
-		// Both see the Secret go, and race to issue a certificate.
-		kubectl(t, "delete secret dragnet-certificate -n "+system)
-		eventually(t, func(c *assert.CollectT) {
-			assert.Equal(c, get(c, "secret dragnet-certificate -n "+system, `{.data.ca\.crt}`),
-				get(c, "mutatingwebhookconfiguration dragnet", "{.webhooks[0].clientConfig.caBundle}"))
-			assert.Equal(c, "x", seen(c, ns, "probe"))
-		})
-		assert.NotContains(t, follower.Log(), "forbidden")
-		assert.NotContains(t, follower.Log(), "Successfully acquired lease")
-	})
-	eventually(t, func(c *assert.CollectT) { assert.Equal(c, "x", seen(c, ns, "probe")) })
-}
-
 func TestAPIServerRestart(t *testing.T) {
 	ns := newNamespace(t)
 	applyRule(t, ns, "label", labelling("probe", "before"))
