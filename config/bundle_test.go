@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -84,6 +85,22 @@ func TestTheMemoryLimitSetsGOMEMLIMIT(t *testing.T) {
 	unlimited, err := helmTemplate(t, system, "--set=resources=null")
 	require.NoError(t, err)
 	assert.NotContains(t, unlimited, "GOMEMLIMIT")
+}
+
+func TestTheServiceMonitorFindsTheService(t *testing.T) {
+	manifests, err := helmTemplate(t, system, "--set=serviceMonitor.enabled=true,serviceMonitor.labels.release=watch")
+	require.NoError(t, err)
+	monitor := objects[struct {
+		metav1.PartialObjectMetadata
+		Spec struct {
+			Selector  metav1.LabelSelector
+			Endpoints []struct{ Port string }
+		}
+	}](t, manifests, "ServiceMonitor")[0]
+	service := objects[corev1.Service](t, manifests, "Service")[0]
+	assert.Equal(t, "watch", monitor.Labels["release"])
+	assert.Equal(t, service.Labels, monitor.Spec.Selector.MatchLabels)
+	assert.Equal(t, service.Spec.Ports[1].Name, monitor.Spec.Endpoints[0].Port)
 }
 
 func TestImageStaysText(t *testing.T) {

@@ -22,6 +22,7 @@ import (
 
 	"dragnet/controllers/certs"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/rules"
 )
 
 const (
@@ -113,7 +114,7 @@ func (r *remover) remainder(ctx context.Context, system string) ([]object, error
 	}
 	return append(objects,
 		object{"", "Secret", system, certs.SecretName},
-		object{"coordination.k8s.io", "Lease", system, name}, object{"coordination.k8s.io", "Lease", system, name + "-replicas"},
+		object{"coordination.k8s.io", "Lease", system, name}, object{"coordination.k8s.io", "Lease", system, rules.ReplicasLease},
 		object{rbac, "ClusterRoleBinding", "", name},
 	), nil
 }

@@ -12,10 +12,13 @@ import (
 // previousPrefix marks the keys of the material that a rotation replaces.
 const previousPrefix = "previous-"
 
-// previous returns the material that is being replaced. Its CA key is not kept.
+// previousKeys lacks the CA's key, as a CA that is being replaced signs nothing more.
+var previousKeys = [...]string{caCertKey, corev1.TLSCertKey, corev1.TLSPrivateKeyKey}
+
+// previous returns the material that is being replaced.
 func (m material) previous() material {
 	p := material{}
-	for _, key := range []string{caCertKey, corev1.TLSCertKey, corev1.TLSPrivateKeyKey} {
+	for _, key := range previousKeys {
 		if value, ok := m[previousPrefix+key]; ok {
 			p[key] = value
 		}
@@ -27,7 +30,7 @@ func (m material) previous() material {
 func (m material) withPrevious(p material) material {
 	next := material{}
 	maps.Copy(next, m)
-	for _, key := range []string{caCertKey, corev1.TLSCertKey, corev1.TLSPrivateKeyKey} {
+	for _, key := range previousKeys {
 		if next[previousPrefix+key] = p[key]; p[key] == nil {
 			delete(next, previousPrefix+key)
 		}

@@ -45,7 +45,7 @@ func Helm(ctx context.Context) (string, error) {
 	}
 	prefix := filepath.Join(cache, "kubernetes-helm-"+helmVersion)
 	helm := filepath.Join(prefix, "bin", "helm")
-	if conda {
+	if conda || exists(helm) {
 		return helm, installFromConda(ctx, prefix, "kubernetes-helm="+helmVersion)
 	}
 	install := exec.CommandContext(ctx, "go", "install", helmModule)
