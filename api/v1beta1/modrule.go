@@ -1,6 +1,9 @@
 package v1beta1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // The schema keeps unknown fields within the spec so that validation sees and refuses them. The API
 // server would otherwise drop them in silence for every client that does not ask for strictness.
@@ -11,6 +14,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:subresource:status
 // +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
 // +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.type`
+// +kubebuilder:printcolumn:name="Action",type=string,JSONPath=`.spec.action`
 // +kubebuilder:printcolumn:name="Tier",type=integer,JSONPath=`.spec.executionTier`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -44,6 +48,16 @@ type ModRuleSpec struct {
 	// Type is Patch, to change the objects that match, or Reject, to refuse them.
 	Type RuleType `json:"type"`
 
+	// Action is Enforce (the default), Warn, which changes and denies nothing but tells the client
+	// what would have happened, or Audit, which only records that.
+	// +optional
+	Action Action `json:"action,omitempty"`
+
+	// NamespaceSelector limits the rule to objects in namespaces with these labels. A rule in the
+	// system namespace then needs no targetNamespaceRegex; if it has both, both must hold.
+	// +optional
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+
 	// TargetNamespaceRegex widens a rule in the system namespace to every namespace whose name
 	// matches. The pattern is not anchored, and cluster-scoped objects have an empty name, so ".*"
 	// covers everything. Without it such a rule applies to cluster-scoped objects. It has no effect
@@ -66,8 +80,32 @@ type ModRuleSpec struct {
 	// +optional
 	ExecutionTier int64 `json:"executionTier,omitempty"`
 
-	// Match lists the criteria that must all hold for the rule to act. At least one is required.
-	Match []Criterion `json:"match"`
+	// Match lists the criteria that must all hold for the rule to act. At least one is required,
+	// unless the rule has forEach.
+	// +optional
+	Match []Criterion `json:"match,omitempty"`
+
+	// ForEach, on a Reject rule, is a select. Match is then judged for each of its results as @, and
+	// each that matches is one rejection, whose message sees it as .SelectedItem.
+	// +optional
+	ForEach string `json:"forEach,omitempty"`
+
+	// AllowExisting, on a Reject rule, lets an update keep the violations that the stored object
+	// has, but add none.
+	// +optional
+	AllowExisting bool `json:"allowExisting,omitempty"`
+
+	// Exceptions lists the objects, or with forEach the items, that the rule leaves out.
+	// +optional
+	Exceptions []Exception `json:"exceptions,omitempty"`
+
+	// Params is free data, which the rule reads at $.syntheticRefs.params.
+	// +optional
+	Params *apiextensionsv1.JSON `json:"params,omitempty"`
+
+	// Refs looks up other objects, which the rule reads at $.syntheticRefs.<as>.
+	// +optional
+	Refs []Ref `json:"refs,omitempty"`
 
 	// Patch lists the operations of a Patch rule. They apply in order, all or none.
 	// +optional
@@ -91,7 +129,13 @@ type ModRuleSpec struct {
 // +kubebuilder:pruning:PreserveUnknownFields
 type Criterion struct {
 	// Select is an expression with JSONPath, such as $.spec.containers[*].image.
-	Select string `json:"select"`
+	// +optional
+	Select string `json:"select,omitempty"`
+
+	// CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
+	// namespaceObject, params and, with forEach, item.
+	// +optional
+	CEL string `json:"cel,omitempty"`
 
 	// MatchValue is the text that a result must equal.
 	// +optional
@@ -119,7 +163,8 @@ type Criterion struct {
 // +kubebuilder:pruning:PreserveUnknownFields
 type PatchOperation struct {
 	// Op is add (which creates missing parents), replace (which fails the rule if the target is
-	// missing) or remove (which does nothing if it is).
+	// missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
+	// their keys and null deletes) or default (a merge that never changes what is set).
 	Op PatchOp `json:"op"`
 
 	// Select runs the operation once for each result. The keys that its wildcards and filters took
@@ -128,74 +173,61 @@ type PatchOperation struct {
 	Select string `json:"select,omitempty"`
 
 	// Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
-	// to a list; elsewhere -1 is its last item.
+	// to a list; elsewhere -1 is its last item. It may begin with . for the selected item, and hold
+	// template actions, each of which stays within one step.
 	Path string `json:"path"`
 
 	// Value is a Go template with Sprig functions, whose output is read as YAML. It sees .Target,
-	// .Namespace, .SelectedItem and .SelectKeyParts.
+	// .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
+	// in which each string is a template and stays a string.
 	// +optional
-	Value string `json:"value,omitempty"`
+	Value *apiextensionsv1.JSON `json:"value,omitempty"`
 }
 
-// RuleType says what a rule does to the objects that match.
-type RuleType string
-
-// The types of rule.
-const (
-	TypePatch  RuleType = "Patch"
-	TypeReject RuleType = "Reject"
-)
-
-// Operation is what a request does to an object.
-type Operation string
-
-// The operations that a rule can run on.
-const (
-	Create Operation = "CREATE"
-	Update Operation = "UPDATE"
-	Delete Operation = "DELETE"
-	// Connect is the operation of pods/exec and its kin. A rule that runs on Create runs on it too.
-	Connect Operation = "CONNECT"
-)
-
-// MatchFor says how many of a select's results must match.
-type MatchFor string
-
-// The values of matchFor.
-const (
-	MatchAny MatchFor = "Any"
-	MatchAll MatchFor = "All"
-)
-
-// PatchOp is the kind of change that a PatchOperation makes.
-type PatchOp string
-
-// The kinds of change.
-const (
-	OpAdd     PatchOp = "add"
-	OpReplace PatchOp = "replace"
-	OpRemove  PatchOp = "remove"
-)
-
-// FailurePolicy decides the fate of a request that a rule cannot judge.
-type FailurePolicy string
-
-// The failure policies.
-const (
-	Fail   FailurePolicy = "Fail"
-	Ignore FailurePolicy = "Ignore"
-)
-
-// The range of executionTier.
-const (
-	MinTier = -32767
-	MaxTier = 32766
-)
-
-// Operations returns the operations that the rule runs on, with the default filled in.
-func (s *ModRuleSpec) Operations() []Operation {
-	if len(s.AdmissionOperations) == 0 {
-		return []Operation{Create, Update}
+// ValueJSON returns the value as JSON, or nil if there is none.
+func (o *PatchOperation) ValueJSON() []byte {
+	if o.Value == nil {
+		return nil
 	}
-	return s.AdmissionOperations
+	return o.Value.Raw
+}
+
+// Exception keeps a rule away from what matches it.
+type Exception struct {
+	// Match lists criteria that must all hold.
+	Match []Criterion `json:"match"`
+
+	// Reason says why there is an exception.
+	Reason string `json:"reason"`
+
+	// Until is when the exception ends: an RFC 3339 time, or a date, which begins at midnight UTC.
+	// +optional
+	Until string `json:"until,omitempty"`
+}
+
+// Ref looks up an object by its name or, without one, a list of objects. Its author must be allowed
+// to read them.
+type Ref struct {
+	// As names the result under $.syntheticRefs.
+	As string `json:"as"`
+
+	// APIVersion is that of the objects, such as scheduling.k8s.io/v1.
+	APIVersion string `json:"apiVersion"`
+
+	// Kind is that of the objects, such as PriorityClass.
+	Kind string `json:"kind"`
+
+	// Namespace is a template. The default is the namespace of the object being admitted. Only a rule
+	// in the system namespace may name another, or "*" for all.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// Name is a template. The result is undefined if there is no such object, or the name is empty or missing.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// Selector narrows a list by labels: text such as "app=web", a map of labels, or matchLabels and
+	// matchExpressions. It may hold template actions.
+	// +optional
+	Selector *apiextensionsv1.JSON `json:"selector,omitempty"`
 }

@@ -44,7 +44,8 @@ var limits = intake.Limits{MaxBytes: MaxReview, TotalBytes: 2 * MaxReview, MaxVa
 type Options struct {
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
-	// Observer may be nil.
+	// Objects and Observer may be nil.
+	Objects  engine.Objects
 	Observer Observer
 }
 
@@ -114,7 +115,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 		return
 	}
 	req := &x.review.request
-	req.RejectOnly, req.Cluster, req.DefaultFailurePolicy = rejectOnly, h.cluster, h.options.DefaultFailurePolicy
+	req.RejectOnly, req.DefaultFailurePolicy = rejectOnly, h.options.DefaultFailurePolicy
+	req.Cluster, req.Objects = h.cluster, h.options.Objects
 	// The margin leaves time to finish one rule and to answer.
 	req.Deadline = start.Add(timeout(r) * 4 / 5)
 	result := engine.Evaluate(r.Context(), h.rules.Snapshot(), req)

@@ -28,7 +28,7 @@ func newHandler(t testing.TB) *admission.Handler {
 		`{"metadata":{"namespace":"team","name":"bad"},"spec":{"type":"Reject","admissionOperations":["CREATE","DELETE"],
 			"match":[{"select":"$..bad"}],"rejectMessage":"no"}}`,
 	} {
-		r, errs := rule.Load([]byte(text), nil)
+		r, errs := rule.Load([]byte(text), "system", nil)
 		require.Empty(t, errs)
 		rules.Put(r)
 	}

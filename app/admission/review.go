@@ -43,6 +43,7 @@ func readReview(v *doc.Value) (review, error) {
 		request: engine.Request{
 			Operation:    v1beta1.Operation(request.Get("operation").Text()),
 			Namespace:    request.Get("namespace").Text(),
+			Name:         request.Get("name").Text(),
 			Object:       request.Get("object"),
 			OldObject:    request.Get("oldObject"),
 			UserInfo:     request.Get("userInfo"),
@@ -119,7 +120,10 @@ func (x *exchange) respond(result *engine.Result) {
 var auditKeys = [...]struct {
 	key    string
 	status engine.Status
-}{{"patched", engine.Patched}, {"rejected", engine.Rejected}, {"failed", engine.Failed}}
+}{
+	{"patched", engine.Patched}, {"rejected", engine.Rejected}, {"failed", engine.Failed},
+	{"would-patch", engine.WouldPatch}, {"would-reject", engine.WouldReject},
+}
 
 // maxAudit keeps an audit event small when hundreds of rules act.
 const maxAudit = 2048
@@ -137,6 +141,9 @@ func (x *exchange) writeAudit(w *jx.Writer, outcomes []engine.Outcome) {
 				break
 			}
 			x.scratch = append(append(x.scratch, ','), outcomes[i].ID...)
+			if audit.status == engine.WouldPatch {
+				x.scratch = fmt.Appendf(x.scratch, " (%.500s)", outcomes[i].Reason)
+			}
 		}
 		if len(x.scratch) > 0 {
 			w.RawStr(opening)

@@ -21,9 +21,11 @@ import (
 type inputs struct {
 	rules                      []string
 	namespace, systemNamespace string
+	request                    requestFlags
 }
 
 func (in *inputs) addFlags(cmd *cobra.Command) {
+	in.request.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&in.rules, "rules", "r", nil, "`file` or folder of ModRules, or - for standard input; may be repeated")
 	flags.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of the objects and rules that name none")
@@ -40,18 +42,20 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 		return offline.Batch{}, nil, err
 	}
 	rules, err := in.loadRules(cmd)
-	if err != nil { // before waiting for standard input
+	batch := offline.Batch{Namespace: in.namespace}
+	if err = errors.Join(err, in.request.fill(cmd, &batch)); err != nil { // before waiting for standard input
 		return offline.Batch{}, nil, err
 	}
+	batch.Rules = rules.Snapshot()
 	files, err := read(cmd.Context(), paths, cmd.InOrStdin())
-	return offline.Batch{Rules: rules.Snapshot(in.systemNamespace), Namespace: in.namespace}, files, err
+	return batch, files, err
 }
 
 func (in *inputs) check(paths []string) error {
 	if len(in.rules) == 0 {
 		return errors.New("no rules: name a file or folder of ModRules with -r")
 	}
-	all := slices.Concat(in.rules, paths)
+	all := slices.Concat(in.rules, paths, in.request.objects, in.request.old)
 	if first := slices.Index(all, manifest.Stdin); first >= 0 && slices.Contains(all[first+1:], manifest.Stdin) {
 		return errors.New("standard input can be read only once: name files for the rules or for the manifests")
 	}
@@ -75,7 +79,7 @@ func (in *inputs) loadRules(cmd *cobra.Command) (*offline.RuleSet, error) {
 		return again
 	})
 
-	var rules offline.RuleSet
+	rules := offline.RuleSet{SystemNamespace: in.systemNamespace}
 	warnings, invalid := rules.Load(cmd.Context(), manifest.Documents(files), in.namespace)
 	for _, warning := range warnings {
 		printLine(cmd.ErrOrStderr(), "warning: "+warning)

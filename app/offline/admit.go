@@ -25,7 +25,8 @@ func Admit(ctx context.Context, rules *store.Snapshot, cluster *Cluster, req eng
 	if given == nil {
 		given = req.OldObject
 	}
-	req.Cluster, req.Namespace = cluster, cluster.NamespaceOf(given, req.Namespace)
+	cluster.Serve(&req)
+	req.Namespace = cluster.NamespaceOf(given, req.Namespace)
 	req.Object, req.OldObject = inNamespace(req.Object, req.Namespace), inNamespace(req.OldObject, req.Namespace)
 
 	result := engine.Evaluate(ctx, rules, &req)

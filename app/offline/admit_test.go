@@ -28,10 +28,10 @@ func TestPatchedIsThePatchAppliedToTheObjectAsGiven(t *testing.T) {
 		"{op: add, path: /metadata/namespace, value: other}, {op: add, path: /x, value: z}",
 		"{op: remove, path: /metadata/namespace}, {op: add, path: /x, value: z}",
 	} {
-		compiled, faults := Compile(parse(t, "{metadata: {name: r}, spec: {type: Patch, targetNamespaceRegex: '.*', "+
+		rules := RuleSet{SystemNamespace: "system"}
+		compiled, faults := rules.Compile(parse(t, "{metadata: {name: r}, spec: {type: Patch, targetNamespaceRegex: '.*', "+
 			"match: [{select: $.kind}], patch: ["+operation+"]}}"), "system", false)
 		require.Empty(t, faults)
-		var rules RuleSet
 		require.Empty(t, rules.Add(compiled, manifest.Place{}))
 
 		for _, text := range []string{
@@ -45,7 +45,7 @@ func TestPatchedIsThePatchAppliedToTheObjectAsGiven(t *testing.T) {
 			"kind: Pod\nsyntheticRefs: {}\nmetadata: {managedFields: [{manager: m}], name: a}",
 		} {
 			object := parse(t, "apiVersion: v1\n"+text)
-			result := Admit(t.Context(), rules.Snapshot("system"), NewCluster(nil),
+			result := Admit(t.Context(), rules.Snapshot(), NewCluster(nil, ""),
 				engine.Request{Operation: v1beta1.Create, Namespace: "shop", Object: object})
 			require.NotEmpty(t, result.Patch, "%s on %s", operation, text)
 			patched, err := Patched(object, result)

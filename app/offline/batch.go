@@ -2,6 +2,7 @@ package offline
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,11 +18,19 @@ import (
 	"dragnet/core/store"
 )
 
-// Batch admits documents as if their objects were created in a cluster that held nothing else.
+// Batch admits documents as if their objects were sent to a cluster that held only the given ones.
 type Batch struct {
 	Rules     *store.Snapshot
 	Namespace string // of an object that names none
 	Trace     bool
+
+	// Operation, if empty, is UPDATE for an object that is among Stored, and else CREATE.
+	Operation v1beta1.Operation
+	User      *doc.Value
+	// Objects is what lookups may find, and Stored the old objects of updates.
+	Objects, Stored []*doc.Value
+
+	stored *Cluster
 }
 
 // Verdict is what the rules made of an object.
@@ -40,6 +49,7 @@ type Visit func(index int, parsed *manifest.Parsed, verdicts []Verdict) error
 // Namespaces, Nodes and CustomResourceDefinitions are admitted first, wherever they stand. The
 // other objects then refer to them as patched, because that is how a cluster would store them.
 func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Visit) error {
+	b.stored = NewCluster(b.Stored, b.Namespace)
 	early := make([]*manifest.Parsed, len(documents))
 	_ = inParallel(ctx, len(documents), func(i int) error { // the second pass meets the same errors
 		if mayHoldReference(documents[i].Text) {
@@ -90,7 +100,7 @@ func (b Batch) admitReferences(ctx context.Context, documents []*manifest.Parsed
 	for i, object := range objects {
 		values[i] = object.Value
 	}
-	asWritten, settled := NewCluster(values), map[*manifest.Object]Verdict{}
+	asWritten, settled := NewCluster(slices.Concat(b.Objects, values), b.Namespace), map[*manifest.Object]Verdict{}
 	for i, object := range objects {
 		verdict, err := b.admit(ctx, asWritten, object)
 		if err != nil {
@@ -98,16 +108,28 @@ func (b Batch) admitReferences(ctx context.Context, documents []*manifest.Parsed
 		}
 		settled[object], values[i] = verdict, verdict.Patched
 	}
-	return NewCluster(values), settled, nil
+	return NewCluster(slices.Concat(b.Objects, values), b.Namespace), settled, nil
 }
 
 func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Object) (Verdict, error) {
-	result := Admit(ctx, b.Rules, cluster, engine.Request{
-		Operation: v1beta1.Create, Namespace: b.Namespace, Object: object.Value, Trace: b.Trace,
-	})
+	fail := func(err error) (Verdict, error) {
+		return Verdict{}, &manifest.Error{Place: object.Place(""), Err: fmt.Errorf("%s: %w", object, err)}
+	}
+	req := engine.Request{
+		Operation: cmp.Or(b.Operation, v1beta1.Create), Namespace: b.Namespace, Object: object.Value, UserInfo: b.User, Trace: b.Trace,
+	}
+	switch old := b.stored.objects[kindOf(object.Value)][b.stored.keyOf(object.Value, b.Namespace)]; {
+	case b.Operation == v1beta1.Delete:
+		req.Object, req.OldObject = nil, object.Value
+	case old != nil:
+		req.Operation, req.OldObject = v1beta1.Update, old
+	case b.Operation == v1beta1.Update && b.Stored != nil:
+		return fail(errors.New("none of the old objects has this kind, namespace and name"))
+	}
+	result := Admit(ctx, b.Rules, cluster, req)
 	patched, err := Patched(object.Value, result)
 	if err != nil {
-		return Verdict{}, &manifest.Error{Place: object.Place(""), Err: fmt.Errorf("%s: %w", object, err)}
+		return fail(err)
 	}
 	return Verdict{object, result, patched}, nil
 }

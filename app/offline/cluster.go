@@ -1,14 +1,18 @@
 // Package offline runs the engine without a cluster. It stands in for what the API server does
-// around admission: it knows which namespace an object is in, and which Namespaces and Nodes exist.
+// around admission: it knows which namespace an object is in, and which other objects exist.
 package offline
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/engine"
 	"dragnet/core/guard"
+	"dragnet/core/schema"
 )
 
 // groupKind is a type of object, in any version.
@@ -20,7 +24,7 @@ var (
 	definitionKind = groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 	modRuleKind    = groupKind{v1beta1.GroupVersion.Group, v1beta1.Kind}
 
-	// referenceKinds are the kinds that a Cluster takes notice of.
+	// referenceKinds are the kinds of manifest that other manifests refer to.
 	referenceKinds = []groupKind{namespaceKind, nodeKind, definitionKind}
 )
 
@@ -53,54 +57,80 @@ var clusterScoped = map[string][]string{
 	"storagemigration.k8s.io":      {"StorageVersionMigration"},
 }
 
-// Cluster is an engine.Cluster that holds given objects. It is safe for concurrent use.
+// Cluster is an engine.Cluster and engine.Objects that holds given objects. It is safe for concurrent use.
 type Cluster struct {
-	namespaces, nodes map[string]*doc.Value
-	customScope       map[groupKind]string
+	objects map[groupKind]map[objectKey]*doc.Value
+	// unplaced holds, by name, the objects that name no namespace and whose kind may be cluster-scoped.
+	unplaced    map[groupKind]map[string]*doc.Value
+	customScope map[groupKind]string
 }
 
-// NewCluster takes in the Namespaces, Nodes and CustomResourceDefinitions among objects. Of two with
-// one name the later counts, as it would after kubectl apply.
-func NewCluster(objects []*doc.Value) *Cluster {
-	c := &Cluster{map[string]*doc.Value{}, map[string]*doc.Value{}, map[groupKind]string{}}
+type objectKey struct{ namespace, name string }
+
+func (k objectKey) compare(other objectKey) int {
+	return cmp.Or(strings.Compare(k.namespace, other.namespace), strings.Compare(k.name, other.name))
+}
+
+// NewCluster takes in objects; those that name no namespace are in namespace. Of two with one name
+// the later counts, as it would after kubectl apply.
+func NewCluster(objects []*doc.Value, namespace string) *Cluster {
+	c := &Cluster{map[groupKind]map[objectKey]*doc.Value{}, map[groupKind]map[string]*doc.Value{}, map[groupKind]string{}}
 	for _, object := range objects {
-		name := object.Get("metadata", "name").Text()
-		switch kindOf(object) {
-		case namespaceKind:
-			// Every stored Namespace has this label.
-			c.namespaces[name] = object.WithPath([]string{"metadata", "labels", "kubernetes.io/metadata.name"}, doc.NewString(name))
-		case nodeKind:
-			c.nodes[name] = object
-		case definitionKind:
-			spec := object.Get("spec")
+		if spec := object.Get("spec"); kindOf(object) == definitionKind {
 			c.customScope[groupKind{spec.Get("group").Text(), spec.Get("names", "kind").Text()}] = spec.Get("scope").Text()
 		}
+	}
+	for _, object := range objects {
+		kind, key := kindOf(object), c.keyOf(object, namespace)
+		if c.objects[kind] == nil {
+			c.objects[kind], c.unplaced[kind] = map[objectKey]*doc.Value{}, map[string]*doc.Value{}
+		}
+		stored := object.WithPath([]string{"metadata", "managedFields"}, nil)
+		if kind == namespaceKind {
+			// Every stored Namespace has this label.
+			stored = stored.WithPath([]string{"metadata", "labels", "kubernetes.io/metadata.name"}, doc.NewString(key.name))
+		}
+		if object.Get(namespacePath...) == nil && c.customScope[kind] == "" && !schema.IsBuiltIn(object.Get("apiVersion").Text(), kind.kind) {
+			c.unplaced[kind][key.name] = stored
+		} else {
+			stored = inNamespace(stored, key.namespace)
+		}
+		c.objects[kind][key] = stored
 	}
 	return c
 }
 
+func (c *Cluster) keyOf(object *doc.Value, namespace string) objectKey {
+	return objectKey{c.NamespaceOf(object, namespace), object.Get("metadata", "name").Text()}
+}
+
 // Namespace returns the Namespace of that name, or nil.
 func (c *Cluster) Namespace(_ context.Context, name string) (*doc.Value, error) {
-	return c.namespaces[name], nil
+	return c.objects[namespaceKind][objectKey{name: name}], nil
 }
 
 // Node returns the Node of that name, or nil.
-func (c *Cluster) Node(_ context.Context, name string) (*doc.Value, error) { return c.nodes[name], nil }
+func (c *Cluster) Node(_ context.Context, name string) (*doc.Value, error) {
+	return c.objects[nodeKind][objectKey{name: name}], nil
+}
 
 // OptedOut reports whether a Namespace is labelled to be left alone.
 func (c *Cluster) OptedOut(namespace string) bool {
-	return c.namespaces[namespace].Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
+	return c.objects[namespaceKind][objectKey{name: namespace}].Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
+}
+
+func (c *Cluster) isClusterScoped(kind groupKind) bool {
+	return slices.Contains(clusterScoped[kind.group], kind.kind) || c.customScope[kind] == "Cluster"
 }
 
 // NamespaceOf returns the namespace that object is in: none if its kind is known to be
 // cluster-scoped, else the one that it names, else fallback.
 func (c *Cluster) NamespaceOf(object *doc.Value, fallback string) string {
-	kind := kindOf(object)
-	if slices.Contains(clusterScoped[kind.group], kind.kind) || c.customScope[kind] == "Cluster" {
+	if c.isClusterScoped(kindOf(object)) {
 		return ""
 	}
-	if named := object.Get("metadata", "namespace").Text(); named != "" {
-		return named
-	}
-	return fallback
+	return cmp.Or(object.Get(namespacePath...).Text(), fallback)
 }
+
+// Serve makes the cluster the one that req is judged in. Its objects are files.
+func (c *Cluster) Serve(req *engine.Request) { req.Cluster, req.Objects, req.FromFile = c, c, true }

@@ -16,15 +16,17 @@ import (
 	"dragnet/core/store"
 )
 
-// RuleSet collects compiled rules. The zero value is empty.
+// RuleSet collects compiled rules.
 type RuleSet struct {
+	SystemNamespace string
+
 	rules   []*rule.Rule
 	origins map[string]fmt.Stringer // by rule ID
 }
 
 // Compile compiles a ModRule. It is in namespace if it names none, or if force is set.
-func Compile(modRule *doc.Value, namespace string, force bool) (*rule.Rule, field.ErrorList) {
-	return rule.Load(modRule.JSON(), func(m *v1beta1.ModRule) {
+func (s *RuleSet) Compile(modRule *doc.Value, namespace string, force bool) (*rule.Rule, field.ErrorList) {
+	return rule.Load(modRule.JSON(), s.SystemNamespace, func(m *v1beta1.ModRule) {
 		if force || m.Namespace == "" {
 			m.Namespace = namespace
 		}
@@ -52,8 +54,8 @@ func (s *RuleSet) Add(r *rule.Rule, origin fmt.Stringer) field.ErrorList {
 func (s *RuleSet) Len() int { return len(s.rules) }
 
 // Snapshot returns the rules in the form that the engine takes.
-func (s *RuleSet) Snapshot(systemNamespace string) *store.Snapshot {
-	rules := store.New(systemNamespace)
+func (s *RuleSet) Snapshot() *store.Snapshot {
+	rules := store.New(s.SystemNamespace)
 	rules.Put(s.rules...)
 	return rules.Snapshot()
 }
@@ -68,7 +70,7 @@ func (s *RuleSet) Load(ctx context.Context, documents []*manifest.Document, name
 			return err
 		}
 		for _, object := range parsed.Objects {
-			found[i] = append(found[i], load(object, namespace))
+			found[i] = append(found[i], s.load(object, namespace))
 		}
 		return nil
 	})
@@ -95,12 +97,12 @@ type loaded struct {
 	errs  []error
 }
 
-func load(object *manifest.Object, namespace string) loaded {
+func (s *RuleSet) load(object *manifest.Object, namespace string) loaded {
 	l := loaded{name: object.String(), place: object.Place("")}
 	var faults field.ErrorList
 	// A slip in one of apiVersion and kind must not turn a rule off.
 	if kind := kindOf(object.Value); kind.group == modRuleKind.group || strings.EqualFold(kind.kind, modRuleKind.kind) {
-		l.rule, faults = Compile(object.Value, namespace, false)
+		l.rule, faults = s.Compile(object.Value, namespace, false)
 	}
 	for _, fault := range faults {
 		l.errs = append(l.errs, &manifest.Error{Place: object.Place(fault.Field), Err: fmt.Errorf("%s: %w", l.name, fault)})

@@ -39,7 +39,7 @@ func (s *Server) dryRun(c *gin.Context) {
 
 	ctx, cancel := context.WithTimeout(c.Request.Context(), runTimeout)
 	defer cancel()
-	req, err := readRequest(ctx, body.Bytes())
+	req, err := readRequest(ctx, body.Bytes(), s.systemNamespace)
 	if err != nil {
 		refuse(c, http.StatusBadRequest, err.Error())
 		return
@@ -64,12 +64,12 @@ func (s *Server) dryRun(c *gin.Context) {
 }
 
 func (s *Server) evaluate(ctx context.Context, req *request) *engine.Result {
-	rules, cluster := req.rules.Snapshot(s.systemNamespace), offline.NewCluster(req.objects)
+	rules, cluster := req.rules.Snapshot(), offline.NewCluster(req.objects, req.admission.Namespace)
 	req.admission.Deadline, _ = ctx.Deadline()
 	if req.realScope {
 		return offline.Admit(ctx, rules, cluster, req.admission)
 	}
-	req.admission.Cluster = cluster
+	cluster.Serve(&req.admission)
 	return engine.Evaluate(ctx, rules, &req.admission)
 }
 

@@ -45,7 +45,7 @@ type request struct {
 }
 
 // readRequest returns an error that lists every problem with its place.
-func readRequest(ctx context.Context, data []byte) (*request, error) {
+func readRequest(ctx context.Context, data []byte, systemNamespace string) (*request, error) {
 	text, err := manifest.UTF8(data)
 	if err != nil {
 		return nil, fmt.Errorf("the request is not text: %w", err)
@@ -58,7 +58,7 @@ func readRequest(ctx context.Context, data []byte) (*request, error) {
 		return nil, errors.New("the request must be a JSON object with resourceManifest and modRules")
 	}
 
-	r := &request{}
+	r := &request{rules: offline.RuleSet{SystemNamespace: systemNamespace}}
 	given := r.readFields(body)
 	r.admission = engine.Request{Namespace: dryRunNamespace, UserInfo: given["userInfo"], Trace: true}
 	r.readNamespace(given["namespace"].Text())
@@ -177,7 +177,7 @@ func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
 		} else { // a rule that is only being tried needs no name
 			modRule = modRule.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("rule-", i)))
 		}
-		compiled, faults := offline.Compile(modRule, r.admission.Namespace, !r.realScope)
+		compiled, faults := r.rules.Compile(modRule, r.admission.Namespace, !r.realScope)
 		if len(faults) == 0 {
 			if weight += compiled.Weight; weight > maxWeight {
 				r.problem(place, "the rules are too large together: more than %d elements of selects and patterns", maxWeight)

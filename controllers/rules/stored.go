@@ -50,7 +50,7 @@ func (s *Stored) Compile() (*rule.Rule, field.ErrorList) {
 	if err != nil {
 		return nil, field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
 	}
-	return rule.Load(data, nil)
+	return rule.Load(data, v1beta1.DefaultSystemNamespace, nil)
 }
 
 // Trim is a cache transform. It drops the bookkeeping from ModRules, which is larger than their spec.

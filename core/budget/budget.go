@@ -80,6 +80,9 @@ func (b *Budget) Abort(err error) {
 	}
 }
 
+// Resume takes back Abort. What was spent stays spent.
+func (b *Budget) Resume() { b.err = nil }
+
 // Err returns why the work was stopped, or nil.
 func (b *Budget) Err() error { return b.err }
 

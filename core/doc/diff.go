@@ -53,6 +53,18 @@ func (p Patch) AppendJSON(buffer []byte) []byte {
 	return w.Buf
 }
 
+// Summary lists the operations and their paths, without values, until it is longer than limit.
+func (p Patch) Summary(limit int) string {
+	var out []byte
+	for _, edit := range p {
+		if len(out) > limit {
+			return string(out[2:]) + ", ..."
+		}
+		out = edit.Path.appendTo(append(append(append(out, ", "...), edit.Op...), ' '))
+	}
+	return string(out[min(2, len(out)):])
+}
+
 // Diff returns the patch that turns from into to. Where to is an edited copy of from, it reads the
 // edits off the copied containers and visits nothing else.
 func Diff(from, to *Value) Patch {

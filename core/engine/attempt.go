@@ -10,6 +10,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/guard"
 	"dragnet/core/rule"
+	"dragnet/core/selector"
 )
 
 var errLate = errors.New("the request ran out of time")
@@ -18,7 +19,9 @@ var errLate = errors.New("the request ran out of time")
 type attempt struct {
 	rule   *rule.Rule
 	budget budget.Budget
-	trace  []CriterionTrace
+	// items is what matched; see rule.Finding.
+	items []selector.Item
+	trace *ruleTrace
 }
 
 func (e *evaluation) begin(r *rule.Rule) attempt {
@@ -29,6 +32,7 @@ func (e *evaluation) begin(r *rule.Rule) attempt {
 func (e *evaluation) within(a *attempt, work func()) (err error) {
 	b := &e.env.Scope.Budget
 	*b = a.budget
+	e.refs.enter(a.rule)
 	defer func() {
 		// A fault in the engine is contained like any other failure of one rule.
 		if fault := recover(); fault != nil {
@@ -55,18 +59,29 @@ func (e *evaluation) within(a *attempt, work func()) (err error) {
 
 // match reports whether the rule matches the current object, and records the outcome if it does not.
 func (e *evaluation) match(a *attempt) bool {
-	holds := false
-	err := e.within(a, func() { holds = a.rule.Match.Holds(&e.env) })
-	if e.req.Trace && err == nil {
-		a.trace = e.traceCriteria(a.rule)
+	var found rule.Finding
+	selected := false
+	err := e.within(a, func() {
+		if selected = a.rule.SelectsNamespace(&e.env.Scope); selected {
+			found = a.rule.Find(&e.env)
+		}
+	})
+	if e.req.Trace && selected {
+		a.trace = e.traceRule(a.rule)
 	}
-	switch {
+	switch a.items = found.Items; {
 	case err != nil:
 		e.unable(a, err)
-	case !holds && e.req.Trace:
+	case len(a.items) > 0:
+		return true
+	case found.Spared != nil:
+		e.record(a, Exempt, printable("there is an exception: "+found.Spared.Reason, maxMessage, ""))
+	case e.req.Trace && selected:
 		e.record(a, NoMatch, "")
+	case e.req.Trace:
+		e.record(a, OutOfScope, "the labels of the namespace do not meet namespaceSelector")
 	}
-	return holds && err == nil
+	return false
 }
 
 func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
@@ -75,9 +90,13 @@ func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
 	}
 	r := a.rule
 	e.result.Outcomes = append(e.result.Outcomes, Outcome{
-		Rule: r, ID: r.ID(), Type: r.Type, Tier: r.Tier, Status: status, Reason: reason, Criteria: a.trace,
+		Rule: r, ID: r.ID(), Type: r.Type, Tier: r.Tier, Status: status, Reason: reason,
 	})
-	return &e.result.Outcomes[len(e.result.Outcomes)-1]
+	outcome := &e.result.Outcomes[len(e.result.Outcomes)-1]
+	if a.trace != nil {
+		outcome.ForEach, outcome.Criteria = a.trace.forEach, a.trace.criteria
+	}
+	return outcome
 }
 
 // skip leaves out a rule that failed.
@@ -86,7 +105,11 @@ func (e *evaluation) skip(a *attempt, err error) {
 	e.warn(a.rule, "was skipped: "+err.Error())
 }
 
+// warn tells the client, unless the rule only audits.
 func (e *evaluation) warn(r *rule.Rule, text string) {
+	if r.Action == v1beta1.Audit {
+		return
+	}
 	e.result.Warnings = append(e.result.Warnings, printable("ModRule "+r.ID()+" "+text, maxWarning, ""))
 }
 

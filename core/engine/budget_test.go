@@ -72,6 +72,20 @@ func runaways() map[string]string {
 	} {
 		rules[name] = fmt.Sprintf(`{match: [{select: %q}], patch: [{op: add, path: /out, value: x}]}`, source)
 	}
+	for name, expression := range map[string]string{
+		"loops":    `object.wide.all(a, object.wide.all(b, object.wide.all(c, true)))`,
+		"replace":  `object.text.replace("", object.text) == ""`,
+		"range":    `lists.range(9000000000).size() == 0`,
+		"regex":    `object.wide.all(k, !object.text.matches("(a|aa)+[bc]"))`,
+		"doubling": `[object.text]` + strings.Repeat(`.map(s, s + s)`, 30) + ` == []`,
+		"sharing":  `[[1]]` + strings.Repeat(`.map(l, dyn(l) + dyn(l))`, 40) + `[0].sum() == 0`,
+		"distinct": `lists.range(90000).distinct() == []`,
+		"split":    `object.wide.all(k, object.text.split("").size() > 0)`,
+		"equal":    `object.wide.all(k, object.wide == object.wide)`,
+		"quantity": `isQuantity("1e-999999999")`,
+	} {
+		rules["CEL "+name] = fmt.Sprintf(`{match: [{cel: %q}], patch: [{op: add, path: /out, value: x}]}`, expression)
+	}
 	rules["copies"] = `{patch: [{op: add, select: $.wide.*, path: '/wide/#0', value: ` + strings.Repeat("x", 9000) + `}]}`
 	return rules
 }

@@ -58,7 +58,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 	e.rules, e.req, e.input = rules, req, visible(subject)
 	e.result = &Result{Object: e.input}
 	e.refs = refs{ctx: ctx, evaluation: e}
-	e.env.Scope = scope.Scope{Object: e.input, Namespace: req.Namespace, Refs: &e.refs, Series: new(doc.Series)}
+	e.env.Scope = scope.Scope{Object: e.input, Namespace: req.Namespace, Deleting: req.Operation == v1beta1.Delete, Refs: &e.refs, Series: new(doc.Series)}
 
 	offLimits := e.offLimits()
 	if offLimits == "" {
@@ -75,6 +75,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 
 func (e *evaluation) release() {
 	e.env.Reset()
+	clear(e.matched)
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }

@@ -30,7 +30,7 @@ func compile(t testing.TB, namespace, name, spec string) *rule.Rule {
 	t.Helper()
 	defaults := parse(t, `{type: Patch, match: [{select: $.kind}]}`)
 	whole := doc.NewObject(doc.Member{Key: "spec", Value: doc.NewObject(append(defaults.Members(), parse(t, spec).Members()...)...)})
-	r, errs := rule.Load(whole.JSON(), func(m *v1beta1.ModRule) { m.Namespace, m.Name = namespace, name })
+	r, errs := rule.Load(whole.JSON(), system, func(m *v1beta1.ModRule) { m.Namespace, m.Name = namespace, name })
 	require.Empty(t, errs)
 	return r
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/authored"
 	"dragnet/core/doc"
 	"dragnet/core/guard"
 	"dragnet/core/patch"
@@ -14,7 +15,7 @@ import (
 // maxAnnotations is what the API server allows for all annotations of an object together.
 const maxAnnotations = 256 << 10
 
-var lastAppliedPath = []string{"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"}
+var lastAppliedPath = authored.LastAppliedPath
 
 // lastApplied repeats patches in the manifest that client-side apply keeps in an annotation, so that
 // the next apply takes out what a changed or deleted rule put in.
@@ -25,17 +26,6 @@ type lastApplied struct {
 	leftOut           func(doc.Pointer) bool
 }
 
-func manifestOf(object *doc.Value) *doc.Value {
-	text := object.Get(lastAppliedPath...).Text()
-	if text == "" {
-		return nil
-	}
-	if manifest, err := doc.Parse([]byte(text)); err == nil && manifest.Kind() == doc.Object {
-		return manifest
-	}
-	return nil
-}
-
 // mirror returns what follows the changes of r, or nil. A rule that does not run on UPDATE could
 // not put back what the next apply takes out.
 func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request, series *doc.Series) *patch.Mirror {
@@ -43,7 +33,7 @@ func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request, seri
 		return nil
 	}
 	if !l.read && object.Get(lastAppliedPath...) != nil && !argoWrites(object, req) {
-		l.original = manifestOf(object)
+		l.original = authored.LastApplied(object)
 		l.current = l.original
 		l.leftOut = func(path doc.Pointer) bool { return guard.Frozen(object, path) || slices.Equal(path, lastAppliedPath) }
 	}
@@ -99,7 +89,7 @@ func (l *lastApplied) spareOthers(patched, requested, stored *doc.Value) *doc.Va
 			continue
 		}
 		if previous == nil {
-			previous = manifestOf(stored)
+			previous = authored.LastApplied(stored)
 		}
 		if applied := previous.Get(edit.Path...); applied != nil {
 			patched = patched.WithPath(edit.Path, withOthers(patched.Get(edit.Path...), kept, applied))

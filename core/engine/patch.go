@@ -7,6 +7,7 @@ import (
 	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/guard"
+	"dragnet/core/patch"
 	"dragnet/core/schema"
 )
 
@@ -44,7 +45,10 @@ func (e *evaluation) apply(a *attempt) {
 	}
 	before := e.env.Scope.Object
 	objectType := schema.Of(before.Get("apiVersion").Text(), before.Get("kind").Text())
-	mirror := e.lastApplied.mirror(a.rule, e.input, e.req, e.env.Scope.Series)
+	var mirror *patch.Mirror
+	if a.rule.Action == v1beta1.Enforce {
+		mirror = e.lastApplied.mirror(a.rule, e.input, e.req, e.env.Scope.Series)
+	}
 
 	var after *doc.Value
 	var failure error
@@ -52,7 +56,7 @@ func (e *evaluation) apply(a *attempt) {
 		e.unable(a, err)
 		return
 	}
-	if failure == nil && after != before {
+	if failure == nil && after != before && a.rule.Action == v1beta1.Enforce {
 		// Rules that each stay within their budget must not build a huge object together.
 		if e.written+a.budget.Written() > budget.Output {
 			e.unable(a, budget.ErrOutput)
@@ -67,6 +71,10 @@ func (e *evaluation) apply(a *attempt) {
 		e.skip(a, failure)
 		return
 	}
+	if a.rule.Action != v1beta1.Enforce {
+		e.rehearse(a, doc.Diff(before, guard.Hold(before, after, e.stored())))
+		return
+	}
 	e.lastApplied.keep(mirror)
 	if after == before {
 		e.record(a, Unchanged, "")
@@ -76,6 +84,20 @@ func (e *evaluation) apply(a *attempt) {
 	if outcome := e.record(a, Patched, ""); e.req.Trace {
 		outcome.Patch = doc.Diff(before, after)
 	}
+}
+
+// rehearse records what a rule that does not enforce would have changed.
+func (e *evaluation) rehearse(a *attempt, changes doc.Patch) {
+	if len(changes) == 0 {
+		e.record(a, Unchanged, "")
+		return
+	}
+	outcome := e.record(a, WouldPatch, changes.Summary(maxMessage))
+	// Rehearsals count apart, so that they cannot use up the output of rules that enforce.
+	if e.traced += a.budget.Written(); e.req.Trace && e.traced < tracedTotal {
+		outcome.Patch = changes
+	}
+	e.warn(a.rule, "would patch this: "+outcome.Reason)
 }
 
 func sameKind(before, after *doc.Value) bool {

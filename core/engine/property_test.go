@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	v4 "gopkg.in/evanphx/json-patch.v4"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -110,12 +111,15 @@ func (d dice) criterion() v1beta1.Criterion {
 func (d dice) operation() v1beta1.PatchOperation {
 	source, pointer := d.path(true)
 	o := v1beta1.PatchOperation{
-		Op:    pick(d, v1beta1.OpAdd, v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove),
-		Path:  pointer + pick(d, "", "", "", "/-", "/0", "/-2", "/a", "/b/-1/c", "/"),
-		Value: pick(d, string(d.value(2).JSON()), "{{ toJson .SelectedItem }}", "{{ .Target.spec.c }}", "k:\n{{ toYaml .Target.spec.b | indent 2 }}"),
+		Op:   pick(d, v1beta1.OpAdd, v1beta1.OpAdd, v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault),
+		Path: pointer + pick(d, "", "", "", "/-", "/0", "/-2", "/a", "/b/-1/c", "/"),
+		Value: &apiextensionsv1.JSON{Raw: doc.NewString(
+			pick(d, string(d.value(2).JSON()), "{{ toJson .SelectedItem }}", "{{ .Target.spec.c }}", "k:\n{{ toYaml .Target.spec.b | indent 2 }}"),
+		).JSON()},
 	}
 	if strings.Contains(pointer, "#") || d.IntN(4) == 0 {
 		o.Select = source
+		o.Path = pick(d, o.Path, "."+strings.TrimPrefix(o.Path, pointer))
 	}
 	return o
 }
@@ -133,7 +137,7 @@ func (d dice) rule(t *testing.T, name string) *rule.Rule {
 	for range d.IntN(4) {
 		m.Spec.Type, m.Spec.Patch = v1beta1.TypePatch, append(m.Spec.Patch, d.operation())
 	}
-	r, errs := rule.Compile(m)
+	r, errs := rule.Compile(m, system)
 	require.Empty(t, errs)
 	return r
 }

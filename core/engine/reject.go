@@ -1,11 +1,18 @@
 package engine
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"dragnet/api/v1beta1"
-	"dragnet/core/doc"
 	"dragnet/core/render"
 	"dragnet/core/rule"
+	"dragnet/core/selector"
 )
+
+// maxRejections is as many items of one rule as anyone reads in a denial.
+const maxRejections = 50
 
 // reject runs the Reject rules on the current object.
 func (e *evaluation) reject() {
@@ -18,45 +25,42 @@ func (e *evaluation) reject() {
 			e.record(&a, Exempt, reason)
 			continue
 		}
-		// The rule has matched, so it rejects even if its message fails.
-		var message string
-		var failure error
-		if err := e.within(&a, func() { message, failure = r.Message.Render(&render.Input{Scope: &e.env.Scope}) }); err != nil {
-			message, failure = "", err
+		messages := e.messages(&a)
+		if r.Action != v1beta1.Enforce {
+			e.record(&a, WouldReject, strings.Join(messages, "; "))
+			e.warn(r, strings.TrimSuffix("would reject this: "+strings.Join(messages, "; "), ": "))
+			continue
 		}
-		if failure != nil {
-			e.warn(r, "has a rejectMessage that failed: "+failure.Error())
+		e.record(&a, Rejected, strings.Join(messages, "; "))
+		for _, message := range messages {
+			e.deny(r, message)
 		}
-		message = printable(message, maxMessage, "\n\t")
-		e.record(&a, Rejected, message)
-		e.deny(r, message)
 	}
 }
 
-// excuse returns why a request that matches the rule gets through all the same, or "".
-func (e *evaluation) excuse(a *attempt) (reason string) {
-	with, without := e.addition()
-	if with == nil && !e.isHousekeeping() {
-		return ""
-	}
-	current := e.env.Scope.Object
-	matches := func(object *doc.Value) bool {
-		e.env.Scope.Object = object
-		return a.rule.Match.Holds(&e.env)
-	}
+// messages returns one for each item. The rule has matched, so it rejects even if its template fails.
+func (e *evaluation) messages(a *attempt) []string {
+	messages := make([]string, min(len(a.items), maxRejections))
+	var failure error
 	err := e.within(a, func() {
-		switch {
-		case !matches(visible(e.stored())):
-		case with == nil:
-			reason = "the stored object breaks the rule too, and the update only does housekeeping"
-		case !matches(with) || matches(without):
-			reason = "the stored object breaks the rule too, and what the request adds does not"
+		for i := range messages {
+			var err error
+			messages[i], err = e.message(a.rule, a.items[i])
+			failure = cmp.Or(failure, err)
 		}
 	})
-	if e.env.Scope.Object = current; err != nil {
-		return ""
+	if failure = cmp.Or(err, failure); failure != nil {
+		e.warn(a.rule, "has a rejectMessage that failed: "+failure.Error())
 	}
-	return reason
+	if more := len(a.items) - len(messages); more > 0 {
+		messages = append(messages, fmt.Sprintf("and %d more", more))
+	}
+	return messages
+}
+
+func (e *evaluation) message(r *rule.Rule, item selector.Item) (string, error) {
+	message, err := r.Message.Render(&render.Input{Scope: &e.env.Scope, Item: item})
+	return printable(message, maxMessage, "\n\t"), err
 }
 
 func (e *evaluation) deny(r *rule.Rule, message string) {

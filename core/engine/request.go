@@ -14,6 +14,8 @@ type Request struct {
 	Operation v1beta1.Operation
 	// Namespace is empty for a cluster-scoped object, Namespaces included.
 	Namespace string
+	// Name may be empty if the object has it.
+	Name string
 	// Resource is zero offline.
 	Resource rule.Resource
 	// Object is nil on DELETE.
@@ -25,6 +27,9 @@ type Request struct {
 	FieldManager string
 	DryRun       bool
 
+	// FromFile says that the objects are as their author wrote them, without the API server's defaults.
+	FromFile bool
+
 	// RejectOnly skips the Patch rules, for the validating phase.
 	RejectOnly bool
 	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.
@@ -33,8 +38,17 @@ type Request struct {
 	Deadline time.Time
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
-	// Cluster may be nil.
+	// Cluster and Objects may be nil.
 	Cluster Cluster
+	Objects Objects
+}
+
+// Objects answers the lookups of rules.
+type Objects interface {
+	// Find returns the object of a name, or nil if there is none; without a name, a list in the order
+	// of namespace and name. The values lack managedFields, are shared, and are never changed. It must
+	// not wait, nor keep the texts of q, whose memory is reused.
+	Find(ctx context.Context, r *rule.Rule, q rule.Query) (*doc.Value, error)
 }
 
 // Cluster finds the objects that rules refer to. The values it returns are shared, and never changed.

@@ -39,12 +39,15 @@ type Status string
 const (
 	OutOfScope Status = "OutOfScope"
 	NoMatch    Status = "NoMatch"
-	// Exempt means that the rule matched, but the request is one that it must let through.
+	// Exempt means that the rule matched, but the request is one that it must let through, or that an exception spares.
 	Exempt    Status = "Exempt"
 	Unchanged Status = "Unchanged"
 	Patched   Status = "Patched"
 	Rejected  Status = "Rejected"
 	Failed    Status = "Failed"
+	// WouldPatch and WouldReject are those of a rule whose action is Warn or Audit.
+	WouldPatch  Status = "WouldPatch"
+	WouldReject Status = "WouldReject"
 )
 
 // Outcome is what one rule did.
@@ -55,16 +58,19 @@ type Outcome struct {
 	Tier   int              `json:"tier"`
 	Status Status           `json:"status"`
 	// Reason may quote the object, so it is for the client alone: not for logs, events or metrics.
+	// For WouldPatch it lists the operations and paths, without values.
 	Reason string `json:"reason,omitempty"`
 
-	// Criteria and Patch are set only with Request.Trace.
+	// These are set only with Request.Trace.
+	ForEach  *CriterionTrace  `json:"forEach,omitempty"`
 	Criteria []CriterionTrace `json:"criteria,omitempty"`
 	Patch    doc.Patch        `json:"patch,omitempty"`
 }
 
-// CriterionTrace is what one criterion saw.
+// CriterionTrace is what one criterion saw, on all items of forEach together.
 type CriterionTrace struct {
-	Select string `json:"select"`
+	Select string `json:"select,omitempty"`
+	CEL    string `json:"cel,omitempty"`
 	// Values holds the first results, and Count says how many there were.
 	Values []*doc.Value `json:"values"`
 	Count  int          `json:"count"`

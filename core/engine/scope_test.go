@@ -80,7 +80,7 @@ func TestReferences(t *testing.T) {
 			{op: add, path: /metadata/labels/cost, value: '{{ .Target.syntheticRefs.namespace.metadata.labels.cost }}'},
 			{op: add, select: $.syntheticRefs.node.metadata.labels.*, path: '/metadata/labels/#0', value: '{{ .SelectedItem }}'}]}`,
 		`{patch: [{op: add, path: /syntheticRefs/namespace, value: x}]}`,
-		`{type: Reject, match: [{select: 'isDefined($.syntheticRefs.forged) || isNotEmpty($..forged) || isNotEmpty($.*.namespace)'}]}`,
+		`{type: Reject, match: [{select: 'isNotEmpty($.syntheticRefs.*.forged) || isNotEmpty($..forged) || isNotEmpty($.*.namespace)'}]}`,
 		`{type: Reject, match: [{select: 'isNotEmpty($..managedFields) || isDefined($.syntheticRefs.namespace.metadata.managedFields)'}]}`,
 	), req)
 	assert.Empty(t, result.Rejections)

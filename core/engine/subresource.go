@@ -5,9 +5,8 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/rule"
+	"dragnet/core/scope"
 )
-
-var containerLists = []string{"initContainers", "containers", "ephemeralContainers"}
 
 // addition splits a request that adds a debug container or resizes a Pod: with is the Pod with only
 // the containers that it touches, and without is the same but for what it adds. Both are nil for
@@ -18,7 +17,7 @@ func (e *evaluation) addition() (with, without *doc.Value) {
 		return nil, nil
 	}
 	with, without = e.input, e.input
-	for _, list := range containerLists {
+	for _, list := range scope.ContainerLists {
 		var touched, bare []*doc.Value
 		stored := e.stored().Get("spec", list).Members()
 		for _, m := range e.input.Get("spec", list).Members() {

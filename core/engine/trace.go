@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
 )
@@ -16,35 +19,76 @@ const (
 	tracedTotal = 8 << 20
 )
 
-// traceCriteria judges all criteria, also those after the first that fails, on a budget of its own
-// so that it cannot change the verdict.
-func (e *evaluation) traceCriteria(r *rule.Rule) []CriterionTrace {
-	traces := make([]CriterionTrace, len(r.Match.Criteria))
+type ruleTrace struct {
+	forEach  *CriterionTrace
+	criteria []CriterionTrace
+}
+
+// traceRule judges all criteria, also those after the first that fails, on a budget of its own so
+// that it cannot change the verdict.
+func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
+	trace := &ruleTrace{criteria: make([]CriterionTrace, len(r.Match.Criteria))}
 	a := e.begin(r)
+	step := func(t *CriterionTrace, judge func() (bool, *doc.Value, error)) {
+		var typeError error
+		err := e.within(&a, func() {
+			holds, selected, err := judge()
+			if typeError = err; e.env.Scope.Budget.Err() == nil {
+				t.Holds = t.Holds || holds
+				e.show(t, selected)
+			}
+		})
+		if failure := cmp.Or(err, typeError); failure != nil {
+			t.Error = printable(failure.Error(), tracedSize, "")
+		}
+		// A criterion that fails outright says nothing of the others.
+		if !errors.Is(err, budget.ErrSteps) {
+			a.budget.Resume()
+		}
+	}
+	var items []*doc.Value
+	if r.ForEach != nil {
+		trace.forEach = &CriterionTrace{Select: r.ForEach.String(), Values: []*doc.Value{}}
+		step(trace.forEach, func() (bool, *doc.Value, error) {
+			found, err := r.ForEach.Each(&e.env)
+			for _, item := range found {
+				items = append(items, item.Value)
+			}
+			return len(items) > 0, doc.NewList(items...), err
+		})
+	}
 	for i := range r.Match.Criteria {
 		c := &r.Match.Criteria[i]
-		t := CriterionTrace{Select: c.Select.String(), Values: []*doc.Value{}}
-		var selected *doc.Value
-		var typeError error
-		if err := e.within(&a, func() { t.Holds, selected, typeError = c.Judge(&e.env) }); err != nil {
-			t.Holds, typeError = false, err
+		t, subjects := &trace.criteria[c.Index], []*doc.Value{nil}
+		if t.Values = []*doc.Value{}; c.CEL != nil {
+			t.CEL = c.CEL.String()
+		} else {
+			t.Select = c.Select.String()
 		}
-		if typeError != nil {
-			t.Error = typeError.Error()
+		if c.PerItem {
+			subjects = items
 		}
-		if selected.Kind() != doc.List {
-			selected = doc.NewList(selected)
+		for j := 0; j < len(subjects) && (j == 0 || a.budget.Err() == nil); j++ {
+			e.env.Scope.Item = subjects[j]
+			step(t, func() (bool, *doc.Value, error) { return c.Judge(&e.env) })
 		}
-		t.Count = selected.Len()
-		for _, m := range selected.Members()[:min(t.Count, tracedValues)] {
-			if e.traced < tracedTotal {
-				e.traced += tracedSize/16 + m.Value.Size()
-				t.Values = append(t.Values, abridge(m.Value))
-			}
-		}
-		traces[c.Index] = t
 	}
-	return traces
+	e.env.Scope.Item = nil
+	return trace
+}
+
+func (e *evaluation) show(t *CriterionTrace, selected *doc.Value) {
+	if selected.Kind() != doc.List {
+		selected = doc.NewList(selected)
+	}
+	t.Count += selected.Len()
+	for _, m := range selected.Members() {
+		if len(t.Values) == tracedValues || e.traced >= tracedTotal {
+			break
+		}
+		e.traced += tracedSize/16 + m.Value.Size()
+		t.Values = append(t.Values, abridge(m.Value))
+	}
 }
 
 func abridge(v *doc.Value) *doc.Value {
@@ -77,6 +121,8 @@ func (e *evaluation) whyOutOfScope(r *rule.Rule, offLimits string) string {
 		return offLimits
 	case !covers && r.Namespace != e.rules.SystemNamespace():
 		return fmt.Sprintf("the rule is in the namespace %s, and the object is %s", r.Namespace, where)
+	case !covers && r.NamespaceSelector != nil && e.req.Namespace == "":
+		return "the rule has a namespaceSelector, and the object is cluster-scoped"
 	case !covers && r.TargetNamespaces == nil:
 		return "without targetNamespaceRegex a rule in the system namespace covers cluster-scoped objects, and this one is " + where
 	case !covers:

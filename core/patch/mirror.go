@@ -27,12 +27,6 @@ func NewMirror(manifest *doc.Value, series *doc.Series, leftOut func(doc.Pointer
 // Result returns the patched manifest, and whether every change fitted it.
 func (m *Mirror) Result() (*doc.Value, bool) { return m.draft.Value(), !m.misfit }
 
-func (m *Mirror) settle() {
-	if m != nil {
-		m.draft.Settle()
-	}
-}
-
 // follow must be called before c is applied to object.
 func (m *Mirror) follow(c change, object *target) {
 	if m == nil || m.misfit || m.leftOut(pointer(c.steps)) {

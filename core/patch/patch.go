@@ -4,6 +4,7 @@ package patch
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -26,79 +27,55 @@ type operation struct {
 }
 
 // Compile compiles operations, and reports every error under at.
-func Compile(operations []v1beta1.PatchOperation, at *field.Path, scale *selector.Scale) (Patch, field.ErrorList) {
-	var errs field.ErrorList
+func Compile(operations []v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) Patch {
 	compiled := make(Patch, len(operations))
-	for i := 0; i < len(operations) && !scale.Full(); i++ {
-		errs = append(errs, compiled[i].compile(&operations[i], at.Index(i), scale)...)
+	for i := 0; i < len(operations) && !unit.Full(); i++ {
+		compiled[i].compile(&operations[i], at.Index(i), unit)
 	}
-	return compiled, errs
+	return compiled
 }
 
-func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, scale *selector.Scale) (errs field.ErrorList) {
-	switch o.op = spec.Op; o.op {
-	case v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove:
-	default:
-		errs = append(errs, field.NotSupported(at.Child("op"), spec.Op, []v1beta1.PatchOp{v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove}))
+func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) {
+	known := []v1beta1.PatchOp{v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault}
+	if o.op = spec.Op; !slices.Contains(known, o.op) {
+		unit.Report(field.NotSupported(at.Child("op"), spec.Op, known))
+	}
+	if spec.Select != "" {
+		o.selector = unit.Select(at.Child("select"), spec.Select, false)
 	}
 	var err error
-	captures, open := 0, false
-	if spec.Select != "" {
-		if o.selector, err = scale.Compile(spec.Select); err != nil {
-			errs, open = append(errs, field.Invalid(at.Child("select"), spec.Select, err.Error())), true
-		} else {
-			captures, open = o.selector.Captures()
-		}
+	if o.path, err = compilePath(spec.Path); err == nil && o.path.relative && spec.Select == "" {
+		err = errors.New("a path that begins with . needs a select")
+	} else if err == nil {
+		err = selector.CheckKeys(o.path.keys, spec.Select, o.selector)
 	}
-	uncaptured := func(keys int) error {
-		switch {
-		case keys <= captures || open:
-			return nil
-		case spec.Select == "":
-			return fmt.Errorf("#%d needs a select with a wildcard or filter to capture it", keys-1)
-		}
-		return fmt.Errorf("#%d is not captured: each wildcard or filter captures one key, from #0, and the select has %d", keys-1, captures)
+	unit.Check(at.Child("path"), spec.Path, err, o.path.reads)
+
+	if o.merges() && spec.Value == nil {
+		unit.Report(field.Required(at.Child("value"), "there is nothing to merge"))
 	}
-	if o.path, err = compilePath(spec.Path); err == nil {
-		err = uncaptured(o.path.keys)
+	if o.value, err = render.CompileJSON(spec.ValueJSON()); err == nil {
+		err = selector.CheckKeys(o.value.Keys(), spec.Select, o.selector)
 	}
-	if err != nil {
-		errs = append(errs, field.Invalid(at.Child("path"), spec.Path, err.Error()))
-	}
-	if o.value, err = render.CompileValue(spec.Value); err == nil {
-		err = uncaptured(o.value.Keys())
-	}
-	if err != nil {
-		errs = append(errs, field.Invalid(at.Child("value"), field.OmitValueType{}, err.Error()))
-	}
-	return errs
+	unit.Check(at.Child("value"), field.OmitValueType{}, err, o.value.Reads)
 }
 
-// Reads returns the leading keys of the paths that the selects and templates follow.
-func (p Patch) Reads() (paths [][]string) {
-	for i := range p {
-		if paths = append(paths, p[i].value.Reads()...); p[i].selector != nil {
-			paths = append(paths, p[i].selector.Reads()...)
-		}
-	}
-	return paths
-}
+func (o *operation) merges() bool { return o.op == v1beta1.OpMerge || o.op == v1beta1.OpDefault }
 
 // Apply returns the object of env with every operation applied, or an error. Selects and templates
 // see the object as it was before. mirror, which may be nil, is given the same changes.
 func (p Patch) Apply(env *selector.Env, objectType *schema.Type, mirror *Mirror) (*doc.Value, error) {
-	t := target{draft: doc.NewDraft(env.Scope.Object, env.Scope.Series), root: objectType, budget: &env.Scope.Budget}
+	t := target{draft: doc.NewDraft(env.Scope.Object, env.Scope.Series), root: objectType, budget: &env.Scope.Budget, mirror: mirror}
 	for i := range p {
-		if err := p[i].apply(env, &t, mirror); err != nil {
+		if err := p[i].apply(env, &t); err != nil {
 			return nil, fmt.Errorf("spec.patch[%d]: %w", i, err)
 		}
-		t.draft.Settle()
-		mirror.settle()
+		t.settle()
 	}
 	return t.draft.Value(), env.Scope.Budget.Err()
 }
 
-func (o *operation) apply(env *selector.Env, t *target, mirror *Mirror) error {
+func (o *operation) apply(env *selector.Env, t *target) error {
 	items := []selector.Item{{}}
 	if o.selector != nil {
 		var err error
@@ -109,35 +86,28 @@ func (o *operation) apply(env *selector.Env, t *target, mirror *Mirror) error {
 	}
 	in := render.Input{Scope: &env.Scope}
 	var buffer [8]step
-	for i := range items {
-		in.Item = items[i]
-		steps, err := o.path.fill(buffer[:0], &items[i])
+	for _, in.Item = range items {
+		written, err := o.path.fill(buffer[:0], &in)
 		if err != nil {
 			return err
 		}
-		c := change{op: o.op, steps: steps}
-		if o.op != v1beta1.OpRemove {
+		c, exists := change{op: o.op, steps: written}, true
+		if len(written) > 0 && written[0].key == scope.RefsKey {
+			c.steps, exists, err = throughView(written, env.Scope.Object)
+		}
+		if exists && o.op != v1beta1.OpRemove {
 			if c.value, err = o.value.Render(&in); err != nil {
 				return err
 			}
 		}
-		if err = c.checkTarget(); err == nil {
-			mirror.follow(c, t)
-			err = t.apply(c)
+		if exists && o.merges() {
+			err = t.merge(c)
+		} else if exists {
+			err = t.change(c)
 		}
 		if err != nil {
-			return fmt.Errorf("%s %s: %w", o.op, pointer(steps), err)
+			return fmt.Errorf("%s %s: %w", o.op, pointer(written), err)
 		}
-	}
-	return nil
-}
-
-func (c *change) checkTarget() error {
-	switch c.steps[0].key {
-	case "":
-		return errors.New("the path names no field")
-	case scope.RefsKey:
-		return errors.New("synthetic references are not part of the object")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/schema"
+	"dragnet/core/scope"
 )
 
 // stepSteps is the cost of one step of a path.
@@ -21,6 +22,10 @@ type change struct {
 	op    v1beta1.PatchOp
 	steps []step
 	value *doc.Value
+	// conforms says that the value is known to fit its place.
+	conforms bool
+	// upsert lets a replace add a key that is missing.
+	upsert bool
 }
 
 // target is a document that is being patched.
@@ -28,6 +33,26 @@ type target struct {
 	draft  *doc.Draft
 	root   *schema.Type
 	budget *budget.Budget
+	// mirror may be nil.
+	mirror *Mirror
+}
+
+// change makes a change in the document and its mirror.
+func (t *target) change(c change) error {
+	switch {
+	case len(c.steps) == 0 || c.steps[0].key == "":
+		return errors.New("the path names no field")
+	case c.steps[0].key == scope.RefsKey:
+		return errRefs
+	}
+	t.mirror.follow(c, t)
+	return t.apply(c)
+}
+
+func (t *target) settle() {
+	if t.draft.Settle(); t.mirror != nil {
+		t.mirror.draft.Settle()
+	}
 }
 
 // gone is the position of a selected item that an earlier operation removed.
@@ -88,14 +113,14 @@ func (t *target) apply(c change) error {
 				t.open(way).Drop(at)
 			}
 			return nil
-		case c.op == v1beta1.OpReplace && (!last || member == nil):
+		case c.op == v1beta1.OpReplace && !c.upsert && (!last || member == nil):
 			return errMissing
 		case !last && member.IsSet():
 			return fmt.Errorf("%s is %s, not a map or a list", pointer(c.steps[:depth+1]), member.Kind())
 		case container.Kind() == doc.List && at < 0:
 			return fmt.Errorf("%s is a list of %d items, and has no place %q", pointer(c.steps[:depth]), container.Len(), s.key)
 		}
-		v, err := create(containerType, c.steps[depth:], c.value)
+		v, err := create(containerType, c.steps[depth:], &c)
 		if err != nil {
 			return err
 		}
@@ -121,10 +146,13 @@ func (t *target) open(way []int) doc.Editor {
 	return editor
 }
 
-// create returns the value for steps[0] of a container, such that the remaining steps lead to v.
-func create(container *schema.Type, steps []step, v *doc.Value) (*doc.Value, error) {
+// create returns the value for steps[0] of a container, such that the remaining steps lead to that of c.
+func create(container *schema.Type, steps []step, c *change) (*doc.Value, error) {
+	if len(steps) == 1 && c.conforms {
+		return c.value, nil
+	}
 	if len(steps) == 1 {
-		return container.Conform(steps[0].key, v)
+		return container.Conform(steps[0].key, c.value)
 	}
 	parent, next := container.Child(steps[0].key), steps[1].key
 	at, isIndex := index(next)
@@ -133,10 +161,10 @@ func create(container *schema.Type, steps []step, v *doc.Value) (*doc.Value, err
 	case form == schema.List && !first:
 		return nil, fmt.Errorf("%q is an empty list, and has no place %q", steps[0].key, next)
 	case form == schema.List, form == schema.Unknown && first:
-		item, err := create(parent, steps[1:], v)
+		item, err := create(parent, steps[1:], c)
 		return doc.NewList(item), err
 	case form == schema.Map, form == schema.Struct, form == schema.Unknown:
-		member, err := create(parent, steps[1:], v)
+		member, err := create(parent, steps[1:], c)
 		return doc.NewObject(doc.Member{Key: next, Value: member}), err
 	default:
 		return nil, fmt.Errorf("%q takes %s, and has no members", steps[0].key, form)

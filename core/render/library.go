@@ -8,6 +8,9 @@ import (
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
+
+	"dragnet/core/doc"
+	"dragnet/core/funcs"
 )
 
 // builtins are the functions of text/template that are used as they are, since they take constant time.
@@ -54,8 +57,31 @@ var library = sync.OnceValue(func() map[string]function {
 		f.prints = slices.Contains([]string{"print", "println", "printf", "toString", "quote", "squote", "html", "js", "urlquery"}, name)
 		all[name] = f
 	}
+	for name, f := range funcs.All() {
+		all[name] = function{plain: shared(f), price: plus(fixed(f.Steps), deep(slowText, 1))}
+	}
 	return all
 })
+
+// shared adapts a function that selects have too. Undefined is a missing value.
+func shared(f funcs.Function) any {
+	call := func(args ...any) (any, error) {
+		values := make([]*doc.Value, len(args))
+		for i, arg := range args {
+			var err error
+			if text, isText := arg.(string); isText {
+				values[i] = doc.NewString(text)
+			} else if values[i], err = doc.FromGo(arg); err != nil {
+				return nil, err
+			}
+		}
+		return f.Call(values).Go(), nil
+	}
+	if f.Arity == 1 {
+		return func(a any) (any, error) { return call(a) }
+	}
+	return func(a, b any) (any, error) { return call(a, b) }
+}
 
 // bind returns the function as m calls it: paid for first, so that it cannot outrun the budget.
 func (f function) bind(m *machine) any {
@@ -69,6 +95,8 @@ func (f function) bind(m *machine) any {
 		return func(a string) string { f.pay(m, a); return call(a) }
 	case func(string, string) string:
 		return func(a, b string) string { f.pay(m, a, b); return call(a, b) }
+	case func(any, any) (any, error):
+		return func(a, b any) (any, error) { f.pay(m, a, b); return call(a, b) }
 	}
 	target := reflect.ValueOf(plain)
 	variadic := target.Type().IsVariadic()
@@ -92,7 +120,7 @@ func (f function) bind(m *machine) any {
 
 func (f function) pay(m *machine, args ...any) {
 	if f.prints && slices.ContainsFunc(args, func(arg any) bool { return arg == nil }) {
-		panic(errMissing)
+		panic(ErrMissing)
 	}
 	m.spend(f.price(args))
 }

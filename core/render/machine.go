@@ -22,9 +22,10 @@ type machine struct {
 	template *template.Template
 	mutates  bool
 
-	budget *budget.Budget
-	data   data
-	out    []byte
+	budget   *budget.Budget
+	data     data
+	printing func(string)
+	out      []byte
 	// holes is what the actions of a YAML value printed; out has a marker for each.
 	holes []hole
 	// failure is the cause of an error of Dragnet's own functions, without text/template's wrapping.
@@ -59,12 +60,13 @@ func (m *machine) release() {
 		m.out, m.holes = nil, nil
 	}
 	clear(m.holes)
+	m.printing = nil
 	m.budget, m.data, m.out, m.holes, m.failure = nil, data{}, m.out[:0], m.holes[:0], nil
 	m.program.machines.Put(m)
 }
 
 func (m *machine) run(in *Input) error {
-	m.budget = &in.Scope.Budget
+	m.budget, m.printing = &in.Scope.Budget, in.Printing
 	m.runs++
 	if m.fill(in); !m.budget.Spend(m.program.bodies[mainName]) {
 		return m.budget.Err()
@@ -76,7 +78,7 @@ func (m *machine) run(in *Input) error {
 	case m.failure != nil:
 		return m.failure
 	case err != nil:
-		return tidy(err)
+		return tidyError{err}
 	}
 	return nil
 }
@@ -126,7 +128,8 @@ func (m *machine) loop(steps int, over any) any {
 	return over
 }
 
-var errMissing = errors.New("a missing value cannot be printed; give it a default")
+// ErrMissing is the cause of a template's failure if it printed a missing value.
+var ErrMissing = errors.New("a missing value cannot be printed; give it a default")
 
 // text returns v as an action prints it.
 func (m *machine) text(v any) string {
@@ -148,13 +151,16 @@ func (m *machine) print(what string, v any) string { return m.printSyntax(plainT
 
 func (m *machine) printSyntax(d dialect, what string, v any) string {
 	if v == nil {
-		m.fail(fmt.Errorf("{{ %s }}: %w", what, errMissing))
+		m.fail(fmt.Errorf("{{ %s }}: %w", what, ErrMissing))
 	}
 	h, isLaidOut := v.(hole)
 	if !isLaidOut {
 		h.text = m.text(v)
 	}
 	if !m.program.asYAML {
+		if m.printing != nil {
+			m.printing(h.text)
+		}
 		return h.text
 	}
 	m.spend(len(h.text) / budget.BytesPerStep)
@@ -173,7 +179,7 @@ func (m *machine) printSyntax(d dialect, what string, v any) string {
 // layOut keeps the indentation apart from the text, as it belongs to the YAML around it.
 func (m *machine) layOut(function string, args ...any) hole {
 	if len(args) == 0 || args[len(args)-1] == nil {
-		m.fail(fmt.Errorf("%s: %w", function, errMissing))
+		m.fail(fmt.Errorf("%s: %w", function, ErrMissing))
 	}
 	h, isLaidOut := args[len(args)-1].(hole)
 	if !isLaidOut {

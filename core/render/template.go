@@ -5,8 +5,8 @@
 package render
 
 import (
-	"errors"
 	"fmt"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,6 +26,8 @@ type Input struct {
 	Scope *scope.Scope
 	// Item is the current result of the operation's select, if it has one.
 	Item selector.Item
+	// Printing, if set, is given the text that each action of a Text prints.
+	Printing func(text string)
 
 	// target is the last .Target, which serves again while the template and the object are the same.
 	target   any
@@ -62,7 +64,7 @@ func compile(source string, asYAML bool) (*program, error) {
 	tree := parse.New(mainName)
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(source, "", "", p.trees); err != nil {
-		return nil, tidy(err)
+		return nil, tidyError{err}
 	}
 	p.namesRefs = strings.Contains(source, scope.RefsKey)
 	for _, tree := range p.trees {
@@ -82,9 +84,18 @@ func (p *program) expandKey(match string) string {
 	return fmt.Sprintf("(index $.SelectKeyParts %d)", n)
 }
 
-func tidy(err error) error {
-	return errors.New(prefix.ReplaceAllString(err.Error(), "line $1: "))
+// tidyError is an error of text/template, without the name that it gives the template.
+type tidyError struct{ error }
+
+func (e tidyError) Error() string { return prefix.ReplaceAllString(e.error.Error(), "line $1: ") }
+
+// Is recognises text/template's words for a missing value that is given to a function or read further.
+func (e tidyError) Is(target error) bool {
+	text := e.error.Error()
+	return target == ErrMissing && (strings.Contains(text, "invalid value; expected ") || strings.Contains(text, "nil pointer evaluating "))
 }
+
+func (e tidyError) Unwrap() error { return e.error }
 
 // Text is a template whose output is used as it is.
 type Text struct {
@@ -106,6 +117,38 @@ func compileText(source string) (*Text, error) {
 		return nil, err
 	}
 	return &Text{program: p}, nil
+}
+
+// Keys returns how many captured keys the template needs for its .#N.
+func (t *Text) Keys() int { return t.program.keyCount() }
+
+func (p *program) keyCount() int {
+	if p == nil {
+		return 0
+	}
+	return p.keys
+}
+
+// SplitActions yields the text before each action of source with that action, then the rest.
+func SplitActions(source string) iter.Seq2[string, string] {
+	return func(yield func(text, action string) bool) {
+		for {
+			start := strings.Index(source, "{{")
+			if start < 0 {
+				yield(source, "")
+				return
+			}
+			// An action that is not closed takes the rest, and fails to compile.
+			end := len(source)
+			if found := action.FindStringIndex(source[start:]); found != nil {
+				end = start + found[1]
+			}
+			if !yield(source[:start], source[start:end]) {
+				return
+			}
+			source = source[end:]
+		}
+	}
 }
 
 // Reads returns the leading keys of what the template reads of .Target.

@@ -20,6 +20,10 @@ type Value struct {
 	program  *program
 	// shape is the YAML around the actions, if that is always the same.
 	shape *shape
+
+	// tree is set instead of program for a value written as YAML, and texts lists its templates.
+	tree  *tree
+	texts []*Text
 }
 
 // CompileValue parses a template, and as much of the YAML as is known before it runs.
@@ -70,23 +74,33 @@ func (p *program) skeleton() string {
 
 // Keys returns how many captured keys the template needs for its .#N.
 func (v *Value) Keys() int {
-	if v.program == nil {
-		return 0
+	keys := v.program.keyCount()
+	for _, text := range v.texts {
+		keys = max(keys, text.Keys())
 	}
-	return v.program.keys
+	return keys
 }
 
 // Reads returns the leading keys of what the template reads of .Target.
-func (v *Value) Reads() [][]string { return v.program.targetPaths() }
+func (v *Value) Reads() [][]string {
+	paths := v.program.targetPaths()
+	for _, text := range v.texts {
+		paths = append(paths, text.Reads()...)
+	}
+	return paths
+}
 
 // Render runs the template, and takes the size of the result from the rule's output budget.
 func (v *Value) Render(in *Input) (*doc.Value, error) {
+	var err error
 	result := v.constant
 	if v.program != nil {
-		var err error
-		if result, err = v.execute(in); err != nil {
-			return nil, err
-		}
+		result, err = v.execute(in)
+	} else if v.tree != nil {
+		result, err = v.tree.render(in)
+	}
+	if err != nil {
+		return nil, err
 	}
 	in.Scope.Budget.Write(result.Size())
 	return result, in.Scope.Budget.Err()

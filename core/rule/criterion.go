@@ -7,16 +7,21 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/budget"
+	"dragnet/core/celexpr"
 	"dragnet/core/doc"
 	"dragnet/core/pattern"
+	"dragnet/core/scope"
 	"dragnet/core/selector"
 )
 
-// Criterion is one compiled entry of match.
+// Criterion is one compiled entry of match. It has either Select or CEL.
 type Criterion struct {
 	// Index is its place in the rule as written.
 	Index  int
 	Select *selector.Select
+	CEL    *celexpr.Expression
+	// PerItem says that it reads the item of forEach.
+	PerItem bool
 
 	values  []string // sorted
 	pattern *pattern.Pattern
@@ -24,30 +29,43 @@ type Criterion struct {
 	negate  bool
 }
 
-func (c *Criterion) compile(spec *v1beta1.Criterion, at *field.Path, scale *selector.Scale) field.ErrorList {
-	c.all, c.negate = spec.MatchFor == v1beta1.MatchAll, spec.Negate
-	errs := optional(at.Child("matchFor"), spec.MatchFor, v1beta1.MatchAny, v1beta1.MatchAll)
-	var err error
-	if spec.Select == "" {
-		errs = append(errs, field.Required(at.Child("select"), "a criterion needs a select, such as $.kind"))
-	} else if c.Select, err = scale.Compile(spec.Select); err != nil {
-		errs = append(errs, field.Invalid(at.Child("select"), spec.Select, err.Error()))
-	}
+func (c *compiler) compileCriterion(spec *v1beta1.Criterion, at *field.Path) Criterion {
+	k := Criterion{all: spec.MatchFor == v1beta1.MatchAll, negate: spec.Negate}
+	optional(c, at.Child("matchFor"), spec.MatchFor, v1beta1.MatchAny, v1beta1.MatchAll)
 	if spec.MatchRegex != nil {
-		if c.pattern, err = pattern.Compile(*spec.MatchRegex); err == nil {
-			err = scale.Add(c.pattern.Size())
-		}
-		if err != nil {
-			errs = append(errs, field.Invalid(at.Child("matchRegex"), *spec.MatchRegex, err.Error()))
-		}
+		k.pattern = c.pattern(at.Child("matchRegex"), *spec.MatchRegex)
 	}
 	switch {
 	case spec.MatchValue != nil:
-		c.values, c.pattern = []string{*spec.MatchValue}, nil
+		k.values, k.pattern = []string{*spec.MatchValue}, nil
 	case len(spec.MatchValues) > 0:
-		c.values, c.pattern = slices.Sorted(slices.Values(spec.MatchValues)), nil
+		k.values, k.pattern = slices.Sorted(slices.Values(spec.MatchValues)), nil
 	}
-	return errs
+	switch {
+	case spec.CEL != "" && (spec.Select != "" || k.compares()):
+		c.Report(field.Forbidden(at.Child("cel"), "a criterion with cel has no select, matchValue, matchValues or matchRegex"))
+	case spec.CEL != "":
+		c.compileCEL(&k, spec.CEL, at.Child("cel"))
+	case spec.Select == "":
+		c.Report(field.Required(at.Child("select"), "a criterion needs a select, such as $.kind, or cel"))
+	default:
+		k.Select = c.Select(at.Child("select"), spec.Select, c.spec.ForEach != "")
+		k.PerItem = k.Select != nil && k.Select.UsesItem()
+	}
+	return k
+}
+
+func (c *compiler) compileCEL(k *Criterion, source string, at *field.Path) {
+	var err error
+	if k.CEL, err = celexpr.Compile(source); err != nil {
+		c.Check(at, source, err, nil)
+		c.Weigh(at, 500+len(source))
+		return
+	}
+	if k.PerItem = k.CEL.UsesItem(); k.PerItem && c.spec.ForEach == "" {
+		c.Report(field.Invalid(at, source, "item exists only in a rule with forEach"))
+	}
+	c.Weigh(at, k.CEL.Weight())
 }
 
 func (c *Criterion) compares() bool { return c.values != nil || c.pattern != nil }
@@ -55,8 +73,32 @@ func (c *Criterion) compares() bool { return c.values != nil || c.pattern != nil
 // Judge returns the verdict, what the select yielded, and its type error, which counts as no
 // result. The verdict means nothing once the budget is spent.
 func (c *Criterion) Judge(env *selector.Env) (holds bool, selected *doc.Value, typeError error) {
+	if s := &env.Scope; c.CEL != nil {
+		holds = c.CEL.Holds(func(name string) *doc.Value { return celVariable(s, name) }, &s.Budget)
+		return holds != c.negate, doc.NewBool(holds), nil
+	}
 	selected, typeError = c.Select.Value(env)
 	return c.accepts(selected, &env.Scope.Budget) != c.negate, selected, typeError
+}
+
+func celVariable(s *scope.Scope, name string) *doc.Value {
+	switch name {
+	case celexpr.Object:
+		// As in Kubernetes' own policies, a DELETE has only an oldObject.
+		if s.Deleting {
+			return nil
+		}
+		return s.Object
+	case celexpr.OldObject:
+		return s.Ref(scope.OldObject)
+	case celexpr.Request:
+		return s.Ref(scope.Request)
+	case celexpr.NamespaceObject:
+		return s.Ref(scope.Namespace)
+	case celexpr.Params:
+		return s.Ref(scope.Params)
+	}
+	return s.Item
 }
 
 func (c *Criterion) accepts(selected *doc.Value, b *budget.Budget) bool {
@@ -85,4 +127,17 @@ func (c *Criterion) acceptsOne(result *doc.Value, b *budget.Budget) bool {
 		return c.pattern.Matches(selector.Text(result, b), b)
 	}
 	return true
+}
+
+// Culprits returns the results of a list that each make the criterion hold, such as the images that
+// match a pattern. There are none if it holds for the list as a whole, or for something missing.
+func (c *Criterion) Culprits(env *selector.Env) (culprits []*doc.Value) {
+	if _, selected, _ := c.Judge(env); selected.Kind() == doc.List && c.all == c.negate {
+		for _, result := range selected.Members() {
+			if c.acceptsOne(result.Value, &env.Scope.Budget) != c.negate {
+				culprits = append(culprits, result.Value)
+			}
+		}
+	}
+	return culprits
 }

@@ -22,7 +22,7 @@ var modRuleType = sync.OnceValue(func() *schema.Type { return schema.For(reflect
 
 // Load decodes and compiles a ModRule given as JSON, and reports the errors of both. adjust, which
 // may be nil, can change the rule in between.
-func Load(data []byte, adjust func(*v1beta1.ModRule)) (*Rule, field.ErrorList) {
+func Load(data []byte, systemNamespace string, adjust func(*v1beta1.ModRule)) (*Rule, field.ErrorList) {
 	modRule, errs := Decode(data)
 	if modRule == nil {
 		return nil, errs
@@ -30,7 +30,7 @@ func Load(data []byte, adjust func(*v1beta1.ModRule)) (*Rule, field.ErrorList) {
 	if adjust != nil {
 		adjust(modRule)
 	}
-	compiled, more := Compile(modRule)
+	compiled, more := Compile(modRule, systemNamespace)
 	// A field of the wrong type was left out, and would be reported again as missing.
 	more = slices.DeleteFunc(more, func(later *field.Error) bool {
 		return slices.ContainsFunc(errs, func(first *field.Error) bool {

@@ -28,44 +28,55 @@ type Need struct {
 	Pattern *pattern.Pattern
 }
 
-func compileMatch(specs []v1beta1.Criterion, at *field.Path, scale *selector.Scale) (Match, field.ErrorList) {
-	var errs field.ErrorList
-	m := Match{Criteria: make([]Criterion, len(specs))}
-	for i := 0; i < len(specs) && !scale.Full(); i++ {
-		m.Criteria[i].Index = i
-		errs = append(errs, m.Criteria[i].compile(&specs[i], at.Index(i), scale)...)
+func (c *compiler) compileMatch() {
+	if c.spec.ForEach != "" {
+		c.ForEach = c.Select(c.at.Child("forEach"), c.spec.ForEach, false)
+	} else if len(c.spec.Match) == 0 {
+		c.Report(field.Required(c.at.Child("match"), "a rule needs at least one criterion"))
 	}
-	if len(errs) > 0 || scale.Full() {
-		return Match{}, errs
+	c.Match = c.compileCriteria(c.spec.Match, c.at.Child("match"))
+	c.Match.Needs = append(c.Match.Needs, c.namespaceNeeds()...)
+}
+
+func (c *compiler) compileCriteria(specs []v1beta1.Criterion, at *field.Path) Match {
+	m := Match{Criteria: make([]Criterion, len(specs))}
+	for i := 0; i < len(specs) && !c.Full(); i++ {
+		m.Criteria[i] = c.compileCriterion(&specs[i], at.Index(i))
+		m.Criteria[i].Index = i
+	}
+	if len(c.Errors) > 0 {
+		return Match{}
 	}
 	// The store tests needs ahead of all criteria. Trying theirs first here too means that a rule
-	// which it passes over could not have run out of budget on another.
+	// which it passes over could not have failed on another. What can fail outright comes last.
 	ranks := make([]int, len(specs))
 	for i := range m.Criteria {
-		needs := m.Criteria[i].needs()
-		m.Needs = append(m.Needs, needs...)
-		switch {
-		case len(needs) == 0 && !m.Criteria[i].Select.Plain():
+		k := &m.Criteria[i]
+		needs := k.needs()
+		switch m.Needs = append(m.Needs, needs...); {
+		case k.CEL != nil || !k.Select.Shared():
+			ranks[i] = 3
+		case len(needs) == 0 && !k.Select.Plain():
 			ranks[i] = 2
 		case len(needs) > 0 && (!needs[0].Select.Plain() || needs[0].Pattern != nil):
 			ranks[i] = 1
 		}
 	}
 	slices.SortStableFunc(m.Criteria, func(a, b Criterion) int { return ranks[a.Index] - ranks[b.Index] })
-	return m, nil
+	return m
 }
 
 func (c *Criterion) needs() []Need {
-	if c.negate {
+	if c.negate || c.CEL != nil {
 		return nil
 	}
 	var needs []Need
-	if c.compares() {
+	if c.compares() && c.Select.Shared() {
 		needs = append(needs, Need{Select: c.Select, Values: c.values, Pattern: c.pattern})
-		if !c.Select.Branches() {
-			// An expression may be compared with "false".
-			return needs
-		}
+	}
+	if c.compares() && !c.Select.Branches() {
+		// An expression may be compared with "false".
+		return needs
 	}
 	for _, condition := range c.Select.Conditions() {
 		need := Need{Values: condition.Values}
@@ -74,18 +85,20 @@ func (c *Criterion) needs() []Need {
 			need.Whole = condition.Whole
 			need.Pattern, err = pattern.Compile(condition.Pattern)
 		}
-		if err == nil {
+		if err == nil && need.Select.Shared() {
 			needs = append(needs, need)
 		}
 	}
 	return needs
 }
 
-// Holds reports whether every criterion holds. The verdict means nothing once the budget is spent.
-func (m *Match) Holds(env *selector.Env) bool {
+// holds judges the criteria on the item of forEach, or else all the others.
+func (m *Match) holds(env *selector.Env, perItem bool) bool {
 	for i := range m.Criteria {
-		if holds, _, _ := m.Criteria[i].Judge(env); !holds {
-			return false
+		if c := &m.Criteria[i]; c.PerItem == perItem {
+			if holds, _, _ := c.Judge(env); !holds {
+				return false
+			}
 		}
 	}
 	return true

@@ -12,6 +12,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/scope"
 	"dragnet/core/selector"
 )
 
@@ -40,6 +41,11 @@ var defaultGroups = map[string]string{
 	"clusterrolebindings": rbac, "clusterroles": rbac, "rolebindings": rbac, "roles": rbac,
 }
 
+var workloads = []Resource{
+	{Group: "apps", Name: "daemonsets"}, {Group: "apps", Name: "deployments"}, {Group: "apps", Name: "replicasets"}, {Group: "apps", Name: "statefulsets"},
+	{Group: "batch", Name: "cronjobs"}, {Group: "batch", Name: "jobs"}, {Name: "replicationcontrollers"},
+}
+
 // subresourceOf names the subresources whose requests carry a kind of their own.
 var subresourceOf = map[string]string{
 	"Scale": "scale", "Eviction": "eviction", "Binding": "binding", "TokenRequest": "token",
@@ -52,15 +58,18 @@ type reach struct {
 	stated []Resource
 	// namesKind says that the criteria choose the kinds, rather than leave out some.
 	namesKind bool
+	// readsPod says that the rule reads a view of the pod template.
+	readsPod bool
 }
 
 var resourceSyntax = regexp.MustCompile(`^([a-z0-9][-a-z0-9]*)(?:\.([a-z0-9][-.a-z0-9]*))?(?:/([a-z0-9][-a-z0-9]*))?$`)
 
-func (r *Rule) compileReach(spec *v1beta1.ModRuleSpec, at *field.Path) (errs field.ErrorList) {
-	for i, text := range spec.Resources {
+func (c *compiler) compileReach() {
+	r := c.Rule
+	for i, text := range c.spec.Resources {
 		parts := resourceSyntax.FindStringSubmatch(text)
 		if parts == nil {
-			errs = append(errs, field.Invalid(at.Child("resources").Index(i), text,
+			c.Report(field.Invalid(c.at.Child("resources").Index(i), text,
 				"must be a plural name in lower case, with an optional group and subresource, as in pods/exec or deployments.apps/scale"))
 			continue
 		}
@@ -78,7 +87,7 @@ func (r *Rule) compileReach(spec *v1beta1.ModRuleSpec, at *field.Path) (errs fie
 		return readsOnlyType(n.Select) && n.Select.Plain() && (n.Pattern == nil || len(n.Pattern.Required()) > 0) &&
 			(n.Select.Reads()[0][0] == "kind" || !slices.ContainsFunc(n.Values, isBuiltIn))
 	})
-	return errs
+	r.reach.readsPod = slices.ContainsFunc(r.own.refs, scope.IsView)
 }
 
 // isBuiltIn recognises the versions whose groups hold resources of KubeMod's list. Naming only such
@@ -94,7 +103,7 @@ func isBuiltIn(apiVersion string) bool {
 }
 
 func readsOnlyType(s *selector.Select) bool {
-	return !slices.ContainsFunc(s.Reads(), func(path []string) bool {
+	return s != nil && !s.UsesItem() && !slices.ContainsFunc(s.Reads(), func(path []string) bool {
 		return len(path) != 1 || path[0] != "kind" && path[0] != "apiVersion"
 	})
 }
@@ -115,6 +124,9 @@ func (r *Rule) Takes(resource Resource) bool {
 		return false
 	case r.reach.namesKind:
 		return true
+	case r.reach.readsPod:
+		// A patched template shows as drift in GitOps tools, while a rejection is best given early.
+		return resource == Resource{Name: "pods"} || r.Type == v1beta1.TypeReject && slices.Contains(workloads, resource)
 	}
 	group, listed := defaultGroups[resource.Name]
 	return listed && group == resource.Group

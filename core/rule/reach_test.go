@@ -14,7 +14,7 @@ import (
 func load(t *testing.T, spec string) *rule.Rule {
 	v, err := yamldoc.Parse("spec: " + spec)
 	require.NoError(t, err)
-	r, errs := rule.Load(v.JSON(), nil)
+	r, errs := rule.Load(v.JSON(), "system", nil)
 	require.Empty(t, errs)
 	return r
 }
@@ -37,17 +37,20 @@ func TestHears(t *testing.T) {
 	const reject, patch = `{type: Reject, `, `{type: Patch, patch: [{op: remove, path: /a}], `
 	keys := map[string]string{}
 	for spec, want := range map[string]string{
-		reject + `match: [{select: $.kind, matchValue: Pod}]}`:                                    "pods pods/resize",
-		patch + `match: [{select: $.kind, matchValue: Pod}]}`:                                     "pods",
-		patch + `match: [{select: 'kind in ["Widget", "Event"] && $.spec.a > 1'}]}`:               "events widgets.a.io",
-		patch + `match: [{select: $.kind, matchRegex: '^Wid'}]}`:                                  "widgets.a.io",
-		patch + `match: [{select: $.kind, matchRegex: '.*'}]}`:                                    "pods secrets deployments.apps",
-		patch + `match: [{select: $.metadata.name}]}`:                                             "pods secrets deployments.apps",
-		patch + `match: [{select: $.kind != "Secret"}]}`:                                          "pods deployments.apps",
-		patch + `match: [{select: $.apiVersion, matchValue: v1}]}`:                                "pods secrets",
-		patch + `match: [{select: $.apiVersion, matchValue: a.io/v1}]}`:                           "widgets.a.io",
-		patch + `match: [{select: '$.kind == "Widget" || $.spec.a'}]}`:                            "pods secrets deployments.apps",
-		reject + `resources: [pods/exec, deployments/scale], match: [{select: $.metadata.name}]}`: "pods/exec deployments.apps/scale",
+		reject + `match: [{select: $.kind, matchValue: Pod}]}`:                                          "pods pods/resize",
+		patch + `match: [{select: $.kind, matchValue: Pod}]}`:                                           "pods",
+		patch + `match: [{select: 'kind in ["Widget", "Event"] && $.spec.a > 1'}]}`:                     "events widgets.a.io",
+		patch + `match: [{select: $.kind, matchRegex: '^Wid'}]}`:                                        "widgets.a.io",
+		patch + `match: [{select: $.kind, matchRegex: '.*'}]}`:                                          "pods secrets deployments.apps",
+		patch + `match: [{select: $.metadata.name}]}`:                                                   "pods secrets deployments.apps",
+		patch + `match: [{select: $.kind != "Secret"}]}`:                                                "pods deployments.apps",
+		patch + `match: [{select: $.apiVersion, matchValue: v1}]}`:                                      "pods secrets",
+		patch + `match: [{select: $.apiVersion, matchValue: a.io/v1}]}`:                                 "widgets.a.io",
+		patch + `match: [{select: '$.kind == "Widget" || $.spec.a'}]}`:                                  "pods secrets deployments.apps",
+		reject + `forEach: $.syntheticRefs.containers}`:                                                 "pods pods/resize deployments.apps",
+		patch + `match: [{select: $.syntheticRefs.podSpec}]}`:                                           "pods",
+		patch + `match: [{select: $.syntheticRefs.podSpec}, {select: $.kind, matchValue: Deployment}]}`: "deployments.apps",
+		reject + `resources: [pods/exec, deployments/scale], match: [{select: $.metadata.name}]}`:       "pods/exec deployments.apps/scale",
 	} {
 		r := load(t, spec)
 		var heard []string

@@ -3,9 +3,11 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -22,23 +24,33 @@ type Rule struct {
 	UID             types.UID
 	Generation      int64
 	Type            v1beta1.RuleType
+	Action          v1beta1.Action
 	Tier            int
 	Operations      []v1beta1.Operation
-	// FailurePolicy is empty unless the rule states one.
+	// FailurePolicy is empty unless the rule states one. It is Ignore for a rule that does not enforce.
 	FailurePolicy v1beta1.FailurePolicy
 	// TargetNamespaces is nil unless the rule has a targetNamespaceRegex.
 	TargetNamespaces *pattern.Pattern
+	// NamespaceSelector is nil unless the rule has one. It must not be changed.
+	NamespaceSelector *metav1.LabelSelector
 
 	Match Match
+	// ForEach may be nil.
+	ForEach       *selector.Select
+	Exceptions    []Exception
+	AllowExisting bool
+	Lookups       []Lookup
+
 	// Patch is set for a Patch rule, and Message for a Reject rule.
 	Patch   patch.Patch
 	Message *render.Text
 
-	// Weight goes with the rule's memory; see selector.Scale.
+	// Weight goes with the rule's memory; see selector.Unit.
 	Weight int
 
 	id    string
 	reach reach
+	own   own
 }
 
 // ID returns "NAMESPACE/NAME".
@@ -49,86 +61,102 @@ func (r *Rule) RunsOn(operation v1beta1.Operation) bool {
 	return slices.Contains(r.Operations, operation)
 }
 
+// compiler fills in a rule from its spec.
+type compiler struct {
+	*Rule
+	selector.Unit
+	spec *v1beta1.ModRuleSpec
+	at   *field.Path
+	// confined says that the rule is outside the system namespace, and so reaches no other.
+	confined bool
+}
+
 // Compile returns the rule, or every error with the path of its field.
-func Compile(modRule *v1beta1.ModRule) (*Rule, field.ErrorList) {
-	spec, at := &modRule.Spec, field.NewPath("spec")
-	r := &Rule{
+func Compile(modRule *v1beta1.ModRule, systemNamespace string) (*Rule, field.ErrorList) {
+	spec := &modRule.Spec
+	c := &compiler{spec: spec, at: field.NewPath("spec"), confined: modRule.Namespace != systemNamespace, Rule: &Rule{
 		Namespace: modRule.Namespace, Name: modRule.Name, UID: modRule.UID, Generation: modRule.Generation,
-		Type: spec.Type, Tier: int(spec.ExecutionTier), Operations: slices.Clone(spec.Operations()),
-		FailurePolicy: spec.FailurePolicy,
-		id:            modRule.Namespace + "/" + modRule.Name,
+		Type: spec.Type, Action: cmp.Or(spec.Action, v1beta1.Enforce), Tier: int(spec.ExecutionTier),
+		Operations: slices.Clone(spec.Operations()), FailurePolicy: spec.FailurePolicy, AllowExisting: spec.AllowExisting,
+		id: modRule.Namespace + "/" + modRule.Name,
+	}}
+	c.compileScope()
+	c.compileLookups()
+	c.compileMatch()
+	c.compileExceptions()
+	c.compileAction()
+	c.checkRefs()
+	c.compileReach()
+	if len(c.Errors) > 0 {
+		return nil, c.Errors[:min(len(c.Errors), maxErrors)]
 	}
-	var scale selector.Scale
-	errs := slices.Concat(
-		oneOf(at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject),
-		r.compileScope(spec, at),
-		r.compileMatch(spec, at, &scale),
-		r.compileAction(spec, at, &scale),
-		r.compileReach(spec, at),
-	)
-	if len(errs) > 0 {
-		return nil, errs[:min(len(errs), maxErrors)]
-	}
-	if r.Weight = scale.Total; r.TargetNamespaces != nil {
-		r.Weight += r.TargetNamespaces.Size()
-	}
-	return r, nil
+	c.Rule.Weight = c.Unit.Weight
+	return c.Rule, nil
 }
 
-func oneOf[T ~string](at *field.Path, value T, allowed ...T) field.ErrorList {
-	if slices.Contains(allowed, value) {
-		return nil
+func oneOf[T ~string](c *compiler, at *field.Path, value T, allowed ...T) {
+	if !slices.Contains(allowed, value) {
+		c.Report(field.NotSupported(at, value, allowed))
 	}
-	return field.ErrorList{field.NotSupported(at, value, allowed)}
 }
 
-func optional[T ~string](at *field.Path, value T, allowed ...T) field.ErrorList {
-	if value == "" {
-		return nil
+func optional[T ~string](c *compiler, at *field.Path, value T, allowed ...T) {
+	if value != "" {
+		oneOf(c, at, value, allowed...)
 	}
-	return oneOf(at, value, allowed...)
 }
 
-func (r *Rule) compileScope(spec *v1beta1.ModRuleSpec, at *field.Path) field.ErrorList {
-	errs := optional(at.Child("failurePolicy"), spec.FailurePolicy, v1beta1.Fail, v1beta1.Ignore)
+func (c *compiler) pattern(at *field.Path, source string) *pattern.Pattern {
+	p, err := pattern.Compile(source)
+	if c.Check(at, source, err, nil); err == nil {
+		c.Weigh(at, p.Size())
+	}
+	return p
+}
+
+func (c *compiler) compileScope() {
+	spec, at := c.spec, c.at
+	oneOf(c, at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject)
+	optional(c, at.Child("action"), spec.Action, v1beta1.Enforce, v1beta1.Warn, v1beta1.Audit)
+	optional(c, at.Child("failurePolicy"), spec.FailurePolicy, v1beta1.Fail, v1beta1.Ignore)
+	if c.Action != v1beta1.Enforce {
+		c.FailurePolicy = v1beta1.Ignore
+	}
 	for i, operation := range spec.AdmissionOperations {
-		errs = append(errs, oneOf(at.Child("admissionOperations").Index(i), operation, v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect)...)
+		oneOf(c, at.Child("admissionOperations").Index(i), operation, v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect)
 	}
 	if spec.ExecutionTier < v1beta1.MinTier || spec.ExecutionTier > v1beta1.MaxTier {
-		errs = append(errs, field.Invalid(at.Child("executionTier"), spec.ExecutionTier,
-			fmt.Sprintf("must be from %d to %d", v1beta1.MinTier, v1beta1.MaxTier)))
+		c.Report(field.Invalid(at.Child("executionTier"), spec.ExecutionTier, fmt.Sprintf("must be from %d to %d", v1beta1.MinTier, v1beta1.MaxTier)))
 	}
 	if spec.TargetNamespaceRegex != "" {
-		var err error
-		if r.TargetNamespaces, err = pattern.Compile(spec.TargetNamespaceRegex); err != nil {
-			errs = append(errs, field.Invalid(at.Child("targetNamespaceRegex"), spec.TargetNamespaceRegex, err.Error()))
+		c.TargetNamespaces = c.pattern(at.Child("targetNamespaceRegex"), spec.TargetNamespaceRegex)
+	}
+	c.compileNamespaceSelector()
+}
+
+func (c *compiler) compileAction() {
+	spec, at := c.spec, c.at
+	c.Patch = patch.Compile(spec.Patch, at.Child("patch"), &c.Unit)
+	var err error
+	if c.Message, err = render.CompileText(spec.RejectMessage); err == nil {
+		keys := c.Message.Keys()
+		if c.ForEach != nil && !c.ForEach.Branches() && keys == 1 {
+			keys = 0 // the index in the list that forEach names
+		}
+		err = selector.CheckKeys(keys, spec.ForEach, c.ForEach)
+	}
+	c.Check(at.Child("rejectMessage"), field.OmitValueType{}, err, c.Message.Reads)
+
+	only := func(ruleType, other v1beta1.RuleType, name string, isSet bool) {
+		if c.Type == other && isSet {
+			c.Report(field.Forbidden(at.Child(name), fmt.Sprintf("only a %s rule has this field", ruleType)))
 		}
 	}
-	return errs
-}
-
-func (r *Rule) compileMatch(spec *v1beta1.ModRuleSpec, at *field.Path, scale *selector.Scale) (errs field.ErrorList) {
-	if len(spec.Match) == 0 {
-		return field.ErrorList{field.Required(at.Child("match"), "a rule needs at least one criterion")}
+	only(v1beta1.TypePatch, v1beta1.TypeReject, "patch", len(spec.Patch) > 0)
+	only(v1beta1.TypeReject, v1beta1.TypePatch, "rejectMessage", spec.RejectMessage != "")
+	only(v1beta1.TypeReject, v1beta1.TypePatch, "forEach", spec.ForEach != "")
+	only(v1beta1.TypeReject, v1beta1.TypePatch, "allowExisting", spec.AllowExisting)
+	if c.Type == v1beta1.TypePatch && len(spec.Patch) == 0 {
+		c.Report(field.Required(at.Child("patch"), "a Patch rule needs at least one operation"))
 	}
-	r.Match, errs = compileMatch(spec.Match, at.Child("match"), scale)
-	return errs
-}
-
-func (r *Rule) compileAction(spec *v1beta1.ModRuleSpec, at *field.Path, scale *selector.Scale) (errs field.ErrorList) {
-	r.Patch, errs = patch.Compile(spec.Patch, at.Child("patch"), scale)
-	var err error
-	if r.Message, err = render.CompileText(spec.RejectMessage); err != nil {
-		errs = append(errs, field.Invalid(at.Child("rejectMessage"), field.OmitValueType{}, err.Error()))
-	}
-	switch {
-	case r.Type == v1beta1.TypeReject && len(spec.Patch) > 0:
-		errs = append(errs, field.Forbidden(at.Child("patch"), "only a Patch rule has operations"))
-	case r.Type == v1beta1.TypePatch && len(spec.Patch) == 0:
-		errs = append(errs, field.Required(at.Child("patch"), "a Patch rule needs at least one operation"))
-	}
-	if r.Type == v1beta1.TypePatch && spec.RejectMessage != "" {
-		errs = append(errs, field.Forbidden(at.Child("rejectMessage"), "only a Reject rule has a message"))
-	}
-	return errs
 }

@@ -123,13 +123,18 @@ func (f Form) Accepts(v *doc.Value) bool {
 	return true
 }
 
+// SlowQuantity recognises what Kubernetes' parser would work out in full, such as 1e-999999999, which takes minutes.
+func SlowQuantity(text string) bool {
+	const maxLength, maxExponent = 64, len("e-99")
+	i := strings.IndexAny(text, "eE")
+	return text != "" && strings.IndexByte("+-.0123456789", text[0]) >= 0 && (len(text) > maxLength || i >= 0 && len(text)-i > maxExponent)
+}
+
 // ParseQuantity reads a Kubernetes quantity such as 500m or 1Gi.
 func ParseQuantity(text string) (resource.Quantity, bool) {
-	// The parser works out 1e-999999999 in full, which takes minutes.
-	const maxLength, maxExponent = 64, len("e-99")
-	if i := strings.IndexAny(text, "eE"); len(text) > maxLength || i >= 0 && len(text)-i > maxExponent {
+	if text = strings.TrimSpace(text); SlowQuantity(text) {
 		return resource.Quantity{}, false
 	}
-	q, err := resource.ParseQuantity(strings.TrimSpace(text))
+	q, err := resource.ParseQuantity(text)
 	return q, err == nil
 }

@@ -40,6 +40,8 @@ type Type struct {
 	fields   map[string]*Type
 	elem     *Type
 	mergeKey string
+	// oneOf says that the items of a list have one field besides their key.
+	oneOf bool
 }
 
 // Form returns what JSON the field accepts.
@@ -56,6 +58,14 @@ func (t *Type) MergeKey() string {
 		return ""
 	}
 	return t.mergeKey
+}
+
+// Excludes reports whether an item of a list cannot have both of two fields.
+func (t *Type) Excludes(a, b string) bool {
+	if t.MergeKey() == "" || a == b || a == t.mergeKey || b == t.mergeKey {
+		return false
+	}
+	return t.oneOf || a == b+"From" || b == a+"From"
 }
 
 var (
@@ -104,6 +114,9 @@ func Of(apiVersion, kind string) *Type {
 	return customResource()
 }
 
+// IsBuiltIn reports whether a kind is one of Kubernetes' own that are generally available.
+func IsBuiltIn(apiVersion, kind string) bool { return kinds()[kindKey{apiVersion, kind}] != nil }
+
 // describe fills seen before it descends, as some types contain themselves.
 func describe(goType reflect.Type, seen map[reflect.Type]*Type) *Type {
 	for goType.Kind() == reflect.Pointer {
@@ -133,6 +146,8 @@ func addFields(t *Type, goType reflect.Type, seen map[reflect.Type]*Type) {
 			child := describe(field.Type, seen)
 			if key := field.Tag.Get("patchMergeKey"); key != "" && child.form == List {
 				child = &Type{form: List, elem: describe(field.Type.Elem(), seen), mergeKey: key}
+				// Kubernetes marks volumes and the like so that a patch drops the fields it leaves out.
+				child.oneOf = strings.Contains(field.Tag.Get("patchStrategy"), "retainKeys")
 			}
 			t.fields[name] = child
 		}

@@ -9,9 +9,24 @@ import (
 // RefsKey is the key under which rules see the synthetic references.
 const RefsKey = "syntheticRefs"
 
+// The references that are not views, besides a rule's own lookups.
+const (
+	Namespace = "namespace"
+	Node      = "node"
+	Request   = "request"
+	OldObject = "oldObject"
+	Authored  = "authored"
+	Params    = "params"
+)
+
+// IsShared reports whether a reference is built in, and the same for every rule.
+func IsShared(name string) bool {
+	return IsView(name) || name == Namespace || name == Node || name == Request || name == OldObject || name == Authored
+}
+
 // Refs supplies the synthetic references of a request.
 type Refs interface {
-	// Names lists the references that may exist.
+	// Names lists the references, other than views, that may exist.
 	Names() []string
 	// Ref returns a reference, or nil if there is none. An error means that nobody can tell.
 	Ref(name string) (*doc.Value, error)
@@ -23,15 +38,24 @@ type Scope struct {
 	Object *doc.Value
 	// Namespace is empty for a cluster-scoped object.
 	Namespace string
+	// Deleting says that Object is the stored one, which is being deleted.
+	Deleting bool
 	// Refs may be nil.
 	Refs   Refs
 	Budget budget.Budget
 	// Series links the drafts of the request's rules. It may be nil.
 	Series *doc.Series
+	// Item is the current item of forEach.
+	Item *doc.Value
+
+	containers, containersOf *doc.Value
 }
 
 // Ref returns a synthetic reference. A lookup that fails stops the rule through its budget.
 func (s *Scope) Ref(name string) *doc.Value {
+	if IsView(name) {
+		return s.view(name)
+	}
 	if s.Refs == nil {
 		return nil
 	}
@@ -45,10 +69,12 @@ func (s *Scope) Ref(name string) *doc.Value {
 // AllRefs returns every synthetic reference that exists, as one object.
 func (s *Scope) AllRefs() *doc.Value {
 	var members []doc.Member
+	names := []string{PodSpec, PodMetadata, Containers}
 	if s.Refs != nil {
-		for _, name := range s.Refs.Names() {
-			members = append(members, doc.Member{Key: name, Value: s.Ref(name)})
-		}
+		names = append(names, s.Refs.Names()...)
+	}
+	for _, name := range names {
+		members = append(members, doc.Member{Key: name, Value: s.Ref(name)})
 	}
 	return doc.NewObject(members...)
 }

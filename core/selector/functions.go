@@ -8,17 +8,20 @@ import (
 	"github.com/PaesslerAG/gval"
 
 	"dragnet/core/doc"
+	"dragnet/core/funcs"
 )
 
-// function is one of three forms, by its number of arguments.
+// function is unary or variadic.
 type function struct {
 	unary    func(v *doc.Value) (any, error)
 	variadic func(args []*doc.Value) (any, error)
+	// arity is the number of arguments that a select must give a variadic function.
+	arity int
 	// steps is the cost of a call, if it is more than that of an operator.
 	steps int
 }
 
-var functions = map[string]function{
+var functions = withShared(map[string]function{
 	"isDefined":   test(func(v *doc.Value) bool { return v != nil }),
 	"isUndefined": test(func(v *doc.Value) bool { return v == nil }),
 	"isEmpty":     test(isEmpty),
@@ -31,6 +34,13 @@ var functions = map[string]function{
 	fnInvert: {unary: func(v *doc.Value) (any, error) { return subtract(doc.NewInt(-1), v) }},
 	fnList:   {variadic: func(args []*doc.Value) (any, error) { return doc.NewList(args[1:]...), nil }},
 	fnMap:    {variadic: newMap},
+})
+
+func withShared(all map[string]function) map[string]function {
+	for name, f := range funcs.All() {
+		all[name] = function{arity: f.Arity, steps: f.Steps, variadic: func(args []*doc.Value) (any, error) { return f.Call(args), nil }}
+	}
+	return all
 }
 
 func test(holds func(*doc.Value) bool) function {
@@ -53,6 +63,9 @@ func (f function) bind(args []gval.Evaluable) gval.Evaluable {
 			var err error
 			if values[i], err = evaluate(c, arg, root); err != nil {
 				return nil, err
+			}
+			if f.steps > 0 && !budgetOf(root).Spend(f.steps/len(args)+values[i].Size()) {
+				return nil, nil
 			}
 		}
 		return f.variadic(values)

@@ -115,6 +115,7 @@ const (
 	fnKey     = "_key"     // (value) is a key or bound in the Go type that jsonpath expects
 	fnList    = "_list"    // (unused, item...) is a list literal
 	fnMap     = "_map"     // (unused, key, value, ...) is a map literal
+	fnItem    = "_item"    // (root) is the item of forEach
 	fnNot     = "_not"
 	fnNegate  = "_negate"
 	fnInvert  = "_invert"
@@ -124,6 +125,11 @@ func build(name string, args []gval.Evaluable) (gval.Evaluable, error) {
 	switch name {
 	case fnAt:
 		return follow(args[0], args[1:]), nil
+	case fnItem:
+		return func(_ context.Context, root any) (any, error) {
+			env := nodeOf(root).env
+			return env.newNode(node{value: env.Scope.Item, role: roleRef}).boxed(), nil
+		}, nil
 	case fnDescend:
 		return descend(args), nil
 	case fnHolds:

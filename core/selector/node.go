@@ -17,10 +17,11 @@ const (
 type role uint8
 
 const (
-	roleMember role = iota // a member of its parent
-	roleRoot               // the object
-	roleRefs               // $.syntheticRefs, whose members are looked up by name
-	roleRef                // one synthetic reference
+	roleMember     role = iota // a member of its parent
+	roleRoot                   // the object
+	roleRefs                   // $.syntheticRefs, whose members are looked up by name
+	roleRef                    // one synthetic reference, or the item of forEach
+	roleContainers             // $.syntheticRefs.containers, whose parent is the pod spec
 )
 
 // node is a value and the way to it. It implements jsonpath.Object.
@@ -32,6 +33,8 @@ type node struct {
 	parent   *node
 	env      *Env
 	position int32
+	// inView is one more than the position of a container in $.syntheticRefs.containers.
+	inView   int32
 	role     role
 	captured bool
 }
@@ -91,6 +94,9 @@ func (n *node) boxed() any {
 }
 
 func (n *node) member(position int, captured bool) *node {
+	if n.role == roleContainers {
+		return n.container(position, captured)
+	}
 	v := n.value.At(position)
 	if v == nil {
 		return nil
@@ -106,10 +112,7 @@ func (n *node) child(key string, captured bool) *node {
 	case n.role == roleRoot && key == scope.RefsKey:
 		return n.env.newNode(node{role: roleRefs})
 	case n.role == roleRefs && !captured:
-		if ref := n.env.Scope.Ref(key); ref != nil {
-			return n.env.newNode(node{value: ref, role: roleRef})
-		}
-		return nil
+		return n.env.ref(key)
 	case n.resolve().Kind() != doc.List:
 		return n.member(n.value.Find(key), captured)
 	}
@@ -142,6 +145,9 @@ func (n *node) ForEach(visit func(key string, v any)) {
 }
 
 func (n *node) item() Item {
+	if n.role == roleContainers {
+		return Item{Value: n.value}
+	}
 	depth, captures, top := 0, 0, n
 	for ; top.parent != nil; top = top.parent {
 		if depth++; top.captured {
@@ -160,7 +166,7 @@ func (n *node) item() Item {
 		location[depth] = Key{n.parent.value, int(n.position)}
 		if n.captured {
 			captures--
-			item.Keys[captures] = location[depth]
+			item.Keys[captures] = n.key()
 		}
 	}
 	if top.role == roleRoot {

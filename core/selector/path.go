@@ -20,10 +20,13 @@ type shape struct {
 // cheaper than as many steps of jsonpath, and yields undefined where those would fail.
 type pathBuilder struct {
 	term
+	root  string
 	steps strings.Builder
 	keys  []string
 	// lead holds the constant keys that the path begins with.
 	lead []string
+	// outerItem says that a computed key of the first run refers to the enclosing item.
+	outerItem bool
 }
 
 func (b *pathBuilder) key(key string) {
@@ -32,11 +35,22 @@ func (b *pathBuilder) key(key string) {
 	}
 }
 
+// flush ends a run of keys. The first is read from the root in a step on @, which leaves @ as it is.
 func (b *pathBuilder) flush() {
-	if len(b.keys) > 0 {
-		b.steps.WriteString("(" + call(fnAt, append([]string{"@"}, b.keys...)...) + ")")
-		b.keys = nil
+	switch first := b.steps.Len() == 0; {
+	case first && b.root != "$" && b.root != "@" || first && b.outerItem:
+		b.steps.WriteString("@(" + b.run(b.root) + ")")
+	case first:
+		b.steps.WriteString(b.root)
+		b.flush()
+	case len(b.keys) > 0:
+		b.steps.WriteString("(" + b.run("@") + ")")
 	}
+	b.keys = nil
+}
+
+func (b *pathBuilder) run(from string) string {
+	return call(fnAt, append([]string{from}, b.keys...)...)
 }
 
 func (b *pathBuilder) branch(lowered string, captures int) {
@@ -54,7 +68,7 @@ func (b *pathBuilder) descend(key ...string) {
 
 // path reads the steps after first, which is $, @ or a bare name with its key.
 func (p *parser) path(first token, root string, keys ...string) term {
-	b := &pathBuilder{}
+	b := &pathBuilder{root: root}
 	b.shape.plain = true
 	for _, key := range keys {
 		b.key(key)
@@ -71,11 +85,11 @@ func (p *parser) path(first token, root string, keys ...string) term {
 		p.reads = append(p.reads, b.lead)
 	}
 	b.source = p.source[first.start:p.tokens[p.at-1].end]
-	if b.shape.plain && len(b.keys) > 0 {
-		b.lowered = call(fnAt, append([]string{root}, b.keys...)...)
+	if b.steps.Len() == 0 {
+		b.lowered = b.run(root)
 	} else {
 		b.flush()
-		b.lowered = root + b.steps.String()
+		b.lowered = b.steps.String()
 	}
 	return b.term
 }
@@ -116,9 +130,15 @@ func (p *parser) step(b *pathBuilder, first token) bool {
 
 // bracket reads what follows "[". prefix is the source of the path up to there.
 func (p *parser) bracket(b *pathBuilder, prefix string, descending bool) {
+	defer p.expect("]")
+	if p.peek().is("@") && b.steps.Len() == 0 {
+		// Here, as in params[@.name], @ is the item of the enclosing filter or forEach. jsonpath would
+		// take it for the container, which only serves length(@).
+		b.keys, b.shape.plain, b.outerItem = append(b.keys, p.expression().lowered), false, true
+		return
+	}
 	p.inside++
 	defer func() { p.inside-- }()
-	defer p.expect("]")
 	if p.accept("*") {
 		b.branch("[*]", 1)
 		return

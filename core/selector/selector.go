@@ -55,8 +55,11 @@ func (s *Select) Plain() bool { return s.facts.plain }
 // Branches reports whether the select is a path with a wildcard, filter, slice, union or descent.
 func (s *Select) Branches() bool { return s.facts.branches }
 
-// Captures returns how many keys each result captures, and whether .. makes that a minimum.
-func (s *Select) Captures() (count int, atLeast bool) { return s.facts.captures, s.facts.descends }
+// UsesItem reports whether the select reads the item of forEach.
+func (s *Select) UsesItem() bool { return s.facts.usesItem }
+
+// Shared reports whether the select gives the same for every rule: it reads no item, params or lookup.
+func (s *Select) Shared() bool { return !s.facts.usesItem && !s.facts.readsOwn }
 
 // Reads returns, for each path from $ in the select, the constant keys that it begins with.
 func (s *Select) Reads() [][]string { return s.facts.reads }
@@ -67,7 +70,7 @@ func (s *Select) Conditions() []Condition { return s.facts.conditions }
 // Value returns what the select yields: nil for undefined, and a list for a path that branches.
 // The error is a type error, or the budget's.
 func (s *Select) Value(env *Env) (*doc.Value, error) {
-	shared := !s.facts.plain && env.Scope.Budget.Err() == nil
+	shared := !s.facts.plain && s.Shared() && env.Scope.Budget.Err() == nil
 	if shared {
 		if v, ok := env.recall(s.source); ok {
 			return v, nil

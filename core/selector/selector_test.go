@@ -72,7 +72,6 @@ var mistakes = map[string]string{
 	`$.kind == Pod`:          `column 11: unknown name "Pod"; a path begins with $. and text is quoted`,
 	`$.a == null`:            `column 8: unknown name "null"; test with isUndefined(...) or isEmpty(...)`,
 	`$.labels.app-name`:      `column 14: unknown name "name"; write a key that holds "-", "." or "/" in brackets`,
-	`@.name`:                 `column 1: @ stands for the item of a filter`,
 	`size($.a)`:              `column 1: unknown function "size"; there are date, `,
 	`_at($, "a")`:            `column 1: unknown function "_at"`,
 	`length($.a, $.b)`:       `column 1: length takes one argument, not 2`,
@@ -142,9 +141,8 @@ func FuzzSelect(f *testing.F) {
 		second, _ := s.Value(newEnv(t))
 		require.Equal(t, first.JSON(), second.JSON())
 		items, _ := s.Items(newEnv(t))
-		captures, _ := s.Captures()
 		for _, item := range items {
-			require.GreaterOrEqual(t, len(item.Keys), captures)
+			require.True(t, selector.CheckKeys(len(item.Keys)+1, source, s) != nil || strings.Contains(source, ".."), "it captures what it says")
 		}
 	})
 }

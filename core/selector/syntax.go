@@ -9,6 +9,7 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/pattern"
+	"dragnet/core/scope"
 )
 
 const (
@@ -32,9 +33,10 @@ var (
 // facts is what is known about a select without running it.
 type facts struct {
 	shape
-	steps, weight int
-	conditions    []Condition
-	reads         [][]string
+	steps, weight      int
+	conditions         []Condition
+	reads              [][]string
+	usesItem, readsOwn bool
 }
 
 // term is a checked part of a select.
@@ -58,10 +60,11 @@ type parser struct {
 	at     int
 	depth  int
 	weight int
-	// inside counts the brackets around the current token, in which @ has a meaning.
-	inside int
-	reads  [][]string
-	err    *SyntaxError
+	// inside counts the brackets around the current token that give @ a meaning of their own.
+	inside   int
+	usesItem bool
+	reads    [][]string
+	err      *SyntaxError
 }
 
 func lower(source string) (string, facts, error) {
@@ -78,7 +81,10 @@ func lower(source string) (string, facts, error) {
 	if p.err != nil {
 		return "", facts{}, p.err
 	}
-	return t.lowered, facts{t.shape, tokenSteps * len(tokens), p.weight, t.conditions, p.reads}, nil
+	readsOwn := slices.ContainsFunc(p.reads, func(keys []string) bool {
+		return len(keys) > 0 && keys[0] == scope.RefsKey && (len(keys) == 1 || !scope.IsShared(keys[1]))
+	})
+	return t.lowered, facts{t.shape, tokenSteps * len(tokens), p.weight, t.conditions, p.reads, p.usesItem, readsOwn}, nil
 }
 
 func (p *parser) fail(at token, format string, args ...any) {
@@ -179,7 +185,8 @@ func (p *parser) operand() term {
 	case t.kind == scanner.Ident:
 		return p.name(t)
 	case t.is("@") && p.inside == 0:
-		p.fail(t, "@ stands for the item of a filter; write $ for the object")
+		p.usesItem = true
+		return p.path(t, call(fnItem, "$"))
 	case t.is("$"), t.is("@"):
 		return p.path(t, t.text)
 	case t.is("("):
@@ -208,7 +215,7 @@ func (p *parser) operand() term {
 func call(name string, args ...string) string { return name + "(" + strings.Join(args, ", ") + ")" }
 
 func (p *parser) name(t token) term {
-	_, known := functions[t.text]
+	f, known := functions[t.text]
 	switch known = known && t.text[0] != '_'; {
 	case t.text == "true" || t.text == "false":
 		return term{lowered: t.text, literal: doc.NewBool(t.text == "true")}
@@ -216,8 +223,8 @@ func (p *parser) name(t token) term {
 		p.expect("(")
 		var args []string
 		p.separated(")", func() { args = append(args, p.expression().lowered) })
-		if len(args) != 1 {
-			p.fail(t, "%s takes one argument, not %d", t.text, len(args))
+		if len(args) != max(f.arity, 1) {
+			p.fail(t, "%s takes %s, not %d", t.text, [...]string{"one argument", "one argument", "two arguments"}[f.arity], len(args))
 		}
 		return term{lowered: call(t.text, args...)}
 	case p.peek().is("("):

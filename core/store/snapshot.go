@@ -50,6 +50,7 @@ func (s *Snapshot) All() iter.Seq[*rule.Rule] {
 }
 
 // Covers reports whether r applies to objects in a namespace, which is empty for cluster-scoped ones.
+// It goes by the name alone: the labels that a namespaceSelector asks for are tested for each request.
 func (s *Snapshot) Covers(r *rule.Rule, namespace string) bool {
 	if r.Namespace == s.systemNamespace {
 		return systemRuleCovers(r, namespace)
@@ -58,8 +59,11 @@ func (s *Snapshot) Covers(r *rule.Rule, namespace string) bool {
 }
 
 func systemRuleCovers(r *rule.Rule, namespace string) bool {
+	if r.NamespaceSelector != nil && namespace == "" {
+		return false
+	}
 	if r.TargetNamespaces == nil {
-		return namespace == ""
+		return namespace == "" || r.NamespaceSelector != nil
 	}
 	return r.TargetNamespaces.MatchString(namespace)
 }

@@ -21,7 +21,7 @@ import (
 func reject(t *testing.T, name string, match v1beta1.Criterion) *rule.Rule {
 	m := &v1beta1.ModRule{Spec: v1beta1.ModRuleSpec{Type: v1beta1.TypeReject, Match: []v1beta1.Criterion{match}}}
 	m.Namespace, m.Name = "team", name
-	r, errs := rule.Compile(m)
+	r, errs := rule.Compile(m, "system")
 	require.Empty(t, errs)
 	return r
 }

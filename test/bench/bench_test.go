@@ -90,7 +90,7 @@ func forCoreRules(b *testing.B, work func(r *rule.Rule, env *selector.Env) error
 
 func BenchmarkMatch(b *testing.B) {
 	forCoreRules(b, func(r *rule.Rule, env *selector.Env) error {
-		r.Match.Holds(env)
+		r.Find(env)
 		return env.Scope.Budget.Err()
 	})
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"dragnet/api/v1beta1"
 	"dragnet/app/admission"
 	"dragnet/core/doc"
 	"dragnet/test/bench/workload"
@@ -17,6 +19,7 @@ func hookCases() []workload.Case {
 		{Name: "core, 40 containers", Object: workload.Pod(40), Rules: core},
 		{Name: "teams-1000", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Teams(1000))},
 		{Name: "regex-1000", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Regex(1000))},
+		{Name: "core, rewritten with the additions", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Rewritten())},
 	}
 }
 
@@ -75,6 +78,16 @@ func (b *bench) hook(ctx context.Context) error {
 		}
 		return err
 	}
+	rewritten := append(cases[4].Rules, workload.Settings())
+	if err := errors.Join(b.delete(ctx, cases[0].Rules...), b.create(ctx, workload.Settings()), b.allowLookups(ctx)); err != nil {
+		return err
+	}
+	if err := with(cases[4].Name, 1.5, cases[4].Rules); err != nil {
+		return err
+	}
+	if err := errors.Join(b.delete(ctx, rewritten...), b.install(ctx, cases[0].Rules)); err != nil {
+		return err
+	}
 	teams, regex := cases[2].Rules[len(cases[0].Rules):], cases[3].Rules[len(cases[0].Rules):]
 	if err := with(cases[2].Name, 1.25, teams); err != nil {
 		return err
@@ -101,6 +114,14 @@ func (b *bench) hook(ctx context.Context) error {
 		return err
 	}
 	return b.restart(ctx)
+}
+
+// allowLookups extends Dragnet's rights as an administrator would.
+func (b *bench) allowLookups(ctx context.Context) error {
+	_, err1 := b.cluster.Kubectl(ctx, "", "create", "clusterrole", "lookups", "--verb", "list,watch", "--resource", "configmaps")
+	_, err2 := b.cluster.Kubectl(ctx, "", "create", "clusterrolebinding", "lookups", "--clusterrole", "lookups",
+		"--serviceaccount", v1beta1.DefaultSystemNamespace+":dragnet")
+	return errors.Join(err1, err2)
 }
 
 // restart times a whole start, of which loading the listed rules is a part.

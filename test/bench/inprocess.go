@@ -16,6 +16,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/app/admission"
 	"dragnet/app/cli"
+	"dragnet/app/offline"
 	"dragnet/app/webapp"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
@@ -36,7 +37,7 @@ var interfaces = []struct {
 func load(modRules []*doc.Value) (*store.Store, error) {
 	rules := make([]*rule.Rule, len(modRules))
 	for i, m := range modRules {
-		compiled, errs := rule.Load(m.JSON(), nil)
+		compiled, errs := rule.Load(m.JSON(), v1beta1.DefaultSystemNamespace, nil)
 		if len(errs) > 0 {
 			return nil, errs.ToAggregate()
 		}
@@ -77,7 +78,7 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler, review := admission.New(rules, nil, admission.Options{}, logr.Discard()), workload.Review(c.Object, c.Update)
+	handler, review := admission.New(rules, nil, admission.Options{Objects: offline.NewCluster([]*doc.Value{workload.Settings()}, "")}, logr.Discard()), workload.Review(c.Object, c.Update)
 	if c.Rejected {
 		return call(handler.Mutating(), http.MethodPost, admission.MutatePath, review, `"allowed":false`), nil
 	}
@@ -87,7 +88,8 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 }
 
 func throughDryRun(c workload.Case, _ string) (job, error) {
-	body := doc.NewObject().With("resourceManifest", c.Object).With("modRules", doc.NewList(c.Rules...))
+	body := doc.NewObject().With("resourceManifest", c.Object).With("modRules", doc.NewList(c.Rules...)).
+		With("objects", doc.NewList(workload.Settings())).With("namespace", doc.NewString(workload.Namespace))
 	if c.Update {
 		body = body.With("operation", doc.NewString("UPDATE")).With("oldResourceManifest", c.Object)
 	}
@@ -99,16 +101,16 @@ func throughDryRun(c workload.Case, _ string) (job, error) {
 }
 
 func throughApply(c workload.Case, dir string) (job, error) {
-	rules := filepath.Join(dir, "rules.json")
+	rules, objects := filepath.Join(dir, "rules.json"), filepath.Join(dir, "objects.json")
 	manifest := yamldoc.Marshal(c.Object)
 	if c.AsJSON {
 		manifest = c.Object.JSON()
 	}
 	return func() error {
 		var stderr bytes.Buffer
-		if code := cli.Run(context.Background(), []string{"apply", "-r", rules}, bytes.NewReader(manifest), io.Discard, &stderr); (code == 1) != c.Rejected || code > 1 {
+		if code := cli.Run(context.Background(), []string{"apply", "-r", rules, "--objects", objects}, bytes.NewReader(manifest), io.Discard, &stderr); (code == 1) != c.Rejected || code > 1 {
 			return fmt.Errorf("apply exits with %d: %s", code, &stderr)
 		}
 		return nil
-	}, os.WriteFile(rules, workload.List(c.Rules...), 0o600)
+	}, errors.Join(os.WriteFile(rules, workload.List(c.Rules...), 0o600), os.WriteFile(objects, workload.Settings().JSON(), 0o600))
 }

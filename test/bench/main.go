@@ -20,6 +20,8 @@ func main() {
 		err = serveFloor(args[1], args[2], args[3])
 	case len(args) == 2 && args[0] == "roundtrip":
 		err = roundTrip(args[1])
+	case len(args) > 1 && args[0] == "peak":
+		err = printPeak(args[1], args[2:])
 	default:
 		err = run(args)
 	}

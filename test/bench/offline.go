@@ -14,10 +14,12 @@ import (
 	"syscall"
 	"time"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
 	"dragnet/core/yamldoc"
 	"dragnet/test/bench/workload"
+	"dragnet/test/controlplane"
 )
 
 // maxGrowth is how much more time and memory ten times the input may take.
@@ -72,7 +74,7 @@ func (b *bench) wide(context.Context) error {
 
 // growth takes the time and memory of the small input, then those of the large one.
 func (b *bench) growth(name string, f []float64, unit string) {
-	b.target(name, max(f[2]/f[0], f[3]/f[1]), maxGrowth, "×", fmt.Sprintf("%.3g → %.3g ms; %.0f → %.0f %s", f[0], f[2], f[1], f[3], unit))
+	b.target(name, max(f[2]/f[0], f[3]/f[1]), maxGrowth, "×", fmt.Sprintf("%.4g → %.4g ms; %.0f → %.0f %s", f[0], f[2], f[1], f[3], unit))
 }
 
 func tenThousandRules() map[string][]*doc.Value {
@@ -88,7 +90,7 @@ func replaceOne(rules []*doc.Value) (job, error) {
 	s, err := load(rules)
 	data := rules[len(rules)/2+1].JSON()
 	return func() error {
-		compiled, errs := rule.Load(data, nil)
+		compiled, errs := rule.Load(data, v1beta1.DefaultSystemNamespace, nil)
 		if len(errs) == 0 {
 			s.Put(compiled)
 		}
@@ -129,18 +131,30 @@ func (b *bench) writePods(count int) (file, folder string, err error) {
 	return file, folder, errors.Join(err, os.WriteFile(file, bytes.Join(pods, []byte("---\n")), 0o600))
 }
 
-// command measures the milliseconds of a program, and the MiB of its peak memory in the same run.
-func command(ctx context.Context, env []string, program string, args ...string) []func() (float64, error) {
-	var peak float64
-	return []func() (float64, error){timed(func() error {
-		cmd := exec.CommandContext(ctx, program, args...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
-		err := cmd.Run()
-		if err == nil {
-			peak = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-		}
+// printPeak runs a program, and prints its milliseconds and the MiB of its peak memory. Linux starts
+// a child's peak at that of its parent, so this must be a process of its own.
+func printPeak(program string, args []string) error {
+	cmd, start := exec.Command(program, args...), time.Now()
+	cmd.Stderr = os.Stderr
+	if err := cmd.Run(); err != nil {
 		return err
-	}), func() (float64, error) { return peak, nil }}
+	}
+	fmt.Println(float64(time.Since(start))/1e6, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss/1024)
+	return nil
+}
+
+// command measures the time of a program, and its memory in the same run.
+func (b *bench) command(ctx context.Context, env []string, args ...string) []func() (float64, error) {
+	var peak float64
+	return []func() (float64, error){func() (elapsed float64, err error) {
+		cmd := exec.CommandContext(ctx, b.self, append([]string{"peak"}, args...)...)
+		cmd.Env = append(os.Environ(), env...)
+		out, err := controlplane.Output(cmd)
+		if err == nil {
+			_, err = fmt.Sscan(out, &elapsed, &peak)
+		}
+		return elapsed, err
+	}, func() (float64, error) { return peak, nil }}
 }
 
 func (b *bench) apply(ctx context.Context) error {
@@ -152,10 +166,10 @@ func (b *bench) apply(ctx context.Context) error {
 		return err
 	}
 	apply := func(input string, env ...string) []func() (float64, error) {
-		return command(ctx, env, b.cluster.Binary, "apply", "-r", rules, input)
+		return b.command(ctx, env, b.cluster.Binary, "apply", "-r", rules, input)
 	}
 	const oneCore = "GOMAXPROCS=1"
-	f, err := inTurns(command(ctx, []string{oneCore}, b.self, "roundtrip", file)[0], apply(file)[0], apply(file, oneCore)[0])
+	f, err := inTurns(b.command(ctx, []string{oneCore}, b.self, "roundtrip", file)[0], apply(file)[0], apply(file, oneCore)[0])
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func patching(value string) string {
 func serve(address string) error {
 	rules := store.New("system")
 	for name, spec := range map[string]string{"label": patching("x"), "search": `{"type":"Reject","match":[{"select":"$..bad"}]}`} {
-		r, errs := rule.Load([]byte(modRule(name, spec)), nil)
+		r, errs := rule.Load([]byte(modRule(name, spec)), "system", nil)
 		if len(errs) > 0 {
 			return errs.ToAggregate()
 		}

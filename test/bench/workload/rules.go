@@ -18,6 +18,8 @@ type Policy struct {
 	Name string
 	// Match and Patch are the contents of YAML lists. A policy without Patch rejects.
 	Match, Patch string
+	// More holds further fields of the ModRule's spec.
+	More string
 	// CEL admits, or gives a JSON patch.
 	CEL string
 	// Team, if set, limits the CEL policy to objects with that label.
@@ -60,6 +62,31 @@ func Core() []Policy {
 		reject("no-host-path", `$.spec.volumes[*].hostPath`, `!object.spec.?volumes.orValue([]).exists(v, has(v.hostPath))`),
 		reject("need-app", `isUndefined($.metadata.labels.app)`, `object.metadata.?labels.?app.hasValue()`),
 		reject("no-host-network", `$.spec.hostNetwork == true`, `!object.spec.?hostNetwork.orValue(false)`),
+	}
+}
+
+// Settings is the ConfigMap that Rewritten looks up.
+func Settings() *doc.Value {
+	return yaml(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: %s}, data: {cost-center: platform}}`, Namespace)
+}
+
+// Rewritten does what Core does with a lookup, merge, default, forEach and CEL.
+func Rewritten() []Policy {
+	const containers = `'$.syntheticRefs.containers[*]'`
+	return []Policy{
+		{
+			Name: "cost-center", More: `refs: [{as: settings, apiVersion: v1, kind: ConfigMap, name: settings}]`,
+			Patch: `{op: merge, path: /metadata/labels, value: {cost-center: '{{ index .Target.syntheticRefs.settings.data "cost-center" }}'}}`,
+		},
+		{Name: "mirror", Patch: `{op: replace, select: '$.syntheticRefs.containers[*].image', path: ., value: '{{ withRegistry "mirror.example.com" .SelectedItem }}'}`},
+		{Name: "no-escalation", Patch: `{op: default, select: ` + containers + `, path: ./securityContext, value: {allowPrivilegeEscalation: false}}`},
+		{Name: "sidecar", Patch: `{op: merge, select: $.syntheticRefs.podSpec, path: ./containers, value: [` + sidecar + `]}`},
+		{Name: "no-privileged", More: `forEach: ` + containers, Match: `{select: '@.securityContext.privileged'}`},
+		{Name: "no-latest", Match: `{cel: "object.spec.containers.exists(c, c.image.endsWith(':latest'))"}`},
+		{Name: "need-limits", More: `forEach: ` + containers, Match: `{select: 'isUndefined(@.resources.limits.memory)'}`},
+		{Name: "no-host-path", Match: `{cel: 'object.spec.?volumes.orValue([]).exists(v, has(v.hostPath))'}`},
+		{Name: "need-app", Match: `{select: 'isUndefined($.syntheticRefs.podMetadata.labels.app)'}`},
+		{Name: "no-host-network", Match: `{cel: 'object.spec.?hostNetwork.orValue(false)'}`},
 	}
 }
 
@@ -108,7 +135,7 @@ func modRules(namespace, kind string, policies []Policy) []*doc.Value {
 			action = `type: Patch, patch: [` + p.Patch + `]`
 		}
 		rules[i] = yaml(`{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: %s, namespace: %s},
-			spec: {match: [{select: $.kind, matchValue: %s}, %s], %s}}`, p.Name, namespace, kind, p.Match, action)
+			spec: {match: [{select: $.kind, matchValue: %s}, %s], %s, %s}}`, p.Name, namespace, kind, p.Match, action, p.More)
 	}
 	return rules
 }

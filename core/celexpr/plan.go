@@ -1,0 +1,139 @@
+package celexpr
+
+import (
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+
+	"dragnet/core/pattern"
+)
+
+// nodeSteps is what the interpreter takes for a node.
+const nodeSteps = 4
+
+// plan says where an expression pays: at each turn of a loop, and before each call whose work
+// depends on its arguments.
+type plan struct {
+	// steps is the cost of everything outside loops.
+	steps       int
+	slots       int
+	patternSize int
+	frees       map[string]bool
+	tolls       map[int64]*toll
+}
+
+// toll is what happens when one node has been evaluated.
+type toll struct {
+	steps int
+	// slot, unless it is negative, is where the value is kept as an argument of call.
+	slot int
+	// call is set on the last argument that is evaluated.
+	call *call
+}
+
+type call struct {
+	price    price
+	from, to int
+	// constants holds the literal arguments, which are never evaluated.
+	constants []ref.Val
+	pattern   *pattern.Pattern
+}
+
+func newPlan(root ast.Expr) *plan {
+	p := &plan{frees: map[string]bool{}, tolls: map[int64]*toll{}}
+	bound := map[string]bool{}
+	ast.PostOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
+		p.steps += nodeSteps
+		switch e.Kind() {
+		case ast.IdentKind:
+			p.frees[e.AsIdent()] = true
+		case ast.ComprehensionKind:
+			loop := e.AsComprehension()
+			bound[loop.IterVar()], bound[loop.IterVar2()] = true, true
+			turn := p.toll(loop.LoopStep())
+			ast.PostOrderVisit(loop.LoopStep(), ast.NewExprVisitor(func(ast.Expr) { turn.steps += nodeSteps }))
+			turn.steps += 2 * nodeSteps
+		case ast.CallKind:
+			p.addCall(e.AsCall())
+		}
+	}))
+	for name := range bound {
+		delete(p.frees, name)
+	}
+	return p
+}
+
+func (p *plan) toll(e ast.Expr) *toll {
+	if p.tolls[e.ID()] == nil {
+		p.tolls[e.ID()] = &toll{slot: -1}
+	}
+	return p.tolls[e.ID()]
+}
+
+func (p *plan) addCall(e ast.CallExpr) {
+	args := e.Args()
+	if e.IsMemberFunction() {
+		args = append([]ast.Expr{e.Target()}, args...)
+	}
+	c := &call{price: priceOf(e.FunctionName()), from: p.slots, to: p.slots + len(args), constants: make([]ref.Val, len(args))}
+	if c.price == nil || len(args) == 0 {
+		return
+	}
+	p.slots = c.to
+	var last *toll
+	for i, arg := range args {
+		// A literal stays one, so that cel-go compiles it if it is a pattern.
+		if i > 0 && arg.Kind() == ast.LiteralKind {
+			c.constants[i] = arg.AsLiteral()
+			continue
+		}
+		last = p.toll(arg)
+		last.slot = c.from + i
+	}
+	last.call = c
+	if searches(e.FunctionName()) && len(args) > 1 && c.constants[1] != nil {
+		if c.pattern, _ = pattern.Compile(text(c.constants[1])); c.pattern != nil {
+			p.patternSize += c.pattern.Size()
+		}
+	}
+}
+
+func (p *plan) decorate(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
+	if t := p.tolls[node.ID()]; t != nil {
+		return &tolled{node, t}, nil
+	}
+	return node, nil
+}
+
+type tolled struct {
+	interpreter.InterpretableV2
+	toll *toll
+}
+
+func (t *tolled) Eval(vars interpreter.Activation) ref.Val { return t.Exec(interpreter.AsFrame(vars)) }
+
+func (t *tolled) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	v := t.InterpretableV2.Exec(frame)
+	found, _ := frame.ResolveName(runName)
+	r, running := found.(*run)
+	if !running {
+		return v
+	}
+	if t.toll.slot >= 0 {
+		r.args[t.toll.slot] = v
+	}
+	if c := t.toll.call; c != nil {
+		args := r.args[c.from:c.to]
+		for i, constant := range c.constants {
+			if constant != nil {
+				args[i] = constant
+			}
+		}
+		r.budget.Spend(c.price(c, args, r.budget))
+	}
+	if !r.budget.Spend(t.toll.steps) {
+		// This is how cel-go stops an evaluation of its own accord.
+		panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded, Message: r.budget.Err().Error()})
+	}
+	return v
+}

@@ -1,0 +1,129 @@
+// Package funcs holds the functions on Kubernetes values that selects and templates share.
+//
+// Text that is no image or quantity gives undefined rather than an error. A test such as
+// !(imageRegistry(@.image) in allowed) then holds for it, instead of letting it pass.
+package funcs
+
+import (
+	_ "crypto/sha256" // the algorithms that an image's digest may name
+	_ "crypto/sha512"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/distribution/reference"
+	netutils "k8s.io/utils/net"
+
+	"dragnet/core/doc"
+	"dragnet/core/schema"
+)
+
+// Function takes a fixed number of arguments, which may be absent.
+type Function struct {
+	Arity int
+	// Steps is the cost of a call, besides one step for each byte of its arguments.
+	Steps int
+	Call  func(args []*doc.Value) *doc.Value
+}
+
+// imageSteps covers the regular expression that parses an image.
+const imageSteps = 250
+
+// All returns the functions by name.
+func All() map[string]Function {
+	part := func(of func(image) string) Function {
+		return Function{1, imageSteps, func(args []*doc.Value) *doc.Value {
+			if i, ok := parseImage(args[0]); ok {
+				return doc.NewString(of(i))
+			}
+			return nil
+		}}
+	}
+	return map[string]Function{
+		"imageRegistry":   part(func(i image) string { return i.registry }),
+		"imageRepository": part(func(i image) string { return i.repository }),
+		"imageTag":        part(image.effectiveTag),
+		"imageDigest":     part(func(i image) string { return i.digest }),
+		"withRegistry":    {2, imageSteps, withRegistry},
+		"quantity":        {1, 30, quantity},
+		"inCIDR":          {2, 20, inCIDR},
+	}
+}
+
+type image struct{ registry, repository, tag, digest string }
+
+// maxImage is above the longest name, tag and digest together.
+const maxImage = 1024
+
+func parseImage(v *doc.Value) (image, bool) {
+	if v.Kind() != doc.String || len(v.Text()) > maxImage {
+		return image{}, false
+	}
+	named, err := reference.ParseNormalizedNamed(v.Text())
+	if err != nil {
+		return image{}, false
+	}
+	i := image{registry: strings.ToLower(reference.Domain(named)), repository: reference.Path(named)}
+	if tagged, ok := named.(reference.Tagged); ok {
+		i.tag = tagged.Tag()
+	}
+	if digested, ok := named.(reference.Digested); ok {
+		i.digest = digested.Digest().String()
+	}
+	return i, true
+}
+
+func (i image) effectiveTag() string {
+	if i.tag == "" && i.digest == "" {
+		return "latest"
+	}
+	return i.tag
+}
+
+// withRegistry leaves an image that is already below the registry alone, as that may have a path.
+func withRegistry(args []*doc.Value) *doc.Value {
+	prefix := strings.TrimSuffix(args[0].Text(), "/") + "/"
+	if prefix != "/" && strings.HasPrefix(args[1].Text(), prefix) {
+		return args[1]
+	}
+	i, ok := parseImage(args[1])
+	if !ok || prefix == "/" {
+		return nil
+	}
+	return doc.NewString(strings.TrimSuffix(strings.TrimSuffix(prefix+i.repository+":"+i.tag, ":")+"@"+i.digest, "@"))
+}
+
+func quantity(args []*doc.Value) *doc.Value {
+	q, ok := schema.ParseQuantity(args[0].Text())
+	if !ok {
+		return nil
+	}
+	if n, exact := q.AsInt64(); exact {
+		return doc.NewInt(n)
+	}
+	// Going through the decimal text gives 100m the same value as 0.1.
+	f, _ := strconv.ParseFloat(q.AsDec().String(), 64)
+	return doc.NewFloat(f)
+}
+
+// inCIDR takes an address or a range, and a range or a list of them. It reads them as leniently as
+// Kubernetes does, so that no spelling of an address gets past a rule.
+func inCIDR(args []*doc.Value) *doc.Value {
+	address, hostBits := netutils.ParseIPSloppy(args[0].Text()), 0
+	if _, inner, err := netutils.ParseCIDRSloppy(args[0].Text()); address == nil && err == nil {
+		ones, bits := inner.Mask.Size()
+		address, hostBits = inner.IP, bits-ones
+	}
+	ranges := args[1]
+	if ranges.Kind() != doc.List {
+		ranges = doc.NewList(ranges)
+	}
+	return doc.NewBool(address != nil && slices.ContainsFunc(ranges.Members(), func(m doc.Member) bool {
+		_, outer, err := netutils.ParseCIDRSloppy(m.Value.Text())
+		if err != nil {
+			return false
+		}
+		ones, bits := outer.Mask.Size()
+		return outer.Contains(address) && hostBits <= bits-ones
+	}))
+}

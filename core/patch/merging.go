@@ -1,0 +1,66 @@
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+)
+
+// merge makes a merge or default as plain changes.
+func (t *target) merge(c change) error {
+	last := len(c.steps) - 1
+	switch {
+	case last < 0 || last == 0 && c.steps[0].key == "":
+		if c.value.Kind() != doc.Object {
+			return errors.New("only a map can be merged into the whole object")
+		}
+		for _, m := range c.value.Members() {
+			if err := t.mergeAt(change{op: c.op, steps: []step{{key: m.Key}}, value: m.Value}); err != nil {
+				return fmt.Errorf("%s: %w", m.Key, err)
+			}
+		}
+		return nil
+	case last > 0 && c.steps[last].key == "-":
+		// Merging into whichever item happens to be last is never what is meant.
+		c.steps, c.value = c.steps[:last], doc.NewList(c.value)
+	}
+	return t.mergeAt(c)
+}
+
+func (t *target) mergeAt(c change) error {
+	current, containerType := t.draft.Value(), t.root
+	for i, s := range c.steps {
+		at := t.locate(current, s, false)
+		if at == gone {
+			return nil
+		}
+		if current = current.At(at); i < len(c.steps)-1 {
+			containerType = containerType.Child(s.key)
+		}
+	}
+	merged, err := merger{c.op == v1beta1.OpDefault, t.budget}.merge(containerType, c.steps[len(c.steps)-1].key, current, c.value)
+	if err != nil || merged == current {
+		return err
+	}
+	if t.mirror == nil && current != nil && merged != nil {
+		return t.change(change{op: v1beta1.OpReplace, steps: c.steps, value: merged, conforms: true})
+	}
+	// The manifest gets only what changes in the object. If it also got the defaults that were not
+	// needed, the next apply would delete the values that are there.
+	for _, edit := range doc.Diff(current, merged) {
+		next := change{op: v1beta1.PatchOp(edit.Op), steps: slices.Clone(c.steps), value: edit.Value, conforms: true, upsert: true}
+		for _, key := range edit.Path {
+			next.steps = append(next.steps, step{key: key})
+		}
+		if err := t.change(next); err != nil {
+			return err
+		}
+		if len(edit.Path) > 0 {
+			t.settle()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package rule
+
+import (
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"dragnet/core/selector"
+)
+
+// Exception is a compiled entry of spec.exceptions.
+type Exception struct {
+	Reason string
+	// Until is zero if it never ends.
+	Until time.Time
+	match Match
+}
+
+func (c *compiler) compileExceptions() {
+	for i, spec := range c.spec.Exceptions {
+		at := c.at.Child("exceptions").Index(i)
+		e := Exception{Reason: spec.Reason, match: c.compileCriteria(spec.Match, at.Child("match"))}
+		if len(spec.Match) == 0 {
+			c.Report(field.Required(at.Child("match"), "an exception needs at least one criterion"))
+		}
+		if spec.Reason == "" {
+			c.Report(field.Required(at.Child("reason"), "say why there is an exception"))
+		}
+		if spec.Until != "" {
+			var err error
+			if e.Until, err = time.Parse(time.RFC3339, spec.Until); err != nil {
+				e.Until, err = time.Parse(time.DateOnly, spec.Until)
+			}
+			if err != nil {
+				c.Check(at.Child("until"), spec.Until, errors.New("must be a time such as 2030-01-31T12:00:00Z, or a date"), nil)
+			}
+		}
+		c.Exceptions = append(c.Exceptions, e)
+	}
+}
+
+// Finding is what a rule makes of an object.
+type Finding struct {
+	// Items holds the items of forEach that match or, without forEach, one empty item if the object does.
+	Items []selector.Item
+	// Spared is an exception that kept something out of Items.
+	Spared *Exception
+}
+
+var wholeObject = []selector.Item{{}}
+
+// Find judges the object of env. The finding means nothing once the budget is spent.
+func (r *Rule) Find(env *selector.Env) (f Finding) {
+	if !r.Match.holds(env, false) {
+		return f
+	}
+	if r.ForEach == nil {
+		if f.Spared = r.exception(env); f.Spared == nil {
+			f.Items = wholeObject
+		}
+		return f
+	}
+	// A type error selects nothing, as in a criterion.
+	items, _ := r.ForEach.Each(env)
+	f.Items = items[:0]
+	for _, item := range items {
+		if env.Scope.Item = item.Value; !env.Scope.Budget.Spend(1) || !r.Match.holds(env, true) {
+			continue
+		}
+		if e := r.exception(env); e != nil {
+			f.Spared = e
+		} else {
+			f.Items = append(f.Items, item)
+		}
+	}
+	env.Scope.Item = nil
+	return f
+}
+
+func (r *Rule) exception(env *selector.Env) *Exception {
+	for i := range r.Exceptions {
+		e := &r.Exceptions[i]
+		if (e.Until.IsZero() || time.Now().Before(e.Until)) && e.match.holds(env, false) && e.match.holds(env, true) {
+			return e
+		}
+	}
+	return nil
+}
