@@ -131,15 +131,14 @@ func toYAML(v any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := yamldoc.Marshal(value)
-	if value.Kind() == doc.String && strings.Contains(value.Text(), "\n") {
-		// Cutting the last newline off a block would change the text.
-		text = value.JSON()
+	if value.Kind() == doc.String {
+		return yamldoc.Scalar(value.Text()), nil
 	}
-	if strings.HasSuffix(string(text), "\n") && !endsInBlock(value) {
-		text = text[:len(text)-1]
+	text := string(yamldoc.Marshal(value))
+	if !endsInBlock(value) {
+		text = strings.TrimSuffix(text, "\n")
 	}
-	return string(text), nil
+	return text, nil
 }
 
 // endsInBlock reports whether the last scalar of v ends in a newline, which its YAML must keep.

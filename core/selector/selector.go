@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/PaesslerAG/gval"
 
@@ -25,7 +26,10 @@ type Select struct {
 	facts  facts
 }
 
-var compiled intern.Table[Select]
+var (
+	compiled intern.Table[Select]
+	asRooted = strings.NewReplacer("@(", "$(", "@[", "$[")
+)
 
 // Compile checks and compiles a select.
 func Compile(source string) (*Select, error) { return compiled.Get(source, compile) }
@@ -35,7 +39,14 @@ func compile(source string) (*Select, error) {
 	if err != nil {
 		return nil, err
 	}
-	eval, err := language().NewEvaluable(lowered)
+	// jsonpath keeps quiet about errors in the steps after @, so those are first tried after $.
+	var eval gval.Evaluable
+	if rooted := asRooted.Replace(lowered); rooted != lowered {
+		_, err = language().NewEvaluable(rooted)
+	}
+	if err == nil {
+		eval, err = language().NewEvaluable(lowered)
+	}
 	if err != nil {
 		// The syntax is sound, so this is about a constant; gval's position is in the lowered text.
 		return nil, errors.Unwrap(err)
