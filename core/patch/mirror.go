@@ -39,7 +39,7 @@ func (m *Mirror) follow(c change, object *target) {
 		at := object.locate(live, s, inserting)
 		member, place := live.At(at), written.Find(s.key)
 		if live.Kind() == doc.List {
-			switch place = -1; {
+			switch {
 			case at == gone, member == nil && c.op == v1beta1.OpRemove:
 				return
 			case inserting && object.search(written, c.value, 0, liveType) >= 0 && object.search(live, c.value, 0, liveType) < 0:

@@ -100,11 +100,11 @@ func TestItems(t *testing.T) {
 		require.NoError(t, err)
 		items, err := s.Items(newEnv(t))
 		require.NoError(t, err)
-		got := ""
+		var got strings.Builder
 		for _, item := range items {
-			got += fmt.Sprintf("%v %v;", item.Keys, item.Location)
+			fmt.Fprintf(&got, "%v %v;", item.Keys, item.Location)
 		}
-		assert.Equal(t, want, got, source)
+		assert.Equal(t, want, got.String(), source)
 	}
 }
 

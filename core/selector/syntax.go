@@ -234,7 +234,7 @@ func (p *parser) name(t token) term {
 		return p.path(t, "$", t.text)
 	case t.text == "null" || t.text == "nil" || t.text == "undefined":
 		p.fail(t, "unknown name %s; test with isUndefined(...) or isEmpty(...)", t)
-	case t.start > 0 && strings.Contains("-/", p.source[t.start-1:t.start]):
+	case t.start > 0 && (p.source[t.start-1] == '-' || p.source[t.start-1] == '/'):
 		p.fail(t, `unknown name %s; write a key that holds "-", "." or "/" in brackets, as in $.metadata.labels["app.kubernetes.io/name"]`, t)
 	default:
 		p.fail(t, "unknown name %s; a path begins with $. and text is quoted", t)

@@ -53,12 +53,12 @@ func FuzzKubectlReadsBackWhatIsWritten(f *testing.F) {
 }
 
 func TestErrors(t *testing.T) {
-	bomb := "a: &a [x, x, x, x, x, x, x, x]\n"
+	bomb := []string{"a: &a [x, x, x, x, x, x, x, x]"}
 	for c := 'b'; c < 'm'; c++ {
-		bomb += string(c) + ": &" + string(c) + " [" + strings.Repeat("*"+string(c-1)+", ", 8) + "]\n"
+		bomb = append(bomb, string(c)+": &"+string(c)+" ["+strings.Repeat("*"+string(c-1)+", ", 8)+"]")
 	}
 	for text, want := range map[string]string{
-		bomb:                                    "aliases expand to more than",
+		strings.Join(bomb, "\n"):                "aliases expand to more than",
 		"&a [*a] #" + strings.Repeat(" ", 9000): "nested deeper than 1000 levels",
 		"a: 1\n[b]: 2":                          "line 2: a key must be text, not a list",
 		"a: 1\n<<: text":                        "line 2: << takes a map or a list of maps",

@@ -78,14 +78,13 @@ func (b *bench) hook(ctx context.Context) error {
 		}
 		return err
 	}
-	rewritten := append(cases[4].Rules, workload.Settings())
 	if err := errors.Join(b.delete(ctx, cases[0].Rules...), b.create(ctx, workload.Settings()), b.allowLookups(ctx)); err != nil {
 		return err
 	}
 	if err := with(cases[4].Name, 1.5, cases[4].Rules); err != nil {
 		return err
 	}
-	if err := errors.Join(b.delete(ctx, rewritten...), b.install(ctx, cases[0].Rules)); err != nil {
+	if err := errors.Join(b.delete(ctx, cases[4].Rules...), b.install(ctx, cases[0].Rules)); err != nil {
 		return err
 	}
 	teams, regex := cases[2].Rules[len(cases[0].Rules):], cases[3].Rules[len(cases[0].Rules):]
