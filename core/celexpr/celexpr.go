@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/ext"
@@ -50,10 +51,9 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 
 // Expression is a compiled expression that gives a boolean. It is safe for concurrent use.
 type Expression struct {
-	source   string
-	program  cel.Program
-	plan     *plan
-	usesItem bool
+	source  string
+	program cel.Program
+	plan    *plan
 }
 
 var compiled intern.Table[Expression]
@@ -77,8 +77,7 @@ func compile(source string) (*Expression, error) {
 	if result := checked.OutputType(); result != cel.BoolType && result != cel.DynType {
 		return nil, fmt.Errorf("the expression must give a bool, not %s", result)
 	}
-	e := &Expression{source: source, plan: newPlan(checked.NativeRep().Expr())}
-	e.usesItem = e.plan.frees[Item]
+	e := &Expression{source: source, plan: newPlan(ast.NavigateAST(checked.NativeRep()))}
 	e.program, err = env.Program(checked, cel.CustomDecoratorV2(e.plan.decorate), cel.EvalOptions(cel.OptOptimize))
 	return e, err
 }
@@ -86,8 +85,11 @@ func compile(source string) (*Expression, error) {
 // String returns the source.
 func (e *Expression) String() string { return e.source }
 
-// UsesItem reports whether the expression reads the variable Item.
-func (e *Expression) UsesItem() bool { return e.usesItem }
+// ItemReads returns the fields that the expression follows from each mention of Item.
+func (e *Expression) ItemReads() [][]string { return e.plan.itemReads }
+
+// NeedsItem reports whether it mentions Item, and no macro gives that name to a variable of its own.
+func (e *Expression) NeedsItem() bool { return e.plan.itemReads != nil && !e.plan.bindsItem }
 
 // Weight goes with the memory of the expression, in the units of selector.Scale.
 func (e *Expression) Weight() int { return 500 + len(e.source) + e.plan.patternSize }

@@ -2,6 +2,7 @@ package celexpr
 
 import (
 	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/interpreter"
 
@@ -18,7 +19,8 @@ type plan struct {
 	steps       int
 	slots       int
 	patternSize int
-	frees       map[string]bool
+	itemReads   [][]string
+	bindsItem   bool
 	tolls       map[int64]*toll
 }
 
@@ -39,17 +41,14 @@ type call struct {
 	pattern   *pattern.Pattern
 }
 
-func newPlan(root ast.Expr) *plan {
-	p := &plan{frees: map[string]bool{}, tolls: map[int64]*toll{}}
-	bound := map[string]bool{}
+func newPlan(root ast.NavigableExpr) *plan {
+	p := &plan{tolls: map[int64]*toll{}}
 	ast.PostOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
 		p.steps += nodeSteps
 		switch e.Kind() {
-		case ast.IdentKind:
-			p.frees[e.AsIdent()] = true
 		case ast.ComprehensionKind:
 			loop := e.AsComprehension()
-			bound[loop.IterVar()], bound[loop.IterVar2()] = true, true
+			p.bindsItem = p.bindsItem || loop.IterVar() == Item || loop.IterVar2() == Item
 			turn := p.toll(loop.LoopStep())
 			ast.PostOrderVisit(loop.LoopStep(), ast.NewExprVisitor(func(ast.Expr) { turn.steps += nodeSteps }))
 			turn.steps += 2 * nodeSteps
@@ -57,10 +56,27 @@ func newPlan(root ast.Expr) *plan {
 			p.addCall(e.AsCall())
 		}
 	}))
-	for name := range bound {
-		delete(p.frees, name)
+	for _, name := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
+		if name.AsIdent() == Item {
+			p.itemReads = append(p.itemReads, fieldsAfter(name))
+		}
 	}
 	return p
+}
+
+// fieldsAfter returns the fields that are selected from e, one after another, with . or .?.
+func fieldsAfter(e ast.NavigableExpr) (fields []string) {
+	for parent, ok := e.Parent(); ok; parent, ok = parent.Parent() {
+		switch {
+		case parent.Kind() == ast.SelectKind:
+			fields = append(fields, parent.AsSelect().FieldName())
+		case parent.Kind() == ast.CallKind && parent.AsCall().FunctionName() == operators.OptSelect:
+			fields = append(fields, text(parent.AsCall().Args()[1].AsLiteral()))
+		default:
+			return fields
+		}
+	}
+	return fields
 }
 
 func (p *plan) toll(e ast.Expr) *toll {

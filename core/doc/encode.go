@@ -2,7 +2,6 @@ package doc
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -78,7 +77,30 @@ func (v *Value) String() string {
 	if v.IsSet() && !v.IsContainer() {
 		return v.text
 	}
-	return fmt.Sprint(v.Go())
+	return view(v.appendText(make([]byte, 0, v.Size())))
+}
+
+func (v *Value) appendText(b []byte) []byte {
+	members, kind := v.Members(), v.Kind()
+	switch kind {
+	case Absent, Null:
+		return append(b, "<nil>"...)
+	case Object:
+		b, members = append(b, "map"...), v.sortedMembers()
+	case Bool, Number, String:
+		return append(b, v.text...)
+	}
+	b = append(b, '[')
+	for i, m := range members {
+		if i > 0 {
+			b = append(b, ' ')
+		}
+		if kind == Object {
+			b = append(append(b, m.Key...), ':')
+		}
+		b = m.Value.appendText(b)
+	}
+	return append(b, ']')
 }
 
 // Size estimates the length of v as JSON.

@@ -121,7 +121,8 @@ func (e *evaluation) unable(a *attempt, err error) {
 			policy = v1beta1.Ignore
 		}
 	}
-	if policy == v1beta1.Ignore {
+	// A rule that fails on the stored object must not keep it from being deleted or replaced.
+	if policy == v1beta1.Ignore || e.isHousekeeping() {
 		e.skip(a, err)
 		return
 	}

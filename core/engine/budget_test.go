@@ -170,6 +170,9 @@ func TestBudgetCoversLargeObjects(t *testing.T) {
 		`{kind: W, data: {` + data.String() + `}}`: `{patch: [{op: replace, select: $.data.*, path: '/data/#0', value: x}]}`,
 		`{kind: W, items: [` + items.String() + `]}`: `{match: [{select: '$..image', matchRegex: '^docker\.io/i[0-9]+$', matchFor: All}],
 			patch: [{op: replace, select: '$..image', path: '/#0/#1/image', value: 'm/{{ trimPrefix "docker.io/" .SelectedItem }}'}]}`,
+		`{kind: X, data: {` + data.String() + `}}`: `{match: [{select: $.data.*, matchRegex: 'AKIA[0-9A-Z]{16}', negate: true}, {select: $.data, matchRegex: vv}],
+			patch: [{op: merge, select: $.data.*, path: /data, value: {'{{ .#0 }}': x}}]}`,
+		`{kind: X, text: ` + strings.Repeat("a", 1<<20) + `}`: `{match: [{cel: '!object.text.matches("AKIA[0-9A-Z]{16}")'}], patch: [{op: add, path: /a, value: b}]}`,
 		`{kind: W, text: "` + strings.Repeat("some words ", 100_000) + `password = 1"}`: `{match: [{select: $.text, matchRegex: '(?i)(password|token)\s*='}],
 			patch: [{op: add, path: /copy, value: '{{ .Target.text | b64enc }}'}]}`,
 	} {

@@ -62,15 +62,29 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 
 	offLimits := e.offLimits()
 	if offLimits == "" {
-		if e.patchable() {
-			e.patch()
-		}
-		e.reject()
+		e.run()
 	}
 	if req.Trace {
 		e.traceTheRest(offLimits)
 	}
 	return e.result
+}
+
+func (e *evaluation) run() {
+	s := &e.env.Scope
+	if e.patchable() {
+		e.patch()
+	}
+	patched, before := s.Object, *e.result
+	s.Object = e.lastApplied.write(patched, e.input, e.stored())
+	e.reject()
+	if s.Object != patched && e.refs.authoredValue != nil && !e.req.FromFile {
+		// A rule read what the author wrote. The next call could not tell that from what was patched
+		// into the annotation, and would judge otherwise, so the annotation stays as it came.
+		s.Object, *e.result = patched, before
+		e.reject()
+	}
+	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
 }
 
 func (e *evaluation) release() {

@@ -87,6 +87,9 @@ func TestHousekeepingGetsThrough(t *testing.T) {
 		assert.Equal(t, c.exempt, result.Outcomes[0].Status == engine.Exempt, c.name)
 	}
 
+	failing, _ := admit(t, rulesOf(t, `{type: Reject, match: [{cel: object.nope}]}`), update(t, `{metadata: {finalizers: [f]}}`, `{metadata: {}}`))
+	assert.Empty(t, failing.Rejections, "a rule that cannot judge the object does not keep it from being deleted")
+
 	result, _ := admit(t, rules, update(t, replicaSet(`{template: {}}`), replicaSet(`{template: {}, bad: 1}`)))
 	assert.NotEmpty(t, result.Rejections, "the stored object did not break the rule")
 
@@ -101,6 +104,8 @@ func TestSubresourcesAreJudgedByWhatTheyAdd(t *testing.T) {
 		`{type: Reject, match: [{select: '$.spec.containers[? @.resources.cpu > 2]'}]}`,
 		`{type: Reject, match: [{select: $.metadata.labels.app, negate: true}]}`,
 		addLabel,
+		`{type: Reject, match: [{select: '$.syntheticRefs.containers[*].name', matchFor: All, matchValues: [b, debug], negate: true}]}`,
+		`{type: Reject, match: [{cel: 'object.spec.containers.exists(c, !has(c.resources) || c.resources.cpu > 3)'}]}`,
 	)
 	const old = `containers: [{name: a, privileged: true, resources: {cpu: 4}}, {name: b, privileged: true, resources: {cpu: `
 	for _, c := range []struct {
@@ -109,7 +114,9 @@ func TestSubresourcesAreJudgedByWhatTheyAdd(t *testing.T) {
 	}{
 		{"ephemeralcontainers", `1}}], ephemeralContainers: [{name: debug}]`, nil},
 		{"ephemeralcontainers", `1}}], ephemeralContainers: [{name: debug, privileged: true}]`, []string{"team/r0"}},
+		{"ephemeralcontainers", `1}}], ephemeralContainers: [{name: evil}]`, []string{"team/r4"}},
 		{"resize", `2}}]`, nil},
+		{"resize", `4}}]`, []string{"team/r1", "team/r5"}},
 		{"resize", `3}}]`, []string{"team/r1"}},
 		{"status", `3}}]`, nil},
 	} {

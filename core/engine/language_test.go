@@ -128,6 +128,39 @@ func TestAllowExisting(t *testing.T) {
 	assert.Len(t, result.Rejections, 3)
 }
 
+func TestAllowExistingTellsViolationsApart(t *testing.T) {
+	const stored = `{l: [{name: a, image: old, on: true, host: {path: /var}}, {name: b, image: ok, on: false}]}`
+	for _, c := range []struct{ rule, requested string }{
+		{`forEach: '$.l[*].host'`, `{l: [{name: a, host: {path: /}}]}`},
+		{`match: [{select: '$.l[*].true', matchValue: 'true'}]`, `{l: [{name: a, on: false}, {name: b, on: true}]}`},
+		{`match: [{select: '$.l[? @.image != "ok"]'}]`, `{l: [{name: a, image: evil}]}`},
+		{`forEach: $.l, match: [{cel: 'item.?image.orValue("") != "ok"'}]`, `{l: [{name: a, image: evil}]}`},
+	} {
+		rules := rulesOf(t, `{type: Reject, allowExisting: true, match: [{select: $.l}], `+c.rule+`}`)
+		result, _ := admit(t, rules, update(t, stored, c.requested))
+		assert.Equal(t, []string{"team/r0"}, result.Rejections, c.rule)
+		result, _ = admit(t, rules, update(t, stored, strings.Replace(stored, "name: a", "name: a, other: 1", 1)))
+		assert.Empty(t, result.Rejections, c.rule)
+	}
+}
+
+func TestAuthoredIsTheSameInBothPhases(t *testing.T) {
+	rules := rulesOf(t, addLabel, `{type: Reject, match: [{select: $.syntheticRefs.authored.metadata.labels}]}`)
+	req := create(t, `{}`)
+	req.Object = applied(t, `{kind: W}`, `{kind: W}`)
+	first, patched := admit(t, rules, req)
+	req.Object, req.RejectOnly = patched, true
+	second, _ := admit(t, rules, req)
+	assert.Len(t, first.Patch, 1)
+	assert.Empty(t, append(first.Rejections, second.Rejections...))
+}
+
+func TestRehearsalOnASecretRecordsNoPaths(t *testing.T) {
+	result, _ := admit(t, rulesOf(t, `{action: Audit, patch: [{op: add, path: '/data/{{ .Target.data.k }}', value: eA==}]}`),
+		create(t, `{apiVersion: v1, kind: Secret, data: {k: hidden}}`))
+	assert.Equal(t, "1 field(s)", result.Outcomes[0].Reason)
+}
+
 // recorder answers each lookup with the query itself.
 type recorder struct{ err error }
 
@@ -141,6 +174,7 @@ func TestLookupQueries(t *testing.T) {
 		`name: a`:                    "team/a  true",
 		`name: '{{ .Target.nope }}'`: "undefined",
 		`name: '{{ .Target.nope | lower }}{{ "" }}'`:      "undefined",
+		`name: '{{ (first .Target.nope).name }}'`:         "undefined",
 		`name: '{{ "" }}'`:                                "undefined",
 		`name: '{{ .Target.syntheticRefs.first | len }}'`: "team/16  true",
 		`namespace: '*'`:                                  "/  true",
@@ -171,7 +205,7 @@ func TestCEL(t *testing.T) {
 	req.Cluster = &cluster{objects: map[string]*doc.Value{"Namespace/team": parse(t, `{metadata: {name: team}}`)}}
 	for _, expression := range []string{
 		`object.spec.size > oldObject.spec.size && object.spec.ratio < 1 && object.spec.big == 9007199254740993`,
-		`request.operation == "UPDATE" && request.name == "w" && request.kind.group == "a.io" && request.userInfo.groups == []`,
+		`request.operation == "UPDATE" && request.name == "w" && request.resource.resource == "ws" && request.kind.group == "a.io" && request.userInfo.groups == []`,
 		`namespaceObject.metadata.name == "team" && params.most == 3 && !has(object.metadata.managedFields)`,
 		`object.spec.none == null && object.?spec.?nope.orValue(7) == 7 && "m" in object.spec`,
 		`object.spec.m.map(k, k) == ["b", "a"] && object.spec.m == {"a": 2, "b": 1} && object.spec.m.all(k, v, v > 0)`,

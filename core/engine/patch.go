@@ -2,18 +2,21 @@ package engine
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/guard"
 	"dragnet/core/patch"
+	"dragnet/core/rule"
 	"dragnet/core/schema"
 )
 
 var errChangedKind = errors.New("a patch cannot change apiVersion or kind, or remove metadata")
 
-// patch runs the Patch rules, and leaves the final object in the scope and the result.
+// patch runs the Patch rules, and leaves their result in the scope.
 func (e *evaluation) patch() {
 	s := &e.env.Scope
 	for pending := e.find(v1beta1.TypePatch, v1beta1.MinTier); len(pending) > 0; {
@@ -34,8 +37,6 @@ func (e *evaluation) patch() {
 	if s.Object != e.input {
 		s.Object = guard.Hold(e.input, s.Object, e.stored())
 	}
-	s.Object = e.lastApplied.write(s.Object, e.input, e.stored())
-	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
 }
 
 func (e *evaluation) apply(a *attempt) {
@@ -92,7 +93,12 @@ func (e *evaluation) rehearse(a *attempt, changes doc.Patch) {
 		e.record(a, Unchanged, "")
 		return
 	}
-	outcome := e.record(a, WouldPatch, changes.Summary(maxMessage))
+	summary := changes.Summary(maxMessage)
+	if _, kind := guard.GroupKind(e.input); kind == "Secret" || slices.ContainsFunc(a.rule.Lookups, func(l rule.Lookup) bool { return l.Kind.Kind == "Secret" }) {
+		// A template can put a secret value into a path, and the summary is recorded.
+		summary = fmt.Sprintf("%d field(s)", len(changes))
+	}
+	outcome := e.record(a, WouldPatch, summary)
 	// Rehearsals count apart, so that they cannot use up the output of rules that enforce.
 	if e.traced += a.budget.Written(); e.req.Trace && e.traced < tracedTotal {
 		outcome.Patch = changes

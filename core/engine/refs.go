@@ -149,11 +149,13 @@ func (r *refs) lookup(as string) (*doc.Value, error) {
 func describe(req *Request, object *doc.Value) *doc.Value {
 	text := func(key, value string) doc.Member { return doc.Member{Key: key, Value: doc.NewString(value)} }
 	kind := runtimeschema.FromAPIVersionAndKind(object.Get("apiVersion").Text(), object.Get("kind").Text())
+	resource := cmp.Or(req.Resource, rule.Resource{Group: kind.Group, Name: rule.Plural(kind.Kind)})
 	user := doc.NewObject(append([]doc.Member{text("username", ""), {Key: "groups", Value: doc.NewList()}}, req.UserInfo.Members()...)...)
 	return doc.NewObject(
 		text("operation", string(req.Operation)), doc.Member{Key: "userInfo", Value: user},
 		doc.Member{Key: "dryRun", Value: doc.NewBool(req.DryRun)}, text("subResource", req.Resource.Subresource),
 		text("name", cmp.Or(req.Name, object.Get("metadata", "name").Text())), text("namespace", req.Namespace),
+		doc.Member{Key: "resource", Value: doc.NewObject(text("group", resource.Group), text("version", kind.Version), text("resource", resource.Name))},
 		doc.Member{Key: "kind", Value: doc.NewObject(text("group", kind.Group), text("version", kind.Version), text("kind", kind.Kind))},
 	)
 }

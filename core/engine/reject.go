@@ -8,7 +8,6 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/render"
 	"dragnet/core/rule"
-	"dragnet/core/selector"
 )
 
 // maxRejections is as many items of one rule as anyone reads in a denial.
@@ -21,7 +20,10 @@ func (e *evaluation) reject() {
 		if !e.match(&a) {
 			continue
 		}
-		if reason := e.excuse(&a); reason != "" {
+		if reason, err := e.excuse(&a); err != nil {
+			e.unable(&a, err)
+			continue
+		} else if reason != "" {
 			e.record(&a, Exempt, reason)
 			continue
 		}
@@ -41,12 +43,13 @@ func (e *evaluation) reject() {
 // messages returns one for each item. The rule has matched, so it rejects even if its template fails.
 func (e *evaluation) messages(a *attempt) []string {
 	messages := make([]string, min(len(a.items), maxRejections))
+	in := render.Input{Scope: &e.env.Scope}
 	var failure error
 	err := e.within(a, func() {
 		for i := range messages {
-			var err error
-			messages[i], err = e.message(a.rule, a.items[i])
-			failure = cmp.Or(failure, err)
+			in.Item = a.items[i]
+			message, err := a.rule.Message.Render(&in)
+			messages[i], failure = printable(message, maxMessage, "\n\t"), cmp.Or(failure, err)
 		}
 	})
 	if failure = cmp.Or(err, failure); failure != nil {
@@ -56,11 +59,6 @@ func (e *evaluation) messages(a *attempt) []string {
 		messages = append(messages, fmt.Sprintf("and %d more", more))
 	}
 	return messages
-}
-
-func (e *evaluation) message(r *rule.Rule, item selector.Item) (string, error) {
-	message, err := r.Message.Render(&render.Input{Scope: &e.env.Scope, Item: item})
-	return printable(message, maxMessage, "\n\t"), err
 }
 
 func (e *evaluation) deny(r *rule.Rule, message string) {

@@ -8,30 +8,28 @@ import (
 	"dragnet/core/scope"
 )
 
-// addition splits a request that adds a debug container or resizes a Pod: with is the Pod with only
-// the containers that it touches, and without is the same but for what it adds. Both are nil for
-// other requests.
-func (e *evaluation) addition() (with, without *doc.Value) {
+// addition isolates what a request adds to a Pod through a debug container or a resize: with is the
+// Pod with only the containers that it touches. The baselines are the same but for the addition: with
+// those containers as they are stored, and with no resources. All are nil for other requests.
+func (e *evaluation) addition() (with *doc.Value, baselines []*doc.Value) {
 	subresource := e.req.Resource.Subresource
 	if e.stored() == nil || e.req.Resource.Name != "pods" || subresource != rule.EphemeralContainers && subresource != rule.Resize {
 		return nil, nil
 	}
-	with, without = e.input, e.input
+	with, before, bare := e.input, visible(e.stored()), e.input.WithPath([]string{"spec", "resources"}, nil)
 	for _, list := range scope.ContainerLists {
-		var touched, bare []*doc.Value
-		stored := e.stored().Get("spec", list).Members()
-		for _, m := range e.input.Get("spec", list).Members() {
-			if !slices.ContainsFunc(stored, func(old doc.Member) bool { return doc.Equal(old.Value, m.Value) }) {
-				if touched = append(touched, m.Value); subresource == rule.Resize {
-					bare = append(bare, m.Value.Without("resources").Without("resizePolicy"))
-				}
+		path := []string{"spec", list}
+		var touched, asStored, stripped []*doc.Value
+		stored := e.stored().Get(path...)
+		for _, m := range e.input.Get(path...).Members() {
+			old := stored.At(slices.IndexFunc(stored.Members(), func(old doc.Member) bool { return doc.Equal(old.Value.Get("name"), m.Value.Get("name")) }))
+			if !doc.Equal(old, m.Value) {
+				touched, asStored, stripped = append(touched, m.Value), append(asStored, old), append(stripped, old.Without("resources"))
 			}
 		}
-		with = with.WithPath([]string{"spec", list}, doc.NewList(touched...))
-		without = without.WithPath([]string{"spec", list}, doc.NewList(bare...))
+		with = with.WithPath(path, doc.NewList(touched...))
+		before = before.WithPath(path, doc.NewList(asStored...))
+		bare = bare.WithPath(path, doc.NewList(stripped...))
 	}
-	if !doc.Equal(e.input.Get("spec", "resources"), e.stored().Get("spec", "resources")) {
-		without = without.WithPath([]string{"spec", "resources"}, nil)
-	}
-	return with, without
+	return with, []*doc.Value{before, bare}
 }

@@ -7,6 +7,7 @@ package funcs
 import (
 	_ "crypto/sha256" // the algorithms that an image's digest may name
 	_ "crypto/sha512"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,6 +95,10 @@ func withRegistry(args []*doc.Value) *doc.Value {
 }
 
 func quantity(args []*doc.Value) *doc.Value {
+	if schema.SlowQuantity(args[0].Text()) {
+		// However it is spelt, it must not pass for less than a limit.
+		return doc.NewFloat(math.MaxFloat64)
+	}
 	q, ok := schema.ParseQuantity(args[0].Text())
 	if !ok {
 		return nil
@@ -103,7 +108,7 @@ func quantity(args []*doc.Value) *doc.Value {
 	}
 	// Going through the decimal text gives 100m the same value as 0.1.
 	f, _ := strconv.ParseFloat(q.AsDec().String(), 64)
-	return doc.NewFloat(f)
+	return doc.NewFloat(max(min(f, math.MaxFloat64), -math.MaxFloat64))
 }
 
 // inCIDR takes an address or a range, and a range or a list of them. It reads them as leniently as

@@ -30,6 +30,8 @@ func TestFunctions(t *testing.T) {
 		`withRegistry: ["", b]`:                                 `null`,
 		`quantity: [100m]`:                                      `0.1`,
 		`quantity: [1.5Gi]`:                                     `1610612736`,
+		`quantity: ["64e+0000"]`:                                `64`,
+		`quantity: ["1e999999999"]`:                             `1.7976931348623157e+308`,
 		`quantity: [2]`:                                         `2`,
 		`quantity: [lots]`:                                      `null`,
 		`inCIDR: ["010.0.0.1", 10.0.0.0/8]`:                     `true`,

@@ -29,6 +29,16 @@ func (m merger) merge(container *schema.Type, key string, current, patch *doc.Va
 			return current, nil
 		}
 		return nil, nil
+	case kind == doc.Null && t.Form() != schema.String:
+		// A template printed nothing, or the JSON of something missing. That asks for no deletion.
+		return current, nil
+	case isSource(container, key) && current.Len() > 0 && slices.ContainsFunc(patch.Members(), func(source doc.Member) bool {
+		return source.Value.IsSet() && current.Get(source.Key) == nil
+	}):
+		if m.keep {
+			return current, nil
+		}
+		return m.maps(t, nil, patch)
 	case m.keep && current.IsSet() && (current.Kind() != kind || !current.IsContainer()):
 		return current, nil
 	case kind == doc.Object && t.Form().Accepts(patch):
@@ -52,6 +62,11 @@ func (m merger) merge(container *schema.Type, key string, current, patch *doc.Va
 	return v, err
 }
 
+// isSource recognises the valueFrom of a variable, which names exactly one source.
+func isSource(container *schema.Type, key string) bool {
+	return key == "valueFrom" && container.Form() == schema.Struct
+}
+
 func (m merger) maps(t *schema.Type, current, patch *doc.Value) (*doc.Value, error) {
 	start := current
 	if current.Kind() != doc.Object {
@@ -69,6 +84,9 @@ func (m merger) maps(t *schema.Type, current, patch *doc.Value) (*doc.Value, err
 		case after != before:
 			draft.Root().Set(member.Key, after)
 		}
+	}
+	if draft.Value() != start {
+		m.budget.Spend(2 * start.Len())
 	}
 	if draft.Settle(); !current.IsSet() && draft.Value() == start && patch.Len() > 0 {
 		// There was only something to delete, so no empty map is left behind.
@@ -103,21 +121,26 @@ func (m merger) lists(t *schema.Type, key string, current, patch *doc.Value) (*d
 	}
 	for i, fresh := range alone {
 		list := draft.Value()
-		if !m.budget.Spend(list.Len()+len(alone)) || fresh == nil ||
+		if !m.budget.Spend(2*(list.Len()+len(alone))) || fresh == nil ||
 			slices.ContainsFunc(alone[i+1:], func(later *doc.Value) bool { return sameItem(key, fresh, later) }) {
 			continue
 		}
-		at := slices.IndexFunc(list.Members(), func(other doc.Member) bool { return sameItem(key, fresh, other.Value) })
-		if at < 0 {
+		found := false
+		// A variable may be listed twice, and then the later one counts.
+		for at, present := range list.Members() {
+			if !sameItem(key, fresh, present.Value) {
+				continue
+			}
+			merged, err := m.item(t, present.Value, patch.At(i))
+			if err != nil {
+				return nil, fmt.Errorf("item %d: %w", i, err)
+			}
+			if found = true; merged != present.Value {
+				draft.Root().Put(at, merged)
+			}
+		}
+		if !found {
 			draft.Root().Insert(list.Len(), fresh)
-			continue
-		}
-		merged, err := m.item(t, list.At(at), patch.At(i))
-		if err != nil {
-			return nil, fmt.Errorf("item %d: %w", i, err)
-		}
-		if merged != list.At(at) {
-			draft.Root().Put(at, merged)
 		}
 	}
 	return draft.Value(), m.budget.Err()
@@ -127,9 +150,11 @@ func sameItem(key string, a, b *doc.Value) bool {
 	if key == "" || !a.Get(key).IsSet() {
 		return doc.Equal(a, b)
 	}
-	// One port number may be listed for each protocol.
+	// Ports and spread constraints have a second key, which the Go types name only in comments.
 	protocol := func(port *doc.Value) string { return cmp.Or(port.Get("protocol").Text(), "TCP") }
-	return doc.Equal(a.Get(key), b.Get(key)) && (key == "name" || protocol(a) == protocol(b))
+	const when = "whenUnsatisfiable"
+	return doc.Equal(a.Get(key), b.Get(key)) &&
+		(key == "name" || protocol(a) == protocol(b) && (a.Get(when) == nil || doc.Equal(a.Get(when), b.Get(when))))
 }
 
 // item merges one item of a list. The API server refuses a volume with two sources, and a variable

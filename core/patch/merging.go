@@ -17,17 +17,22 @@ func (t *target) merge(c change) error {
 		if c.value.Kind() != doc.Object {
 			return errors.New("only a map can be merged into the whole object")
 		}
-		for _, m := range c.value.Members() {
-			if err := t.mergeAt(change{op: c.op, steps: []step{{key: m.Key}}, value: m.Value}); err != nil {
-				return fmt.Errorf("%s: %w", m.Key, err)
-			}
-		}
-		return nil
+		c.steps = nil
+		return t.mergeMembers(c)
 	case last > 0 && c.steps[last].key == "-":
 		// Merging into whichever item happens to be last is never what is meant.
 		c.steps, c.value = c.steps[:last], doc.NewList(c.value)
 	}
 	return t.mergeAt(c)
+}
+
+func (t *target) mergeMembers(c change) error {
+	for _, m := range c.value.Members() {
+		if err := t.mergeAt(change{op: c.op, steps: append(c.steps, step{key: m.Key}), value: m.Value}); err != nil {
+			return fmt.Errorf("%s: %w", m.Key, err)
+		}
+	}
+	return nil
 }
 
 func (t *target) mergeAt(c change) error {
@@ -41,7 +46,18 @@ func (t *target) mergeAt(c change) error {
 			containerType = containerType.Child(s.key)
 		}
 	}
-	merged, err := merger{c.op == v1beta1.OpDefault, t.budget}.merge(containerType, c.steps[len(c.steps)-1].key, current, c.value)
+	m, key := merger{c.op == v1beta1.OpDefault, t.budget}, c.steps[len(c.steps)-1].key
+	var merged *doc.Value
+	var err error
+	switch bothMaps := current.Kind() == doc.Object && c.value.Kind() == doc.Object; {
+	case bothMaps && containerType.MergeKey() != "":
+		merged, err = m.item(containerType, current, c.value)
+	case bothMaps && !isSource(containerType, key):
+		// Going key by key edits the draft in place, however often the rule comes back to one map.
+		return t.mergeMembers(c)
+	default:
+		merged, err = m.merge(containerType, key, current, c.value)
+	}
 	if err != nil || merged == current {
 		return err
 	}
@@ -58,7 +74,8 @@ func (t *target) mergeAt(c change) error {
 		if err := t.change(next); err != nil {
 			return err
 		}
-		if len(edit.Path) > 0 {
+		if len(edit.Path) > 0 && edit.Op == doc.Remove {
+			t.budget.Spend(current.Get(edit.Path[:len(edit.Path)-1]...).Len())
 			t.settle()
 		}
 	}

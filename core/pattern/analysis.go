@@ -37,10 +37,12 @@ func width(re *syntax.Regexp) int {
 			}
 		}
 	case syntax.OpConcat, syntax.OpCapture:
-	case syntax.OpStar, syntax.OpPlus, syntax.OpQuest, syntax.OpRepeat:
+	case syntax.OpStar, syntax.OpPlus, syntax.OpQuest, syntax.OpAlternate:
 		n = 3
+	case syntax.OpRepeat:
+		n = min(max(re.Max-re.Min, re.Min-re.Max), 1)
 	default:
-		n = 2
+		n = 1
 	}
 	for _, sub := range re.Sub {
 		n += width(sub)

@@ -17,7 +17,7 @@ const (
 	maxSize = 20_000
 
 	// longText is the length from which looking for required literals first is worth a copy of the text.
-	longText = 256
+	longText = 48
 )
 
 // Pattern is a compiled regular expression. It is safe for concurrent use.

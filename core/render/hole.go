@@ -70,6 +70,8 @@ func (h hole) marker(number int) string {
 // parse returns the value of a hole that is a whole unquoted scalar.
 func (h hole) parse(b *budget.Budget) (*doc.Value, error) {
 	switch {
+	case h.text == "null" && h.dialect != plainText:
+		return printed(h.text), nil
 	case h.value != nil:
 		return h.value, nil
 	case h.dialect == jsonText:

@@ -2,6 +2,7 @@ package render
 
 import (
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"sync"
@@ -40,7 +41,7 @@ var library = sync.OnceValue(func() map[string]function {
 	}
 	for name, f := range map[string]any{
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
-		"print": sprint, "println": sprintln, "printf": sprintf,
+		"toString": sprint, "print": sprint, "println": sprintln, "printf": sprintf,
 		"index": index, "eq": equalsAny, "ne": differs,
 		"lt": ordered(func(order int) bool { return order < 0 }), "le": ordered(func(order int) bool { return order <= 0 }),
 		"gt": ordered(func(order int) bool { return order > 0 }), "ge": ordered(func(order int) bool { return order >= 0 }),
@@ -111,15 +112,42 @@ func (f function) bind(m *machine) any {
 				args = append(args, arg.Index(j).Interface())
 			}
 		}
-		if f.pay(m, args...); variadic {
+		if f.pay(m, args...); slices.ContainsFunc(args, isMissing) {
+			defer blameMissing()
+		}
+		if f.prints {
+			withoutExponents(in[len(in)-1])
+		}
+		if variadic {
 			return target.CallSlice(in)
 		}
 		return target.Call(in)
 	}).Interface()
 }
 
+func isMissing(arg any) bool { return arg == nil }
+
+// blameMissing gives the real cause where Sprig, as in first, panics on a missing value.
+func blameMissing() {
+	if recover() != nil {
+		panic(ErrMissing)
+	}
+}
+
+// withoutExponents turns the whole numbers among variadic arguments into integers, so that they print as such.
+func withoutExponents(rest reflect.Value) {
+	args, _ := rest.Interface().([]any)
+	for i, arg := range args {
+		if f, ok := arg.(float64); ok && f == math.Trunc(f) && math.Abs(f) < 1e18 {
+			args[i] = int(f)
+		} else if n, ok := arg.(int64); ok {
+			args[i] = int(n)
+		}
+	}
+}
+
 func (f function) pay(m *machine, args ...any) {
-	if f.prints && slices.ContainsFunc(args, func(arg any) bool { return arg == nil }) {
+	if f.prints && slices.ContainsFunc(args, isMissing) {
 		panic(ErrMissing)
 	}
 	m.spend(f.price(args))

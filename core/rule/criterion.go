@@ -62,7 +62,7 @@ func (c *compiler) compileCEL(k *Criterion, source string, at *field.Path) {
 		c.Weigh(at, 500+len(source))
 		return
 	}
-	if k.PerItem = k.CEL.UsesItem(); k.PerItem && c.spec.ForEach == "" {
+	if k.PerItem = c.spec.ForEach != "" && k.CEL.ItemReads() != nil; k.CEL.NeedsItem() && c.spec.ForEach == "" {
 		c.Report(field.Invalid(at, source, "item exists only in a rule with forEach"))
 	}
 	c.Weigh(at, k.CEL.Weight())
@@ -127,17 +127,4 @@ func (c *Criterion) acceptsOne(result *doc.Value, b *budget.Budget) bool {
 		return c.pattern.Matches(selector.Text(result, b), b)
 	}
 	return true
-}
-
-// Culprits returns the results of a list that each make the criterion hold, such as the images that
-// match a pattern. There are none if it holds for the list as a whole, or for something missing.
-func (c *Criterion) Culprits(env *selector.Env) (culprits []*doc.Value) {
-	if _, selected, _ := c.Judge(env); selected.Kind() == doc.List && c.all == c.negate {
-		for _, result := range selected.Members() {
-			if c.acceptsOne(result.Value, &env.Scope.Budget) != c.negate {
-				culprits = append(culprits, result.Value)
-			}
-		}
-	}
-	return culprits
 }

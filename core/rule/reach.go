@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
@@ -15,42 +13,6 @@ import (
 	"dragnet/core/scope"
 	"dragnet/core/selector"
 )
-
-// Resource is what a request is addressed to, such as apps, deployments, scale.
-type Resource struct{ Group, Name, Subresource string }
-
-// String returns the form that spec.resources takes.
-func (r Resource) String() string {
-	return strings.TrimSuffix(strings.TrimSuffix(r.Name+"."+r.Group, ".")+"/"+r.Subresource, "/")
-}
-
-// The subresources through which a Pod's containers change.
-const (
-	EphemeralContainers = "ephemeralcontainers"
-	Resize              = "resize"
-)
-
-const rbac = "rbac.authorization.k8s.io"
-
-// defaultGroups holds KubeMod's list, which a rule gets if it names no kind: the group of each resource.
-var defaultGroups = map[string]string{
-	"namespaces": "", "nodes": "", "configmaps": "", "persistentvolumeclaims": "", "persistentvolumes": "",
-	"secrets": "", "services": "", "pods": "", "serviceaccounts": "",
-	"daemonsets": "apps", "deployments": "apps", "replicasets": "apps", "statefulsets": "apps",
-	"horizontalpodautoscalers": "autoscaling", "ingresses": "networking.k8s.io", "cronjobs": "batch", "jobs": "batch",
-	"clusterrolebindings": rbac, "clusterroles": rbac, "rolebindings": rbac, "roles": rbac,
-}
-
-var workloads = []Resource{
-	{Group: "apps", Name: "daemonsets"}, {Group: "apps", Name: "deployments"}, {Group: "apps", Name: "replicasets"}, {Group: "apps", Name: "statefulsets"},
-	{Group: "batch", Name: "cronjobs"}, {Group: "batch", Name: "jobs"}, {Name: "replicationcontrollers"},
-}
-
-// subresourceOf names the subresources whose requests carry a kind of their own.
-var subresourceOf = map[string]string{
-	"Scale": "scale", "Eviction": "eviction", "Binding": "binding", "TokenRequest": "token",
-	"PodExecOptions": "exec", "PodAttachOptions": "attach", "PodPortForwardOptions": "portforward",
-}
 
 // reach is which requests a rule concerns.
 type reach struct {
@@ -84,26 +46,19 @@ func (c *compiler) compileReach() {
 		}
 	}
 	r.reach.namesKind = slices.ContainsFunc(r.Match.Needs, func(n Need) bool {
-		return readsOnlyType(n.Select) && n.Select.Plain() && (n.Pattern == nil || len(n.Pattern.Required()) > 0) &&
-			(n.Select.Reads()[0][0] == "kind" || !slices.ContainsFunc(n.Values, isBuiltIn))
-	})
+		return readsOnlyType(n.Select) && n.Select.Plain() && n.Values != nil && n.Select.Reads()[0][0] == "kind"
+	}) || !slices.ContainsFunc(openVersions, func(apiVersion string) bool { return r.matchesType(apiVersion, unheardOf) })
 	r.reach.readsPod = slices.ContainsFunc(r.own.refs, scope.IsView)
 }
 
-// isBuiltIn recognises the versions whose groups hold resources of KubeMod's list. Naming only such
-// a version narrows that list, as it did in KubeMod.
-func isBuiltIn(apiVersion string) bool {
-	version, _ := runtimeschema.ParseGroupVersion(apiVersion)
-	for _, group := range defaultGroups {
-		if group == version.Group {
-			return true
-		}
-	}
-	return false
-}
+// A rule that would match a kind that nobody has heard of names none. It may still narrow KubeMod's
+// list to one of that list's versions.
+const unheardOf = "Zq"
+
+var openVersions = []string{"zq.zq/v0", "v1", "apps/v1", "batch/v1", "autoscaling/v1", "autoscaling/v2", "networking.k8s.io/v1", rbac + "/v1"}
 
 func readsOnlyType(s *selector.Select) bool {
-	return s != nil && !s.UsesItem() && !slices.ContainsFunc(s.Reads(), func(path []string) bool {
+	return s != nil && !s.UsesItem() && len(s.Reads()) > 0 && !slices.ContainsFunc(s.Reads(), func(path []string) bool {
 		return len(path) != 1 || path[0] != "kind" && path[0] != "apiVersion"
 	})
 }
@@ -137,21 +92,22 @@ func (r *Rule) TakesKind(group, kind string) bool {
 	if r.reach.stated == nil {
 		return true
 	}
-	plural, _ := meta.UnsafeGuessKindToResource(runtimeschema.GroupVersionKind{Group: group, Kind: kind})
 	return slices.ContainsFunc(r.reach.stated, func(stated Resource) bool {
-		return stated == Resource{Group: group, Name: plural.Resource} || stated.Subresource != "" && stated.Subresource == subresourceOf[kind]
+		if stated.Subresource != "" {
+			return stated.Subresource == subresourceOf[kind]
+		}
+		// A custom kind chooses its own plural.
+		return stated.Group == group && (stated.Name == Plural(kind) || slices.Contains([]string{"", "s", "es"}, strings.TrimPrefix(stated.Name, strings.ToLower(kind))))
 	})
 }
 
 // Hears reports whether the rule can match a request for a resource that carries the given kind.
 // It is for deciding what to register, and too slow for each request.
 func (r *Rule) Hears(resource Resource, apiVersion, kind string) bool {
-	if !r.Takes(resource) {
-		return false
-	}
-	if r.reach.stated != nil {
-		return true
-	}
+	return r.Takes(resource) && (r.reach.stated != nil || r.matchesType(apiVersion, kind))
+}
+
+func (r *Rule) matchesType(apiVersion, kind string) bool {
 	env := &selector.Env{}
 	env.Scope.Object = doc.NewObject().With("apiVersion", doc.NewString(apiVersion)).With("kind", doc.NewString(kind))
 	for c := range r.typeCriteria {

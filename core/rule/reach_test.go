@@ -50,6 +50,8 @@ func TestHears(t *testing.T) {
 		reject + `forEach: $.syntheticRefs.containers}`:                                                 "pods pods/resize deployments.apps",
 		patch + `match: [{select: $.syntheticRefs.podSpec}]}`:                                           "pods",
 		patch + `match: [{select: $.syntheticRefs.podSpec}, {select: $.kind, matchValue: Deployment}]}`: "deployments.apps",
+		patch + `match: [{select: '$.kind =~ "Widg" || $.apiVersion == "apps/v2"'}]}`:                   "widgets.a.io",
+		patch + `match: [{select: '$.kind == "Widget"', matchValue: 'true'}]}`:                          "widgets.a.io",
 		reject + `resources: [pods/exec, deployments/scale], match: [{select: $.metadata.name}]}`:       "pods/exec deployments.apps/scale",
 	} {
 		r := load(t, spec)
@@ -64,6 +66,13 @@ func TestHears(t *testing.T) {
 			assert.Equal(t, same, want, spec)
 		}
 		keys[r.ReachKey()] = want
+	}
+}
+
+func TestTakesKind(t *testing.T) {
+	r := load(t, `{type: Reject, match: [{select: $.kind}], resources: [gateways.a.io, policies.a.io, boxes.a.io, deployments/scale]}`)
+	for kind, want := range map[string]bool{"Gateway": true, "Policy": true, "Box": true, "Scale": true, "Gate": false, "Deployment": false} {
+		assert.Equal(t, want, r.TakesKind("a.io", kind), kind)
 	}
 }
 

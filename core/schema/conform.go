@@ -125,9 +125,10 @@ func (f Form) Accepts(v *doc.Value) bool {
 
 // SlowQuantity recognises what Kubernetes' parser would work out in full, such as 1e-999999999, which takes minutes.
 func SlowQuantity(text string) bool {
-	const maxLength, maxExponent = 64, len("e-99")
-	i := strings.IndexAny(text, "eE")
-	return text != "" && strings.IndexByte("+-.0123456789", text[0]) >= 0 && (len(text) > maxLength || i >= 0 && len(text)-i > maxExponent)
+	const maxLength, maxExponent = 1000, 200
+	exponent, _ := strconv.ParseFloat(text[strings.IndexAny(text, "eE")+1:], 64)
+	return text != "" && strings.IndexByte("+-.0123456789", text[0]) >= 0 &&
+		(len(text) > maxLength || strings.ContainsAny(text, "eE") && math.Abs(exponent) > maxExponent)
 }
 
 // ParseQuantity reads a Kubernetes quantity such as 500m or 1Gi.

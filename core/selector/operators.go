@@ -140,7 +140,7 @@ func ordering(test func(order int) bool) builder {
 
 // Text returns the text that v is compared as, at the cost of b. Undefined and null have none.
 func Text(v *doc.Value, b *budget.Budget) string {
-	if v.IsContainer() && b.Spend(3*v.Size()) {
+	if v.IsContainer() && b.Search(v.Size()) {
 		return v.String()
 	}
 	return v.Text()

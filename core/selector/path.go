@@ -83,6 +83,8 @@ func (p *parser) path(first token, root string, keys ...string) term {
 	}
 	if root == "$" {
 		p.reads = append(p.reads, b.lead)
+	} else {
+		p.itemReads = append(p.itemReads, b.lead)
 	}
 	b.source = p.source[first.start:p.tokens[p.at-1].end]
 	if b.steps.Len() == 0 {

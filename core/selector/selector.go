@@ -75,6 +75,9 @@ func (s *Select) Shared() bool { return !s.facts.usesItem && !s.facts.readsOwn }
 // Reads returns, for each path from $ in the select, the constant keys that it begins with.
 func (s *Select) Reads() [][]string { return s.facts.reads }
 
+// ItemReads is Reads for the paths from @.
+func (s *Select) ItemReads() [][]string { return s.facts.itemReads }
+
 // Conditions returns what must hold for the select to be true or to have a result.
 func (s *Select) Conditions() []Condition { return s.facts.conditions }
 

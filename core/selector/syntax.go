@@ -35,7 +35,7 @@ type facts struct {
 	shape
 	steps, weight      int
 	conditions         []Condition
-	reads              [][]string
+	reads, itemReads   [][]string
 	usesItem, readsOwn bool
 }
 
@@ -61,10 +61,10 @@ type parser struct {
 	depth  int
 	weight int
 	// inside counts the brackets around the current token that give @ a meaning of their own.
-	inside   int
-	usesItem bool
-	reads    [][]string
-	err      *SyntaxError
+	inside           int
+	usesItem         bool
+	reads, itemReads [][]string
+	err              *SyntaxError
 }
 
 func lower(source string) (string, facts, error) {
@@ -84,7 +84,7 @@ func lower(source string) (string, facts, error) {
 	readsOwn := slices.ContainsFunc(p.reads, func(keys []string) bool {
 		return len(keys) > 0 && keys[0] == scope.RefsKey && (len(keys) == 1 || !scope.IsShared(keys[1]))
 	})
-	return t.lowered, facts{t.shape, tokenSteps * len(tokens), p.weight, t.conditions, p.reads, p.usesItem, readsOwn}, nil
+	return t.lowered, facts{t.shape, tokenSteps * len(tokens), p.weight, t.conditions, p.reads, p.itemReads, p.usesItem, readsOwn}, nil
 }
 
 func (p *parser) fail(at token, format string, args ...any) {

@@ -1,0 +1,69 @@
+package rule
+
+import (
+	"slices"
+	"strconv"
+
+	"dragnet/core/doc"
+	"dragnet/core/selector"
+)
+
+// Violations names the ways in which the object of env matches the rule, so that each is known again
+// after an update. With forEach there is one for each of items. Otherwise they are the results of a
+// list that each make a criterion hold; an expression, or a test for something missing, gives none.
+func (r *Rule) Violations(env *selector.Env, items []selector.Item) (names []string) {
+	if r.ForEach != nil {
+		paths := r.ForEach.ItemReads()
+		for i := range r.Match.Criteria {
+			if c := &r.Match.Criteria[i]; c.PerItem && c.CEL != nil {
+				paths = slices.Concat(paths, c.CEL.ItemReads())
+			} else if c.PerItem {
+				paths = slices.Concat(paths, c.Select.ItemReads())
+			}
+		}
+		for _, item := range items {
+			names = append(names, violation(env, nil, item, paths))
+		}
+		return names
+	}
+	for i := range r.Match.Criteria {
+		c := &r.Match.Criteria[i]
+		for _, item := range c.culprits(env) {
+			names = append(names, violation(env, strconv.AppendInt(nil, int64(i), 10), item, c.Select.ItemReads()))
+		}
+	}
+	return names
+}
+
+func (c *Criterion) culprits(env *selector.Env) []selector.Item {
+	if _, selected, _ := c.Judge(env); selected.Kind() != doc.List || c.all != c.negate {
+		return nil
+	}
+	items, _ := c.Select.Each(env)
+	return slices.DeleteFunc(items, func(item selector.Item) bool { return c.acceptsOne(item.Value, &env.Scope.Budget) == c.negate })
+}
+
+// violation is where an item is, by keys and names rather than indices, and what the rule reads of it
+// and of the items around it. So it survives a new order, and edits that the rule does not look at.
+func violation(env *selector.Env, name []byte, item selector.Item, paths [][]string) string {
+	describe := func(v *doc.Value) {
+		name = v.Get("name").AppendSortedJSON(append(name, ' '))
+		for _, path := range paths {
+			if env.Scope.Budget.Scan(v.Get(path...).Size()) {
+				name = v.Get(path...).AppendSortedJSON(append(name, ' '))
+			}
+		}
+	}
+	for _, key := range item.Keys {
+		if !key.IsIndex() {
+			name = append(append(name, '/'), key.String()...)
+		}
+		describe(key.In.At(key.Position))
+	}
+	if v := item.Value; v.IsContainer() && (v.Get("name") != nil || slices.ContainsFunc(paths, func(p []string) bool { return v.Get(p...) != nil })) {
+		describe(v)
+	} else if env.Scope.Budget.Scan(v.Size()) {
+		name = v.AppendSortedJSON(append(name, '='))
+	}
+	return string(name)
+}
