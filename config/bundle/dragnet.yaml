@@ -55,6 +55,9 @@ spec:
     - jsonPath: .spec.type
       name: Type
       type: string
+    - jsonPath: .spec.action
+      name: Action
+      type: string
     - jsonPath: .spec.executionTier
       name: Tier
       type: integer
@@ -94,6 +97,11 @@ spec:
             description: Spec says which objects the rule acts on, and what it does
               to them.
             properties:
+              action:
+                description: |-
+                  Action is Enforce (the default), Warn, which changes and denies nothing but tells the client
+                  what would have happened, or Audit, which only records that.
+                type: string
               admissionOperations:
                 description: |-
                   AdmissionOperations lists the operations that the rule runs on: CREATE, UPDATE, DELETE or CONNECT.
@@ -101,6 +109,70 @@ spec:
                 items:
                   description: Operation is what a request does to an object.
                   type: string
+                type: array
+              allowExisting:
+                description: |-
+                  AllowExisting, on a Reject rule, lets an update keep the violations that the stored object
+                  has, but add none.
+                type: boolean
+              exceptions:
+                description: Exceptions lists the objects, or with forEach the items,
+                  that the rule leaves out.
+                items:
+                  description: Exception keeps a rule away from what matches it.
+                  properties:
+                    match:
+                      description: Match lists criteria that must all hold.
+                      items:
+                        description: |-
+                          Criterion selects values from an object and compares them, as text, with the first of
+                          matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
+                          other result matches.
+                        properties:
+                          cel:
+                            description: |-
+                              CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
+                              namespaceObject, params and, with forEach, item.
+                            type: string
+                          matchFor:
+                            description: 'MatchFor says how many of the results must
+                              match: Any (the default) or All.'
+                            type: string
+                          matchRegex:
+                            description: MatchRegex is a pattern (RE2, not anchored)
+                              that a result must match.
+                            type: string
+                          matchValue:
+                            description: MatchValue is the text that a result must
+                              equal.
+                            type: string
+                          matchValues:
+                            description: MatchValues lists texts, one of which a result
+                              must equal.
+                            items:
+                              type: string
+                            type: array
+                          negate:
+                            description: Negate inverts the answer.
+                            type: boolean
+                          select:
+                            description: Select is an expression with JSONPath, such
+                              as $.spec.containers[*].image.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                    reason:
+                      description: Reason says why there is an exception.
+                      type: string
+                    until:
+                      description: 'Until is when the exception ends: an RFC 3339
+                        time, or a date, which begins at midnight UTC.'
+                      type: string
+                  required:
+                  - match
+                  - reason
+                  type: object
                 type: array
               executionTier:
                 description: |-
@@ -114,15 +186,26 @@ spec:
                   unreachable, the rule runs out of budget or a lookup is unavailable: Fail (the default) refuses
                   the request, and Ignore lets it pass.
                 type: string
+              forEach:
+                description: |-
+                  ForEach, on a Reject rule, is a select. Match is then judged for each of its results as @, and
+                  each that matches is one rejection, whose message sees it as .SelectedItem.
+                type: string
               match:
-                description: Match lists the criteria that must all hold for the rule
-                  to act. At least one is required.
+                description: |-
+                  Match lists the criteria that must all hold for the rule to act. At least one is required,
+                  unless the rule has forEach.
                 items:
                   description: |-
                     Criterion selects values from an object and compares them, as text, with the first of
                     matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
                     other result matches.
                   properties:
+                    cel:
+                      description: |-
+                        CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
+                        namespaceObject, params and, with forEach, item.
+                      type: string
                     matchFor:
                       description: 'MatchFor says how many of the results must match:
                         Any (the default) or All.'
@@ -147,11 +230,60 @@ spec:
                       description: Select is an expression with JSONPath, such as
                         $.spec.containers[*].image.
                       type: string
-                  required:
-                  - select
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
+              namespaceSelector:
+                description: |-
+                  NamespaceSelector limits the rule to objects in namespaces with these labels. A rule in the
+                  system namespace then needs no targetNamespaceRegex; if it has both, both must hold.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: |-
+                        A label selector requirement is a selector that contains values, a key, and an operator that
+                        relates the key and values.
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: |-
+                            operator represents a key's relationship to a set of values.
+                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                          type: string
+                        values:
+                          description: |-
+                            values is an array of string values. If the operator is In or NotIn,
+                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                            the values array must be empty. This array is replaced during a strategic
+                            merge patch.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              params:
+                description: Params is free data, which the rule reads at $.syntheticRefs.params.
+                x-kubernetes-preserve-unknown-fields: true
               patch:
                 description: Patch lists the operations of a Patch rule. They apply
                   in order, all or none.
@@ -161,12 +293,14 @@ spec:
                     op:
                       description: |-
                         Op is add (which creates missing parents), replace (which fails the rule if the target is
-                        missing) or remove (which does nothing if it is).
+                        missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
+                        their keys and null deletes) or default (a merge that never changes what is set).
                       type: string
                     path:
                       description: |-
                         Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
-                        to a list; elsewhere -1 is its last item.
+                        to a list; elsewhere -1 is its last item. It may begin with . for the selected item, and hold
+                        template actions, each of which stays within one step.
                       type: string
                     select:
                       description: |-
@@ -176,13 +310,51 @@ spec:
                     value:
                       description: |-
                         Value is a Go template with Sprig functions, whose output is read as YAML. It sees .Target,
-                        .Namespace, .SelectedItem and .SelectKeyParts.
-                      type: string
+                        .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
+                        in which each string is a template and stays a string.
+                      x-kubernetes-preserve-unknown-fields: true
                   required:
                   - op
                   - path
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                type: array
+              refs:
+                description: Refs looks up other objects, which the rule reads at
+                  $.syntheticRefs.<as>.
+                items:
+                  description: |-
+                    Ref looks up an object by its name or, without one, a list of objects. Its author must be allowed
+                    to read them.
+                  properties:
+                    apiVersion:
+                      description: APIVersion is that of the objects, such as scheduling.k8s.io/v1.
+                      type: string
+                    as:
+                      description: As names the result under $.syntheticRefs.
+                      type: string
+                    kind:
+                      description: Kind is that of the objects, such as PriorityClass.
+                      type: string
+                    name:
+                      description: Name is a template. The result is undefined if
+                        there is no such object, or the name is empty or missing.
+                      type: string
+                    namespace:
+                      description: |-
+                        Namespace is a template. The default is the namespace of the object being admitted. Only a rule
+                        in the system namespace may name another, or "*" for all.
+                      type: string
+                    selector:
+                      description: |-
+                        Selector narrows a list by labels: text such as "app=web", a map of labels, or matchLabels and
+                        matchExpressions. It may hold template actions.
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - apiVersion
+                  - as
+                  - kind
+                  type: object
                 type: array
               rejectMessage:
                 description: 'RejectMessage is what a Reject rule tells the client:
@@ -207,7 +379,6 @@ spec:
                   to refuse them.
                 type: string
             required:
-            - match
             - type
             type: object
             x-kubernetes-preserve-unknown-fields: true

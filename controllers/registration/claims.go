@@ -59,6 +59,9 @@ func (c claims) add(d *demand) {
 			namespaces = cover{all: true}
 		}
 		for _, operation := range d.operations {
+			if operation == v1beta1.Create && t.Resource.AddsToPod() {
+				operation = v1beta1.Update
+			}
 			c.put(traffic{d.phase, t.Resource, operation}, t, d.strictness, namespaces)
 			if d.readsNode && t.Resource == pods && operation == v1beta1.Update {
 				for _, resource := range bindingResources {

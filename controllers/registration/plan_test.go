@@ -53,7 +53,7 @@ func compile(t require.TestingT, namespace, name, kind string, adjust func(*v1be
 		m.Spec.Match[0].Select = "$.metadata.labels.any"
 	}
 	adjust(&m.Spec)
-	r, errs := rule.Compile(m)
+	r, errs := rule.Compile(m, v1beta1.DefaultSystemNamespace)
 	require.Empty(t, errs)
 	return r
 }

@@ -7,8 +7,6 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/budget"
-	"dragnet/core/doc"
-	"dragnet/core/guard"
 	"dragnet/core/rule"
 	"dragnet/core/selector"
 )
@@ -111,37 +109,4 @@ func (e *evaluation) warn(r *rule.Rule, text string) {
 		return
 	}
 	e.result.Warnings = append(e.result.Warnings, printable("ModRule "+r.ID()+" "+text, maxWarning, ""))
-}
-
-// unable is the one place that decides between failing open and failing closed.
-func (e *evaluation) unable(a *attempt, err error) {
-	policy := a.rule.FailurePolicy
-	if policy == "" {
-		if policy = e.req.DefaultFailurePolicy; nodeNeeds(e.input, e.req.UserInfo) {
-			policy = v1beta1.Ignore
-		}
-	}
-	// A rule that fails on the stored object must not keep it from being deleted or replaced.
-	if policy == v1beta1.Ignore || e.isHousekeeping() {
-		e.skip(a, err)
-		return
-	}
-	reason := printable(err.Error(), maxMessage, "")
-	e.record(a, Failed, reason)
-	e.deny(a.rule, "could not be evaluated: "+reason)
-}
-
-// DaemonSetController is the user as which the DaemonSet controller creates Pods.
-const DaemonSetController = "system:serviceaccount:kube-system:daemon-set-controller"
-
-// nodeNeeds reports whether a node depends on such requests in order to come up.
-func nodeNeeds(object, user *doc.Value) bool {
-	switch group, kind := guard.GroupKind(object); group + "/" + kind {
-	case "/Node", "/Event", "/Binding", "events.k8s.io/Event", "coordination.k8s.io/Lease":
-		return true
-	case "/Pod":
-		return object.Get("spec", "priorityClassName").Text() == "system-node-critical" &&
-			user.Get("username").Text() == DaemonSetController
-	}
-	return false
 }

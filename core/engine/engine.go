@@ -117,7 +117,8 @@ func (e *evaluation) offLimits() string {
 
 // find returns the rules that may match the current object. The result is valid until the next call.
 func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule {
-	q := store.Query{Type: ruleType, Operation: e.req.Operation, Namespace: e.req.Namespace, FromTier: fromTier}
+	q := e.query()
+	q.Type, q.FromTier = ruleType, fromTier
 	if e.req.Trace {
 		e.candidates = e.rules.InScope(e.candidates[:0], q)
 	} else {
@@ -125,6 +126,10 @@ func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule 
 	}
 	e.candidates = slices.DeleteFunc(e.candidates, func(r *rule.Rule) bool { return !e.takes(r) })
 	return e.candidates
+}
+
+func (e *evaluation) query() store.Query {
+	return store.Query{Operation: e.req.Operation, OrCreate: e.req.Resource.AddsToPod(), Namespace: e.req.Namespace}
 }
 
 func (e *evaluation) takes(r *rule.Rule) bool {

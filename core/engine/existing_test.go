@@ -100,7 +100,7 @@ func TestHousekeepingGetsThrough(t *testing.T) {
 
 func TestSubresourcesAreJudgedByWhatTheyAdd(t *testing.T) {
 	rules := rulesOf(t,
-		`{type: Reject, match: [{select: '$..[? @.privileged]'}]}`,
+		`{type: Reject, admissionOperations: [CREATE], match: [{select: '$..[? @.privileged]'}]}`,
 		`{type: Reject, match: [{select: '$.spec.containers[? @.resources.cpu > 2]'}]}`,
 		`{type: Reject, match: [{select: $.metadata.labels.app, negate: true}]}`,
 		addLabel,

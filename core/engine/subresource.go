@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"dragnet/core/doc"
-	"dragnet/core/rule"
 	"dragnet/core/scope"
 )
 
@@ -12,8 +11,7 @@ import (
 // Pod with only the containers that it touches. The baselines are the same but for the addition: with
 // those containers as they are stored, and with no resources. All are nil for other requests.
 func (e *evaluation) addition() (with *doc.Value, baselines []*doc.Value) {
-	subresource := e.req.Resource.Subresource
-	if e.stored() == nil || e.req.Resource.Name != "pods" || subresource != rule.EphemeralContainers && subresource != rule.Resize {
+	if e.stored() == nil || !e.req.Resource.AddsToPod() {
 		return nil, nil
 	}
 	with, before, bare := e.input, visible(e.stored()), e.input.WithPath([]string{"spec", "resources"}, nil)

@@ -127,7 +127,7 @@ func (e *evaluation) whyOutOfScope(r *rule.Rule, offLimits string) string {
 		return "without targetNamespaceRegex a rule in the system namespace covers cluster-scoped objects, and this one is " + where
 	case !covers:
 		return fmt.Sprintf("targetNamespaceRegex %q does not match an object that is %s", r.TargetNamespaces, where)
-	case !r.RunsOn(e.req.Operation):
+	case !e.query().Runs(r):
 		return fmt.Sprintf("the rule runs on %v, not on %s", r.Operations, e.req.Operation)
 	case !e.takes(r):
 		return fmt.Sprintf("the rule is for other resources: %v", r.Resources())

@@ -73,8 +73,7 @@ func (r *Rule) Takes(resource Resource) bool {
 	case slices.Contains(r.reach.stated, resource):
 		return true
 	case resource.Subresource != "":
-		return r.Type == v1beta1.TypeReject && resource.Group == "" && resource.Name == "pods" &&
-			(resource.Subresource == EphemeralContainers || resource.Subresource == Resize) && r.Takes(Resource{Name: "pods"})
+		return r.Type == v1beta1.TypeReject && resource.AddsToPod() && r.Takes(Resource{Name: "pods"})
 	case r.reach.stated != nil:
 		return false
 	case r.reach.namesKind:

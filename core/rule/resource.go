@@ -19,6 +19,12 @@ const (
 	Resize              = "resize"
 )
 
+// AddsToPod reports whether requests for the resource give a Pod new containers or resources. Rules that
+// run on CREATE judge them too, although they are updates.
+func (r Resource) AddsToPod() bool {
+	return r.Group == "" && r.Name == "pods" && (r.Subresource == EphemeralContainers || r.Subresource == Resize)
+}
+
 const rbac = "rbac.authorization.k8s.io"
 
 // defaultGroups holds KubeMod's list, which a rule gets if it names no kind: the group of each resource.

@@ -111,11 +111,17 @@ func (c *chunk) covering(namespace string) *set {
 }
 
 func (c *chunk) candidates(rules []*rule.Rule, q Query, env *selector.Env) []*rule.Rule {
-	running := c.runningOn(q.Operation)
-	if running == nil || tier(c.rules[len(c.rules)-1]) < q.FromTier {
+	if tier(c.rules[len(c.rules)-1]) < q.FromTier {
 		return rules
 	}
-	live := *running
+	var live set
+	for i := range c.byOperation {
+		if s := &c.byOperation[i]; s.operation == q.Operation || q.OrCreate && s.operation == v1beta1.Create {
+			for j, word := range &s.rules {
+				live[j] |= word
+			}
+		}
+	}
 	if c.resolved != nil {
 		for i, word := range c.covering(q.Namespace) {
 			live[i] &= word

@@ -72,9 +72,16 @@ func systemRuleCovers(r *rule.Rule, namespace string) bool {
 type Query struct {
 	Type      v1beta1.RuleType
 	Operation v1beta1.Operation
+	// OrCreate also asks for the rules that run on CREATE.
+	OrCreate  bool
 	Namespace string
 	// FromTier leaves out Patch rules of lower tiers.
 	FromTier int
+}
+
+// Runs reports whether r runs on the operation that is asked for.
+func (q Query) Runs(r *rule.Rule) bool {
+	return r.RunsOn(q.Operation) || q.OrCreate && r.RunsOn(v1beta1.Create)
 }
 
 // Candidates appends the rules in scope that may match the object of env, in the order in which
@@ -87,7 +94,7 @@ func (s *Snapshot) Candidates(rules []*rule.Rule, q Query, env *selector.Env) []
 func (s *Snapshot) InScope(rules []*rule.Rule, q Query) []*rule.Rule {
 	return s.collect(rules, q, func(rules []*rule.Rule, c *chunk) []*rule.Rule {
 		for _, r := range c.rules {
-			if tier(r) >= q.FromTier && r.RunsOn(q.Operation) && s.Covers(r, q.Namespace) {
+			if tier(r) >= q.FromTier && q.Runs(r) && s.Covers(r, q.Namespace) {
 				rules = append(rules, r)
 			}
 		}
