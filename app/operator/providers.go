@@ -3,6 +3,7 @@ package operator
 import (
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/go-logr/logr"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -27,6 +28,7 @@ func newConfig(o Options) (*rest.Config, error) {
 	config, err := LoadConfig(o.Kubeconfig)
 	if err == nil {
 		config.Wrap(leader.Fence)
+		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return redial{next} })
 	}
 	return config, err
 }

@@ -9,10 +9,12 @@ import (
 	"dragnet/app/admission"
 )
 
+var providers = wire.NewSet(
+	admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer,
+	admission.New, newAdmissionOptions, newObserver,
+	wire.Struct(new(operator), "*"),
+)
+
 func newOperator(Options, logr.Logger) (*operator, error) {
-	panic(wire.Build(
-		admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer,
-		admission.New, newAdmissionOptions, newObserver,
-		wire.Struct(new(operator), "*"),
-	))
+	panic(wire.Build(providers))
 }

@@ -12,6 +12,7 @@ import (
 	"dragnet/controllers/refs"
 	"dragnet/controllers/rules"
 	"github.com/go-logr/logr"
+	"github.com/google/wire"
 )
 
 // Injectors from wire.go:
@@ -86,3 +87,9 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	}
 	return operatorOperator, nil
 }
+
+// wire.go:
+
+var providers = wire.NewSet(
+	admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer, admission.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+)

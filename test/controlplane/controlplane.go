@@ -102,6 +102,9 @@ func (c *ControlPlane) writeCredentials() error {
 	return err
 }
 
+// KillAPIServer begins an outage, which RestartAPIServer ends.
+func (c *ControlPlane) KillAPIServer() { c.apiServer.Kill() }
+
 // RestartAPIServer kills the API server if it runs, and starts it on the same address and data.
 func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
 	c.apiServer.Kill()

@@ -139,8 +139,20 @@ func TestFaultsUnderLoad(t *testing.T) {
 		newRule("Ingress")
 	})
 	l.during(t, "API server restart", func() {
+		// The outage lasts until the leader has lost its lease.
+		deposed := leader()
+		cluster.KillAPIServer()
+		eventually(t, func(c *assert.CollectT) { assert.False(c, leads(c, deposed)) })
 		require.NoError(t, cluster.RestartAPIServer(t.Context()))
+		back := time.Now()
 		newRule("CronJob")
+		t.Logf("a new rule was ready %s after the API server", time.Since(back).Round(time.Second/10))
+		eventually(t, func(c *assert.CollectT) {
+			for _, r := range service.replicas() {
+				assert.Contains(c, metrics(c, r), "dragnet_rules 6\n")
+			}
+		})
+		t.Logf("and on every replica after %s", time.Since(back).Round(time.Second/10))
 	})
 	assert.Len(t, service.replicas(), 2, "both replicas stayed ready")
 

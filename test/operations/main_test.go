@@ -49,8 +49,8 @@ func try(command string) (string, error) {
 		return "", err
 	}
 	cmd := exec.Command("bash", "-eo", "pipefail", "-c", command)
-	cmd.Dir = cluster.Root
-	cmd.Env = append(cluster.KubectlCommand(context.Background()).Env, "IMAGE=registry.example.com/dragnet:dev",
+	cmd.Dir, cmd.Env = cluster.Root, cluster.KubectlCommand(context.Background()).Env
+	cmd.Env = append(cmd.Env, "IMAGE=registry.example.com/dragnet:dev",
 		"PATH="+strings.Join([]string{cluster.Bin, cluster.Dir, filepath.Dir(helm), os.Getenv("PATH")}, ":"))
 	return controlplane.Output(cmd)
 }
