@@ -14,7 +14,6 @@ import (
 	"text/template/parse"
 
 	"dragnet/core/doc"
-	"dragnet/core/intern"
 	"dragnet/core/scope"
 	"dragnet/core/selector"
 )
@@ -97,38 +96,6 @@ func (e tidyError) Is(target error) bool {
 
 func (e tidyError) Unwrap() error { return e.error }
 
-// Text is a template whose output is used as it is.
-type Text struct {
-	constant string
-	program  *program
-}
-
-// CompileText parses a template.
-func CompileText(source string) (*Text, error) { return texts.Get(source, compileText) }
-
-var texts intern.Table[Text]
-
-func compileText(source string) (*Text, error) {
-	if !strings.Contains(source, "{{") {
-		return &Text{constant: source}, nil
-	}
-	p, err := compile(source, false)
-	if err != nil {
-		return nil, err
-	}
-	return &Text{program: p}, nil
-}
-
-// Keys returns how many captured keys the template needs for its .#N.
-func (t *Text) Keys() int { return t.program.keyCount() }
-
-func (p *program) keyCount() int {
-	if p == nil {
-		return 0
-	}
-	return p.keys
-}
-
 // SplitActions yields the text before each action of source with that action, then the rest.
 func SplitActions(source string) iter.Seq2[string, string] {
 	return func(yield func(text, action string) bool) {
@@ -151,18 +118,3 @@ func SplitActions(source string) iter.Seq2[string, string] {
 	}
 }
 
-// Reads returns the leading keys of what the template reads of .Target.
-func (t *Text) Reads() [][]string { return t.program.targetPaths() }
-
-// Render runs the template.
-func (t *Text) Render(in *Input) (string, error) {
-	if t.program == nil {
-		return t.constant, nil
-	}
-	m := t.program.acquire()
-	defer m.release()
-	if err := m.run(in); err != nil {
-		return "", err
-	}
-	return strings.ToValidUTF8(string(m.out), "\uFFFD"), nil
-}

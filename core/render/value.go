@@ -74,7 +74,10 @@ func (p *program) skeleton() string {
 
 // Keys returns how many captured keys the template needs for its .#N.
 func (v *Value) Keys() int {
-	keys := v.program.keyCount()
+	keys := 0
+	if v.program != nil {
+		keys = v.program.keys
+	}
 	for _, text := range v.texts {
 		keys = max(keys, text.Keys())
 	}
