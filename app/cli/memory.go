@@ -16,4 +16,7 @@ func paceMemory() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	// The chart sets $GOMEMLIMIT to the container's limit. The collector aims a fifth lower, to leave
+	// room for the binary and for a large request that arrives between two collections.
+	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 5 * 4)
 }
