@@ -45,9 +45,34 @@ type traffic struct {
 
 // claim is who wants some traffic.
 type claim struct {
-	nodeNeeds bool
-	// byVersions is keyed like target.versions, and then by strictness.
-	byVersions map[string]*[statedFail + 1][]cover
+	nodeNeeds  bool
+	byVersions byVersions
+	// selective holds the wants that depend on a namespace's labels, and byVersions the others.
+	selective []want
+}
+
+// byVersions is keyed like target.versions, and then by strictness.
+type byVersions map[string][statedFail + 1][]cover
+
+func (b byVersions) add(w want) {
+	covers := b[w.versions]
+	covers[w.strictness] = append(covers[w.strictness], w.namespaces)
+	b[w.versions] = covers
+}
+
+// with returns a copy that also has the wants, whatever labels they ask for.
+func (b byVersions) with(wants []want) byVersions {
+	more := byVersions{}
+	for versions, covers := range b {
+		for i := range covers {
+			covers[i] = slices.Clip(covers[i])
+		}
+		more[versions] = covers
+	}
+	for _, w := range wants {
+		more.add(w)
+	}
+	return more
 }
 
 type claims map[traffic]*claim
@@ -74,13 +99,13 @@ func (c claims) add(d *demand) {
 
 func (c claims) put(key traffic, t target, s strictness, namespaces cover) {
 	if c[key] == nil {
-		c[key] = &claim{nodeNeeds: guard.NodeNeeds(t.Kind.Group, t.Kind.Kind), byVersions: map[string]*[statedFail + 1][]cover{}}
+		c[key] = &claim{nodeNeeds: guard.NodeNeeds(t.Kind.Group, t.Kind.Kind), byVersions: byVersions{}}
 	}
-	byVersions := c[key].byVersions
-	if byVersions[t.versions] == nil {
-		byVersions[t.versions] = new([statedFail + 1][]cover)
+	if w := (want{t.versions, s, namespaces}); len(namespaces.labels) > 0 {
+		c[key].selective = append(c[key].selective, w)
+	} else {
+		c[key].byVersions.add(w)
 	}
-	byVersions[t.versions][s] = append(byVersions[t.versions][s], namespaces)
 }
 
 func (c claims) resources() sets.Set[rule.Resource] {
@@ -96,6 +121,8 @@ type share struct {
 	versions   string
 	onFailure  admissionv1.FailurePolicyType
 	namespaces region
+	// labels narrows the namespaces.
+	labels requirements
 }
 
 // grant is a share in its lane.
@@ -132,22 +159,19 @@ func (c claims) settle() (grants []grant) {
 }
 
 func sameShare(a, b share) bool {
-	return a.versions == b.versions && a.onFailure == b.onFailure && a.namespaces.equal(b.namespaces)
+	return a.versions == b.versions && a.onFailure == b.onFailure && a.namespaces.equal(b.namespaces) && a.labels.String() == b.labels.String()
 }
 
 // divide lets Fail win wherever claims overlap. Where a rule is pinned to a version, requests are sent
 // in that one, for the other rules too. Shares overlap only where rules are pinned to different
 // versions: one call cannot show both, and without the second one of the rules could be avoided.
-func (c *claim) divide(failFrom strictness) (shares []share) {
+func (b byVersions) divide(failFrom strictness) (shares []share) {
 	regions := func(versions string) (closed, all region) {
-		var covers [statedFail + 1][]cover
-		if c.byVersions[versions] != nil {
-			covers = *c.byVersions[versions]
-		}
+		covers := b[versions]
 		return union(slices.Concat(covers[failFrom:]...)), union(slices.Concat(covers[:]...))
 	}
 	give := func(versions string, closed, all region) {
-		for _, s := range []share{{versions, admissionv1.Fail, closed}, {versions, admissionv1.Ignore, all.minus(closed)}} {
+		for _, s := range []share{{versions, admissionv1.Fail, closed, nil}, {versions, admissionv1.Ignore, all.minus(closed), nil}} {
 			if !s.namespaces.empty() {
 				shares = append(shares, s)
 			}
@@ -155,7 +179,7 @@ func (c *claim) divide(failFrom strictness) (shares []share) {
 	}
 	unpinnedClosed, unpinned := regions("")
 	pinned := constant(false)
-	for _, versions := range slices.Sorted(maps.Keys(c.byVersions)) {
+	for _, versions := range slices.Sorted(maps.Keys(b)) {
 		if versions != "" {
 			closed, all := regions(versions)
 			give(versions, closed.or(all.and(unpinnedClosed)), all)

@@ -1,6 +1,7 @@
 package registration
 
 import (
+	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -22,7 +23,12 @@ type cover struct {
 	all     bool
 	names   []string
 	pattern *regexp.Regexp
+	// labels narrows any of those. It is sorted by key.
+	labels requirements
 }
+
+// key is equal for equal covers.
+func (c cover) key() string { return fmt.Sprint(c.all, c.names, c.pattern, c.labels) }
 
 // coverOf reads a targetNamespaceRegex. What it cannot read covers everything, which is never wrong.
 func coverOf(source string) cover {

@@ -39,6 +39,7 @@ type treatment struct {
 	// versions keeps pins apart, as an entry makes one call however many of its rules match.
 	versions  string
 	onFailure admissionv1.FailurePolicyType
+	labels    string
 }
 
 // audience is the namespaces of an entry: the names, or else those of which the formula holds but
@@ -55,18 +56,24 @@ type parcel struct {
 // entries, which the API server tries for every request, grow with the resources and not with the namespaces.
 func pack(grants []grant, s Settings, namespaces []string) map[phase][]entry {
 	namespaces = slices.DeleteFunc(slices.Sorted(slices.Values(namespaces)), func(name string) bool { return !s.Sends(name) })
-	slices.SortFunc(grants, func(a, b grant) int {
+	slices.SortStableFunc(grants, func(a, b grant) int {
 		return cmp.Or(cmp.Compare(a.resource.String(), b.resource.String()), cmp.Compare(a.operation, b.operation),
 			cmp.Compare(a.versions, b.versions), cmp.Compare(a.lane.pods, b.lane.pods), cmp.Compare(a.onFailure, b.onFailure))
 	})
+	// Each selector repeats the list, so they share the bound.
+	lists := sets.New[string]()
+	for _, g := range grants {
+		if g.listsKnown() {
+			lists.Insert(g.labels.String())
+		}
+	}
 	parcels := map[parcel][]grant{}
 	byName := map[treatment]map[string][]int{}
 	for i, g := range grants {
-		t := treatment{g.phase, g.lane, g.versions, g.onFailure}
-		// Only the creation of Pods is worth so long a list.
+		t := treatment{g.phase, g.lane, g.versions, g.onFailure, g.labels.String()}
 		var known []string
-		if g.resource == pods && g.operation == v1beta1.Create && g.lane.pods <= ordinaryPods {
-			known = namespaces[:min(len(namespaces), maxKnown)]
+		if g.listsKnown() {
+			known = namespaces[:min(len(namespaces), maxKnown/max(1, len(lists)))]
 		}
 		added, removed := g.namespaces.split(known)
 		if g.namespaces.formula != never {
@@ -98,6 +105,13 @@ func pack(grants []grant, s Settings, namespaces []string) map[phase][]entry {
 		entries[key.phase] = append(entries[key.phase], key.entry(parcels[key], s))
 	}
 	return entries
+}
+
+// listsKnown says whether the existing namespaces are spared a pattern's CEL. Only the creation of Pods
+// is worth so long a list.
+func (g grant) listsKnown() bool {
+	return g.resource == pods && g.operation == v1beta1.Create && g.lane.pods <= ordinaryPods &&
+		g.namespaces.formula != always && g.namespaces.formula != never
 }
 
 // groupNames takes the grants that each namespace wants, and returns those for each list of names.
@@ -142,7 +156,7 @@ func (p parcel) entry(grants []grant, s Settings) entry {
 	} else {
 		e.namespaces = s.sent(names)
 	}
-	e.namespaces = append(e.namespaces, optedOut(metav1.LabelSelectorOpNotIn))
+	e.namespaces = append(append(e.namespaces, optedOut(metav1.LabelSelectorOpNotIn)), grants[0].labels...)
 	if p.formula != never && p.formula != always {
 		e.conditions = []admissionv1.MatchCondition{{Name: "target-namespaces", Expression: p.formula}}
 	}

@@ -104,7 +104,7 @@ func (p *planner) demandOf(r *rule.Rule, rules *store.Snapshot) *demand {
 			d.targets = append(d.targets, t)
 		}
 	}
-	d.key = fmt.Sprint(d.reachKey, d.operations, d.namespaces.all, d.namespaces.names, d.namespaces.pattern, clusterWide, d.strictness, d.readsNode)
+	d.key = fmt.Sprint(d.reachKey, d.operations, d.namespaces.key(), clusterWide, d.strictness, d.readsNode)
 	d.verdict = verdictOf(d, found)
 	return d
 }
@@ -119,7 +119,10 @@ func (p *planner) namespacesOf(r *rule.Rule, rules *store.Snapshot) cover {
 		c.names = slices.DeleteFunc(slices.Clone(managed), func(namespace string) bool { return !rules.Covers(r, namespace) })
 	case r.TargetNamespaces != nil:
 		c = coverOf(r.TargetNamespaces.String())
+	case r.NamespaceSelector != nil:
+		c.all = true
 	}
+	c.labels = requirementsOf(r.NamespaceSelector)
 	c.names = slices.DeleteFunc(c.names, func(namespace string) bool { return !p.settings.Sends(namespace) })
 	return c
 }
@@ -152,7 +155,7 @@ func verdictOf(d *demand, found *reach) Verdict {
 	case len(d.targets) == 0:
 		return Verdict{true, v1beta1.ReasonNothingToMatch,
 			"None of the rule's kinds is in its scope. Cluster-scoped objects need a rule in the system namespace; " +
-				"from there, namespaced ones need a targetNamespaceRegex that matches a namespace that is sent."}
+				"from there, namespaced ones need a namespaceSelector, or a targetNamespaceRegex that matches a namespace that is sent."}
 	}
 	return Verdict{true, v1beta1.ReasonActive, "The rule is in effect." + unserved}
 }

@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -76,7 +77,7 @@ func holds(formula ast.Expr, namespace string) bool {
 }
 
 // calls returns the failure policy of each call that the API server would make, by the version sent.
-func calls(t require.TestingT, entries []entry, resource, operation, namespace string) map[string][]admissionv1.FailurePolicyType {
+func calls(t require.TestingT, entries []entry, resource, operation, namespace string, has labels.Set) map[string][]admissionv1.FailurePolicyType {
 	made := map[string][]admissionv1.FailurePolicyType{}
 	for _, e := range entries {
 		if len(e.objects) > 0 && e.objects[0].Operator == metav1.LabelSelectorOpExists {
@@ -84,7 +85,7 @@ func calls(t require.TestingT, entries []entry, resource, operation, namespace s
 		}
 		selector, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: e.namespaces})
 		require.NoError(t, err)
-		selected := namespace == "" || selector.Matches(labels.Set{corev1.LabelMetadataName: namespace})
+		selected := namespace == "" || selector.Matches(labels.Merge(has, labels.Set{corev1.LabelMetadataName: namespace}))
 		for _, condition := range e.conditions {
 			formula, err := parser.ParseExpr(condition.Expression)
 			require.NoError(t, err)
@@ -116,6 +117,9 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 			r := compile(t, pick("a", "ab", "b", "ignored", "system", "system", "system"), fmt.Sprint(i), kind, func(spec *v1beta1.ModRuleSpec) {
 				spec.FailurePolicy = v1beta1.FailurePolicy(pick("", "Fail", "Ignore"))
 				spec.TargetNamespaceRegex = pick("", ".*", ".+", "^a", "b$", "^(a|new)$")
+				if text := pick("", "", "x", "!x", "x=1", "x=", "x in (1,2)", "x notin (2)", "x,x notin (1)", "y=1", "x=2,y notin (1)", "x notin (1),!y"); text != "" {
+					spec.NamespaceSelector = selectorOf(t, text)
+				}
 				spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Update, v1beta1.Operation(pick("CREATE", "CREATE", "DELETE"))}
 				if pin = pick("", "v1", "v2"); kind != "Widget" || pin == "" {
 					pin = ""
@@ -135,9 +139,15 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 				if !a.Namespaced {
 					namespace = ""
 				}
-				closed := map[string]bool{}
+				closed, has := map[string]bool{}, labels.Set{"x": pick("-", "", "1", "2", "3"), "y": pick("-", "1", "2")}
+				maps.DeleteFunc(has, func(_, value string) bool { return value == "-" })
 				for r, pin := range pins {
 					hears := r.Hears(a.Resource, a.Kind.GroupVersion().String(), a.Kind.Kind) || pin != "" && a.Name == "widgets"
+					if r.NamespaceSelector != nil {
+						selector, err := metav1.LabelSelectorAsSelector(r.NamespaceSelector)
+						require.NoError(t, err)
+						hears = hears && selector.Matches(has)
+					}
 					if hears && r.RunsOn(v1beta1.Create) && rules.Snapshot().Covers(r, namespace) && (namespace == "" || s.Sends(namespace)) {
 						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail || r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
 					}
@@ -154,7 +164,7 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 						want["*"] = append(want["*"], policy)
 					}
 				}
-				require.Equal(t, want, calls(t, entries[validating], a.Name, "CREATE", namespace), "%s in %q", a.Name, namespace)
+				require.Equal(t, want, calls(t, entries[validating], a.Name, "CREATE", namespace, has), "%s in %q with %v", a.Name, namespace, has)
 			}
 		}
 	})

@@ -2,9 +2,9 @@
 // and derives them from the rules.
 //
 // A planner finds the resources that each rule reaches (reach.go) and the namespaces in which it does
-// (cover.go). Those claims are settled into regions that do not overlap (claims.go), and regions with
-// the same namespaces are packed into entries (entries.go). The Reconciler writes them, and sees them
-// take effect (probe.go).
+// (cover.go). Those claims are settled into regions that do not overlap (claims.go, labels.go), and
+// regions with the same namespaces are packed into entries (entries.go). The Reconciler writes them,
+// and sees them take effect (probe.go).
 package registration
 
 import (
