@@ -38,7 +38,7 @@ const maxSource = 10_000
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	options := []cel.EnvOption{
 		cel.DefaultUTCTimeZone(true), cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), cel.ParserExpressionSizeLimit(maxSource),
-		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
+		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
 		ext.Strings(ext.StringsVersion(2)), ext.Sets(), ext.TwoVarComprehensions(), ext.Lists(ext.ListsVersion(3)),
 		library.URLs(), library.Regex(), library.Lists(), library.Quantity(), library.IP(), library.CIDR(), library.Format(),
 		library.SemverLib(library.SemverVersion(1)),
@@ -78,6 +78,9 @@ func compile(source string) (*Expression, error) {
 		return nil, fmt.Errorf("the expression must give a bool, not %s", result)
 	}
 	e := &Expression{source: source, plan: newPlan(ast.NavigateAST(checked.NativeRep()))}
+	if e.plan.err != nil {
+		return nil, e.plan.err
+	}
 	e.program, err = env.Program(checked, cel.CustomDecoratorV2(e.plan.decorate), cel.EvalOptions(cel.OptOptimize))
 	return e, err
 }
@@ -92,7 +95,7 @@ func (e *Expression) ItemReads() [][]string { return e.plan.itemReads }
 func (e *Expression) NeedsItem() bool { return e.plan.itemReads != nil && !e.plan.bindsItem }
 
 // Weight goes with the memory of the expression, in the units of selector.Scale.
-func (e *Expression) Weight() int { return 500 + len(e.source) + e.plan.patternSize }
+func (e *Expression) Weight() int { return 300 + len(e.source) + e.plan.patternSize }
 
 // Variables gives the value of a variable, or nil for null.
 type Variables func(name string) *doc.Value

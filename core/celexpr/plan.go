@@ -1,6 +1,8 @@
 package celexpr
 
 import (
+	"fmt"
+
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types/ref"
@@ -12,6 +14,9 @@ import (
 // nodeSteps is what the interpreter takes for a node.
 const nodeSteps = 4
 
+// maxPatterns stops compiling an expression that no rule has room for.
+const maxPatterns = 40_000
+
 // plan says where an expression pays: at each turn of a loop, and before each call whose work
 // depends on its arguments.
 type plan struct {
@@ -22,6 +27,8 @@ type plan struct {
 	itemReads   [][]string
 	bindsItem   bool
 	tolls       map[int64]*toll
+	// err is the first fault of a constant pattern.
+	err error
 }
 
 // toll is what happens when one node has been evaluated.
@@ -107,9 +114,13 @@ func (p *plan) addCall(e ast.CallExpr) {
 		last.slot = c.from + i
 	}
 	last.call = c
-	if searches(e.FunctionName()) && len(args) > 1 && c.constants[1] != nil {
-		if c.pattern, _ = pattern.Compile(text(c.constants[1])); c.pattern != nil {
-			p.patternSize += c.pattern.Size()
+	if searches(e.FunctionName()) && len(args) > 1 && c.constants[1] != nil && p.err == nil {
+		if c.pattern, p.err = pattern.Compile(text(c.constants[1])); p.err != nil {
+			return
+		}
+		// cel-go compiles a copy of its own.
+		if p.patternSize += 2 * c.pattern.Size(); p.patternSize > maxPatterns {
+			p.err = fmt.Errorf("the patterns are too large: more than %d elements", maxPatterns/2)
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 const maxLiteral = 64
 
 func size(re *syntax.Regexp) int {
-	n := 1
+	// regexp copies the ranges of a class for each place where it can match.
+	n := 1 + len(re.Rune)/8
 	if re.Op == syntax.OpLiteral {
 		n = len(re.Rune)
 	}

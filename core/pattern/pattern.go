@@ -32,19 +32,29 @@ type Pattern struct {
 	literal func(text string) bool
 }
 
+var errTooLarge = fmt.Errorf("the pattern is too large: more than %d elements", maxSize)
+
+func unicodeClasses(source string) int {
+	return strings.Count(source, `\p`) + strings.Count(source, `\P`)
+}
+
 var compiled intern.Table[Pattern]
 
 // Compile parses an RE2 expression.
 func Compile(source string) (*Pattern, error) { return compiled.Get(source, compile) }
 
 func compile(source string) (*Pattern, error) {
+	// Parsing alone takes kilobytes for each Unicode class.
+	if len(source)/4+100*unicodeClasses(source) > maxSize {
+		return nil, errTooLarge
+	}
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		return nil, err
 	}
 	p := &Pattern{size: size(tree), width: width(tree), rescans: rescans(tree, false), required: required(tree), literal: literalTest(tree)}
 	if p.size > maxSize {
-		return nil, fmt.Errorf("the pattern is too large: more than %d elements", maxSize)
+		return nil, errTooLarge
 	}
 	p.Regexp, err = regexp.Compile(source)
 	return p, err
@@ -53,7 +63,7 @@ func compile(source string) (*Pattern, error) {
 // CompileWithin compiles a pattern that is only known at run time, at the cost of b.
 func CompileWithin(source string, b *budget.Budget) (*Pattern, error) {
 	// Parsing costs most for Unicode classes and case folding, which take few characters to ask for.
-	steps := 300 + 100*len(source) + 20_000*(strings.Count(source, `\p`)+strings.Count(source, `\P`))
+	steps := 300 + 100*len(source) + 20_000*unicodeClasses(source)
 	if strings.Contains(source, "(?") {
 		steps += 400_000 * strings.Count(source, `\x{`)
 	}

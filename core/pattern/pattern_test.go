@@ -27,8 +27,10 @@ func TestRequired(t *testing.T) {
 }
 
 func TestTooLarge(t *testing.T) {
-	_, err := pattern.Compile(strings.Repeat(`[a-z]{1000}`, 30))
-	assert.ErrorContains(t, err, "the pattern is too large")
+	for _, source := range []string{strings.Repeat(`[a-z]{1000}`, 30), `^\pL{900}$`, strings.Repeat(`\pL`, 1000)} {
+		_, err := pattern.Compile(source)
+		assert.ErrorContains(t, err, "the pattern is too large")
+	}
 }
 
 func TestShortcutsAndScreenAgreeWithRegexp(t *testing.T) {

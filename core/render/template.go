@@ -117,4 +117,3 @@ func SplitActions(source string) iter.Seq2[string, string] {
 		}
 	}
 }
-

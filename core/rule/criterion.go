@@ -59,13 +59,13 @@ func (c *compiler) compileCEL(k *Criterion, source string, at *field.Path) {
 	var err error
 	if k.CEL, err = celexpr.Compile(source); err != nil {
 		c.Check(at, source, err, nil)
-		c.Weigh(at, 500+len(source))
+		c.Weigh(at, source, 300+len(source))
 		return
 	}
 	if k.PerItem = c.spec.ForEach != "" && k.CEL.ItemReads() != nil; k.CEL.NeedsItem() && c.spec.ForEach == "" {
 		c.Report(field.Invalid(at, source, "item exists only in a rule with forEach"))
 	}
-	c.Weigh(at, k.CEL.Weight())
+	c.Weigh(at, source, k.CEL.Weight())
 }
 
 func (c *Criterion) compares() bool { return c.values != nil || c.pattern != nil }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/scope"
 	"dragnet/core/selector"
@@ -109,23 +110,26 @@ func (r *Rule) Hears(resource Resource, apiVersion, kind string) bool {
 func (r *Rule) matchesType(apiVersion, kind string) bool {
 	env := &selector.Env{}
 	env.Scope.Object = doc.NewObject().With("apiVersion", doc.NewString(apiVersion)).With("kind", doc.NewString(kind))
+	// This runs for every served resource while all other rules wait. What takes longer counts as a match.
+	const steps = 2000
+	env.Scope.Budget.Spend(budget.Steps - steps)
 	for c := range r.typeCriteria {
-		if holds, _, _ := c.Judge(env); !holds && env.Scope.Budget.Err() == nil {
-			return false
+		if holds, _, _ := c.Judge(env); !holds || env.Scope.Budget.Err() != nil {
+			return env.Scope.Budget.Err() != nil
 		}
 	}
 	return true
 }
 
-// typeCriteria yields the criteria, and the needs of others, that depend on nothing but the object's type.
+// typeCriteria yields the needs, which are cheap, and then the criteria that depend on nothing but the object's type.
 func (r *Rule) typeCriteria(yield func(*Criterion) bool) {
-	for i := range r.Match.Criteria {
-		if c := &r.Match.Criteria[i]; readsOnlyType(c.Select) && !yield(c) {
+	for _, n := range r.Match.Needs {
+		if readsOnlyType(n.Select) && n.Select.Plain() && !yield(&Criterion{Select: n.Select, values: slices.Sorted(slices.Values(n.Values)), pattern: n.Pattern}) {
 			return
 		}
 	}
-	for _, n := range r.Match.Needs {
-		if readsOnlyType(n.Select) && n.Select.Plain() && !yield(&Criterion{Select: n.Select, values: slices.Sorted(slices.Values(n.Values)), pattern: n.Pattern}) {
+	for i := range r.Match.Criteria {
+		if c := &r.Match.Criteria[i]; readsOnlyType(c.Select) && !yield(c) {
 			return
 		}
 	}

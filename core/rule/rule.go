@@ -109,7 +109,7 @@ func optional[T ~string](c *compiler, at *field.Path, value T, allowed ...T) {
 func (c *compiler) pattern(at *field.Path, source string) *pattern.Pattern {
 	p, err := pattern.Compile(source)
 	if c.Check(at, source, err, nil); err == nil {
-		c.Weigh(at, p.Size())
+		c.Weigh(at, source, p.Size())
 	}
 	return p
 }

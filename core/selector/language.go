@@ -14,6 +14,9 @@ import (
 	"dragnet/core/doc"
 )
 
+// comparison is the precedence that gval gives =~.
+const comparison = 40
+
 // language reads lowered selects.
 var language = sync.OnceValue(func() gval.Language {
 	parts := []gval.Language{
@@ -23,6 +26,7 @@ var language = sync.OnceValue(func() gval.Language {
 		gval.PrefixExtension(scanner.String, parseString),
 		gval.PrefixMetaPrefix(scanner.Ident, parseCall),
 		gval.PostfixOperator("?", parseChoice),
+		gval.Precedence("=~"+computed, comparison), gval.Precedence("!~"+computed, comparison),
 	}
 	for name, build := range operators() {
 		parts = append(parts, gval.InfixEvalOperator(name, build))

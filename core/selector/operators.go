@@ -15,33 +15,38 @@ import (
 
 type builder = func(a, b gval.Evaluable) (gval.Evaluable, error)
 
+// computed follows =~ and !~ in lowered text where the pattern is not one literal, and so was not weighed.
+const computed = "~"
+
 // operators are gval's, with gval's precedence, redefined for undefined values, exact integers and
 // the budget.
 func operators() map[string]builder {
 	return map[string]builder{
-		"??": coalesce,
-		"||": logical(true),
-		"&&": logical(false),
-		"==": binary(func(a, b *doc.Value, cost *budget.Budget) (any, error) { return equal(a, b, cost), nil }),
-		"!=": binary(func(a, b *doc.Value, cost *budget.Budget) (any, error) { return !equal(a, b, cost), nil }),
-		"<":  ordering(func(order int) bool { return order < 0 }),
-		"<=": ordering(func(order int) bool { return order <= 0 }),
-		">":  ordering(func(order int) bool { return order > 0 }),
-		">=": ordering(func(order int) bool { return order >= 0 }),
-		"=~": matching(true),
-		"!~": matching(false),
-		"in": binary(contains),
-		"+":  binary(plus),
-		"-":  numeric(subtract),
-		"*":  numeric(arithmetic("*", func(a, b float64) float64 { return a * b }, func(a, b int64) int64 { return a * b })),
-		"/":  numeric(arithmetic("/", func(a, b float64) float64 { return a / b }, nil)),
-		"%":  numeric(arithmetic("%", math.Mod, func(a, b int64) int64 { return a % b })),
-		"**": numeric(arithmetic("**", math.Pow, nil)),
-		"^":  bitwise("^", func(a, b int64) int64 { return a ^ b }),
-		"&":  bitwise("&", func(a, b int64) int64 { return a & b }),
-		"|":  bitwise("|", func(a, b int64) int64 { return a | b }),
-		"<<": bitwise("<<", func(a, b int64) int64 { return a << uint64(b) }),
-		">>": bitwise(">>", func(a, b int64) int64 { return a >> uint64(b) }),
+		"??":            coalesce,
+		"||":            logical(true),
+		"&&":            logical(false),
+		"==":            binary(func(a, b *doc.Value, cost *budget.Budget) (any, error) { return equal(a, b, cost), nil }),
+		"!=":            binary(func(a, b *doc.Value, cost *budget.Budget) (any, error) { return !equal(a, b, cost), nil }),
+		"<":             ordering(func(order int) bool { return order < 0 }),
+		"<=":            ordering(func(order int) bool { return order <= 0 }),
+		">":             ordering(func(order int) bool { return order > 0 }),
+		">=":            ordering(func(order int) bool { return order >= 0 }),
+		"=~":            matching(true),
+		"!~":            matching(false),
+		"=~" + computed: searching(nil, true),
+		"!~" + computed: searching(nil, false),
+		"in":            binary(contains),
+		"+":             binary(plus),
+		"-":             numeric(subtract),
+		"*":             numeric(arithmetic("*", func(a, b float64) float64 { return a * b }, func(a, b int64) int64 { return a * b })),
+		"/":             numeric(arithmetic("/", func(a, b float64) float64 { return a / b }, nil)),
+		"%":             numeric(arithmetic("%", math.Mod, func(a, b int64) int64 { return a % b })),
+		"**":            numeric(arithmetic("**", math.Pow, nil)),
+		"^":             bitwise("^", func(a, b int64) int64 { return a ^ b }),
+		"&":             bitwise("&", func(a, b int64) int64 { return a & b }),
+		"|":             bitwise("|", func(a, b int64) int64 { return a | b }),
+		"<<":            bitwise("<<", func(a, b int64) int64 { return a << uint64(b) }),
+		">>":            bitwise(">>", func(a, b int64) int64 { return a >> uint64(b) }),
 	}
 }
 
@@ -148,26 +153,28 @@ func Text(v *doc.Value, b *budget.Budget) string {
 
 func matching(want bool) builder {
 	return func(left, right gval.Evaluable) (gval.Evaluable, error) {
-		var fixed *pattern.Pattern
-		if source, ok := constantOf(right); ok {
-			var err error
-			if fixed, err = pattern.Compile(source.Text()); err != nil {
-				return nil, err
-			}
-			right = constant(nil)
+		source, _ := constantOf(right)
+		fixed, err := pattern.Compile(source.Text())
+		if err != nil {
+			return nil, err
 		}
-		return binary(func(subject, source *doc.Value, cost *budget.Budget) (any, error) {
-			p := fixed
-			if p == nil {
-				if !source.IsSet() || source.IsContainer() {
-					return nil, typeError("=~", subject, source)
-				}
-				var err error
-				if p, err = pattern.CompileWithin(source.Text(), cost); err != nil {
-					return nil, errors.New("the right side of =~ is not a valid pattern")
-				}
-			}
-			return p.Matches(Text(subject, cost), cost) == want, nil
-		})(left, right)
+		return searching(fixed, want)(left, constant(nil))
 	}
+}
+
+// searching compiles the right side at each use, unless fixed is set.
+func searching(fixed *pattern.Pattern, want bool) builder {
+	return binary(func(subject, source *doc.Value, cost *budget.Budget) (any, error) {
+		p := fixed
+		if p == nil {
+			if !source.IsSet() || source.IsContainer() {
+				return nil, typeError("=~", subject, source)
+			}
+			var err error
+			if p, err = pattern.CompileWithin(source.Text(), cost); err != nil {
+				return nil, errors.New("the right side of =~ is not a valid pattern")
+			}
+		}
+		return p.Matches(Text(subject, cost), cost) == want, nil
+	})
 }

@@ -27,7 +27,9 @@ var (
 	// bareRoots may be written without "$.".
 	bareRoots = []string{"kind", "apiVersion", "metadata", "spec", "status"}
 	prefixes  = map[string]string{"!": fnNot, "-": fnNegate, "~": fnInvert}
-	infixes   = slices.Collect(maps.Keys(operators()))
+	// tighter lists the operators that bind more tightly than a comparison.
+	tighter = strings.Fields("^ & | << >> + - * / % **")
+	infixes = slices.Collect(maps.Keys(operators()))
 )
 
 // facts is what is known about a select without running it.
@@ -124,16 +126,18 @@ func (p *parser) weigh(elements int) {
 	}
 }
 
-// weighPattern counts the right side of =~. A constant there is compiled with the select.
-func (p *parser) weighPattern(at token, source term) {
-	if source.literal == nil {
-		return
+// weighPattern counts the right side of =~, which has just been read, if that is one literal. It
+// returns what to add to the operator.
+func (p *parser) weighPattern(at token, source term) string {
+	if next := p.peek(); source.literal == nil || next.kind > 0 && slices.Contains(tighter, next.text) {
+		return computed
 	}
 	if compiled, err := pattern.Compile(source.literal.Text()); err != nil {
 		p.fail(at, "%v", err)
 	} else {
 		p.weigh(compiled.Size())
 	}
+	return ""
 }
 
 func (p *parser) nested() (leave func()) {
@@ -150,7 +154,7 @@ func (p *parser) expression() term {
 		operators = append(operators, p.next().text)
 		right := p.peek()
 		if terms = append(terms, p.operand()); t.text == "=~" || t.text == "!~" {
-			p.weighPattern(right, terms[len(terms)-1])
+			operators[len(operators)-1] += p.weighPattern(right, terms[len(terms)-1])
 		}
 	}
 	whole := terms[0]

@@ -7,15 +7,21 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// maxRuleWeight bounds the memory of a compiled rule to some 10 MiB, as a few bytes of pattern can
-// take a lot. Real rules weigh below 5,000.
-const maxRuleWeight = 200_000
+const (
+	// maxRuleWeight bounds the memory of a compiled rule to some 10 MiB. Real rules weigh below 5,000.
+	maxRuleWeight = 200_000
+	// maxGain bounds what a rule may weigh beyond its text, to about 1 MiB. A few bytes of pattern can
+	// take a lot, and every replica holds every tenant's rules.
+	maxGain = 20_000
+)
 
 // Unit gathers what compiling the fields of one rule brings to light.
 type Unit struct {
 	Errors field.ErrorList
 	// Weight adds up the tokens of selects and the elements of patterns.
 	Weight int
+	text   int
+	full   bool
 	// Reads lists the paths from the top of the object that the fields follow.
 	Reads []Read
 }
@@ -41,12 +47,14 @@ func (u *Unit) Check(at *field.Path, value any, err error, reads func() [][]stri
 }
 
 // Full reports whether the rule is too large, so that compiling should stop.
-func (u *Unit) Full() bool { return u.Weight > maxRuleWeight }
+func (u *Unit) Full() bool { return u.full }
 
-// Weigh adds the weight of a field.
-func (u *Unit) Weigh(at *field.Path, weight int) {
-	if u.Weight += weight; u.Full() && u.Weight-weight <= maxRuleWeight {
-		u.Report(field.Forbidden(at, fmt.Sprintf("the rule is too large: more than %d elements of selects and patterns", maxRuleWeight)))
+// Weigh adds the weight of a field that is written as source.
+func (u *Unit) Weigh(at *field.Path, source string, weight int) {
+	u.Weight, u.text = u.Weight+weight, u.text+len(source)
+	if limit := min(u.text+maxGain, maxRuleWeight); u.Weight > limit && !u.full {
+		u.full = true
+		u.Report(field.Forbidden(at, fmt.Sprintf("the rule is too large: more than %d elements of selects and patterns", limit)))
 	}
 }
 
@@ -57,10 +65,10 @@ func (u *Unit) Select(at *field.Path, source string, hasItem bool) *Select {
 		err = errors.New("@ stands for the item of a filter, or of forEach in a criterion; write $ for the object")
 	}
 	if u.Check(at, source, err, s.Reads); err != nil {
-		u.Weigh(at, len(source))
+		u.Weigh(at, source, len(source))
 		return nil
 	}
-	u.Weigh(at, s.Weight())
+	u.Weigh(at, source, s.Weight())
 	return s
 }
 
