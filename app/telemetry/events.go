@@ -36,7 +36,7 @@ type notice struct {
 }
 
 func deservesEvent(req *engine.Request, result *engine.Result, status engine.Status) bool {
-	if req.DryRun || status != engine.Rejected && status != engine.Failed {
+	if req.DryRun || status == engine.Patched || status == engine.Exempt {
 		return false
 	}
 	// An Event about a rejected Event would be rejected in its turn, for ever.
@@ -57,6 +57,19 @@ func newNotice(req *engine.Request, result *engine.Result, outcome *engine.Outco
 	return notice{outcome: outcome.Status, request: request, rule: corev1.ObjectReference{
 		APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind, Namespace: r.Namespace, Name: r.Name, UID: r.UID,
 	}}
+}
+
+// message leaves out what a rule would have patched, as even a path can be built from the object's text.
+func (n notice) message() string {
+	switch n.outcome {
+	case engine.Failed:
+		return "Failed on the " + n.request + ". A server-side dry run shows why, unless the rule's action is Audit."
+	case engine.WouldPatch:
+		return "Would have patched the " + n.request + "."
+	case engine.WouldReject:
+		return "Would have rejected the " + n.request + "."
+	}
+	return "Rejected the " + n.request + "."
 }
 
 func (o *Observer) enqueue(n notice) {
@@ -85,12 +98,8 @@ func (o *Observer) Run(ctx context.Context, sink record.EventSink, log logr.Logg
 		case <-forget:
 			o.live()
 		case n := <-o.notices:
-			message := "Rejected the " + n.request + "."
-			if n.outcome == engine.Failed {
-				message = "Failed on the " + n.request + ". The client was told why; a server-side dry run shows it again."
-			}
-			recorder.Event(&n.rule, corev1.EventTypeWarning, string(n.outcome), message)
-			log.Info("A rule rejected a request or failed on it", "rule", n.rule.Namespace+"/"+n.rule.Name, "outcome", n.outcome, "request", n.request)
+			recorder.Event(&n.rule, corev1.EventTypeWarning, string(n.outcome), n.message())
+			log.Info("A rule has an Event", "rule", n.rule.Namespace+"/"+n.rule.Name, "outcome", n.outcome, "request", n.request)
 		}
 	}
 }

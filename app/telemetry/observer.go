@@ -25,7 +25,7 @@ const maxRules = 2000
 
 // counted lists the outcomes that have a series. Unchanged has none, as that is also what a reinvoked
 // Patch rule reports.
-var counted = [...]engine.Status{engine.Patched, engine.Rejected, engine.Failed, engine.Exempt}
+var counted = [...]engine.Status{engine.Patched, engine.Rejected, engine.Failed, engine.Exempt, engine.WouldPatch, engine.WouldReject}
 
 // tally is what is kept for one rule, by the index of an outcome in counted.
 type tally struct {
@@ -168,7 +168,7 @@ func (o *Observer) Collect(out chan<- prometheus.Metric) {
 		namespace, name, _ := strings.Cut(id, "/")
 		for i, status := range counted {
 			if n := t.counts[i].Load(); n > 0 {
-				out <- prometheus.MustNewConstMetric(o.outcomes, prometheus.CounterValue, float64(n), namespace, name, strings.ToLower(string(status)))
+				out <- prometheus.MustNewConstMetric(o.outcomes, prometheus.CounterValue, float64(n), namespace, name, strings.Replace(strings.ToLower(string(status)), "would", "would_", 1))
 			}
 		}
 	}
