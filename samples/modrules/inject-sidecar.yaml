@@ -10,12 +10,11 @@ spec:
   match:
     - {select: '$.kind', matchValue: Deployment}
     - {select: '$.metadata.annotations["example.com/ship-logs"]', matchValue: 'true'}
-    # Rules run on every update too, so an append needs a guard.
-    - {select: '$.spec.template.spec.containers[*].name', matchValue: log-shipper, negate: true}
   patch:
-    - op: add
-      path: /spec/template/spec/containers/-1 # -1 appends
-      value: |-
-        name: log-shipper
-        image: registry.example.com/log-shipper:1.4
-        args: ['--source={{ .Namespace }}/{{ .Target.metadata.name }}']
+    # Containers merge by name, so the rule can run again on every update.
+    - op: merge
+      path: /spec/template/spec/containers
+      value:
+        - name: log-shipper
+          image: registry.example.com/log-shipper:1.4
+          args: ['--source={{ .Namespace }}/{{ .Target.metadata.name }}']
