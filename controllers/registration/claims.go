@@ -81,7 +81,7 @@ func (c claims) add(d *demand) {
 	for _, t := range d.targets {
 		namespaces := d.namespaces
 		if !t.Namespaced {
-			namespaces = cover{all: true}
+			namespaces = cover{all: true, system: true}
 		}
 		for _, operation := range d.operations {
 			if operation == v1beta1.Create && t.Resource.AddsToPod() {
@@ -153,6 +153,9 @@ func (c claims) settle() (grants []grant) {
 				continue
 			}
 		}
+		if key == (traffic{mutating, rule.Resource{Name: "namespaces"}, v1beta1.Create}) {
+			give(shares, func(share) lane { return lane{unnamed: true} })
+		}
 		give(shares, func(s share) lane { return laneOf(key.resource, s.namespaces) })
 	}
 	return grants
@@ -163,8 +166,9 @@ func sameShare(a, b share) bool {
 }
 
 // divide lets Fail win wherever claims overlap. Where a rule is pinned to a version, requests are sent
-// in that one, for the other rules too. Shares overlap only where rules are pinned to different
-// versions: one call cannot show both, and without the second one of the rules could be avoided.
+// in that one, for the other rules too. Shares overlap where rules are pinned to different versions,
+// and where a tenant's pin meets a system rule: one call cannot show both versions, and without the
+// second one of the rules could be avoided.
 func (b byVersions) divide(failFrom strictness) (shares []share) {
 	regions := func(versions string) (closed, all region) {
 		covers := b[versions]
@@ -178,12 +182,16 @@ func (b byVersions) divide(failFrom strictness) (shares []share) {
 		}
 	}
 	unpinnedClosed, unpinned := regions("")
+	ofSystem := func(versions string) region {
+		covers := b[versions]
+		return union(slices.DeleteFunc(slices.Concat(covers[:]...), func(c cover) bool { return !c.system }))
+	}
 	pinned := constant(false)
 	for _, versions := range slices.Sorted(maps.Keys(b)) {
 		if versions != "" {
 			closed, all := regions(versions)
 			give(versions, closed.or(all.and(unpinnedClosed)), all)
-			pinned = pinned.or(all)
+			pinned = pinned.or(all.minus(ofSystem(""))).or(ofSystem(versions))
 		}
 	}
 	give("", unpinnedClosed.minus(pinned), unpinned.minus(pinned))

@@ -20,6 +20,8 @@ const (
 // cover is the namespaces that one rule applies to: all, or some names, or those that match a pattern.
 // Only a pattern needs CEL, for which the API server converts each request's object.
 type cover struct {
+	// system says that the rule is in the system namespace.
+	system  bool
 	all     bool
 	names   []string
 	pattern *regexp.Regexp
@@ -28,7 +30,7 @@ type cover struct {
 }
 
 // key is equal for equal covers.
-func (c cover) key() string { return fmt.Sprint(c.all, c.names, c.pattern, c.labels) }
+func (c cover) key() string { return fmt.Sprint(c.system, c.all, c.names, c.pattern, c.labels) }
 
 // coverOf reads a targetNamespaceRegex. What it cannot read covers everything, which is never wrong.
 func coverOf(source string) cover {

@@ -151,9 +151,12 @@ func groupNames(wanted map[string][]int, grants []grant) map[string][]int {
 func (p parcel) entry(grants []grant, s Settings) entry {
 	e := entry{rules: rulesFor(grants), onFailure: p.onFailure}
 	names := strings.FieldsFunc(p.names, func(r rune) bool { return r == ',' })
-	if p.formula == never {
+	switch {
+	case p.lane.unnamed:
+		e.namespaces = []metav1.LabelSelectorRequirement{named(metav1.LabelSelectorOpIn, s.sent(nil)[0].Values)}
+	case p.formula == never:
 		e.namespaces = []metav1.LabelSelectorRequirement{named(metav1.LabelSelectorOpIn, names)}
-	} else {
+	default:
 		e.namespaces = s.sent(names)
 	}
 	e.namespaces = append(append(e.namespaces, optedOut(metav1.LabelSelectorOpNotIn)), grants[0].labels...)

@@ -20,6 +20,9 @@ type lane struct {
 	sparesAPIServer bool
 	// sparesName leaves out an object of Dragnet's own, which must stay open to repair and removal.
 	sparesName string
+	// unnamed is for a Namespace with generateName that claims the name label of one that is not sent.
+	// Until it has a name, the API server leaves that label as the client wrote it.
+	unnamed bool
 }
 
 // podLane splits the creation of Pods in three. Telling a node's critical Pods from others takes CEL,
@@ -64,6 +67,9 @@ func (l lane) restrict(e *entry) {
 	}
 	if l.sparesAPIServer {
 		require("not-the-api-server", `request.userInfo.username != "system:apiserver"`)
+	}
+	if l.unnamed {
+		require("unnamed", `object.metadata.?name.orValue("") == ""`)
 	}
 	if l.sparesName != "" {
 		require("not-dragnet", `request.?name.orValue("") != `+strconv.Quote(l.sparesName))

@@ -45,6 +45,8 @@ type demand struct {
 	// operations leaves out those in which the rule can do nothing.
 	operations []v1beta1.Operation
 	namespaces cover
+	// tenant is the rule's namespace, if that is sent and is not the system namespace.
+	tenant     string
 	strictness strictness
 	readsNode  bool
 	verdict    Verdict
@@ -58,7 +60,8 @@ func (p *planner) plan(rules *store.Snapshot, apis []catalog.API, namespaces []s
 	result := plan{verdicts: make(map[*rule.Rule]Verdict, rules.Len())}
 	// Only what is still in use is carried over.
 	reaches, demands := map[string]*reach{}, make(map[*rule.Rule]*demand, rules.Len())
-	claimed, seen := claims{}, sets.New[string]()
+	var distinct []*demand
+	seen := sets.New[string]()
 	if p.reaches == nil {
 		p.reaches = reaches
 	}
@@ -70,12 +73,13 @@ func (p *planner) plan(rules *store.Snapshot, apis []catalog.API, namespaces []s
 		reaches[d.reachKey], demands[r], result.verdicts[r] = p.reaches[d.reachKey], d, d.verdict
 		if !seen.Has(d.key) {
 			seen.Insert(d.key)
-			claimed.add(d)
+			distinct = append(distinct, d)
 		}
 	}
 	p.reaches, p.demands = reaches, demands
 
-	result.entries = pack(claimed.settle(), p.settings, namespaces)
+	claimed, entries := fit(distinct, p.settings, namespaces)
+	result.entries = entries
 	resources := claimed.resources()
 	result.apis = slices.DeleteFunc(slices.Clone(apis), func(api catalog.API) bool { return !resources.Has(api.Resource) })
 	return result
@@ -85,6 +89,9 @@ func (p *planner) demandOf(r *rule.Rule, rules *store.Snapshot) *demand {
 	d := &demand{
 		reachKey: r.ReachKey(), phase: validating, operations: r.Operations,
 		namespaces: p.namespacesOf(r, rules), strictness: p.strictnessOf(r), readsNode: r.ReadsRef("node"),
+	}
+	if d.namespaces.system = r.Namespace == p.settings.SystemNamespace; !d.namespaces.system && len(d.namespaces.names) > 0 {
+		d.tenant = r.Namespace
 	}
 	if r.Type == v1beta1.TypePatch {
 		d.phase = mutating

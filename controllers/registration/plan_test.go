@@ -8,6 +8,7 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
+	"math/rand/v2"
 	"net/url"
 	"regexp"
 	"slices"
@@ -54,7 +55,7 @@ func compile(t require.TestingT, namespace, name, kind string, adjust func(*v1be
 		m.Spec.Match[0].Select = "$.metadata.labels.any"
 	}
 	adjust(&m.Spec)
-	r, errs := rule.Compile(m, v1beta1.DefaultSystemNamespace)
+	r, errs := rule.Compile(m, settings.SystemNamespace)
 	require.Empty(t, errs)
 	return r
 }
@@ -141,6 +142,7 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 				}
 				closed, has := map[string]bool{}, labels.Set{"x": pick("-", "", "1", "2", "3"), "y": pick("-", "1", "2")}
 				maps.DeleteFunc(has, func(_, value string) bool { return value == "-" })
+				systemPins, systemWantsAny := false, false
 				for r, pin := range pins {
 					hears := r.Hears(a.Resource, a.Kind.GroupVersion().String(), a.Kind.Kind) || pin != "" && a.Name == "widgets"
 					if r.NamespaceSelector != nil {
@@ -150,6 +152,8 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 					}
 					if hears && r.RunsOn(v1beta1.Create) && rules.Snapshot().Covers(r, namespace) && (namespace == "" || s.Sends(namespace)) {
 						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail || r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
+						systemPins = systemPins || r.Namespace == "system" && pin != ""
+						systemWantsAny = systemWantsAny || r.Namespace == "system" && pin == ""
 					}
 				}
 				want := map[string][]admissionv1.FailurePolicyType{}
@@ -160,7 +164,7 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 					}
 					if pin != "" {
 						want[pin] = append(want[pin], policy)
-					} else if len(closed) == 1 {
+					} else if len(closed) == 1 || systemWantsAny && !systemPins {
 						want["*"] = append(want["*"], policy)
 					}
 				}
@@ -236,6 +240,34 @@ func TestAThousandNamespacesThatDiffer(t *testing.T) {
 	assert.Less(t, len(w.validating), 50)
 	assert.Less(t, len(text), 150<<10)
 	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis, nil), nil), "the same rules give the same text")
+}
+
+func TestTooManyDifferencesWidenOnlyTheNamespacesThatCauseThem(t *testing.T) {
+	var apis []catalog.API
+	for i := range 30 {
+		apis = append(apis, api("x.io", "v1", fmt.Sprint("Kind", i), true))
+	}
+	rules, random := store.New("system"), rand.New(rand.NewPCG(1, 1))
+	rules.Put(compile(t, "modest", "r", "Kind0", func(*v1beta1.ModRuleSpec) {}))
+	for i := range 900 {
+		rules.Put(compile(t, fmt.Sprintf("n%062d", i/3), fmt.Sprint(i), "", func(spec *v1beta1.ModRuleSpec) {
+			spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete}[i%3 : i%3+1]
+			for _, kind := range random.Perm(30)[:28] {
+				spec.Resources = append(spec.Resources, apis[kind].Resource.String())
+			}
+		}))
+	}
+	entries := (&planner{settings: settings}).plan(rules.Snapshot(), apis, nil).entries
+	text, err := json.Marshal(desired(settings, plan{entries: entries}, nil).validating)
+	require.NoError(t, err)
+	assert.Less(t, len(text), 100<<10)
+	for r := range rules.Snapshot().All() {
+		for _, resource := range r.Resources()[:min(len(r.Resources()), 1)] {
+			require.Len(t, calls(t, entries[validating], resource.Name, string(r.Operations[0]), r.Namespace, nil)["*"], 1)
+		}
+	}
+	assert.Len(t, calls(t, entries[validating], "kind0s", "CREATE", "modest", nil), 1)
+	assert.Empty(t, calls(t, entries[validating], "kind1s", "CREATE", "modest", nil))
 }
 
 func BenchmarkPlan10000Rules(b *testing.B) {

@@ -61,9 +61,15 @@ func probe(ctx context.Context, c client.Client, rules *store.Snapshot, revision
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
 	var err error
+	closed := ""
 	for r := range rules.All() {
-		// Any rule will do that has not been deleted since.
-		if err = probeWith(ctx, c, r, revision); !apierrors.IsNotFound(err) {
+		if r.Namespace == closed {
+			continue
+		}
+		// Any rule will do that has not been deleted since, in a namespace where Dragnet still has its rights.
+		if err = probeWith(ctx, c, r, revision); apierrors.IsForbidden(err) {
+			closed = r.Namespace
+		} else if !apierrors.IsNotFound(err) {
 			break
 		}
 	}
@@ -85,7 +91,7 @@ func probeWith(ctx context.Context, c client.Client, r *rule.Rule, revision int6
 			problem = errNotPickedUp
 		case strings.HasSuffix(err.Error(), ProbeAnswer):
 			return nil
-		case apierrors.IsNotFound(err):
+		case apierrors.IsNotFound(err), apierrors.IsForbidden(err):
 			return err
 		default:
 			problem = fmt.Errorf("have the API server call Dragnet: %w", err)

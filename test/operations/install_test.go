@@ -72,4 +72,8 @@ func TestOptInRights(t *testing.T) {
 
 	require.NoError(t, cluster.Apply(t.Context(), "--managed-namespaces=opted-in,roleless"))
 	requireSeen(t, ruledNamespace(t, "roleless"), "x")
+
+	// Rules elsewhere still turn Ready when a namespace that has rules loses its Role.
+	sh(t, "kubectl delete role dragnet-managed -n opted-in")
+	addRules(t, "roleless", modRule("roleless", "later", `type: Reject, match: [{select: '$.kind == "Service" && $.never'}]`))
 }
