@@ -84,7 +84,7 @@ func (c claims) add(d *demand) {
 			namespaces = cover{all: true, system: true}
 		}
 		for _, operation := range d.operations {
-			if operation == v1beta1.Create && t.Resource.AddsToPod() {
+			if operation == v1beta1.Create && t.AddsToPod() {
 				operation = v1beta1.Update
 			}
 			c.put(traffic{d.phase, t.Resource, operation}, t, d.strictness, namespaces)

@@ -16,6 +16,9 @@ const maxRejections = 50
 // reject runs the Reject rules on the current object.
 func (e *evaluation) reject() {
 	for _, r := range e.find(v1beta1.TypeReject, v1beta1.MinTier) {
+		if r.Action != v1beta1.Enforce && e.namedLater() {
+			continue
+		}
 		a := e.begin(r)
 		if !e.match(&a) {
 			continue
@@ -38,6 +41,13 @@ func (e *evaluation) reject() {
 			e.deny(r, message)
 		}
 	}
+}
+
+// namedLater reports whether the validating call will see the object with a name that it lacks now. The
+// API server shows a warning from both calls only once if their text is the same.
+func (e *evaluation) namedLater() bool {
+	metadata := e.input.Get("metadata")
+	return !e.req.FromFile && !e.req.RejectOnly && metadata.Get("name").Text() == "" && metadata.Get("generateName").Text() != ""
 }
 
 // messages returns one for each item. The rule has matched, so it rejects even if its template fails.

@@ -124,7 +124,7 @@ func TestAWarningIsOneLine(t *testing.T) {
 	// The Patch rule makes the request go through both phases.
 	applyRules(t, modRule(ns, "label", onKind("ConfigMap")), modRule(ns, "warn",
 		`type: Reject, action: Warn, match: [{select: $.kind, matchValue: ConfigMap}], forEach: '$.data.*',
-		rejectMessage: "{{ .SelectedItem }}\nis wrong"`))
+		rejectMessage: "{{ .SelectedItem }}\nis wrong in {{ .Target.metadata.name | default 0 }}"`))
 	create := cluster.KubectlCommand(t.Context(), "create", "-f", "-")
 	create.Stdin = strings.NewReader(manifest("v1", "ConfigMap", "generateName: c-, namespace: "+ns, "data: {a: one, b: two}"))
 	output, err := create.CombinedOutput()
