@@ -21,9 +21,16 @@ const (
 	ReasonNotServed = "NotServed"
 	// ReasonNeverSent means that the rule names only kinds whose requests never reach a rule.
 	ReasonNeverSent = "NeverSent"
+	// ReasonLookupNotReady means that the cache of a lookup has not loaded, or that its kind is not served.
+	ReasonLookupNotReady = "LookupNotReady"
+	// ReasonLookupForbidden means that Dragnet may not read what the rule looks up; the message has the RBAC to add.
+	ReasonLookupForbidden = "LookupForbidden"
 	// ReasonDisabled means that the emergency switch is on, or that Dragnet is being removed.
 	ReasonDisabled = "Disabled"
 )
+
+// AggregateLabel, set to "true", adds the rules of a ClusterRole to Dragnet's own.
+const AggregateLabel = "admission.kubemod.io/aggregate-to-dragnet"
 
 // ModRuleStatus tells whether a rule is in effect.
 type ModRuleStatus struct {

@@ -22,7 +22,7 @@ import (
 // admitting provides the rules, what they refer to, their registration and their status.
 var admitting = wire.NewSet(
 	newStore, newSettings, newRoutes, newReplicas, newRegistration, catalog.New, rules.NewLoader, rules.NewStatusWriter,
-	refs.New, wire.Bind(new(engine.Cluster), new(*refs.Cluster)),
+	refs.New, refs.NewLookups, wire.Bind(new(engine.Cluster), new(*refs.Cluster)),
 )
 
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
@@ -44,13 +44,13 @@ func newSettings(o Options) registration.Settings {
 // routes holds the handlers that run no rules, by path.
 type routes map[string]http.Handler
 
-func newRoutes(mgr manager.Manager, settings registration.Settings) (routes, error) {
+func newRoutes(mgr manager.Manager, settings registration.Settings, served *catalog.Catalog, stored *store.Store) (routes, error) {
 	api, err := authorization.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}
 	return routes{
-		webhooks.ModRulePath: webhooks.ModRuleValidator(settings),
+		webhooks.ModRulePath: webhooks.ModRuleValidator(settings, webhooks.Authors{Reviews: api.SubjectAccessReviews(), Catalog: served, Rules: stored}),
 		webhooks.BindingPath: webhooks.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
 		webhooks.OptOutPath:  webhooks.OptOutGuard(api.SubjectAccessReviews(), settings.SystemNamespace),
 	}, nil

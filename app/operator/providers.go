@@ -20,6 +20,7 @@ import (
 	"dragnet/app/telemetry"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/leader"
+	"dragnet/controllers/refs"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 )
@@ -82,6 +83,6 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 	})
 }
 
-func newAdmissionOptions(o Options, observer *telemetry.Observer) admission.Options {
-	return admission.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer}
+func newAdmissionOptions(o Options, observer *telemetry.Observer, lookups *refs.Lookups) admission.Options {
+	return admission.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Objects: lookups}
 }

@@ -44,13 +44,21 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	admissionOptions := newAdmissionOptions(options, observer)
+	catalogCatalog, err := catalog.New(manager)
+	if err != nil {
+		return nil, err
+	}
+	lookups, err := refs.NewLookups(manager, catalogCatalog, store)
+	if err != nil {
+		return nil, err
+	}
+	admissionOptions := newAdmissionOptions(options, observer, lookups)
 	handler := admission.New(store, cluster, admissionOptions, logger)
 	replicas, err := newReplicas(options, manager)
 	if err != nil {
 		return nil, err
 	}
-	loader, err := rules.NewLoader(manager, store, replicas)
+	loader, err := rules.NewLoader(manager, store, replicas, lookups)
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +66,11 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	operatorRoutes, err := newRoutes(manager, settings)
+	operatorRoutes, err := newRoutes(manager, settings, catalogCatalog, store)
 	if err != nil {
 		return nil, err
 	}
 	operatorServer, err := newServer(options, manager, handler, keeper, operatorReadiness, operatorRoutes)
-	if err != nil {
-		return nil, err
-	}
-	catalogCatalog, err := catalog.New(manager)
 	if err != nil {
 		return nil, err
 	}

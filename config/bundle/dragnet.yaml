@@ -474,6 +474,10 @@ rules:
   - apiGroups: [""]
     resources: [namespaces, nodes]
     verbs: [get, list, watch]
+  # For lookups. Other kinds are added through dragnet-extra.
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [list, watch]
   # To learn of new kinds.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
@@ -481,7 +485,7 @@ rules:
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     verbs: [list, watch]
-  # To ask who may opt a namespace out.
+  # To ask who may opt a namespace out, and what the author of a rule may do.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
@@ -512,12 +516,34 @@ rules:
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: dragnet-extra
+  labels:
+    app.kubernetes.io/name: dragnet
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels: {admission.kubemod.io/aggregate-to-dragnet: "true"}
+---
+# Source: dragnet/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: dragnet
   labels:
     app.kubernetes.io/name: dragnet
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: dragnet}
+subjects:
+  - {kind: ServiceAccount, name: dragnet, namespace: "kubemod-system"}
+---
+# Source: dragnet/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: dragnet-extra
+  labels:
+    app.kubernetes.io/name: dragnet
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: dragnet-extra}
 subjects:
   - {kind: ServiceAccount, name: dragnet, namespace: "kubemod-system"}
 ---

@@ -22,6 +22,14 @@ type API struct {
 	ReadOnly   bool `json:",omitempty"`
 }
 
+// OfKind returns the resource that holds the objects of a kind.
+func OfKind(apis []API, kind schema.GroupVersionKind) (api API, served bool) {
+	if i := slices.IndexFunc(apis, func(api API) bool { return api.Kind == kind && api.Subresource == "" }); i >= 0 {
+		return apis[i], true
+	}
+	return API{}, false
+}
+
 // listing is one answer of discovery. An aggregated API that is down is absent from it.
 type listing struct {
 	apis      []API

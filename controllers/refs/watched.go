@@ -43,29 +43,28 @@ type parsed struct {
 
 func watch(mgr manager.Manager, c dynamic.Interface, resource string) (*watched, error) {
 	w := newWatched(c, resource)
-	if err := w.informer.SetTransform(transform); err != nil {
-		return nil, err
-	}
 	return w, mgr.Add(w)
 }
 
 func newWatched(c dynamic.Interface, resource string) *watched {
 	api := c.Resource(corev1.SchemeGroupVersion.WithResource(resource))
-	source := &cache.ListWatch{
+	return &watched{resource: resource, api: api, informer: newInformer(api, resource, func(error) {}), liveReads: semaphore.NewWeighted(maxLiveReads)}
+}
+
+// newInformer returns an informer of parsed objects, which reports the outcome of each attempt to watch.
+func newInformer(api dynamic.ResourceInterface, resource string, onWatch func(error)) cache.SharedIndexInformer {
+	informer := cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			return api.List(ctx, options)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-			return api.Watch(ctx, options)
+			events, err := api.Watch(ctx, options)
+			onWatch(err)
+			return events, err
 		},
-	}
-	return &watched{
-		resource: resource,
-		api:      api,
-		informer: cache.NewSharedIndexInformerWithOptions(source, &unstructured.Unstructured{},
-			cache.SharedIndexInformerOptions{ObjectDescription: resource}),
-		liveReads: semaphore.NewWeighted(maxLiveReads),
-	}
+	}, &unstructured.Unstructured{}, cache.SharedIndexInformerOptions{ObjectDescription: resource, Indexers: cache.Indexers{}})
+	_ = informer.SetTransform(transform) // it fails only once the informer has started
+	return informer
 }
 
 // Start implements manager.Runnable.
@@ -124,7 +123,7 @@ func transform(item any) (any, error) {
 	}
 	value, err := parse(object)
 	p := &parsed{value: value}
-	p.Name, p.ResourceVersion = object.GetName(), object.GetResourceVersion()
+	p.Namespace, p.Name, p.ResourceVersion = object.GetNamespace(), object.GetName(), object.GetResourceVersion()
 	return p, err
 }
 

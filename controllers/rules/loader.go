@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
 	"dragnet/core/rule"
 	"dragnet/core/store"
@@ -33,6 +34,7 @@ type Loader struct {
 	informers cache.Informers
 	store     *store.Store
 	replicas  *Replicas
+	lookups   *refs.Lookups
 	log       logr.Logger
 	loaded    chan struct{}
 	// Each change is signalled to the registration and to the other replicas.
@@ -59,15 +61,15 @@ type verdict struct {
 func (v verdict) digest() digest { return digestOf(v.uid, v.generation) }
 
 // NewLoader adds a Loader to mgr.
-func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas) (*Loader, error) {
+func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas, lookups *refs.Lookups) (*Loader, error) {
 	l := newLoader(rules, mgr.GetLogger().WithName("rules"))
-	l.informers, l.replicas = mgr.GetCache(), replicas
+	l.informers, l.replicas, l.lookups = mgr.GetCache(), replicas, lookups
 	return l, mgr.Add(l)
 }
 
 func newLoader(rules *store.Store, log logr.Logger) *Loader {
 	return &Loader{
-		store: rules, log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(),
+		store: rules, lookups: new(refs.Lookups), log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(),
 		verdicts: map[client.ObjectKey]verdict{}, initial: map[client.ObjectKey]*rule.Rule{},
 	}
 }
@@ -96,6 +98,7 @@ func (l *Loader) Start(ctx context.Context) error {
 	case <-ctx.Done():
 		return nil
 	}
+	l.lookups.Settle(ctx)
 	// The leader knows of this replica before it answers anything. If that fails, it answers all the same.
 	l.replicas.note(ctx, l.currentDigest())
 	l.publish()
@@ -162,7 +165,7 @@ func (l *Loader) OnDelete(item any) {
 
 func (l *Loader) load(stored *Stored) {
 	key := client.ObjectKeyFromObject(stored)
-	compiled, errs := stored.Compile()
+	compiled, errs := stored.Compile(l.store.Snapshot().SystemNamespace())
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -173,9 +176,9 @@ func (l *Loader) load(stored *Stored) {
 		l.log.Info("A ModRule is invalid and has no effect; its status says why", "rule", key.String())
 		l.remove(key)
 	case l.initial != nil:
-		l.initial[key] = compiled
+		l.lookups.Swap(key, compiled, func() { l.initial[key] = compiled })
 	default:
-		l.store.Put(compiled)
+		l.lookups.Swap(key, compiled, func() { l.store.Put(compiled) })
 	}
 }
 
@@ -199,7 +202,7 @@ func (l *Loader) record(key client.ObjectKey, v *verdict) {
 
 func (l *Loader) remove(key client.ObjectKey) {
 	delete(l.initial, key)
-	l.store.Delete(key.Namespace, key.Name)
+	l.lookups.Swap(key, nil, func() { l.store.Delete(key.Namespace, key.Name) })
 }
 
 // publish ends the initial load.

@@ -64,7 +64,7 @@ func TestNoSpecOrStatusBreaksAList(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(`{"items": [{}, {"spec": 7, "status": []}, {"spec": `+invalidSpec+`}]}`), &list))
 	require.Len(t, list.Items, 3)
 	for _, stored := range list.Items {
-		_, errs := stored.Compile()
+		_, errs := stored.Compile("system")
 		assert.NotEmpty(t, errs)
 	}
 }

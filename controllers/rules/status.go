@@ -59,6 +59,7 @@ func NewStatusWriter(
 	options.MaxConcurrentReconciles = writers
 	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
 		WatchesRawSource(cluster.NamespaceEvents(handler.EnqueueRequestsFromMapFunc(inNamespace))).
+		WatchesRawSource(loader.lookups.Changed.Source(w.withLookups)).
 		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
 }
 
@@ -71,6 +72,13 @@ func (w *StatusWriter) affected(ctx context.Context) (requests []reconcile.Reque
 	}
 	for r := range changed {
 		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKey{Namespace: r.Namespace, Name: r.Name}})
+	}
+	return requests
+}
+
+func (w *StatusWriter) withLookups(context.Context) (requests []reconcile.Request) {
+	for _, key := range w.loader.lookups.Users() {
+		requests = append(requests, reconcile.Request{NamespacedName: key})
 	}
 	return requests
 }
@@ -118,6 +126,9 @@ func (w *StatusWriter) judge(loaded verdict) (v registration.Verdict, decided bo
 		return registration.Verdict{Reason: v1beta1.ReasonInvalid, Message: strings.Join(lines, "\n")}, true
 	}
 	v, decided = w.registration.State().Of(loaded.compiled)
+	if reason, message := w.loader.lookups.Obstacle(loaded.compiled); v.Ready && reason != "" {
+		v = registration.Verdict{Reason: reason, Message: message}
+	}
 	ignored := registration.Verdict{Reason: v1beta1.ReasonNamespaceIgnored}
 	switch namespace := loaded.compiled.Namespace; {
 	case v.Reason == v1beta1.ReasonDisabled || namespace == w.settings.SystemNamespace:

@@ -40,7 +40,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 }
 
 // Compile judges the spec alone: the metadata is the API server's concern, and the status is Dragnet's.
-func (s *Stored) Compile() (*rule.Rule, field.ErrorList) {
+func (s *Stored) Compile(systemNamespace string) (*rule.Rule, field.ErrorList) {
 	source := Stored{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind},
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name, UID: s.UID, Generation: s.Generation},
@@ -50,7 +50,7 @@ func (s *Stored) Compile() (*rule.Rule, field.ErrorList) {
 	if err != nil {
 		return nil, field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
 	}
-	return rule.Load(data, v1beta1.DefaultSystemNamespace, nil)
+	return rule.Load(data, systemNamespace, nil)
 }
 
 // Trim is a cache transform. It drops the bookkeeping from ModRules, which is larger than their spec.

@@ -47,7 +47,7 @@ type Request struct {
 type Objects interface {
 	// Find returns the object of a name, or nil if there is none; without a name, a list in the order
 	// of namespace and name. The values lack managedFields, are shared, and are never changed. It must
-	// not wait, nor keep the texts of q, whose memory is reused.
+	// not outlast ctx, nor keep the texts of q, whose memory is reused.
 	Find(ctx context.Context, r *rule.Rule, q rule.Query) (*doc.Value, error)
 }
 

@@ -47,6 +47,8 @@ const (
 
 // Query asks for the object of a name or, without one, for all that match a selector.
 type Query struct {
+	// Of is the lookup that asks.
+	Of   *Lookup
 	Kind runtimeschema.GroupVersionKind
 	// Namespace is ignored for a cluster-scoped kind. If it is empty, a list covers all namespaces.
 	Namespace, Name string
@@ -133,9 +135,20 @@ func (c *compiler) optionalText(at *field.Path, source string) *render.Text {
 	return text
 }
 
+// Named reports whether the lookup is for one object, rather than a list.
+func (l *Lookup) Named() bool { return l.name != nil }
+
+// Within returns the one namespace in which a lookup of r may look, or "" if that may be any.
+func (l *Lookup) Within(r *Rule, systemNamespace string) string {
+	if r.Namespace != systemNamespace {
+		return r.Namespace
+	}
+	return l.In
+}
+
 // Query fills in the templates. It reports false if they name nothing, so that the reference is undefined.
 func (l *Lookup) Query(s *scope.Scope) (q Query, ok bool, err error) {
-	q = Query{Kind: l.Kind, Namespace: l.In, Selector: labels.Everything()}
+	q = Query{Of: l, Kind: l.Kind, Namespace: l.In, Selector: labels.Everything()}
 	if group, kind := guard.GroupKind(s.Object); l.Reach == BesideTheObject && group == "" && kind == "Namespace" {
 		q.Namespace = s.Object.Get("metadata", "name").Text()
 	} else if l.Reach == BesideTheObject {

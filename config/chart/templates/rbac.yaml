@@ -15,6 +15,12 @@
     resources: [pods]
     verbs: [get, patch]
 {{- end }}
+{{- define "dragnet.extraMetadata" -}}
+metadata:
+  name: dragnet-extra
+  labels:
+    {{ include "dragnet.labels" . }}
+{{- end }}
 {{- define "dragnet.managedMetadata" -}}
 metadata:
   name: dragnet-managed
@@ -35,6 +41,10 @@ rules:
   - apiGroups: [""]
     resources: [namespaces, nodes]
     verbs: [get, list, watch]
+  # For lookups. Other kinds are added through dragnet-extra.
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [list, watch]
   # To learn of new kinds.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
@@ -42,7 +52,7 @@ rules:
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     verbs: [list, watch]
-  # To ask who may opt a namespace out.
+  # To ask who may opt a namespace out, and what the author of a rule may do.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
@@ -66,6 +76,20 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 {{ include "dragnet.clusterMetadata" . }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: dragnet}
+subjects:
+  - {kind: ServiceAccount, name: dragnet, namespace: {{ .Release.Namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "dragnet.extraMetadata" . }}
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels: {admission.kubemod.io/aggregate-to-dragnet: "true"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+{{ include "dragnet.extraMetadata" . }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: dragnet-extra}
 subjects:
   - {kind: ServiceAccount, name: dragnet, namespace: {{ .Release.Namespace | quote }}}
 ---
