@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	authenticationv1 "k8s.io/api/authentication/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/util/wait"
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
@@ -23,6 +24,8 @@ const (
 	catalogPatience = 3 * time.Second
 	parallelReviews = 8
 )
+
+var anything = rule.Resource{Group: "*", Name: "*"}
 
 // Authors keeps whoever writes a rule from doing through it what they may not do themselves.
 type Authors struct {
@@ -50,7 +53,7 @@ func (a Authors) check(ctx context.Context, r *rule.Rule, user authenticationv1.
 	snapshot := a.Rules.Snapshot()
 	needs := append(lookupNeeds(r, apis, snapshot.SystemNamespace()), objectNeeds(r, apis, snapshot)...)
 	if len(needs) > 1 {
-		everything := right{verb: "*", resource: rule.Resource{Group: "*", Name: "*"}}
+		everything := right{verb: "*", resource: anything}
 		if held, err := everything.heldBy(ctx, a.Reviews, user); held || err != nil {
 			return nil, err
 		}
@@ -111,7 +114,7 @@ func objectNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs
 	}
 	for _, api := range apis {
 		isSecret := api.Resource == rule.Resource{Name: "secrets"}
-		covered := api.Namespaced && coversNamespaces || !api.Namespaced && namespace == "" && (rules.Covers(r, "") || r.NamespaceSelector != nil)
+		covered := api.Namespaced && coversNamespaces || !api.Namespaced && namespace == "" && rules.Covers(r, "")
 		if !isSecret && r.Type != v1beta1.TypePatch || !covered || api.ReadOnly || !r.Hears(api.Resource, api.Kind.GroupVersion().String(), api.Kind.Kind) {
 			continue
 		}
@@ -119,13 +122,23 @@ func objectNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs
 			add("get", api.Resource, "the rule can match Secrets")
 		}
 		if r.Type == v1beta1.TypePatch {
-			add("update", api.Resource, "the rule can patch "+api.Resource.String())
+			add("update", api.Resource, "the rule can patch "+api.String())
 		}
 	}
+	if r.Type != v1beta1.TypePatch {
+		return needs
+	}
+	unserved := r.Names()
+	for _, api := range apis {
+		unserved.Delete(api.Kind.Kind, api.String())
+	}
 	for _, resource := range r.Resources() {
-		if r.Type == v1beta1.TypePatch && !slices.ContainsFunc(apis, func(api catalog.API) bool { return api.Resource == resource }) {
+		if unserved.Has(resource.String()) {
 			add("update", resource, "the rule can patch "+resource.String())
 		}
+	}
+	if r.Resources() == nil && len(unserved) > 0 {
+		add("update", anything, fmt.Sprintf("the cluster does not serve %q, which without spec.resources may come to be any resource", sets.List(unserved)))
 	}
 	return needs
 }

@@ -253,7 +253,7 @@ func TestTooManyDifferencesWidenOnlyTheNamespacesThatCauseThem(t *testing.T) {
 		rules.Put(compile(t, fmt.Sprintf("n%062d", i/3), fmt.Sprint(i), "", func(spec *v1beta1.ModRuleSpec) {
 			spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete}[i%3 : i%3+1]
 			for _, kind := range random.Perm(30)[:28] {
-				spec.Resources = append(spec.Resources, apis[kind].Resource.String())
+				spec.Resources = append(spec.Resources, apis[kind].String())
 			}
 		}))
 	}

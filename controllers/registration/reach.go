@@ -1,7 +1,6 @@
 package registration
 
 import (
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -53,22 +52,8 @@ func reachOf(r *rule.Rule, apis []catalog.API) *reach {
 			found.targets = append(found.targets, t)
 		}
 	}
-	found.unserved = sets.List(namedBy(r).Difference(served))
+	found.unserved = sets.List(r.Names().Difference(served))
 	return found
-}
-
-// namedBy returns the rule's resources or, if it states none, the kinds that it compares with.
-func namedBy(r *rule.Rule) sets.Set[string] {
-	names := sets.New[string]()
-	for _, resource := range r.Resources() {
-		names.Insert(resource.String())
-	}
-	for _, need := range r.Match.Needs {
-		if reads := need.Select.Reads(); r.Resources() == nil && need.Select.Plain() && len(reads) == 1 && slices.Equal(reads[0], []string{"kind"}) {
-			names.Insert(need.Values...)
-		}
-	}
-	return names
 }
 
 // neverSent is true of what the API server shows to no webhook, and of what no rule applies to.

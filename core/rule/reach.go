@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
@@ -66,6 +67,20 @@ func readsOnlyType(s *selector.Select) bool {
 
 // Resources returns spec.resources.
 func (r *Rule) Resources() []Resource { return r.reach.stated }
+
+// Names returns the rule's resources or, if it states none, the kinds that it compares with.
+func (r *Rule) Names() sets.Set[string] {
+	names := sets.New[string]()
+	for _, resource := range r.Resources() {
+		names.Insert(resource.String())
+	}
+	for _, need := range r.Match.Needs {
+		if reads := need.Select.Reads(); r.Resources() == nil && need.Select.Plain() && len(reads) == 1 && slices.Equal(reads[0], []string{"kind"}) {
+			names.Insert(need.Values...)
+		}
+	}
+	return names
+}
 
 // Takes reports whether the rule runs on requests for a resource. A request may have been sent for
 // another rule's sake, and that must not widen this one.

@@ -95,6 +95,7 @@ func TestARuleBorrowsNoRights(t *testing.T) {
 		{ns, copying("apiVersion: later.example.com/v1, kind: Key, name: k", "x"), "spec.refs[0]", "get *.later.example.com in the whole cluster"},
 		{ns, labelling("any", "x"), "spec.match", "update pods in the namespace " + ns},
 		{ns, strings.Replace(own, "[configmaps]", "[keys.later.example.com]", 1), "spec.resources", "update keys.later.example.com in the namespace " + ns},
+		{ns, strings.Replace(labelling("Later", "x"), "$.metadata.name", "$.kind", 1), "spec.match", "update *.* in the namespace " + ns},
 		{ns, rejecting("Secret"), "spec.match", "get secrets in the namespace " + ns},
 		{ns, copying("apiVersion: v1, kind: ConfigMap, namespace: default, name: c", "x"), "spec.refs[0].namespace", "only into its own"},
 		{system, own + ", targetNamespaceRegex: .*", "spec.resources", "update configmaps in the whole cluster"},
