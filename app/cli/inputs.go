@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,15 +69,7 @@ func checkNamespace(flag, name string) error {
 }
 
 func (in *inputs) loadRules(cmd *cobra.Command) (*offline.RuleSet, error) {
-	files, unreadable := read(cmd.Context(), in.rules, cmd.InOrStdin())
-	seen := map[string]bool{}
-	files = slices.DeleteFunc(files, func(file *manifest.File) bool { // named itself, and through its folder
-		name := filepath.Clean(file.Name)
-		again := seen[name]
-		seen[name] = true
-		return again
-	})
-
+	files, unreadable := readRules(cmd.Context(), in.rules, cmd.InOrStdin())
 	rules := offline.RuleSet{SystemNamespace: in.systemNamespace}
 	warnings, invalid := rules.Load(cmd.Context(), manifest.Documents(files), in.namespace)
 	for _, warning := range warnings {
@@ -93,13 +84,22 @@ func (in *inputs) loadRules(cmd *cobra.Command) (*offline.RuleSet, error) {
 	return &rules, nil
 }
 
-// read gives up when ctx ends, because nothing can interrupt a read from a terminal or a pipe.
 func read(ctx context.Context, paths []string, stdin io.Reader) ([]*manifest.File, error) {
+	return interruptibly(ctx, func() ([]*manifest.File, error) { return manifest.Read(paths, stdin) })
+}
+
+// readRules reads each file of rules once, and leaves out the test files in folders.
+func readRules(ctx context.Context, paths []string, stdin io.Reader) ([]*manifest.File, error) {
+	return interruptibly(ctx, func() ([]*manifest.File, error) { return manifest.ReadRules(paths, stdin) })
+}
+
+// interruptibly gives up when ctx ends, because nothing can interrupt a read from a terminal or a pipe.
+func interruptibly(ctx context.Context, read func() ([]*manifest.File, error)) ([]*manifest.File, error) {
 	var files []*manifest.File
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		files, err = manifest.Read(paths, stdin)
+		files, err = read()
 		done <- err
 	}()
 	select {

@@ -3,10 +3,87 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
 )
+
+// colour is the parameter of an ANSI escape that sets how text looks.
+type colour string
+
+const (
+	bold   colour = "1"
+	dim    colour = "2"
+	red    colour = "31"
+	green  colour = "32"
+	yellow colour = "33"
+	cyan   colour = "36"
+)
+
+// palette colours text for one writer. Its zero value adds no colour.
+type palette struct{ on bool }
+
+// paletteFor colours only what goes to a terminal, and nothing if $NO_COLOR is set.
+func paletteFor(w io.Writer) palette {
+	return palette{isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// paint returns text made printable, and in a colour.
+func (p palette) paint(c colour, text string) string {
+	if text = printable(text); !p.on || c == "" || text == "" {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+}
+
+// diff returns a unified diff for people to read: every line indented, printable and coloured.
+func (p palette) diff(indent, unified string) string {
+	colours := map[byte]colour{'+': green, '-': red, '@': cyan}
+	var out strings.Builder
+	for line := range strings.Lines(unified) {
+		out.WriteString(indent + p.paint(colours[line[0]], strings.TrimRight(line, "\r\n")) + "\n")
+	}
+	return out.String()
+}
+
+// addOutputFlag adds -o, which takes and completes the names given. What *output holds is the default.
+func addOutputFlag(cmd *cobra.Command, output *string, names ...string) {
+	cmd.Flags().VarP(choice{output, names}, "output", "o", "what to print: "+strings.Join(names, ", "))
+	completeFlag(cmd, "output", names...)
+}
+
+// completeFlag makes the shell offer these values for a flag, and no file names.
+func completeFlag(cmd *cobra.Command, flag string, values ...string) {
+	// This fails only if the flag does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// choice is a flag whose value is one of a few names.
+type choice struct {
+	value *string
+	names []string
+}
+
+func (c choice) String() string { return *c.value }
+func (choice) Type() string     { return "format" }
+
+func (c choice) Set(name string) error {
+	if !slices.Contains(c.names, name) {
+		return fmt.Errorf("it is not one of %s", strings.Join(c.names, ", "))
+	}
+	*c.value = name
+	return nil
+}
 
 // printError prints a line for err, or for each error that it joins.
 func printError(w io.Writer, err error) {

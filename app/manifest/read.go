@@ -27,7 +27,41 @@ const maxFileSize = 256 << 20
 // Read reads files, folders and Stdin, in the order given. It returns the files that it could
 // read, and an error that joins all that went wrong.
 func Read(paths []string, stdin io.Reader) ([]*File, error) {
-	r := reader{stdin: stdin}
+	return (&reader{stdin: stdin, wants: isManifest, wanted: ".yaml, .yml or .json file"}).read(paths)
+}
+
+// ReadRules is Read, but leaves out the test files in folders, and gives each file once.
+func ReadRules(paths []string, stdin io.Reader) ([]*File, error) {
+	wants := func(path string) bool { return isManifest(path) && !IsTest(path) }
+	return once((&reader{stdin: stdin, wants: wants, wanted: ".yaml, .yml or .json file of rules"}).read(paths))
+}
+
+// ReadTests is Read, but takes only the test files from folders, and gives each file once.
+func ReadTests(paths []string) ([]*File, error) {
+	return once((&reader{stdin: strings.NewReader(""), wants: IsTest, wanted: "NAME.test.yaml file"}).read(paths))
+}
+
+// once drops the repeats of a file that was named itself, and through its folder.
+func once(files []*File, err error) ([]*File, error) {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(files, func(file *File) bool {
+		name := filepath.Clean(file.Name)
+		again := seen[name]
+		seen[name] = true
+		return again
+	}), err
+}
+
+// IsTest reports whether path names the tests of a file of rules, as NAME.test.yaml does.
+func IsTest(path string) bool {
+	return isManifest(path) && extension(strings.TrimSuffix(path, filepath.Ext(path))) == ".test"
+}
+
+func isManifest(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, extension(path))
+}
+
+func (r *reader) read(paths []string) ([]*File, error) {
 	for _, path := range paths {
 		before := len(r.files) + len(r.errs)
 		if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {
@@ -36,7 +70,7 @@ func Read(paths []string, stdin io.Reader) ([]*File, error) {
 			r.add(r.file(path))
 		}
 		if len(r.files)+len(r.errs) == before {
-			r.add(nil, fmt.Errorf("%s: the folder holds no .yaml, .yml or .json file", path))
+			r.add(nil, fmt.Errorf("%s: the folder holds no %s", path, r.wanted))
 		}
 	}
 	return r.files, errors.Join(r.errs...)
@@ -53,6 +87,10 @@ func Documents(files []*File) []*Document {
 
 type reader struct {
 	stdin io.Reader
+	// wants picks the files of a folder, and wanted describes them.
+	wants  func(path string) bool
+	wanted string
+
 	files []*File
 	errs  []error
 }
@@ -86,7 +124,7 @@ func (r *reader) folder(path string, within []fs.FileInfo) {
 			if !slices.ContainsFunc(within, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
 				r.folder(child, append(within, info))
 			}
-		} else if ext := extension(child); ext == ".yaml" || ext == ".yml" || ext == ".json" {
+		} else if r.wants(child) {
 			r.add(r.file(child))
 		}
 	}
