@@ -51,7 +51,7 @@ type Share struct {
 }
 
 // Release gives the room back. It must be called once, after a refusal too.
-func (s Share) Release() {
+func (s *Share) Release() {
 	if s.bytes > 0 {
 		s.gate.bytes.Release(s.bytes)
 		s.gate.values.Release(s.values)
@@ -83,12 +83,16 @@ func (g *Gate) Read(w http.ResponseWriter, r *http.Request, body *bytes.Buffer) 
 	if share.bytes == 0 {
 		return share, nil
 	}
-	values := countValues(body.Bytes())
-	if values > g.limits.MaxValues {
-		return share, &Refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the request has more than the limit of %d JSON values", g.limits.MaxValues)}
-	}
-	refusal := g.acquire(w, r, g.values, values, &share.values)
+	refusal := share.AddValues(w, r, countValues(body.Bytes()))
 	return share, refusal
+}
+
+// AddValues takes room for more values. The share must be that of a counted body.
+func (s *Share) AddValues(w http.ResponseWriter, r *http.Request, values int64) *Refusal {
+	if limit := s.gate.limits.MaxValues; s.values+values > limit {
+		return &Refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the request has more than the limit of %d JSON values", limit)}
+	}
+	return s.gate.acquire(w, r, s.gate.values, values, &s.values)
 }
 
 func (g *Gate) tooLarge() *Refusal {
@@ -102,7 +106,7 @@ func (g *Gate) acquire(w http.ResponseWriter, r *http.Request, room *semaphore.W
 		w.Header().Set("Retry-After", "1")
 		return &Refusal{http.StatusTooManyRequests, "too many requests at once: try again in a second"}
 	}
-	*held = amount
+	*held += amount
 	return nil
 }
 

@@ -1,14 +1,11 @@
 package webapp
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net/http"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/gin-gonic/gin"
 
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
@@ -28,39 +25,37 @@ type answer struct {
 	Rules      []engine.Outcome `json:"rules"`
 }
 
-func (s *Server) dryRun(c *gin.Context) {
-	var body bytes.Buffer
-	share, refusal := s.gate.Read(c.Writer, c.Request, &body)
-	defer share.Release()
-	if refusal != nil {
-		refuse(c, refusal.Status, refusal.Message)
+func (s *Server) dryRun(j *job) {
+	req, err := readRequest(j.ctx, j.body, s.systemNamespace)
+	if err != nil {
+		refuse(j.c, http.StatusBadRequest, err.Error())
 		return
 	}
+	if a, _ := s.run(j, req); a != nil {
+		j.c.JSON(http.StatusOK, a)
+	}
+}
 
-	ctx, cancel := context.WithTimeout(c.Request.Context(), runTimeout)
-	defer cancel()
-	req, err := readRequest(ctx, body.Bytes(), s.systemNamespace)
+// run returns the answer and the patched object, or refuses the job and returns nil.
+func (s *Server) run(j *job, req *request) (*answer, *doc.Value) {
+	result := s.evaluate(j.ctx, req)
+	if j.ctx.Err() != nil {
+		refuse(j.c, http.StatusServiceUnavailable, fmt.Sprintf("the dry run took longer than the limit of %v", runTimeout))
+		return nil, nil
+	}
+	patched, err := offline.Patched(req.admission.Object, result)
 	if err != nil {
-		refuse(c, http.StatusBadRequest, err.Error())
-		return
+		refuse(j.c, http.StatusBadRequest, "resourceManifest: "+err.Error())
+		return nil, nil
 	}
-	result := s.evaluate(ctx, req)
-	if ctx.Err() != nil {
-		refuse(c, http.StatusServiceUnavailable, fmt.Sprintf("the dry run took longer than the limit of %v", runTimeout))
-		return
-	}
-	diff, err := diffOf(req.admission.Object, result)
-	if err != nil {
-		refuse(c, http.StatusBadRequest, "resourceManifest: "+err.Error())
-		return
-	}
-	c.JSON(http.StatusOK, answer{
+	diff := diffOf(req.admission.Object, patched)
+	return &answer{
 		Patch:      result.Patch,
 		Diff:       diff,
 		Rejections: append([]string{}, result.Rejections...),
 		Warnings:   append([]string{}, result.Warnings...),
 		Rules:      append([]engine.Outcome{}, result.Outcomes...),
-	})
+	}, patched
 }
 
 func (s *Server) evaluate(ctx context.Context, req *request) *engine.Result {
@@ -73,14 +68,10 @@ func (s *Server) evaluate(ctx context.Context, req *request) *engine.Result {
 	return engine.Evaluate(ctx, rules, &req.admission)
 }
 
-// diffOf returns what the result's patch does to the object's YAML, as a unified diff.
-func diffOf(object *doc.Value, result *engine.Result) (string, error) {
-	if len(result.Patch) == 0 {
-		return "", nil
-	}
-	patched, err := offline.Patched(object, result)
-	if err != nil {
-		return "", err
+// diffOf returns a unified diff of the objects' YAML.
+func diffOf(object, patched *doc.Value) string {
+	if patched == object {
+		return ""
 	}
 	var diff strings.Builder
 	for line := range strings.Lines(manifest.Diff("original", "patched", []string{compactYAML(object)}, []string{compactYAML(patched)})) {
@@ -89,7 +80,7 @@ func diffOf(object *doc.Value, result *engine.Result) (string, error) {
 		}
 		diff.WriteString(line)
 	}
-	return diff.String(), nil
+	return diff.String()
 }
 
 // noIndent is the first of the private-use characters that stand for a line's indentation.

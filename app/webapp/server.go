@@ -50,7 +50,7 @@ func New(log logr.Logger, systemNamespace string) *Server {
 		refuse(c, http.StatusMethodNotAllowed, "the method must be one of "+c.Writer.Header().Get("Allow"))
 	})
 	s.router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "no such path: the API is at "+dryRunPath) })
-	s.router.Match([]string{http.MethodPut, http.MethodPost}, dryRunPath, s.dryRun)
+	s.router.Match([]string{http.MethodPut, http.MethodPost}, dryRunPath, s.limited(s.dryRun))
 	return s
 }
 
