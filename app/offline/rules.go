@@ -100,12 +100,17 @@ type loaded struct {
 func (s *RuleSet) load(object *manifest.Object, namespace string) loaded {
 	l := loaded{name: object.String(), place: object.Place("")}
 	var faults field.ErrorList
-	// A slip in one of apiVersion and kind must not turn a rule off.
-	if kind := kindOf(object.Value); kind.group == modRuleKind.group || strings.EqualFold(kind.kind, modRuleKind.kind) {
+	if IsModRule(object.Value) {
 		l.rule, faults = s.Compile(object.Value, namespace, false)
 	}
 	for _, fault := range faults {
 		l.errs = append(l.errs, &manifest.Error{Place: object.Place(fault.Field), Err: fmt.Errorf("%s: %w", l.name, fault)})
 	}
 	return l
+}
+
+// IsModRule reports whether object is meant to be one. A slip in one of apiVersion and kind must not turn a rule off.
+func IsModRule(object *doc.Value) bool {
+	kind := kindOf(object)
+	return kind.group == modRuleKind.group || strings.EqualFold(kind.kind, modRuleKind.kind)
 }
