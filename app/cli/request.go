@@ -64,11 +64,8 @@ func readObjects(cmd *cobra.Command, paths []string) ([]*doc.Value, error) {
 			errs = append(errs, err)
 			continue
 		}
-		for _, object := range parsed.Objects {
-			if objects = append(objects, object.Value); object.Value.Get("metadata", "name").Text() == "" {
-				errs = append(errs, &manifest.Error{Place: object.Place("metadata"), Err: fmt.Errorf("%s: a stored object has a metadata.name", object)})
-			}
-		}
+		stored, err := manifest.Stored(parsed.Objects)
+		objects, errs = append(objects, stored...), append(errs, err)
 	}
 	return objects, errors.Join(errs...)
 }

@@ -33,6 +33,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return exitOK
 	}
+	if errors.Is(err, context.Canceled) {
+		err = failed(errors.New("interrupted"))
+	}
 	printError(stderr, err)
 	if errors.As(err, new(failure)) {
 		return exitFailed
@@ -55,6 +58,7 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	root.AddCommand(newApplyCommand(), newManifestsCommand(), newServeCommand(), newUninstallCommand())
+	root.AddCommand(newTestCommand())
 	return root
 }
 

@@ -40,6 +40,18 @@ func (o *Object) String() string {
 // has. The field "" is the object itself.
 func (o *Object) Place(field string) Place { return o.parsed.place(o.path + field) }
 
+// Stored returns the values of objects that a cluster is said to hold, and an error for each that has no name.
+func Stored(objects []*Object) ([]*doc.Value, error) {
+	values := make([]*doc.Value, len(objects))
+	var errs []error
+	for i, object := range objects {
+		if values[i] = object.Value; object.Value.Get("metadata", "name").Text() == "" {
+			errs = append(errs, &Error{object.Place("metadata"), fmt.Errorf("%s: a stored object has a metadata.name", object)})
+		}
+	}
+	return values, errors.Join(errs...)
+}
+
 // validKind is what the API server lets a CustomResourceDefinition call its kind.
 var validKind = regexp.MustCompile(`^[A-Za-z]([-A-Za-z0-9]*[A-Za-z0-9])?$`)
 

@@ -31,6 +31,17 @@ type Parsed struct {
 
 // Parse reads the document. An error is an *Error, or joins several.
 func (d *Document) Parse() (*Parsed, error) {
+	p, err := d.parseValue()
+	if err == nil && p.Value != nil {
+		err = p.collect(p.Value, "", nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (d *Document) parseValue() (*Parsed, error) {
 	if len(d.Text) > maxDocumentSize {
 		return nil, d.errorAt(0, fmt.Errorf("the document is larger than the limit of %d MiB", maxDocumentSize>>20))
 	}
@@ -52,11 +63,6 @@ func (d *Document) Parse() (*Parsed, error) {
 	}
 	if p.Value.Kind() == doc.Null {
 		p.Value = nil
-	}
-	if p.Value != nil {
-		if err := p.collect(p.Value, "", nil); err != nil {
-			return nil, err
-		}
 	}
 	return p, nil
 }

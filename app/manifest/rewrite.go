@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"dragnet/core/doc"
@@ -12,6 +13,17 @@ import (
 // Rewrite returns text that reads as value, and differs from the document's Text only where value
 // differs from its Value.
 func (p *Parsed) Rewrite(value *doc.Value) ([]byte, error) {
+	text, err := p.Edit(value)
+	if errors.Is(err, errUneditable) {
+		return yamldoc.Marshal(value), nil
+	}
+	return text, err
+}
+
+var errUneditable = errors.New("the YAML cannot be edited without losing its comments and layout")
+
+// Edit is Rewrite, but fails where that would write the whole document afresh.
+func (p *Parsed) Edit(value *doc.Value) ([]byte, error) {
 	if doc.Equal(p.Value, value) {
 		return p.Text, nil
 	}
@@ -27,7 +39,7 @@ func (p *Parsed) Rewrite(value *doc.Value) ([]byte, error) {
 			return text, nil
 		}
 	}
-	return yamldoc.Marshal(value), nil
+	return nil, errUneditable
 }
 
 // ReadsAs reports whether text, read as a YAML document, is value.

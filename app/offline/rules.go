@@ -19,6 +19,8 @@ import (
 // RuleSet collects compiled rules.
 type RuleSet struct {
 	SystemNamespace string
+	// Params, unless nil, replaces spec.params in the rules that have any.
+	Params *doc.Value
 
 	rules   []*rule.Rule
 	origins map[string]fmt.Stringer // by rule ID
@@ -26,6 +28,9 @@ type RuleSet struct {
 
 // Compile compiles a ModRule. It is in namespace if it names none, or if force is set.
 func (s *RuleSet) Compile(modRule *doc.Value, namespace string, force bool) (*rule.Rule, field.ErrorList) {
+	if s.Params != nil && modRule.Get("spec", "params").IsSet() {
+		modRule = modRule.WithPath([]string{"spec", "params"}, s.Params)
+	}
 	return rule.Load(modRule.JSON(), s.SystemNamespace, func(m *v1beta1.ModRule) {
 		if force || m.Namespace == "" {
 			m.Namespace = namespace
