@@ -133,7 +133,7 @@ func (p *parser) step(b *pathBuilder, first token) bool {
 // bracket reads what follows "[". prefix is the source of the path up to there.
 func (p *parser) bracket(b *pathBuilder, prefix string, descending bool) {
 	defer p.expect("]")
-	if p.peek().is("@") && b.steps.Len() == 0 {
+	if b.steps.Len() == 0 && p.keyReadsItem() {
 		// Here, as in params[@.name], @ is the item of the enclosing filter or forEach. jsonpath would
 		// take it for the container, which only serves length(@).
 		b.keys, b.shape.plain, b.outerItem = append(b.keys, p.expression().lowered), false, true
@@ -172,6 +172,33 @@ func (p *parser) bracket(b *pathBuilder, prefix string, descending bool) {
 		b.flush()
 		b.keys, b.shape.plain = []string{key.lowered}, false
 	}
+}
+
+// keyReadsItem reports whether the bracket that begins here holds one key with an @ of its own, other
+// than in length(@).
+func (p *parser) keyReadsItem() (reads bool) {
+	tokens, parentheses, brackets := p.tokens[p.at:], 0, 0
+	for i, t := range tokens {
+		switch {
+		case i == 0 && (t.is("@") || t.is("?")):
+			return t.is("@")
+		case t.is("]") && brackets == 0:
+			return reads
+		case (t.is(",") || t.is(":")) && parentheses+brackets == 0:
+			return false
+		case t.is("["):
+			brackets++
+		case t.is("]"):
+			brackets--
+		case t.is("("):
+			parentheses++
+		case t.is(")"):
+			parentheses--
+		case t.is("@") && brackets == 0:
+			reads = reads || i < 2 || tokens[i-2].text != "length" || i+1 < len(tokens) && !tokens[i+1].is(")")
+		}
+	}
+	return false
 }
 
 func (p *parser) slice(b *pathBuilder, from term) {

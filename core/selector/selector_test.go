@@ -32,6 +32,8 @@ var values = map[string]string{
 	`$.spec.l[$.spec.at].n`:                   `"b"`,
 	`$.spec[$.spec.key]`:                      `"1.10"`,
 	`$.spec.l[length(@) - 1].n`:               `"b"`,
+	`$.spec.l[? $.spec["" + @.n + "t"]].n`:    `["a"]`,
+	`$.spec.l[? $.spec.l[length(@.p)]].n`:     `["b"]`,
 	`$.spec['it\'s']`:                         `"q"`,
 	`$.spec.l[7].n != "x"`:                    `true`,
 	`isUndefined($.spec.l.n)`:                 `true`,
