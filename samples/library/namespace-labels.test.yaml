@@ -1,0 +1,25 @@
+namespace: shop
+objects:
+  - apiVersion: v1
+    kind: Namespace
+    metadata: {name: shop, labels: {example.com/team: retail, example.com/cost-center: '4100', other: label}}
+  - {apiVersion: v1, kind: Namespace, metadata: {name: sandbox}}
+tests:
+  - name: the listed labels are copied
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, labels: {example.com/team: another}}
+      spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web, labels: {example.com/team: retail, example.com/cost-center: '4100'}}
+        spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: a Namespace without them gives nothing
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: sandbox}
+      spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}

@@ -1,0 +1,29 @@
+namespace: shop
+tests:
+  - name: latest is rejected, and so is no tag
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        initContainers: [{name: setup, image: 'registry.example.com:5000/setup'}]
+        containers: [{name: app, image: 'nginx:latest'}]
+    expect:
+      rejections:
+        - 'kubemod-system/no-latest-tag: "the image registry.example.com:5000/setup must have a fixed tag or a digest"'
+        - 'kubemod-system/no-latest-tag: "the image nginx:latest must have a fixed tag or a digest"'
+  - name: a version passes
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: a digest passes
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - name: app
+            image: 'nginx:latest@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef'

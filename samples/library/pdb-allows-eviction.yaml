@@ -1,0 +1,13 @@
+# Rejects PodDisruptionBudgets that block a node's drain however many Pods there are. There is nothing to set.
+# pdb-below-replicas covers those that block it at the present number.
+apiVersion: api.kubemod.io/v1beta1
+kind: ModRule
+metadata: {name: pdb-allows-eviction, namespace: kubemod-system}
+spec:
+  type: Reject
+  targetNamespaceRegex: '.*'
+  allowExisting: true
+  resources: [poddisruptionbudgets.policy]
+  match:
+    - {select: '$.spec.maxUnavailable =~ "^0+%?$" || $.spec.minAvailable =~ "^0*100%$"'}
+  rejectMessage: 'this budget allows no eviction, and so blocks every drain'

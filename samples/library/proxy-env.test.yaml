@@ -1,0 +1,33 @@
+namespace: shop
+tests:
+  - name: the variables join the container's own
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4', env: [{name: NO_PROXY, value: '*'}]}]
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers:
+            - name: app
+              image: 'registry.example.com/shop/web:1.4'
+              env:
+                - {name: NO_PROXY, value: '*'}
+                - {name: HTTP_PROXY, value: 'http://proxy.example.com:3128'}
+                - {name: HTTPS_PROXY, value: 'http://proxy.example.com:3128'}
+  - name: a variable from a Secret stays
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - name: app
+            image: 'registry.example.com/shop/web:1.4'
+            env: [{name: HTTP_PROXY, valueFrom: {secretKeyRef: {name: proxy, key: url}}}]
+    params: {env: [{name: HTTP_PROXY, value: 'http://proxy.example.com'}]}

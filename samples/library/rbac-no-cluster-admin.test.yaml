@@ -1,0 +1,54 @@
+namespace: shop
+tests:
+  - name: a binding to cluster-admin is rejected
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: ci}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+      subjects: [{kind: ServiceAccount, name: ci, namespace: shop}]
+    expect:
+      rejections:
+        - 'kubemod-system/rbac-no-cluster-admin: "ServiceAccount ci must not be bound to cluster-admin"'
+  - name: so is one within a namespace
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: RoleBinding
+      metadata: {name: ci}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+      subjects: [{kind: ServiceAccount, name: ci, namespace: shop}]
+    expect:
+      rejections:
+        - 'kubemod-system/rbac-no-cluster-admin: "ServiceAccount ci must not be bound to cluster-admin"'
+  - name: another role passes
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: ci}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
+      subjects: [{kind: ServiceAccount, name: ci, namespace: shop}]
+  - name: an allowed subject passes
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: ci}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+      subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'system:masters'}]
+  - name: an update may keep a subject, but not add its namesake
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: ci}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+      subjects:
+        - {kind: ServiceAccount, name: ci, namespace: blog}
+        - {kind: ServiceAccount, name: ci, namespace: shop}
+    oldObject:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: ci}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+      subjects: [{kind: ServiceAccount, name: ci, namespace: shop}]
+    expect:
+      rejections:
+        - 'kubemod-system/rbac-no-cluster-admin: "ServiceAccount ci must not be bound to cluster-admin"'

@@ -1,0 +1,48 @@
+namespace: shop
+tests:
+  - name: a wildcard verb is rejected
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      metadata: {name: editor}
+      rules: [{apiGroups: [''], resources: [pods], verbs: ['*']}]
+    expect:
+      rejections:
+        - 'kubemod-system/rbac-no-wildcards: "rules[0].verbs must not have a wildcard"'
+  - name: so is a ClusterRole for every resource
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
+      metadata: {name: reader}
+      rules: [{apiGroups: ['*'], resources: ['*/status'], verbs: [get]}]
+    expect:
+      rejections:
+        - 'kubemod-system/rbac-no-wildcards: "rules[0].apiGroups must not have a wildcard"'
+        - 'kubemod-system/rbac-no-wildcards: "rules[0].resources must not have a wildcard"'
+  - name: named rights pass
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      metadata: {name: reader}
+      rules: [{apiGroups: [''], resources: [pods], verbs: [get, list]}]
+  - name: an update may not widen an old wildcard
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      metadata: {name: editor}
+      rules: [{apiGroups: [''], resources: [pods, secrets], verbs: ['*']}]
+    oldObject:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: Role
+      metadata: {name: editor}
+      rules: [{apiGroups: [''], resources: [pods], verbs: ['*']}]
+    expect:
+      rejections:
+        - 'kubemod-system/rbac-no-wildcards: "rules[0].verbs must not have a wildcard"'
+  - name: aggregation passes
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
+      metadata: {name: admin}
+      rules: [{apiGroups: [example.com], resources: [widgets], verbs: ['*']}]
+    userInfo: {username: 'system:serviceaccount:kube-system:clusterrole-aggregation-controller'}

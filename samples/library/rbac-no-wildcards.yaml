@@ -1,0 +1,18 @@
+# Rejects Roles and ClusterRoles with * among their API groups, resources or verbs. There is nothing to set.
+apiVersion: api.kubemod.io/v1beta1
+kind: ModRule
+metadata: {name: rbac-no-wildcards, namespace: kubemod-system}
+spec:
+  type: Reject
+  targetNamespaceRegex: '.*'
+  allowExisting: true
+  resources: [roles, clusterroles]
+  forEach: '$.rules[*]["apiGroups", "resources", "verbs"][*]'
+  match:
+    - {select: '@', matchRegex: '^[*]'}
+  exceptions:
+    - reason: Kubernetes copies the rules of existing roles into aggregated ones
+      match:
+        - select: '$.syntheticRefs.request.userInfo.username'
+          matchValues: ['system:serviceaccount:kube-system:clusterrole-aggregation-controller', 'system:kube-controller-manager']
+  rejectMessage: 'rules[{{ .#0 }}].{{ .#1 }} must not have a wildcard'

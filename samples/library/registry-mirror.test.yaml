@@ -1,0 +1,55 @@
+namespace: shop
+tests:
+  - name: images of the listed registries go to their mirrors
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        initContainers: [{name: setup, image: 'quay.io/shop/setup:2'}]
+        containers: [{name: app, image: 'nginx:1.27'}]
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          initContainers: [{name: setup, image: 'mirror.example.com/quay/shop/setup:2'}]
+          containers: [{name: app, image: 'mirror.example.com/docker/library/nginx:1.27'}]
+  - name: other registries and the mirror itself stay
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - {name: app, image: 'registry.example.com/shop/web:1.4'}
+          - {name: proxy, image: 'mirror.example.com/docker/library/nginx:1.27'}
+  - name: a running Pod keeps its image
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: 'nginx:1.27'}]}
+    oldObject:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: 'nginx:1.27'}]}
+  - name: a new image of a running Pod is mirrored
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: 'nginx:1.28'}]}
+    oldObject:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: 'nginx:1.27'}]}
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec: {containers: [{image: 'mirror.example.com/docker/library/nginx:1.28', name: app}]}

@@ -1,0 +1,18 @@
+# Makes Pods pull from a mirror. params.mirrors maps a registry to its mirror, which may have a path.
+# An image that names no registry is in docker.io. Debug containers are covered too.
+apiVersion: api.kubemod.io/v1beta1
+kind: ModRule
+metadata: {name: registry-mirror, namespace: kubemod-system}
+spec:
+  type: Patch
+  targetNamespaceRegex: '.*'
+  resources: [pods, pods/ephemeralcontainers]
+  params:
+    mirrors: {docker.io: mirror.example.com/docker, quay.io: mirror.example.com/quay}
+  match:
+    - {select: '$.kind', matchValue: Pod}
+  patch:
+    - op: replace
+      select: '$.syntheticRefs.containers[? $.syntheticRefs.params.mirrors[imageRegistry(@.image)]].image'
+      path: .
+      value: '{{ withRegistry (index .Target.syntheticRefs.params.mirrors (imageRegistry .SelectedItem)) .SelectedItem }}'

@@ -1,0 +1,37 @@
+namespace: shop
+tests:
+  - name: a missing memory limit is rejected
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata: {labels: {app: web}}
+          spec:
+            initContainers: [{name: setup, image: 'registry.example.com/shop/setup:2'}]
+            containers:
+              - {name: app, image: 'registry.example.com/shop/web:1.4', resources: {limits: {memory: 64Mi}}}
+    expect:
+      rejections:
+        - 'kubemod-system/require-limits: "container setup must limit memory"'
+  - name: the Pod's limit counts
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        resources: {limits: {memory: 64Mi}}
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+  - name: a cpu limit can be required
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4', resources: {limits: {memory: 64Mi}}}]
+    params: {cpu: true}
+    expect:
+      rejections:
+        - 'kubemod-system/require-limits: "container app must limit cpu and memory"'
