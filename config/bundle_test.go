@@ -113,7 +113,7 @@ func TestImageStaysText(t *testing.T) {
 
 func TestRolesHaveNoWildcardAndOneSecret(t *testing.T) {
 	both := bundle(t, config.Values{}) + bundle(t, config.Values{ManagedNamespaces: []string{"a"}})
-	for _, role := range objects[rbacv1.Role](t, both, "Role", "ClusterRole") {
+	for _, role := range objects[rbacv1.ClusterRole](t, both, "Role", "ClusterRole") {
 		for _, rule := range role.Rules {
 			assert.NotContains(t, strings.Join(slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs), " "), "*")
 			if slices.Contains(rule.Resources, "secrets") {

@@ -8,7 +8,7 @@ import (
 // The schema keeps unknown fields within the spec so that validation sees and refuses them. The API
 // server would otherwise drop them in silence for every client that does not ask for strictness.
 
-// ModRule patches or rejects the Kubernetes objects that match its criteria.
+// ModRule patches or rejects the Kubernetes objects that match its criteria, or generates others for them.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -18,6 +18,8 @@ import (
 // +kubebuilder:printcolumn:name="Tier",type=integer,JSONPath=`.spec.executionTier`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Matched",type=integer,JSONPath=`.status.generate.matched`
+// +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.generate.failed`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ModRule struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -45,7 +47,8 @@ type ModRuleList struct {
 //
 // +kubebuilder:pruning:PreserveUnknownFields
 type ModRuleSpec struct {
-	// Type is Patch, to change the objects that match, or Reject, to refuse them.
+	// Type is Patch, to change the objects that match, Reject, to refuse them, or Generate, to keep
+	// other objects in existence for each.
 	Type RuleType `json:"type"`
 
 	// Action is Enforce (the default), Warn, which changes and denies nothing but tells the client
@@ -114,6 +117,10 @@ type ModRuleSpec struct {
 	// RejectMessage is what a Reject rule tells the client: a Go template that sees .Target and .Namespace.
 	// +optional
 	RejectMessage string `json:"rejectMessage,omitempty"`
+
+	// Generate lists what a Generate rule keeps in existence for each stored object that matches.
+	// +optional
+	Generate []GenerateEntry `json:"generate,omitempty"`
 
 	// FailurePolicy decides what happens to a request that the rule cannot judge, because Dragnet is
 	// unreachable, the rule runs out of budget or a lookup is unavailable: Fail (the default) refuses
@@ -190,6 +197,20 @@ func (o *PatchOperation) ValueJSON() []byte {
 		return nil
 	}
 	return o.Value.Raw
+}
+
+// GenerateEntry is one object to generate.
+//
+// +kubebuilder:pruning:PreserveUnknownFields
+type GenerateEntry struct {
+	// Object is a manifest, written as the value of a patch is, with a constant apiVersion and kind.
+	// Without a namespace it lands in the matched Namespace, or beside the matched object. If it names
+	// the matched object, it sets fields on that.
+	Object *apiextensionsv1.JSON `json:"object"`
+
+	// Match lists further criteria that the matched object must meet to get this entry.
+	// +optional
+	Match []Criterion `json:"match,omitempty"`
 }
 
 // Exception keeps a rule away from what matches it.

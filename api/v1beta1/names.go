@@ -7,6 +7,9 @@ const (
 	// IgnoreLabel, set to "true" on a Namespace, keeps all rules away from it and its objects.
 	IgnoreLabel = "admission.kubemod.io/ignore"
 
+	// GenerateFinalizer keeps a deleted Generate rule until what it made is removed.
+	GenerateFinalizer = "admission.kubemod.io/generated"
+
 	// InjectNodeRefAnnotation, set to "true" on a Pod, runs the rules again when the Pod is bound to a node.
 	InjectNodeRefAnnotation = "ref.kubemod.io/inject-node-ref"
 

@@ -25,6 +25,12 @@ const (
 	ReasonLookupNotReady = "LookupNotReady"
 	// ReasonLookupForbidden means that Dragnet may not read what the rule looks up; the message has the RBAC to add.
 	ReasonLookupForbidden = "LookupForbidden"
+	// ReasonGenerateForbidden means that Dragnet may not watch what a Generate rule matches or makes; the message has the RBAC to add.
+	ReasonGenerateForbidden = "GenerateForbidden"
+	// ReasonLoading means that a cache of what a Generate rule matches or makes cannot be filled, as yet.
+	ReasonLoading = "Loading"
+	// ReasonCleaningUp means that what a Generate rule made is being removed.
+	ReasonCleaningUp = "CleaningUp"
 	// ReasonDisabled means that the emergency switch is on, or that Dragnet is being removed.
 	ReasonDisabled = "Disabled"
 )
@@ -43,4 +49,43 @@ type ModRuleStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// Generate tells how far a Generate rule has come.
+	// +optional
+	Generate *GenerateStatus `json:"generate,omitempty"`
+}
+
+// GenerateStatus counts the objects that a Generate rule matches. Its size does not depend on their number.
+type GenerateStatus struct {
+	// Matched is the number of objects that the rule matches, or cannot judge.
+	Matched int32 `json:"matched"`
+
+	// InSync is how many of them have all that the rule generates.
+	InSync int32 `json:"inSync"`
+
+	// Failed is how many of them lack something that could not be generated, or keep something that could not be removed.
+	Failed int32 `json:"failed"`
+
+	// Reasons explains the first few failures.
+	// +optional
+	// +listType=atomic
+	Reasons []string `json:"reasons,omitempty"`
+
+	// Kinds is where Dragnet looks for what the rule has made, also after the spec has changed.
+	// +optional
+	// +listType=atomic
+	Kinds []GeneratedKind `json:"kinds,omitempty"`
+}
+
+// GeneratedKind is a kind that a rule may have written.
+type GeneratedKind struct {
+	// APIVersion is that of the objects.
+	APIVersion string `json:"apiVersion"`
+
+	// Kind is that of the objects.
+	Kind string `json:"kind"`
+
+	// Matched says that the rule may also have set fields on matched objects of this kind.
+	// +optional
+	Matched bool `json:"matched,omitempty"`
 }

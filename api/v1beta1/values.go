@@ -5,8 +5,9 @@ type RuleType string
 
 // The types of rule.
 const (
-	TypePatch  RuleType = "Patch"
-	TypeReject RuleType = "Reject"
+	TypePatch    RuleType = "Patch"
+	TypeReject   RuleType = "Reject"
+	TypeGenerate RuleType = "Generate"
 )
 
 // Action says whether a rule takes effect.

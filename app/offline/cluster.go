@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
@@ -123,6 +125,11 @@ func (c *Cluster) isClusterScoped(kind groupKind) bool {
 	return slices.Contains(clusterScoped[kind.group], kind.kind) || c.customScope[kind] == "Cluster"
 }
 
+// ClusterScoped implements engine.Kinds.
+func (c *Cluster) ClusterScoped(kind runtimeschema.GroupKind) bool {
+	return c.isClusterScoped(groupKind{kind.Group, kind.Kind})
+}
+
 // NamespaceOf returns the namespace that object is in: none if its kind is known to be
 // cluster-scoped, else the one that it names, else fallback.
 func (c *Cluster) NamespaceOf(object *doc.Value, fallback string) string {
@@ -133,4 +140,6 @@ func (c *Cluster) NamespaceOf(object *doc.Value, fallback string) string {
 }
 
 // Serve makes the cluster the one that req is judged in. Its objects are files.
-func (c *Cluster) Serve(req *engine.Request) { req.Cluster, req.Objects, req.FromFile = c, c, true }
+func (c *Cluster) Serve(req *engine.Request) {
+	req.Cluster, req.Objects, req.Kinds, req.FromFile = c, c, c, true
+}

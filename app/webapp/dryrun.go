@@ -22,6 +22,7 @@ type answer struct {
 	Diff       string           `json:"diff"`
 	Rejections []string         `json:"rejections"`
 	Warnings   []string         `json:"warnings"`
+	Generated  []*doc.Value     `json:"generated"`
 	Rules      []engine.Outcome `json:"rules"`
 }
 
@@ -54,6 +55,7 @@ func (s *Server) run(j *job, req *request) (*answer, *doc.Value) {
 		Diff:       diff,
 		Rejections: append([]string{}, result.Rejections...),
 		Warnings:   append([]string{}, result.Warnings...),
+		Generated:  append([]*doc.Value{}, result.Generated...),
 		Rules:      append([]engine.Outcome{}, result.Outcomes...),
 	}, patched
 }

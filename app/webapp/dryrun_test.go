@@ -54,7 +54,7 @@ func ask(t *testing.T, status int, request string) (r reply) {
 func TestListsAreNeverNull(t *testing.T) {
 	response := send(New(logr.Discard(), "system"), http.MethodPut, dryRunPath,
 		strings.NewReader("\ufeff"+`{"resourceManifest": {}, "modRules": [], "objects": null}`))
-	assert.JSONEq(t, `{"patch": [], "diff": "", "rejections": [], "warnings": [], "rules": []}`, response.Body.String())
+	assert.JSONEq(t, `{"patch": [], "diff": "", "rejections": [], "warnings": [], "generated": [], "rules": []}`, response.Body.String())
 }
 
 func TestAnswerHasPatchDiffWarningsAndTrace(t *testing.T) {

@@ -67,6 +67,12 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.generate.matched
+      name: Matched
+      type: integer
+    - jsonPath: .status.generate.failed
+      name: Failed
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -74,7 +80,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: ModRule patches or rejects the Kubernetes objects that match
-          its criteria.
+          its criteria, or generates others for them.
         properties:
           apiVersion:
             description: |-
@@ -191,6 +197,65 @@ spec:
                   ForEach, on a Reject rule, is a select. Match is then judged for each of its results as @, and
                   each that matches is one rejection, whose message sees it as .SelectedItem.
                 type: string
+              generate:
+                description: Generate lists what a Generate rule keeps in existence
+                  for each stored object that matches.
+                items:
+                  description: GenerateEntry is one object to generate.
+                  properties:
+                    match:
+                      description: Match lists further criteria that the matched object
+                        must meet to get this entry.
+                      items:
+                        description: |-
+                          Criterion selects values from an object and compares them, as text, with the first of
+                          matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
+                          other result matches.
+                        properties:
+                          cel:
+                            description: |-
+                              CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
+                              namespaceObject, params and, with forEach, item.
+                            type: string
+                          matchFor:
+                            description: 'MatchFor says how many of the results must
+                              match: Any (the default) or All.'
+                            type: string
+                          matchRegex:
+                            description: MatchRegex is a pattern (RE2, not anchored)
+                              that a result must match.
+                            type: string
+                          matchValue:
+                            description: MatchValue is the text that a result must
+                              equal.
+                            type: string
+                          matchValues:
+                            description: MatchValues lists texts, one of which a result
+                              must equal.
+                            items:
+                              type: string
+                            type: array
+                          negate:
+                            description: Negate inverts the answer.
+                            type: boolean
+                          select:
+                            description: Select is an expression with JSONPath, such
+                              as $.spec.containers[*].image.
+                            type: string
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: array
+                    object:
+                      description: |-
+                        Object is a manifest, written as the value of a patch is, with a constant apiVersion and kind.
+                        Without a namespace it lands in the matched Namespace, or beside the matched object. If it names
+                        the matched object, it sets fields on that.
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - object
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
               match:
                 description: |-
                   Match lists the criteria that must all hold for the rule to act. At least one is required,
@@ -375,8 +440,9 @@ spec:
                   in other namespaces, where a rule applies to the objects beside it.
                 type: string
               type:
-                description: Type is Patch, to change the objects that match, or Reject,
-                  to refuse them.
+                description: |-
+                  Type is Patch, to change the objects that match, Reject, to refuse them, or Generate, to keep
+                  other objects in existence for each.
                 type: string
             required:
             - type
@@ -446,6 +512,57 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              generate:
+                description: Generate tells how far a Generate rule has come.
+                properties:
+                  failed:
+                    description: Failed is how many of them lack something that could
+                      not be generated, or keep something that could not be removed.
+                    format: int32
+                    type: integer
+                  inSync:
+                    description: InSync is how many of them have all that the rule
+                      generates.
+                    format: int32
+                    type: integer
+                  kinds:
+                    description: Kinds is where Dragnet looks for what the rule has
+                      made, also after the spec has changed.
+                    items:
+                      description: GeneratedKind is a kind that a rule may have written.
+                      properties:
+                        apiVersion:
+                          description: APIVersion is that of the objects.
+                          type: string
+                        kind:
+                          description: Kind is that of the objects.
+                          type: string
+                        matched:
+                          description: Matched says that the rule may also have set
+                            fields on matched objects of this kind.
+                          type: boolean
+                      required:
+                      - apiVersion
+                      - kind
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matched:
+                    description: Matched is the number of objects that the rule matches,
+                      or cannot judge.
+                    format: int32
+                    type: integer
+                  reasons:
+                    description: Reasons explains the first few failures.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - failed
+                - inSync
+                - matched
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   this status describes.

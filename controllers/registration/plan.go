@@ -66,6 +66,9 @@ func (p *planner) plan(rules *store.Snapshot, apis []catalog.API, namespaces []s
 		p.reaches = reaches
 	}
 	for r := range rules.All() {
+		if r.Type == v1beta1.TypeGenerate {
+			continue // it follows watches, and needs no requests
+		}
 		d := p.demands[r]
 		if d == nil {
 			d = p.demandOf(r, rules)

@@ -1,4 +1,4 @@
-// Package engine holds Evaluate, the one decision path: patch by tier, guard, then reject.
+// Package engine holds Evaluate, the one decision path: patch by tier, guard, reject, then generate.
 package engine
 
 import (
@@ -27,8 +27,8 @@ type evaluation struct {
 
 	// unclocked counts the steps since the deadline was last checked.
 	unclocked int
-	// written and traced count the bytes that rules have put into the object, and into the trace.
-	written, traced int
+	// These count the bytes that rules have put into the object, into the trace, and into other objects.
+	written, traced, generated int
 
 	housekeeping, housekeepingKnown bool
 	lastApplied                     lastApplied
@@ -85,6 +85,9 @@ func (e *evaluation) run() {
 		e.reject()
 	}
 	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
+	if e.req.Kinds != nil {
+		e.generate()
+	}
 }
 
 func (e *evaluation) release() {

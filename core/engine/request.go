@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
@@ -41,6 +43,13 @@ type Request struct {
 	// Cluster and Objects may be nil.
 	Cluster Cluster
 	Objects Objects
+	// Kinds, unless nil, has the Generate rules say what they want for the object.
+	Kinds Kinds
+}
+
+// Kinds knows the kinds that rules generate.
+type Kinds interface {
+	ClusterScoped(runtimeschema.GroupKind) bool
 }
 
 // Objects answers the lookups of rules.

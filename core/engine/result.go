@@ -19,6 +19,8 @@ type Result struct {
 	Rejections []string
 	// Warnings are one line each.
 	Warnings []string
+	// Generated holds the manifests that Generate rules want. One that names the object sets fields on it.
+	Generated []*doc.Value
 	// Outcomes lists the rules that matched or failed in the order in which they ran; with
 	// Request.Trace, every rule.
 	Outcomes []Outcome
@@ -44,10 +46,12 @@ const (
 	Unchanged Status = "Unchanged"
 	Patched   Status = "Patched"
 	Rejected  Status = "Rejected"
+	Generated Status = "Generated"
 	Failed    Status = "Failed"
-	// WouldPatch and WouldReject are those of a rule whose action is Warn or Audit.
-	WouldPatch  Status = "WouldPatch"
-	WouldReject Status = "WouldReject"
+	// These are the statuses of a rule whose action is Warn or Audit.
+	WouldPatch    Status = "WouldPatch"
+	WouldReject   Status = "WouldReject"
+	WouldGenerate Status = "WouldGenerate"
 )
 
 // Outcome is what one rule did.
@@ -60,6 +64,8 @@ type Outcome struct {
 	// Reason may quote the object, so it is for the client alone: not for logs, events or metrics.
 	// For WouldPatch it lists the operations and paths, without values.
 	Reason string `json:"reason,omitempty"`
+	// Generated holds what a Generate rule wants, or would.
+	Generated []*doc.Value `json:"generated,omitempty"`
 
 	// These are set only with Request.Trace.
 	ForEach  *CriterionTrace  `json:"forEach,omitempty"`

@@ -94,14 +94,7 @@ func (c *compiler) compileLookup(spec *v1beta1.Ref, at *field.Path) Lookup {
 	case slices.ContainsFunc(c.Lookups, func(earlier Lookup) bool { return earlier.As == as }):
 		c.Report(field.Duplicate(at.Child("as"), as))
 	}
-	version, err := runtimeschema.ParseGroupVersion(spec.APIVersion)
-	if err != nil || version.Version == "" {
-		c.Report(field.Invalid(at.Child("apiVersion"), spec.APIVersion, "must be a version, or a group and a version, as in apps/v1"))
-	}
-	if !kindName.MatchString(spec.Kind) {
-		c.Report(field.Invalid(at.Child("kind"), spec.Kind, "must be a kind, as in ConfigMap"))
-	}
-	l := Lookup{As: spec.As, Kind: version.WithKind(spec.Kind), name: c.optionalText(at.Child("name"), spec.Name)}
+	l := Lookup{As: spec.As, Kind: c.kind(at, spec.APIVersion, spec.Kind), name: c.optionalText(at.Child("name"), spec.Name)}
 
 	switch namespace := spec.Namespace; {
 	case namespace == "" || ownNamespace.MatchString(namespace) || c.confined && namespace == c.Namespace:
@@ -120,10 +113,30 @@ func (c *compiler) compileLookup(spec *v1beta1.Ref, at *field.Path) Lookup {
 	if spec.Selector != nil && l.name != nil {
 		c.Report(field.Forbidden(at.Child("selector"), "a lookup has a name or a selector, not both"))
 	} else if spec.Selector != nil {
+		var err error
 		l.selector, err = compileLabelSelector(spec.Selector.Raw)
 		c.Check(at.Child("selector"), field.OmitValueType{}, err, l.selector.reads)
 	}
 	return l
+}
+
+func (c *compiler) kind(at *field.Path, apiVersion, kind string) runtimeschema.GroupVersionKind {
+	version, err := runtimeschema.ParseGroupVersion(apiVersion)
+	if err != nil || version.Version == "" {
+		c.Report(field.Invalid(at.Child("apiVersion"), apiVersion, "must be a version, or a group and a version, as in apps/v1"))
+	}
+	if !kindName.MatchString(kind) {
+		c.Report(field.Invalid(at.Child("kind"), kind, "must be a kind, as in ConfigMap"))
+	}
+	return version.WithKind(kind)
+}
+
+// home returns the namespace that the object of s is in or, for a Namespace, that one.
+func home(s *scope.Scope) string {
+	if group, kind := guard.GroupKind(s.Object); group == "" && kind == "Namespace" {
+		return s.Object.Get("metadata", "name").Text()
+	}
+	return s.Namespace
 }
 
 func (c *compiler) optionalText(at *field.Path, source string) *render.Text {
@@ -149,10 +162,8 @@ func (l *Lookup) Within(r *Rule, systemNamespace string) string {
 // Query fills in the templates. It reports false if they name nothing, so that the reference is undefined.
 func (l *Lookup) Query(s *scope.Scope) (q Query, ok bool, err error) {
 	q = Query{Of: l, Kind: l.Kind, Namespace: l.In, Selector: labels.Everything()}
-	if group, kind := guard.GroupKind(s.Object); l.Reach == BesideTheObject && group == "" && kind == "Namespace" {
-		q.Namespace = s.Object.Get("metadata", "name").Text()
-	} else if l.Reach == BesideTheObject {
-		q.Namespace = s.Namespace
+	if l.Reach == BesideTheObject {
+		q.Namespace = home(s)
 	}
 	in := &render.Input{Scope: s}
 	var namespaceErr, nameErr, selectorErr error

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -27,7 +28,7 @@ type Rule struct {
 	Action          v1beta1.Action
 	Tier            int
 	Operations      []v1beta1.Operation
-	// FailurePolicy is empty unless the rule states one. It is Ignore for a rule that does not enforce.
+	// FailurePolicy is empty unless the rule states one. It is Ignore for a rule that can refuse nothing.
 	FailurePolicy v1beta1.FailurePolicy
 	// TargetNamespaces is nil unless the rule has a targetNamespaceRegex.
 	TargetNamespaces *pattern.Pattern
@@ -41,9 +42,10 @@ type Rule struct {
 	AllowExisting bool
 	Lookups       []Lookup
 
-	// Patch is set for a Patch rule, and Message for a Reject rule.
-	Patch   patch.Patch
-	Message *render.Text
+	// Patch is set for a Patch rule, Message for a Reject rule, and Generate for a Generate rule.
+	Patch    patch.Patch
+	Message  *render.Text
+	Generate []Entry
 
 	// Weight goes with the rule's memory; see selector.Unit.
 	Weight int
@@ -85,8 +87,11 @@ func Compile(modRule *v1beta1.ModRule, systemNamespace string) (*Rule, field.Err
 	c.compileMatch()
 	c.compileExceptions()
 	c.compileAction()
+	c.compileGenerate()
+	c.checkFields()
 	c.checkRefs()
 	c.compileReach()
+	c.checkSources()
 	if len(c.Errors) > 0 {
 		return nil, c.Errors[:min(len(c.Errors), maxErrors)]
 	}
@@ -116,10 +121,10 @@ func (c *compiler) pattern(at *field.Path, source string) *pattern.Pattern {
 
 func (c *compiler) compileScope() {
 	spec, at := c.spec, c.at
-	oneOf(c, at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject)
+	oneOf(c, at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate)
 	optional(c, at.Child("action"), spec.Action, v1beta1.Enforce, v1beta1.Warn, v1beta1.Audit)
 	optional(c, at.Child("failurePolicy"), spec.FailurePolicy, v1beta1.Fail, v1beta1.Ignore)
-	if c.Action != v1beta1.Enforce {
+	if c.Action != v1beta1.Enforce || c.Type == v1beta1.TypeGenerate {
 		c.FailurePolicy = v1beta1.Ignore
 	}
 	for i, operation := range spec.AdmissionOperations {
@@ -146,17 +151,29 @@ func (c *compiler) compileAction() {
 		err = selector.CheckKeys(keys, spec.ForEach, c.ForEach)
 	}
 	c.Check(at.Child("rejectMessage"), field.OmitValueType{}, err, c.Message.Reads)
-
-	only := func(ruleType, other v1beta1.RuleType, name string, isSet bool) {
-		if c.Type == other && isSet {
-			c.Report(field.Forbidden(at.Child(name), fmt.Sprintf("only a %s rule has this field", ruleType)))
-		}
-	}
-	only(v1beta1.TypePatch, v1beta1.TypeReject, "patch", len(spec.Patch) > 0)
-	only(v1beta1.TypeReject, v1beta1.TypePatch, "rejectMessage", spec.RejectMessage != "")
-	only(v1beta1.TypeReject, v1beta1.TypePatch, "forEach", spec.ForEach != "")
-	only(v1beta1.TypeReject, v1beta1.TypePatch, "allowExisting", spec.AllowExisting)
 	if c.Type == v1beta1.TypePatch && len(spec.Patch) == 0 {
 		c.Report(field.Required(at.Child("patch"), "a Patch rule needs at least one operation"))
 	}
+}
+
+// checkFields refuses the fields of other types of rule.
+func (c *compiler) checkFields() {
+	const patching, rejecting, generating = string(v1beta1.TypePatch), string(v1beta1.TypeReject), string(v1beta1.TypeGenerate)
+	if !slices.Contains([]string{patching, rejecting, generating}, string(c.Type)) {
+		return
+	}
+	only := func(name string, isSet bool, types ...string) {
+		if isSet && !slices.Contains(types, string(c.Type)) {
+			c.Report(field.Forbidden(c.at.Child(name), fmt.Sprintf("only a %s rule has this field", strings.Join(types, " or "))))
+		}
+	}
+	spec := c.spec
+	only("patch", len(spec.Patch) > 0, patching)
+	only("rejectMessage", spec.RejectMessage != "", rejecting)
+	only("forEach", spec.ForEach != "", rejecting)
+	only("allowExisting", spec.AllowExisting, rejecting)
+	only("generate", len(spec.Generate) > 0, generating)
+	only("admissionOperations", len(spec.AdmissionOperations) > 0, patching, rejecting)
+	only("executionTier", spec.ExecutionTier != 0, patching, rejecting)
+	only("failurePolicy", spec.FailurePolicy != "", patching, rejecting)
 }

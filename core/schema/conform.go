@@ -52,6 +52,15 @@ func (t *Type) Conform(key string, v *doc.Value) (*doc.Value, error) {
 	return v, nil
 }
 
+// ConformWhole is Conform for a value of the type t itself.
+func (t *Type) ConformWhole(v *doc.Value) (*doc.Value, error) {
+	v, mismatch := t.conformMembers(v)
+	if mismatch != nil {
+		return nil, mismatch
+	}
+	return v, nil
+}
+
 func (t *Type) conform(key string, v *doc.Value) (*doc.Value, *Mismatch) {
 	field, kind := t.Child(key), v.Kind()
 	form := field.Form()
@@ -65,9 +74,14 @@ func (t *Type) conform(key string, v *doc.Value) (*doc.Value, *Mismatch) {
 	if !form.Accepts(v) {
 		return nil, &Mismatch{Want: form, Got: kind}
 	}
+	return field.conformMembers(v)
+}
+
+func (t *Type) conformMembers(v *doc.Value) (*doc.Value, *Mismatch) {
+	kind := v.Kind()
 	var changed []doc.Member
 	for i, m := range v.Members() {
-		child, mismatch := field.conform(m.Key, m.Value)
+		child, mismatch := t.conform(m.Key, m.Value)
 		if mismatch != nil {
 			if kind == doc.List {
 				m.Key = strconv.Itoa(i)

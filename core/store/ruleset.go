@@ -13,10 +13,10 @@ import (
 // ruleSet is the rules of one namespace. Each list is in running order, and cut into chunks so that
 // a change re-indexes only its neighbours. A nil *ruleSet is empty.
 type ruleSet struct {
-	patches, rejects []*chunk
+	patches, rejects, generators []*chunk
 }
 
-// tier is zero for Reject rules, which all see the final object.
+// tier is zero for other than Patch rules, which all see the final object.
 func tier(r *rule.Rule) int {
 	if r.Type != v1beta1.TypePatch {
 		return 0
@@ -34,12 +34,14 @@ func (s *ruleSet) of(ruleType v1beta1.RuleType) []*chunk {
 		return nil
 	case ruleType == v1beta1.TypePatch:
 		return s.patches
+	case ruleType == v1beta1.TypeGenerate:
+		return s.generators
 	}
 	return s.rejects
 }
 
 func (s *ruleSet) chunks() iter.Seq[*chunk] {
-	return slices.Values(slices.Concat(s.of(v1beta1.TypePatch), s.of(v1beta1.TypeReject)))
+	return slices.Values(slices.Concat(s.of(v1beta1.TypePatch), s.of(v1beta1.TypeReject), s.of(v1beta1.TypeGenerate)))
 }
 
 func (s *ruleSet) len() int {
@@ -52,8 +54,9 @@ func (s *ruleSet) len() int {
 
 func (s *ruleSet) with(changed changes, system bool) *ruleSet {
 	return &ruleSet{
-		patches: rebuild(s.of(v1beta1.TypePatch), v1beta1.TypePatch, changed, system),
-		rejects: rebuild(s.of(v1beta1.TypeReject), v1beta1.TypeReject, changed, system),
+		patches:    rebuild(s.of(v1beta1.TypePatch), v1beta1.TypePatch, changed, system),
+		rejects:    rebuild(s.of(v1beta1.TypeReject), v1beta1.TypeReject, changed, system),
+		generators: rebuild(s.of(v1beta1.TypeGenerate), v1beta1.TypeGenerate, changed, system),
 	}
 }
 

@@ -1,0 +1,147 @@
+package rule
+
+import (
+	"errors"
+	"fmt"
+
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/render"
+	"dragnet/core/schema"
+	"dragnet/core/selector"
+)
+
+// maxEntries bounds the writes that one matched object can cause, and the watches of one rule.
+const maxEntries = 100
+
+const outsideOwnNamespace = "outside the system namespace, a rule can generate objects only in its own"
+
+// serverMetadata is what a template may copy from another object, but only the API server sets.
+var serverMetadata = []string{
+	"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields",
+}
+
+// Entry is a compiled entry of spec.generate.
+type Entry struct {
+	Kind runtimeschema.GroupVersionKind
+
+	match  Match
+	object *render.Value
+	// confinedTo is the rule's namespace, unless that is the system namespace.
+	confinedTo string
+}
+
+func (c *compiler) compileGenerate() {
+	at := c.at.Child("generate")
+	if c.Type == v1beta1.TypeGenerate && len(c.spec.Generate) == 0 {
+		c.Report(field.Required(at, "a Generate rule needs at least one entry"))
+	}
+	if len(c.spec.Generate) > maxEntries {
+		c.Report(field.TooMany(at, len(c.spec.Generate), maxEntries))
+		return
+	}
+	for i := range c.spec.Generate {
+		c.Generate = append(c.Generate, c.compileEntry(&c.spec.Generate[i], at.Index(i)))
+	}
+}
+
+func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Entry {
+	e := Entry{match: c.compileCriteria(spec.Match, at.Child("match"))}
+	if at = at.Child("object"); spec.Object == nil {
+		c.Report(field.Required(at, "the manifest of the object"))
+		return e
+	}
+	var err error
+	if e.object, err = render.CompileJSON(spec.Object.Raw); err == nil {
+		err = selector.CheckKeys(e.object.Keys(), "", nil)
+	}
+	if c.Check(at, field.OmitValueType{}, err, e.object.Reads); err != nil {
+		return e
+	}
+	apiVersion, kind := e.object.Fixed("apiVersion"), e.object.Fixed("kind")
+	if apiVersion == "" || kind == "" {
+		c.Report(field.Required(at, "apiVersion and kind must be written out, with no template action, since they decide what is watched and who may write the rule"))
+	} else if e.Kind = c.kind(at, apiVersion, kind); e.Kind.Group == v1beta1.GroupVersion.Group {
+		c.Report(field.Forbidden(at.Child("kind"), "a rule cannot generate ModRules, which would have Dragnet as their author"))
+	}
+	if c.confined {
+		e.confinedTo = c.Namespace
+		if namespace := e.object.Fixed("metadata", "namespace"); namespace != "" && namespace != c.Namespace {
+			c.Report(field.Forbidden(at.Child("metadata", "namespace"), outsideOwnNamespace))
+		}
+	}
+	return e
+}
+
+// checkSources keeps a Generate rule from watching a score of kinds by accident.
+func (c *compiler) checkSources() {
+	if c.Type == v1beta1.TypeGenerate && len(c.Errors) == 0 && !c.reach.namesKind && c.reach.stated == nil {
+		c.Report(field.Required(c.at.Child("match"), "a Generate rule must name the kinds that it matches, as with {select: $.kind, matchValue: Namespace}"))
+	}
+}
+
+// Holds reports whether the entry is wanted for the object of env.
+func (e *Entry) Holds(env *selector.Env) bool { return e.match.holds(env, false) }
+
+// Render returns the manifest for the object of env. It has a name, and a namespace unless it is cluster-scoped.
+func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error) {
+	object, err := e.object.Render(&render.Input{Scope: &env.Scope})
+	if err != nil {
+		return nil, err
+	}
+	apiVersion, kind := e.Kind.ToAPIVersionAndKind()
+	if object.Get("apiVersion").Text() != apiVersion || object.Get("kind").Text() != kind {
+		return nil, fmt.Errorf("the template changes apiVersion or kind from %s %s", apiVersion, kind)
+	}
+	object = object.Without("status")
+	for _, key := range serverMetadata {
+		object = object.WithPath([]string{"metadata", key}, nil)
+	}
+	if object, err = schema.Of(apiVersion, kind).ConformWhole(object); err != nil {
+		return nil, err
+	}
+	object = withoutNulls(object)
+	if object.Get("metadata", "name").Text() == "" {
+		return nil, errors.New("the object has no metadata.name")
+	}
+
+	path, beside := []string{"metadata", "namespace"}, home(&env.Scope)
+	// Only a dry run without scope shows a confined rule a cluster-scoped object.
+	matched := env.Scope.Object
+	isMatched := matched.Get("apiVersion").Text() == apiVersion && matched.Get("kind").Text() == kind &&
+		doc.Equal(matched.Get("metadata", "name"), object.Get("metadata", "name"))
+	switch namespace := object.Get(path...).Text(); {
+	case e.confinedTo != "" && (clusterScoped && !isMatched || namespace != "" && namespace != beside && namespace != e.confinedTo):
+		return nil, errors.New(outsideOwnNamespace)
+	case clusterScoped:
+		return object.WithPath(path, nil), nil
+	case namespace != "":
+		return object, nil
+	case beside == "":
+		return nil, errors.New("the object needs a metadata.namespace, as the matched object is in none")
+	}
+	return object.WithPath(path, doc.NewString(beside)), nil
+}
+
+// withoutNulls leaves out the keys that are null, as applying them would claim and clear those fields.
+func withoutNulls(v *doc.Value) *doc.Value {
+	var members []doc.Member
+	changed := false
+	for _, m := range v.Members() {
+		value := withoutNulls(m.Value)
+		if value.IsSet() || v.Kind() == doc.List {
+			members = append(members, doc.Member{Key: m.Key, Value: value})
+		}
+		changed = changed || value != m.Value || !value.IsSet()
+	}
+	switch {
+	case !changed:
+		return v
+	case v.Kind() == doc.List:
+		return doc.ListOf(members)
+	}
+	return doc.NewObject(members...)
+}
