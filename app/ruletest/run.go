@@ -130,7 +130,7 @@ func (t test) run(ctx context.Context, rules *store.Snapshot, cluster *offline.C
 		{"object", patched, t.given},
 		{"rejections", texts(first.Rejections), none},
 		{"warnings", texts(first.Warnings), none},
-		{"generated", doc.NewList(), none},
+		{"generated", doc.NewList(first.Generated...), none},
 	} {
 		expected := t.expect.Get(part.name)
 		if !expected.IsSet() {

@@ -77,7 +77,7 @@ func (e *evaluation) match(a *attempt) bool {
 	case e.req.Trace && selected:
 		e.record(a, NoMatch, "")
 	case e.req.Trace:
-		e.record(a, OutOfScope, "the labels of the namespace do not meet namespaceSelector")
+		e.record(a, OutOfScope, e.whyNotSelected(a.rule))
 	}
 	return false
 }

@@ -33,6 +33,9 @@ type evaluation struct {
 	housekeeping, housekeepingKnown bool
 	lastApplied                     lastApplied
 
+	// authors is kept only for a trace.
+	authors *authorship
+
 	*scratch
 }
 
@@ -56,7 +59,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 		subject = req.OldObject
 	}
 	e.rules, e.req, e.input = rules, req, visible(subject)
-	e.result = &Result{Object: e.input}
+	e.result = &Result{Input: e.input, Object: e.input}
 	e.refs = refs{ctx: ctx, evaluation: e}
 	e.env.Scope = scope.Scope{Object: e.input, Namespace: req.Namespace, Deleting: req.Operation == v1beta1.Delete, Refs: &e.refs, Series: new(doc.Series)}
 

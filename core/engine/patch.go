@@ -78,19 +78,19 @@ func (e *evaluation) apply(a *attempt) {
 	}
 	e.lastApplied.keep(mirror)
 	if after == before {
-		e.record(a, Unchanged, "")
+		e.record(a, Unchanged, e.whyUnchanged(a.rule))
 		return
 	}
 	e.env.Scope.Object = after
 	if outcome := e.record(a, Patched, ""); e.req.Trace {
-		outcome.Patch = doc.Diff(before, after)
+		outcome.Patch, outcome.Overwrites = doc.Diff(before, after), e.overwrites(outcome.ID, before, after)
 	}
 }
 
 // rehearse records what a rule that does not enforce would have changed.
 func (e *evaluation) rehearse(a *attempt, changes doc.Patch) {
 	if len(changes) == 0 {
-		e.record(a, Unchanged, "")
+		e.record(a, Unchanged, e.whyUnchanged(a.rule))
 		return
 	}
 	summary := changes.Summary(maxMessage)

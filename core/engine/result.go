@@ -11,6 +11,8 @@ import (
 
 // Result is the verdict on a request. Its documents share memory with the request's.
 type Result struct {
+	// Input is what the first rule saw. The patches of the Outcomes follow on from it.
+	Input *doc.Value
 	// Object is what the Reject rules saw: the patched object, without managedFields.
 	Object *doc.Value
 	// Patch leads from the request's object to the patched one.
@@ -71,17 +73,23 @@ type Outcome struct {
 	ForEach  *CriterionTrace  `json:"forEach,omitempty"`
 	Criteria []CriterionTrace `json:"criteria,omitempty"`
 	Patch    doc.Patch        `json:"patch,omitempty"`
+	// Overwrites lists the first changes of earlier rules that are lost to this one.
+	Overwrites []Overwrite `json:"overwrites,omitempty"`
 }
 
 // CriterionTrace is what one criterion saw, on all items of forEach together.
 type CriterionTrace struct {
 	Select string `json:"select,omitempty"`
 	CEL    string `json:"cel,omitempty"`
+	rule.Comparison
 	// Values holds the first results, and Count says how many there were.
 	Values []*doc.Value `json:"values"`
 	Count  int          `json:"count"`
 	Error  string       `json:"error,omitempty"`
 	Holds  bool         `json:"holds"`
+	// Items is set for a criterion on the item of forEach. It says whether that holds for each of the first items.
+	Items []bool `json:"items,omitempty"`
+	Reads []Read `json:"reads,omitempty"`
 }
 
 const (

@@ -110,8 +110,8 @@ func TestTrace(t *testing.T) {
 	require.NoError(t, err)
 	requireSame(t, parse(t, `
 - {rule: team/r0, type: Patch, tier: 0, status: NoMatch, criteria: [
-    {select: '$.spec.containers[*].name', values: [a, b], count: 2, holds: false},
-    {select: $.kind * 2, values: [], count: 0, holds: false, error: '* does not apply to a string and a number'}]}
+    {select: '$.spec.containers[*].name', matchValues: [b], negate: true, values: [a, b], count: 2, holds: false},
+    {select: $.kind * 2, values: [], count: 0, holds: false, reads: [{path: $.kind, value: Pod}], error: '* does not apply to a string and a number'}]}
 - {rule: team/r1, type: Patch, tier: 0, status: Patched, patch: [{op: add, path: /metadata/name, value: p}],
     criteria: [{select: $.kind, values: [Pod], count: 1, holds: true}]}
 - {rule: team/r2, type: Reject, tier: 0, status: OutOfScope, reason: 'the rule runs on [DELETE], not on CREATE'}

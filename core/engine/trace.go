@@ -48,7 +48,7 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 	}
 	var items []*doc.Value
 	if r.ForEach != nil {
-		trace.forEach = &CriterionTrace{Select: r.ForEach.String(), Values: []*doc.Value{}}
+		trace.forEach = &CriterionTrace{Select: r.ForEach.String(), Values: []*doc.Value{}, Reads: e.reads(r, r.ForEach)}
 		step(trace.forEach, func() (bool, *doc.Value, error) {
 			found, err := r.ForEach.Each(&e.env)
 			for _, item := range found {
@@ -63,14 +63,21 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 		if t.Values = []*doc.Value{}; c.CEL != nil {
 			t.CEL = c.CEL.String()
 		} else {
-			t.Select = c.Select.String()
+			t.Select, t.Reads = c.Select.String(), e.reads(r, c.Select)
 		}
+		t.Comparison = c.Comparison()
 		if c.PerItem {
 			subjects = items
 		}
 		for j := 0; j < len(subjects) && (j == 0 || a.budget.Err() == nil); j++ {
 			e.env.Scope.Item = subjects[j]
-			step(t, func() (bool, *doc.Value, error) { return c.Judge(&e.env) })
+			step(t, func() (bool, *doc.Value, error) {
+				holds, selected, err := c.Judge(&e.env)
+				if c.PerItem && j < tracedValues {
+					t.Items = append(t.Items, holds && e.env.Scope.Budget.Err() == nil)
+				}
+				return holds, selected, err
+			})
 		}
 	}
 	e.env.Scope.Item = nil

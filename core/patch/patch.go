@@ -60,6 +60,9 @@ func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, unit *
 	unit.Check(at.Child("value"), field.OmitValueType{}, err, o.value.Reads)
 }
 
+// Select returns the select of operation i, or nil.
+func (p Patch) Select(i int) *selector.Select { return p[i].selector }
+
 func (o *operation) merges() bool { return o.op == v1beta1.OpMerge || o.op == v1beta1.OpDefault }
 
 // Apply returns the object of env with every operation applied, or an error. Selects and templates

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"dragnet/core/doc"
+	"dragnet/core/rule"
+	"dragnet/core/schema"
+	"dragnet/core/scope"
+	"dragnet/core/selector"
+)
+
+// Read is what a select found at the constant beginning of one of its paths.
+type Read struct {
+	Keys []string `json:"-"`
+	// Path is in the notation of a select. If Value is nil, it ends at the first step that is missing.
+	Path  string     `json:"path"`
+	Value *doc.Value `json:"value,omitempty"`
+	// Hint is set if no object of the kind can have the path.
+	Hint string `json:"hint,omitempty"`
+}
+
+// tracedReads is how many paths of one select a trace shows.
+const tracedReads = 8
+
+// reads returns the paths of a select that are missing, and the operands of an expression.
+func (e *evaluation) reads(r *rule.Rule, s *selector.Select) (reads []Read) {
+	a := e.begin(r)
+	_ = e.within(&a, func() { // the criterion reports what fails
+		paths := s.Reads()
+		for _, keys := range paths[:min(len(paths), 4*tracedReads)] {
+			if len(keys) == 0 || len(reads) == tracedReads || e.traced >= tracedTotal {
+				continue
+			}
+			read := e.read(keys)
+			if slices.ContainsFunc(reads, func(other Read) bool { return other.Path == read.Path }) {
+				continue
+			}
+			if read.Value == nil || !s.Plain() && isOperand(read.Value) {
+				e.traced += len(read.Path) + read.Value.Size()
+				read.Value = abridge(read.Value)
+				reads = append(reads, read)
+			}
+		}
+	})
+	return reads
+}
+
+// isOperand tells a scalar, or a list of them, from what a path only passes through.
+func isOperand(v *doc.Value) bool {
+	return v.Kind() != doc.Object && !v.At(0).IsContainer()
+}
+
+func (e *evaluation) read(keys []string) Read {
+	s := &e.env.Scope
+	kind := s.Object.Get("kind").Text()
+	read, rest := Read{Keys: keys, Path: "$", Value: s.Object}, keys
+	t := schema.Of(s.Object.Get("apiVersion").Text(), kind)
+	if keys[0] == scope.RefsKey && len(keys) > 1 {
+		read.Path, read.Value, rest, t = "$."+scope.RefsKey+pathStep(keys[1]), s.Ref(keys[1]), keys[2:], nil
+	}
+	for ; len(rest) > 0 && read.Value.IsSet() && read.Value.Kind() != doc.List; rest = rest[1:] {
+		key := rest[0]
+		if t.Form() == schema.Struct && t.Child(key) == nil && read.Value.Get(key) == nil && key != scope.RefsKey {
+			read.Hint = fmt.Sprintf("no %s has this field", kind)
+			if hint := schema.Suggest(key, t.Fields()); strings.HasSuffix(hint, "?") {
+				read.Hint += "; " + hint
+			}
+		}
+		read.Path, read.Value, t = read.Path+pathStep(key), read.Value.Get(key), t.Child(key)
+	}
+	read.Path = printable(read.Path, tracedSize, "")
+	return read
+}
+
+func pathStep(key string) string {
+	if key == "" || strings.Trim(key, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
+		return fmt.Sprintf("[%q]", key)
+	}
+	return "." + key
+}
+
+// whyNotSelected is for a rule whose namespaceSelector the namespace does not meet.
+func (e *evaluation) whyNotSelected(r *rule.Rule) string {
+	labels := "the Namespace was not given, so only its name is known"
+	if namespace, _ := e.refs.Ref(scope.Namespace); namespace != nil {
+		labels = "they are " + string(abridge(namespace.Get("metadata", "labels")).JSON())
+	}
+	return printable(fmt.Sprintf("the labels of the namespace do not meet namespaceSelector %q: %s",
+		metav1.FormatLabelSelector(r.NamespaceSelector), labels), tracedSize, "")
+}
+
+// whyUnchanged names the operations of a Patch rule that had nothing to work on. It is "" without a trace.
+func (e *evaluation) whyUnchanged(r *rule.Rule) string {
+	if !e.req.Trace {
+		return ""
+	}
+	var idle []string
+	a := e.begin(r)
+	_ = e.within(&a, func() { // the patch has just run these selects within the same budget
+		for i := range r.Patch {
+			if s := r.Patch.Select(i); s != nil {
+				if items, _ := s.Items(&e.env); len(items) == 0 {
+					idle = append(idle, fmt.Sprintf("spec.patch[%d]", i))
+				}
+			}
+		}
+	})
+	if idle == nil {
+		return "the object already is as the patch would make it"
+	}
+	reason := "the select of " + strings.Join(idle, " and of ") + " finds nothing"
+	if len(idle) < len(r.Patch) {
+		reason += ", and the object already is as the rest of the patch would make it"
+	}
+	return printable(reason, maxMessage, "")
+}
