@@ -134,6 +134,8 @@ func TestAllowExistingTellsViolationsApart(t *testing.T) {
 		{`forEach: '$.l[*].host'`, `{l: [{name: a, host: {path: /}}]}`},
 		{`match: [{select: '$.l[*].true', matchValue: 'true'}]`, `{l: [{name: a, on: false}, {name: b, on: true}]}`},
 		{`match: [{select: '$.l[? @.image != "ok"]'}]`, `{l: [{name: a, image: evil}]}`},
+		{`forEach: '$.l[*].image', match: [{select: '@ != "ok"'}]`, `{l: [{name: a, image: evil}]}`},
+		{`forEach: '$.l[*]', match: [{select: '@.host[? @ != "ok"]'}]`, `{l: [{name: a, host: {path: /}}]}`},
 		{`forEach: $.l, match: [{cel: 'item.?image.orValue("") != "ok"'}]`, `{l: [{name: a, image: evil}]}`},
 	} {
 		rules := rulesOf(t, `{type: Reject, allowExisting: true, match: [{select: $.l}], `+c.rule+`}`)

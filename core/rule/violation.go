@@ -13,23 +13,24 @@ import (
 // list that each make a criterion hold; an expression, or a test for something missing, gives none.
 func (r *Rule) Violations(env *selector.Env, items []selector.Item) (names []string) {
 	if r.ForEach != nil {
-		paths := r.ForEach.ItemReads()
+		around := r.ForEach.ItemReads()
+		paths := around
 		for i := range r.Match.Criteria {
 			if c := &r.Match.Criteria[i]; c.PerItem && c.CEL != nil {
 				paths = slices.Concat(paths, c.CEL.ItemReads())
 			} else if c.PerItem {
-				paths = slices.Concat(paths, c.Select.ItemReads())
+				paths = slices.Concat(paths, c.Select.EachReads())
 			}
 		}
 		for _, item := range items {
-			names = append(names, violation(env, nil, item, paths))
+			names = append(names, violation(env, nil, item, around, paths))
 		}
 		return names
 	}
 	for i := range r.Match.Criteria {
 		c := &r.Match.Criteria[i]
 		for _, item := range c.culprits(env) {
-			names = append(names, violation(env, strconv.AppendInt(nil, int64(i), 10), item, c.Select.ItemReads()))
+			names = append(names, violation(env, strconv.AppendInt(nil, int64(i), 10), item, c.Select.ItemReads(), c.Select.ItemReads()))
 		}
 	}
 	return names
@@ -44,9 +45,9 @@ func (c *Criterion) culprits(env *selector.Env) []selector.Item {
 }
 
 // violation is where an item is, by keys and names rather than indices, and what the rule reads of it
-// and of the items around it. So it survives a new order, and edits that the rule does not look at.
-func violation(env *selector.Env, name []byte, item selector.Item, paths [][]string) string {
-	describe := func(v *doc.Value) {
+// (paths) and of the items around it. So it survives a new order, and edits that the rule does not look at.
+func violation(env *selector.Env, name []byte, item selector.Item, around, paths [][]string) string {
+	describe := func(v *doc.Value, paths [][]string) {
 		name = v.Get("name").AppendSortedJSON(append(name, ' '))
 		for _, path := range paths {
 			if env.Scope.Budget.Scan(v.Get(path...).Size()) {
@@ -58,10 +59,10 @@ func violation(env *selector.Env, name []byte, item selector.Item, paths [][]str
 		if !key.IsIndex() {
 			name = append(append(name, '/'), key.String()...)
 		}
-		describe(key.In.At(key.Position))
+		describe(key.In.At(key.Position), around)
 	}
 	if v := item.Value; v.IsContainer() && (v.Get("name") != nil || slices.ContainsFunc(paths, func(p []string) bool { return v.Get(p...) != nil })) {
-		describe(v)
+		describe(v, paths)
 	} else if env.Scope.Budget.Scan(v.Size()) {
 		name = v.AppendSortedJSON(append(name, '='))
 	}

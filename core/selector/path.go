@@ -86,6 +86,9 @@ func (p *parser) path(first token, root string, keys ...string) term {
 	} else {
 		p.itemReads = append(p.itemReads, b.lead)
 	}
+	if first.is("@") && p.inside == 0 {
+		p.eachReads = append(p.eachReads, b.lead)
+	}
 	b.source = p.source[first.start:p.tokens[p.at-1].end]
 	if b.steps.Len() == 0 {
 		b.lowered = b.run(root)

@@ -78,6 +78,9 @@ func (s *Select) Reads() [][]string { return s.facts.reads }
 // ItemReads is Reads for the paths from @.
 func (s *Select) ItemReads() [][]string { return s.facts.itemReads }
 
+// EachReads is ItemReads for the paths from the item of forEach, without those from the items of filters.
+func (s *Select) EachReads() [][]string { return s.facts.eachReads }
+
 // Conditions returns what must hold for the select to be true or to have a result.
 func (s *Select) Conditions() []Condition { return s.facts.conditions }
 

@@ -38,6 +38,7 @@ type facts struct {
 	steps, weight      int
 	conditions         []Condition
 	reads, itemReads   [][]string
+	eachReads          [][]string
 	usesItem, readsOwn bool
 }
 
@@ -66,6 +67,7 @@ type parser struct {
 	inside           int
 	usesItem         bool
 	reads, itemReads [][]string
+	eachReads        [][]string
 	err              *SyntaxError
 }
 
@@ -86,7 +88,7 @@ func lower(source string) (string, facts, error) {
 	readsOwn := slices.ContainsFunc(p.reads, func(keys []string) bool {
 		return len(keys) > 0 && keys[0] == scope.RefsKey && (len(keys) == 1 || !scope.IsShared(keys[1]))
 	})
-	return t.lowered, facts{t.shape, tokenSteps * len(tokens), p.weight, t.conditions, p.reads, p.itemReads, p.usesItem, readsOwn}, nil
+	return t.lowered, facts{t.shape, tokenSteps * len(tokens), p.weight, t.conditions, p.reads, p.itemReads, p.eachReads, p.usesItem, readsOwn}, nil
 }
 
 func (p *parser) fail(at token, format string, args ...any) {
