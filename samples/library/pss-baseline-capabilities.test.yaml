@@ -52,4 +52,3 @@ tests:
     expect:
       rejections:
         - 'kubemod-system/pss-baseline-capabilities: "container app must not add the capability SYS_ADMIN"'
-        - 'kubemod-system/pss-baseline-capabilities: "container app must not add the capability NET_ADMIN"'

@@ -8,7 +8,7 @@ tests:
       rules: [{apiGroups: [''], resources: [pods], verbs: ['*']}]
     expect:
       rejections:
-        - 'kubemod-system/rbac-no-wildcards: "rules[0].verbs must not have a wildcard"'
+        - 'kubemod-system/rbac-no-wildcards: "rules[0] must name its API groups, resources and verbs, without *"'
   - name: so is a ClusterRole for every resource
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -17,8 +17,7 @@ tests:
       rules: [{apiGroups: ['*'], resources: ['*/status'], verbs: [get]}]
     expect:
       rejections:
-        - 'kubemod-system/rbac-no-wildcards: "rules[0].apiGroups must not have a wildcard"'
-        - 'kubemod-system/rbac-no-wildcards: "rules[0].resources must not have a wildcard"'
+        - 'kubemod-system/rbac-no-wildcards: "rules[0] must name its API groups, resources and verbs, without *"'
   - name: named rights pass
     object:
       apiVersion: rbac.authorization.k8s.io/v1
@@ -38,7 +37,7 @@ tests:
       rules: [{apiGroups: [''], resources: [pods], verbs: ['*']}]
     expect:
       rejections:
-        - 'kubemod-system/rbac-no-wildcards: "rules[0].verbs must not have a wildcard"'
+        - 'kubemod-system/rbac-no-wildcards: "rules[0] must name its API groups, resources and verbs, without *"'
   - name: aggregation passes
     object:
       apiVersion: rbac.authorization.k8s.io/v1

@@ -7,12 +7,12 @@ spec:
   targetNamespaceRegex: '.*'
   allowExisting: true
   resources: [roles, clusterroles]
-  forEach: '$.rules[*]["apiGroups", "resources", "verbs"][*]'
+  forEach: '$.rules[*]'
   match:
-    - {select: '@', matchRegex: '^[*]'}
+    - {select: '@["apiGroups", "resources", "verbs"][*]', matchRegex: '^[*]'}
   exceptions:
     - reason: Kubernetes copies the rules of existing roles into aggregated ones
       match:
         - select: '$.syntheticRefs.request.userInfo.username'
           matchValues: ['system:serviceaccount:kube-system:clusterrole-aggregation-controller', 'system:kube-controller-manager']
-  rejectMessage: 'rules[{{ .#0 }}].{{ .#1 }} must not have a wildcard'
+  rejectMessage: 'rules[{{ .#0 }}] must name its API groups, resources and verbs, without *'

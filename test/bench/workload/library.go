@@ -1,0 +1,19 @@
+package workload
+
+import "dragnet/core/doc"
+
+// LibraryPod is Pod with what the library's Reject rules require and its Patch rules do not supply.
+func LibraryPod(containers int) *doc.Value {
+	pod := Pod(containers)
+	var items []*doc.Value
+	for _, m := range pod.Get("spec", "containers").Members() {
+		items = append(items, m.Value.With("securityContext", yaml(`{readOnlyRootFilesystem: true}`)))
+	}
+	return pod.WithPath([]string{"spec", "containers"}, doc.NewList(items...)).
+		WithPath([]string{"metadata", "labels", "app.kubernetes.io/name"}, doc.NewString("checkout"))
+}
+
+// LibraryObjects returns what the library's rules on Pods look up.
+func LibraryObjects() []*doc.Value {
+	return []*doc.Value{yaml(`{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: standard}, value: 1000}`)}
+}
