@@ -36,7 +36,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Run the admission webhook and the HTTP API",
 		Long: `Run the operator (the admission webhook and its controllers), the HTTP API, or both.
 Both run if neither --operator nor --webapp is given. The HTTP API alone needs no cluster.`,
-		Example: `  # The HTTP API, for dry runs
+		Example: `  # The HTTP API, with the playground at http://127.0.0.1:8081/
   dragnet serve --webapp
 
   # The operator, beside a local API server
@@ -54,7 +54,7 @@ Both run if neither --operator nor --webapp is given. The HTTP API alone needs n
 	}
 	f := cmd.Flags()
 	f.BoolVar(&o.runOperator, "operator", false, "run the admission webhook and the controllers")
-	f.BoolVar(&o.runWebapp, "webapp", false, "run the HTTP API")
+	f.BoolVar(&o.runWebapp, "webapp", false, "run the HTTP API and the playground")
 	f.StringVar(&o.webappAddr, "webapp-addr", "127.0.0.1:8081", "address of the HTTP API, which has no authentication")
 	f.StringVar(&o.WebhookAddr, "webhook-addr", ":9443", "address of the admission webhook")
 	f.StringVar(&o.webhookURL, "webhook-url", "", "base URL to register instead of the Service, to run outside the cluster")

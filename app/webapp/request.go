@@ -18,6 +18,7 @@ import (
 	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/rule"
 )
 
 // dryRunNamespace holds the object and all rules of a request that gives no namespace, as in KubeMod.
@@ -40,49 +41,54 @@ type request struct {
 	rules     offline.RuleSet
 	objects   []*doc.Value
 	realScope bool // the request has a namespace
-
-	problems []string
+	weight    int  // of the rules so far
+	problems  problems
 }
 
 // readRequest returns an error that lists every problem with its place.
 func readRequest(ctx context.Context, data []byte, systemNamespace string) (*request, error) {
+	r, given, err := beginRequest(data, fields, systemNamespace)
+	if err != nil {
+		return nil, err
+	}
+	r.readOperation(given["operation"].Text(), given["resourceManifest"], given["oldResourceManifest"])
+	r.readObjects(given["objects"])
+	r.readRules(ctx, given["modRules"])
+	return r, r.problems.err()
+}
+
+// beginRequest reads the namespace and the user. It returns the fields that are set and have the right type.
+func beginRequest(data []byte, types map[string]doc.Kind, systemNamespace string) (*request, map[string]*doc.Value, error) {
 	text, err := manifest.UTF8(data)
 	if err != nil {
-		return nil, fmt.Errorf("the request is not text: %w", err)
+		return nil, nil, fmt.Errorf("the request is not text: %w", err)
 	}
 	body, err := doc.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("the request is not valid JSON: %w", err)
+		return nil, nil, fmt.Errorf("the request is not valid JSON: %w", err)
 	}
 	if body.Kind() != doc.Object {
-		return nil, errors.New("the request must be a JSON object with resourceManifest and modRules")
+		return nil, nil, errors.New("the request must be a JSON object with resourceManifest and modRules")
 	}
 
 	r := &request{rules: offline.RuleSet{SystemNamespace: systemNamespace}}
-	given := r.readFields(body)
+	given := r.readFields(body, types)
 	r.admission = engine.Request{Namespace: dryRunNamespace, UserInfo: given["userInfo"], Trace: true}
 	r.readNamespace(given["namespace"].Text())
-	r.readOperation(given["operation"].Text(), given["resourceManifest"], given["oldResourceManifest"])
 	r.checkUser()
-	r.readObjects(given["objects"])
-	r.readRules(ctx, given["modRules"])
-	if len(r.problems) > 0 {
-		return nil, errors.New(strings.Join(r.problems, "; "))
-	}
-	return r, nil
+	return r, given, nil
 }
 
 func (r *request) problem(place, format string, args ...any) {
-	r.problems = append(r.problems, place+": "+fmt.Sprintf(format, args...))
+	r.problems.add(severityError, manifest.Place{File: place}, fmt.Sprintf(format, args...))
 }
 
-// readFields returns the fields that are set and have the right type.
-func (r *request) readFields(body *doc.Value) map[string]*doc.Value {
+func (r *request) readFields(body *doc.Value, types map[string]doc.Kind) map[string]*doc.Value {
 	given := map[string]*doc.Value{}
 	for _, member := range body.Members() {
-		switch want, known := fields[member.Key]; {
+		switch want, known := types[member.Key]; {
 		case !known:
-			r.problem(member.Key, "unknown field, expected one of %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			r.problem(member.Key, "unknown field, expected one of %s", strings.Join(slices.Sorted(maps.Keys(types)), ", "))
 		case member.Value.IsSet() && r.expect(member.Key, member.Value, want):
 			given[member.Key] = member.Value
 		}
@@ -165,9 +171,7 @@ type ruleIndex int
 func (i ruleIndex) String() string { return fmt.Sprintf("modRules[%d]", int(i)) }
 
 func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
-	// The first problems are enough to go on, and a rule that fails has taken its time too.
-	const maxProblems = 100
-	for i, weight := 0, 0; i < modRules.Len() && ctx.Err() == nil && len(r.problems) < maxProblems; i++ {
+	for i := 0; i < modRules.Len() && r.takesRules(ctx); i++ {
 		place, modRule := ruleIndex(i).String(), modRules.At(i)
 		if !r.expect(place, modRule, doc.Object) {
 			continue
@@ -177,16 +181,28 @@ func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
 		} else { // a rule that is only being tried needs no name
 			modRule = modRule.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("rule-", i)))
 		}
-		compiled, faults := r.rules.Compile(modRule, r.admission.Namespace, !r.realScope)
-		if len(faults) == 0 {
-			if weight += compiled.Weight; weight > maxWeight {
-				r.problem(place, "the rules are too large together: more than %d elements of selects and patterns", maxWeight)
-				return
-			}
-			faults = r.rules.Add(compiled, ruleIndex(i))
-		}
-		for _, fault := range faults {
-			r.problem(place, "%v", fault)
-		}
+		r.addRule(modRule, ruleIndex(i), func(_, message string) { r.problem(place, "%s", message) })
 	}
+}
+
+// takesRules is false once it is no use going on. A rule that fails has taken its time too.
+func (r *request) takesRules(ctx context.Context) bool {
+	return ctx.Err() == nil && r.problems.errors < maxProblems && r.weight <= maxWeight
+}
+
+// addRule returns the compiled rule, or reports each fault with the path of its field and returns nil.
+func (r *request) addRule(modRule *doc.Value, origin fmt.Stringer, report func(path, message string)) *rule.Rule {
+	compiled, faults := r.rules.Compile(modRule, r.admission.Namespace, !r.realScope)
+	if len(faults) == 0 {
+		if r.weight += compiled.Weight; r.weight > maxWeight {
+			report("", fmt.Sprintf("the rules are too large together: more than %d elements of selects and patterns", maxWeight))
+			return nil
+		}
+		faults = r.rules.Add(compiled, origin)
+	}
+	for _, fault := range faults {
+		report(fault.Field, fault.Error())
+		compiled = nil
+	}
+	return compiled
 }

@@ -1,4 +1,4 @@
-// Package webapp serves the HTTP API. It never reads a cluster.
+// Package webapp serves the HTTP API and the playground. It never reads a cluster.
 package webapp
 
 import (
@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -34,23 +35,29 @@ type Server struct {
 	systemNamespace string
 	router          *gin.Engine
 	gate            *intake.Gate
+	examples        func() ([]example, error)
 }
 
 // New returns a server for which rules in systemNamespace reach beyond their own.
 func New(log logr.Logger, systemNamespace string) *Server {
 	gin.SetMode(gin.ReleaseMode) // the only way to keep gin off standard output
 	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), gate: intake.NewGate(limits)}
+	s.examples = sync.OnceValues(func() ([]example, error) { return readExamples(systemNamespace) })
 
 	s.router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {
 		log.Error(fmt.Errorf("%v", cause), "The HTTP API failed", "stack", string(debug.Stack()))
 		refuse(c, http.StatusInternalServerError, "internal error")
 	}))
+	s.router.Use(func(c *gin.Context) { c.Header("X-Content-Type-Options", "nosniff") })
 	s.router.HandleMethodNotAllowed = true
 	s.router.NoMethod(func(c *gin.Context) {
 		refuse(c, http.StatusMethodNotAllowed, "the method must be one of "+c.Writer.Header().Get("Allow"))
 	})
-	s.router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "no such path: the API is at "+dryRunPath) })
+	s.router.NoRoute(noSuchPath)
 	s.router.Match([]string{http.MethodPut, http.MethodPost}, dryRunPath, s.limited(s.dryRun))
+	s.router.POST(textPath, s.limited(s.dryRunText))
+	s.router.GET(examplesPath, s.listExamples)
+	s.routePage()
 	return s
 }
 
@@ -63,7 +70,7 @@ func (s *Server) Run(ctx context.Context, addr string) error {
 	if err != nil {
 		return fmt.Errorf("HTTP API: %w", err)
 	}
-	s.log.Info("Serving the HTTP API", "address", listener.Addr().String())
+	s.log.Info("Serving the HTTP API", "address", listener.Addr().String(), "playground", "http://"+listener.Addr().String()+"/")
 	server := &http.Server{
 		Handler:           s.router,
 		ReadHeaderTimeout: headerTimeout,
@@ -85,6 +92,10 @@ func (s *Server) Run(ctx context.Context, addr string) error {
 		return server.Close()
 	}
 	return nil
+}
+
+func noSuchPath(c *gin.Context) {
+	refuse(c, http.StatusNotFound, "no such path: the API is at "+dryRunPath+", and /openapi.yaml describes it")
 }
 
 func refuse(c *gin.Context, status int, message string) {

@@ -1,0 +1,75 @@
+package webapp
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"dragnet/app/manifest"
+)
+
+// maxProblems is how many errors are listed, and how many warnings. The first are enough to go on.
+const maxProblems = 100
+
+type severity string
+
+const (
+	severityError   severity = "error"
+	severityWarning severity = "warning"
+)
+
+// problem is a fault in a field of a request. Line and Column are set if it is inside a text.
+type problem struct {
+	Severity severity `json:"severity"`
+	Field    string   `json:"field"`
+	Line     int      `json:"line,omitempty"`
+	Column   int      `json:"column,omitempty"`
+	Message  string   `json:"message"`
+}
+
+type problems struct {
+	list             []problem
+	errors, warnings int
+}
+
+// add takes a place whose File is the field of the request.
+func (p *problems) add(s severity, at manifest.Place, message string) {
+	count := &p.errors
+	if s == severityWarning {
+		count = &p.warnings
+	}
+	if *count++; *count <= maxProblems {
+		p.list = append(p.list, problem{s, at.File, at.Line, at.Column, message})
+	}
+}
+
+// addError adds each of the errors that err joins, at the place that it has, or else at field.
+func (p *problems) addError(field string, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			p.addError(field, each)
+		}
+	} else if placed, ok := errors.AsType[*manifest.Error](err); ok {
+		p.add(severityError, placed.Place, placed.Err.Error())
+	} else {
+		p.add(severityError, manifest.Place{File: field}, err.Error())
+	}
+}
+
+// err lists the errors, and is nil if there is none.
+func (p *problems) err() error {
+	var messages []string
+	for _, each := range p.list {
+		place := each.Field
+		if each.Line > 0 {
+			place += fmt.Sprint(":", each.Line)
+		}
+		if each.Severity == severityError {
+			messages = append(messages, place+": "+each.Message)
+		}
+	}
+	if messages == nil {
+		return nil
+	}
+	return errors.New(strings.Join(messages, "; "))
+}

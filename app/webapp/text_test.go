@@ -1,0 +1,176 @@
+package webapp
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/go-logr/logr"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	podText   = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n"
+	labelText = `apiVersion: api.kubemod.io/v1beta1
+kind: ModRule
+metadata: {name: team}
+spec:
+  type: Patch
+  match:
+    - {select: $.kind, matchValue: Pod}
+  patch:
+    - {op: add, path: /metadata/labels/team, value: shop}
+`
+)
+
+type textReply struct {
+	reply
+	Problems                   []problem
+	RuleLines                  map[string]int
+	PatchedText, GeneratedText string
+}
+
+// texts is a request that has podText and labelText, unless it says otherwise.
+type texts map[string]any
+
+func (given texts) json(t testing.TB) []byte {
+	request := texts{"resourceManifest": podText, "modRules": labelText, "namespace": "shop"}
+	maps.Copy(request, given)
+	body, err := json.Marshal(request)
+	require.NoError(t, err)
+	return body
+}
+
+func askText(t *testing.T, status int, given texts) (r textReply) {
+	t.Helper()
+	response := send(New(logr.Discard(), "system"), http.MethodPost, textPath, bytes.NewReader(given.json(t)))
+	require.Equal(t, status, response.Code, "%.500s", response.Body)
+	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &r))
+	return r
+}
+
+func TestTextsGetTheAnswerOfADryRun(t *testing.T) {
+	want := ask(t, 200, "namespace: shop\nresourceManifest: {apiVersion: v1, kind: Pod, metadata: {name: web}}\nmodRules:\n"+
+		modRule("name: team", "type: Patch, match: [{select: $.kind, matchValue: Pod}], patch: [{op: add, path: /metadata/labels/team, value: shop}]"))
+	require.NotEmpty(t, want.Diff)
+	for name, object := range map[string]string{
+		"clean":           podText,
+		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(podText, "\n", "\r\n"),
+		"empty documents": "# a Pod\n---\n" + podText + "---\n",
+		"JSON":            `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}}`,
+		"a List":          "apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Pod, metadata: {name: web}}]",
+	} {
+		got := askText(t, 200, texts{"resourceManifest": object, "modRules": "# Rules\n---\n" + labelText})
+		assert.Equal(t, want, got.reply, name)
+		assert.Equal(t, podText+"  labels:\n    team: shop\n", got.PatchedText, name)
+		assert.Equal(t, map[string]int{"shop/team": 3}, got.RuleLines, name)
+		assert.Equal(t, []problem{}, got.Problems, name)
+	}
+}
+
+func TestProblemsAreOnTheirLine(t *testing.T) {
+	for want, given := range map[string]texts{
+		"modRules:17: spec.match[0].select: ":                 {"modRules": labelText + "---\n" + strings.Replace(labelText, "$.kind", "'$.a['", 1)},
+		"modRules:5: spec.typ: Forbidden: unknown field":      {"modRules": strings.Replace(labelText, "type:", "typ:", 1)},
+		"modRules:13: metadata.name: Invalid value":           {"modRules": labelText + "---\n" + labelText},
+		"modRules:10: invalid YAML":                           {"modRules": labelText + "\tx: 1\n"},
+		"modRules: no ModRule found":                          {"modRules": "# soon\n"},
+		"modRules: expected a string, found a list":           {"modRules": []string{}},
+		"resourceManifest: no object found":                   {"resourceManifest": ""},
+		`resourceManifest:2: kind: "pod" is not a kind`:       {"resourceManifest": "apiVersion: v1\nkind: pod"},
+		"resourceManifest:6: Pod web: a request is about one": {"resourceManifest": podText + "---\n" + podText},
+		"oldResourceManifest:1: only a comment may follow":    {"operation": "UPDATE", "oldResourceManifest": "--- x"},
+		"oldResourceManifest: a CREATE has no old object":     {"oldResourceManifest": podText},
+		"objects:3: Node: a stored object has a":              {"objects": "apiVersion: v1\nkind: Node\nmetadata: {}"},
+		`namespace: "Shop" is not a valid name`:               {"namespace": "Shop"},
+	} {
+		got := askText(t, 400, given)
+		require.NotEmpty(t, got.Problems, want)
+		first := got.Problems[0]
+		assert.Contains(t, strings.Replace(fmt.Sprintf("%s:%d: %s", first.Field, first.Line, first.Message), ":0:", ":", 1), want)
+		assert.Contains(t, got.Error, want)
+	}
+}
+
+func TestTheProblemsOfAllTextsComeAtOnce(t *testing.T) {
+	got := askText(t, 400, texts{"modRules": "a: [\n---\nb: 1\n", "resourceManifest": "]", "objects": strings.Repeat("x\n---\n", 1000)})
+	require.Len(t, got.Problems, maxProblems)
+	for i, field := range []string{"modRules", "modRules", "resourceManifest", "objects"} {
+		assert.Equal(t, field, got.Problems[i].Field)
+	}
+}
+
+func TestAnotherKindAmongTheRulesIsAWarning(t *testing.T) {
+	got := askText(t, 200, texts{"modRules": labelText + "---\n" + podText})
+	assert.Equal(t, []problem{{severityWarning, "modRules", 11, 1, "Pod web: skipped, because it is not a ModRule"}}, got.Problems)
+}
+
+func TestTextsGiveTheContext(t *testing.T) {
+	got := askText(t, 200, texts{
+		"modRules": `{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: r}, spec: {type: Reject, match: [{select: $.kind}], rejectMessage:
+  '{{ with .Target.syntheticRefs }}{{ .request.userInfo.username }} {{ .oldObject.spec.hostname }} {{ .namespace.metadata.labels.team }}{{ end }}'}}`,
+		"operation":           "UPDATE",
+		"userInfo":            texts{"username": "deployer"},
+		"oldResourceManifest": podText + "spec: {hostname: old}",
+		"objects":             "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: a}}}",
+	})
+	assert.Equal(t, []string{`shop/r: "deployer old a"`}, got.Rejections)
+}
+
+func TestTextsCountTowardsTheLimitOnValues(t *testing.T) {
+	list := func(item string, n int) string { return "[" + strings.Repeat(item+",", n) + "]\n" }
+	askText(t, 200, texts{"resourceManifest": podText + "data: " + list("0", 90_000)})
+	for _, given := range []texts{
+		{"resourceManifest": podText + "data: " + list("0", 1_000_000)},
+		{"objects": strings.Repeat("---\n", 1_000_000)},
+		{"objects": strings.Repeat(podText+"a: &a "+list("0", 300)+"b: "+list("*a", 300)+"---\n", 10)},
+		{"objects": strings.Repeat(podText+"a: &a "+strings.Repeat("x", 50_000)+"\nb: "+list("*a", 300)+"---\n", 10)},
+	} {
+		assert.Contains(t, askText(t, 413, given).Error, "limit of 500000")
+	}
+}
+
+func TestTheTextOfADeepObjectIsCut(t *testing.T) {
+	deep := strings.Repeat("{a: ", 900) + "[" + strings.Repeat("0,", 5000) + "]" + strings.Repeat("}", 900)
+	got := askText(t, 200, texts{"resourceManifest": podText + "data: " + deep})
+	assert.Less(t, len(got.PatchedText), maxShown+100)
+	assert.True(t, strings.HasSuffix(got.PatchedText, "too large to show.\n"))
+}
+
+func TestEveryExampleShowsItsRuleActing(t *testing.T) {
+	var examples []struct {
+		Name, Type string
+		Request    texts
+	}
+	response := send(New(logr.Discard(), "system"), http.MethodGet, examplesPath, nil)
+	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &examples), response.Body.String())
+	require.GreaterOrEqual(t, len(examples), 40)
+	for _, e := range examples {
+		got := askText(t, 200, e.Request)
+		assert.NotEmpty(t, e.Type, e.Name)
+		assert.Empty(t, got.Problems, e.Name)
+		assert.True(t, got.Diff != "" || len(got.Rejections) > 0 || got.GeneratedText != "", e.Name)
+	}
+}
+
+func BenchmarkText(b *testing.B) {
+	for _, size := range []int{1, 100, 1000} {
+		var rules, object strings.Builder
+		object.WriteString(podText + "spec:\n  containers:\n")
+		for i := range size {
+			rules.WriteString("---\n" + strings.Replace(labelText, "name: team", fmt.Sprint("name: r", i), 1))
+			fmt.Fprintf(&object, "  - name: c%d\n    image: nginx\n", i)
+		}
+		s, body := New(logr.Discard(), "system"), texts{"modRules": rules.String(), "resourceManifest": object.String()}.json(b)
+		b.Run(fmt.Sprint(size, " rules and containers"), func(b *testing.B) {
+			for b.Loop() {
+				require.Equal(b, http.StatusOK, send(s, http.MethodPost, textPath, bytes.NewReader(body)).Code)
+			}
+		})
+	}
+}
