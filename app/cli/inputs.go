@@ -21,6 +21,9 @@ type inputs struct {
 	rules                      []string
 	namespace, systemNamespace string
 	request                    requestFlags
+
+	// loaded is set by load.
+	loaded *offline.RuleSet
 }
 
 func (in *inputs) addFlags(cmd *cobra.Command) {
@@ -45,7 +48,7 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 	if err = errors.Join(err, in.request.fill(cmd, &batch)); err != nil { // before waiting for standard input
 		return offline.Batch{}, nil, err
 	}
-	batch.Rules = rules.Snapshot()
+	in.loaded, batch.Rules = rules, rules.Snapshot()
 	files, err := read(cmd.Context(), paths, cmd.InOrStdin())
 	return batch, files, err
 }

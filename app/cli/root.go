@@ -58,7 +58,7 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	root.AddCommand(newApplyCommand(), newManifestsCommand(), newServeCommand(), newUninstallCommand())
-	root.AddCommand(newTestCommand())
+	root.AddCommand(newTestCommand(), newExplainCommand())
 	return root
 }
 

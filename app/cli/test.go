@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dragnet/app/explain"
 	"dragnet/app/manifest"
 	"dragnet/app/ruletest"
+	"dragnet/core/engine"
 )
 
 type testOptions struct {
@@ -149,7 +151,24 @@ func printDifferences(out page, result ruletest.Result) {
 		out.line("  ", d.Title())
 		out.write(out.diff("    ", d.Diff))
 	}
+	if result.Status == ruletest.Failed {
+		printOutcomes(out, result.Rules)
+	}
 	if result.Differences != nil {
 		out.line()
+	}
+}
+
+// printOutcomes says why a few rules did what they did. Of many it shows only those that matched.
+func printOutcomes(out page, outcomes []engine.Outcome) {
+	for _, o := range outcomes {
+		if len(outcomes) > fewRules && isIdle(o.Status) {
+			continue
+		}
+		out.line("  ", out.paint(dim, o.ID+": "+lookOf(o.Status).word))
+		if isIdle(o.Status) || o.Status == engine.Unchanged || o.Status == engine.Exempt {
+			decisive, _ := explain.Decisive(o)
+			out.write(out.whyIdle(explain.Rule{Outcome: o, Notes: explain.Hints(decisive)}))
+		}
 	}
 }

@@ -31,8 +31,13 @@ func (o *outliner) line(mark byte, indent int, text string) {
 }
 
 func (o *outliner) write(mark byte, v *doc.Value, indent int) {
-	if v != nil {
-		yamldoc.WriteLines(v, func(more int, parts ...string) { o.line(mark, indent+more, strings.Join(parts, "")) })
+	if v == nil {
+		return
+	}
+	var text strings.Builder
+	style{mapIndent: 2, blockScalars: true}.writeBlock(&text, v, -len("- "), true, 0)
+	for line := range strings.SplitSeq(text.String()[1:], "\n") {
+		o.line(mark, indent, line)
 	}
 }
 

@@ -173,7 +173,7 @@ func scalar(v *doc.Value, like yaml.Style, inFlow bool) string {
 	text := v.Text()
 	switch {
 	case like&yaml.DoubleQuotedStyle != 0 || strings.ContainsFunc(text, needsEscape):
-	case like&yaml.SingleQuotedStyle != 0:
+	case like&yaml.SingleQuotedStyle != 0, strings.Contains(text, `"`) && (inFlow || yamldoc.Scalar(text) != text):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	case !inFlow || !strings.ContainsAny(text, ":,?[]{}"):
 		return yamldoc.Scalar(text)

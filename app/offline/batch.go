@@ -38,6 +38,8 @@ type Verdict struct {
 	Object  *manifest.Object
 	Result  *engine.Result
 	Patched *doc.Value // Object.Value with Result.Patch applied
+
+	Operation v1beta1.Operation
 }
 
 // Visit takes the verdicts on the objects of the document with that index. It is called from
@@ -131,7 +133,7 @@ func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Obj
 	if err != nil {
 		return fail(err)
 	}
-	return Verdict{object, result, patched}, nil
+	return Verdict{object, result, patched, req.Operation}, nil
 }
 
 func isReference(o *manifest.Object) bool { return slices.Contains(referenceKinds, kindOf(o.Value)) }

@@ -55,6 +55,9 @@ func (s *RuleSet) Add(r *rule.Rule, origin fmt.Stringer) field.ErrorList {
 	return nil
 }
 
+// Origin returns where the rule with that ID was found. For one that Load added, it is a manifest.Place.
+func (s *RuleSet) Origin(id string) fmt.Stringer { return s.origins[id] }
+
 // Len returns the number of rules.
 func (s *RuleSet) Len() int { return len(s.rules) }
 

@@ -68,6 +68,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 		e.run()
 	}
 	if req.Trace {
+		e.traceLateMatches()
 		e.traceTheRest(offLimits)
 	}
 	return e.result

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
 	"dragnet/core/schema"
@@ -118,4 +119,16 @@ func (e *evaluation) whyUnchanged(r *rule.Rule) string {
 		reason += ", and the object already is as the rest of the patch would make it"
 	}
 	return printable(reason, maxMessage, "")
+}
+
+// traceLateMatches marks the Patch rules that did not match, but would have after the other rules.
+func (e *evaluation) traceLateMatches() {
+	for i := range e.result.Outcomes {
+		if o := &e.result.Outcomes[i]; o.Status == NoMatch && o.Type == v1beta1.TypePatch && len(e.result.Patch) > 0 {
+			a, matches := e.begin(o.Rule), false
+			if err := e.within(&a, func() { matches = len(o.Rule.Find(&e.env).Items) > 0 }); err == nil && matches {
+				o.Reason = "it matches the patched object, but sees only the changes of earlier tiers: raise its executionTier to act on them"
+			}
+		}
+	}
 }
