@@ -146,6 +146,16 @@ func TestAllowExistingTellsViolationsApart(t *testing.T) {
 	}
 }
 
+func TestAListIsCollectedOnceForAllItems(t *testing.T) {
+	rule := func(params string) string {
+		return `{type: Reject, forEach: '$.l[*]', match: [{select: '@ in $.syntheticRefs.params.l[*].k'}], params: {l: [` + params + `]}}`
+	}
+	rules := rulesOf(t, rule(strings.Repeat("{k: x}, ", 5000)+"{k: b}"), rule("{k: x}"),
+		`{type: Reject, forEach: '$.l[*]', match: [{select: '@ in $.m[@][*]'}], rejectMessage: '{{ .SelectedItem }}'}`)
+	result, _ := admit(t, rules, create(t, `{l: [`+strings.Repeat("a, ", 100)+`b], m: {a: [], b: [b]}}`))
+	assert.Equal(t, []string{"team/r0", `team/r2: "b"`}, result.Rejections)
+}
+
 func TestAuthoredIsTheSameInBothPhases(t *testing.T) {
 	rules := rulesOf(t, addLabel, `{type: Reject, match: [{select: $.syntheticRefs.authored.metadata.labels}]}`)
 	req := create(t, `{}`)

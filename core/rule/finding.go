@@ -64,6 +64,8 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 	// A type error selects nothing, as in a criterion.
 	items, _ := r.ForEach.Each(env)
 	f.Items = items[:0]
+	env.BeginItems()
+	defer env.EndItems()
 	for _, item := range items {
 		if env.Scope.Item = item.Value; !env.Scope.Budget.Spend(1) || !r.Match.holds(env, true) {
 			continue
@@ -74,7 +76,6 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 			f.Items = append(f.Items, item)
 		}
 	}
-	env.Scope.Item = nil
 	return f
 }
 

@@ -1,6 +1,8 @@
 package selector
 
 import (
+	"github.com/PaesslerAG/gval"
+
 	"dragnet/core/doc"
 	"dragnet/core/scope"
 )
@@ -13,6 +15,10 @@ type Env struct {
 	memo     map[string]*doc.Value
 	memoOf   *doc.Value
 	memoSize int
+
+	// invariants holds, while inItems, the results of paths that are the same for each item.
+	invariants map[*gval.Evaluable]*doc.Value
+	inItems    bool
 
 	// blocks holds the nodes of the select that is running.
 	blocks []*[blockSize]node
@@ -30,6 +36,7 @@ const (
 // Reset forgets the request.
 func (e *Env) Reset() {
 	e.Scope, e.memoOf = scope.Scope{}, nil
+	e.EndItems()
 	clear(e.memo)
 	if len(e.blocks) > keptBlocks {
 		e.blocks = nil

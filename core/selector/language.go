@@ -120,6 +120,7 @@ const (
 	fnList    = "_list"    // (unused, item...) is a list literal
 	fnMap     = "_map"     // (unused, key, value, ...) is a map literal
 	fnItem    = "_item"    // (root) is the item of forEach
+	fnOnce    = "_once"    // (path) is the same for each item of forEach
 	fnNot     = "_not"
 	fnNegate  = "_negate"
 	fnInvert  = "_invert"
@@ -134,6 +135,8 @@ func build(name string, args []gval.Evaluable) (gval.Evaluable, error) {
 			env := nodeOf(root).env
 			return env.newNode(node{value: env.Scope.Item, role: roleRef}).boxed(), nil
 		}, nil
+	case fnOnce:
+		return invariant(args[0]), nil
 	case fnDescend:
 		return descend(args), nil
 	case fnHolds:

@@ -68,7 +68,7 @@ func (b *pathBuilder) descend(key ...string) {
 
 // path reads the steps after first, which is $, @ or a bare name with its key.
 func (p *parser) path(first token, root string, keys ...string) term {
-	b := &pathBuilder{root: root}
+	b, eachReads := &pathBuilder{root: root}, len(p.eachReads)
 	b.shape.plain = true
 	for _, key := range keys {
 		b.key(key)
@@ -95,6 +95,9 @@ func (p *parser) path(first token, root string, keys ...string) term {
 	} else {
 		b.flush()
 		b.lowered = b.steps.String()
+	}
+	if root == "$" && b.shape.branches && p.usesItem && p.inside == 0 && len(p.eachReads) == eachReads {
+		b.lowered = call(fnOnce, b.lowered)
 	}
 	return b.term
 }
