@@ -1,6 +1,7 @@
 # Rejects an Ingress for a host that an Ingress in another namespace has. Set params.shareInNamespace to false to
 # forbid that within a namespace too, where canaries and ACME solvers rely on it.
-# Two Ingresses that are created in the same moment may both pass.
+# Two Ingresses that are created in the same moment may both pass. The rule's budget covers checking ten hosts
+# against 10,000 others, or one against 20,000.
 #
 # First let Dragnet read Ingresses, or the rule refuses every one that has a host:
 #   kubectl create clusterrole dragnet-read-ingresses --verb list,watch --resource ingresses.networking.k8s.io

@@ -13,7 +13,11 @@ tests:
         metadata: {name: web, annotations: {example.com/sidecar: 'true'}}
         spec:
           containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
-          initContainers: [{image: 'registry.example.com/log-shipper:1.4', name: log-shipper, restartPolicy: Always}]
+          initContainers:
+            - image: 'registry.example.com/log-shipper:1.4'
+              name: log-shipper
+              restartPolicy: Always
+              securityContext: {readOnlyRootFilesystem: true}
   - name: a Pod that does not ask stays
     object:
       apiVersion: v1

@@ -14,6 +14,7 @@ spec:
       name: log-shipper
       image: registry.example.com/log-shipper:1.4
       restartPolicy: Always
+      securityContext: {readOnlyRootFilesystem: true}
   match:
     - {select: '$.kind', matchValue: Pod}
     - {select: '$.metadata.annotations[$.syntheticRefs.params.annotation]', matchValue: 'true'}

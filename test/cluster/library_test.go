@@ -43,11 +43,23 @@ func TestLibrary(t *testing.T) {
 		require.ErrorContains(t, err, system+"/"+rule+":")
 	}
 
+	t.Run("what the rules' own tests expect is valid", func(t *testing.T) {
+		var expected string
+		for _, e := range entries {
+			for _, test := range e.Tests.Get("tests").Members() {
+				if object := test.Value.Get("expect", "object"); object != nil {
+					expected += string(object.JSON()) + "\n"
+				}
+			}
+		}
+		pipe(t, expected, "create --dry-run=server -n default -f -")
+	})
 	t.Run("Pods", func(t *testing.T) {
 		// The API server's own enforcement confirms that the patched Pod is restricted.
 		kubectl(t, "label namespace "+ns+" pod-security.kubernetes.io/enforce=restricted")
 		defer kubectl(t, "label namespace "+ns+" pod-security.kubernetes.io/enforce-")
-		web := manifest("v1", "Pod", "namespace: "+ns+", name: web, labels: {app.kubernetes.io/name: web}, annotations: {example.com/ca-bundle: 'true'}",
+		web := manifest("v1", "Pod", "namespace: "+ns+", name: web, labels: {app.kubernetes.io/name: web}, "+
+			"annotations: {example.com/ca-bundle: 'true', example.com/sidecar: 'true'}",
 			`spec: {containers: [{name: app, image: 'nginx:1.27', securityContext: {readOnlyRootFilesystem: true},
 				resources: {limits: {cpu: 50m}}, readinessProbe: {tcpSocket: {port: 80}}, livenessProbe: {tcpSocket: {port: 80}}}]}`)
 		for range 2 {
@@ -58,6 +70,7 @@ func TestLibrary(t *testing.T) {
 		assert.Equal(t, `mirror.example.com/docker/library/nginx:1.27 Always {"cpu":"50m","memory":"128Mi"} HTTP_PROXY`,
 			get(t, pod, "{.spec.containers[0]['image','imagePullPolicy']} {.spec.containers[0].resources.requests} {.spec.containers[0].env[1].name}"))
 		assert.Equal(t, "retail 2 ca-bundle", get(t, pod, `{.metadata.labels.example\.com/team} {.spec.dnsConfig.options[*].value} {.spec.volumes[*].name}`))
+		assert.Equal(t, "log-shipper 512Mi", get(t, pod, "{.spec.initContainers[*].name} {.spec.initContainers[*].resources.limits.memory}"))
 
 		kubectl(t, "debug web -n "+ns+" --image busybox:1.37 --profile baseline")
 		assert.Equal(t, "mirror.example.com/docker/library/busybox:1.37 false",
