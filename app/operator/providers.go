@@ -61,10 +61,13 @@ func newManager(o Options, config *rest.Config, election *leader.Election, log l
 }
 
 // LoadConfig finds the cluster as Options.Kubeconfig describes.
-func LoadConfig(kubeconfig string) (*rest.Config, error) {
+func LoadConfig(kubeconfig string) (*rest.Config, error) { return LoadContext(kubeconfig, "") }
+
+// LoadContext is LoadConfig for the context of that name, or for the current one if it is empty.
+func LoadContext(kubeconfig, name string) (*rest.Config, error) {
 	sources := clientcmd.NewDefaultClientConfigLoadingRules()
 	sources.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(sources, &clientcmd.ConfigOverrides{}).ClientConfig()
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(sources, &clientcmd.ConfigOverrides{CurrentContext: name}).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured: set --kubeconfig or $KUBECONFIG; the HTTP API (serve --webapp) needs none")
 	}

@@ -104,14 +104,9 @@ func (c *Catalog) Start(ctx context.Context) error {
 }
 
 func (c *Catalog) refresh(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	_, lists, _, err := c.discovery.GroupsAndMaybeResourcesWithContext(ctx)
+	lists, _, err := discover(ctx, c.discovery)
 	if err != nil {
 		return err
-	}
-	if len(lists) == 0 {
-		return errors.New("it has no aggregated discovery, which came with Kubernetes 1.30")
 	}
 	next := newListing(lists)
 	if before := c.current.Swap(next); before == nil || !slices.Equal(before.apis, next.apis) {

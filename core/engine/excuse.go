@@ -11,7 +11,7 @@ import (
 // the new violations in a.items.
 func (e *evaluation) excuse(a *attempt) (reason string, err error) {
 	with, baselines := e.addition()
-	if e.stored() == nil || with == nil && !a.rule.AllowExisting && !e.isHousekeeping() {
+	if e.stored() == nil || e.req.Scanning || with == nil && !a.rule.AllowExisting && !e.isHousekeeping() {
 		return "", nil
 	}
 	s := &e.env.Scope

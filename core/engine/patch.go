@@ -47,7 +47,7 @@ func (e *evaluation) apply(a *attempt) {
 	before := e.env.Scope.Object
 	objectType := schema.Of(before.Get("apiVersion").Text(), before.Get("kind").Text())
 	var mirror *patch.Mirror
-	if a.rule.Action == v1beta1.Enforce {
+	if a.rule.Action == v1beta1.Enforce && !e.req.Scanning {
 		mirror = e.lastApplied.mirror(a.rule, e.input, e.req, e.env.Scope.Series)
 	}
 
@@ -84,6 +84,8 @@ func (e *evaluation) apply(a *attempt) {
 	e.env.Scope.Object = after
 	if outcome := e.record(a, Patched, ""); e.req.Trace {
 		outcome.Patch, outcome.Overwrites = doc.Diff(before, after), e.overwrites(outcome.ID, before, after)
+	} else if e.req.Scanning {
+		outcome.Patch = doc.Diff(before, guard.Hold(before, after, e.stored()))
 	}
 }
 

@@ -32,6 +32,10 @@ type Request struct {
 	// FromFile says that the objects are as their author wrote them, without the API server's defaults.
 	FromFile bool
 
+	// Scanning says that Object is a stored one, and that nothing will be written. No violation is
+	// excused for being stored, last-applied is left alone, and each Patch rule's outcome has its Patch.
+	Scanning bool
+
 	// RejectOnly skips the Patch rules, for the validating phase.
 	RejectOnly bool
 	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.
