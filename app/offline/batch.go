@@ -117,21 +117,26 @@ func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Obj
 	fail := func(err error) (Verdict, error) {
 		return Verdict{}, &manifest.Error{Place: object.Place(""), Err: fmt.Errorf("%s: %w", object, err)}
 	}
+	given := untracked(object.Value)
 	req := engine.Request{
-		Operation: cmp.Or(b.Operation, v1beta1.Create), Namespace: b.Namespace, Object: object.Value, UserInfo: b.User, Trace: b.Trace,
+		Operation: cmp.Or(b.Operation, v1beta1.Create), Namespace: b.Namespace, Object: given, UserInfo: b.User, Trace: b.Trace,
 	}
 	switch old := b.stored.objects[kindOf(object.Value)][b.stored.keyOf(object.Value, b.Namespace)]; {
 	case b.Operation == v1beta1.Delete:
-		req.Object, req.OldObject = nil, object.Value
+		req.Object, req.OldObject = nil, given
 	case old != nil:
 		req.Operation, req.OldObject = v1beta1.Update, old
 	case b.Operation == v1beta1.Update && b.Stored != nil:
 		return fail(errors.New("none of the old objects has this kind, namespace and name"))
 	}
 	result := Admit(ctx, b.Rules, cluster, req)
-	patched, err := Patched(object.Value, result)
+	patched, err := Patched(given, result)
 	if err != nil {
 		return fail(err)
+	}
+	if given != object.Value {
+		patched = tracked(object.Value, given, patched)
+		result.Patch = doc.Diff(object.Value, patched)
 	}
 	return Verdict{object, result, patched, req.Operation}, nil
 }
