@@ -17,15 +17,28 @@ type coverage struct {
 }
 
 func (c *coverage) addFlags(cmd *cobra.Command) {
+	c.addNamespaceFlags(cmd)
+	cmd.Flags().StringVar(&c.failurePolicy, "default-failure-policy", string(v1beta1.Fail), "Fail or Ignore, for rules that state no failurePolicy")
+}
+
+func (c *coverage) addNamespaceFlags(cmd *cobra.Command) {
 	addSystemNamespaceFlag(cmd, &c.system)
 	f := cmd.Flags()
 	f.StringSliceVar(&c.managed, "managed-namespaces", nil, "opt-in mode: the only namespaces whose requests reach Dragnet")
 	f.StringSliceVar(&c.ignored, "ignored-namespaces", []string{"kube-system"}, "namespaces whose requests never reach Dragnet")
-	f.StringVar(&c.failurePolicy, "default-failure-policy", string(v1beta1.Fail), "Fail or Ignore, for rules that state no failurePolicy")
 }
 
-// complete checks the flags. In opt-in mode it drops the default of the ignored namespaces.
+// complete checks the flags.
 func (c *coverage) complete(cmd *cobra.Command) error {
+	err := c.completeNamespaces(cmd)
+	if policy := v1beta1.FailurePolicy(c.failurePolicy); policy != v1beta1.Fail && policy != v1beta1.Ignore {
+		err = errors.Join(err, fmt.Errorf("--default-failure-policy: %q is neither Fail nor Ignore", policy))
+	}
+	return err
+}
+
+// completeNamespaces checks the flags on namespaces. In opt-in mode it drops the default of the ignored ones.
+func (c *coverage) completeNamespaces(cmd *cobra.Command) error {
 	errs := []error{checkNamespace("--cluster-modrules-namespace", c.system)}
 	if cmd.Flags().Changed("managed-namespaces") {
 		if cmd.Flags().Changed("ignored-namespaces") {
@@ -42,9 +55,6 @@ func (c *coverage) complete(cmd *cobra.Command) error {
 	}
 	for _, name := range c.ignored {
 		errs = append(errs, checkNamespace("--ignored-namespaces", name))
-	}
-	if policy := v1beta1.FailurePolicy(c.failurePolicy); policy != v1beta1.Fail && policy != v1beta1.Ignore {
-		errs = append(errs, fmt.Errorf("--default-failure-policy: %q is neither Fail nor Ignore", policy))
 	}
 	return errors.Join(errs...)
 }

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/klog/v2"
+
+	"dragnet/app/operator"
+	"dragnet/app/scan"
+	"dragnet/controllers/registration"
+)
+
+type scanOptions struct {
+	scan.Options
+	rules                       []string
+	kubeconfig, context, output string
+	coverage                    coverage
+	pageSize                    int
+}
+
+func newScanCommand() *cobra.Command {
+	o := scanOptions{output: "text"}
+	cmd := &cobra.Command{
+		Use:   "scan",
+		Short: "Report what the rules would do to the objects now in the cluster",
+		Long: `Report what the installed rules, or those of -r, would do to the objects now in the cluster.
+
+Each object is judged as if it were created today. The scan only reads, and lists only
+what a rule could match.
+
+The exit code is 1 if a rule that enforces would reject an object or fails on one, or
+if something could not be listed. Patches, and Warn and Audit rules, leave it at 0.`,
+		Example: `  dragnet scan
+  dragnet scan -r new-rule.yaml -n shop
+  dragnet scan -o json | jq '.findings[] | select(.effect == "reject")'
+  dragnet scan -o policyreport | kubectl apply --server-side -f -`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.complete(cmd); err != nil {
+				return err
+			}
+			return failed(o.run(cmd))
+		},
+	}
+	f := cmd.Flags()
+	f.StringArrayVarP(&o.rules, "rules", "r", nil, "`file` or folder of ModRules to use instead of the installed ones, or - for standard input; may be repeated")
+	f.StringVarP(&o.Namespace, "namespace", "n", "", "scan only this namespace; it is also that of the rules of -r that name none")
+	f.StringVar(&o.context, "context", "", "the context of the kubeconfig (default: the current one)")
+	f.IntVar(&o.Examples, "examples", 3, "how many objects the text names for each rule and namespace")
+	f.IntVar(&o.pageSize, "chunk-size", scan.DefaultPageSize, "the most objects to ask for in one request")
+	addKubeconfigFlag(cmd, &o.kubeconfig)
+	addOutputFlag(cmd, &o.output, "text", "json", "policyreport")
+	o.coverage.addNamespaceFlags(cmd)
+	for _, flag := range []string{"namespace", "context", "examples", "chunk-size"} {
+		completeFlag(cmd, flag)
+	}
+	return cmd
+}
+
+// complete checks the flags, and loads the rules that they name.
+func (o *scanOptions) complete(cmd *cobra.Command) error {
+	errs := []error{o.coverage.completeNamespaces(cmd)}
+	in := inputs{rules: o.rules, namespace: "default", systemNamespace: o.coverage.system}
+	if cmd.Flags().Changed("namespace") {
+		in.namespace, errs = o.Namespace, append(errs, checkNamespace("--namespace", o.Namespace))
+	}
+	if o.pageSize < 1 {
+		errs = append(errs, errors.New("--chunk-size must be at least 1"))
+	}
+	if o.Examples < 0 {
+		errs = append(errs, errors.New("--examples must not be negative"))
+	}
+	if err := errors.Join(errs...); err != nil || o.rules == nil {
+		return err
+	}
+	rules, err := in.loadRules(cmd)
+	if err == nil {
+		o.Rules = slices.Collect(rules.Snapshot().All())
+	}
+	return err
+}
+
+// scanWriter is a format of the report.
+type scanWriter interface {
+	Add(scan.Finding) error
+	Close(*scan.Summary) error
+}
+
+func (o *scanOptions) run(cmd *cobra.Command) error {
+	klog.SetLogger(logr.Discard())
+	config, err := operator.LoadContext(o.kubeconfig, o.context)
+	if err != nil {
+		return err
+	}
+	client, err := scan.NewClient(config, o.pageSize)
+	if err != nil {
+		return err
+	}
+	notes, err := o.followInstallation(cmd, client)
+	if err != nil {
+		return err
+	}
+	o.Settings = registration.Settings{SystemNamespace: o.coverage.system, IgnoredNamespaces: o.coverage.ignored, ManagedNamespaces: o.coverage.managed}
+
+	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
+	writer := map[string]scanWriter{
+		"text": scanText{stdout}, "json": scan.NewJSONWriter(stdout), "policyreport": scan.NewPolicyReportWriter(stdout, time.Now()),
+	}[o.output]
+	// The other formats are written during the scan, and would run into the bar.
+	bar := progressBar{stderr, isTerminal(stderr) && (o.output == "text" || !isTerminal(stdout))}
+	o.Found, o.Progress = writer.Add, bar.show
+	summary, err := scan.Run(cmd.Context(), client, o.Options)
+	if bar.clear(); err != nil {
+		return err
+	}
+	summary.Notes = append(summary.Notes, notes...)
+	for _, note := range summary.Notes {
+		printLine(stderr, "note: "+note)
+	}
+	if err := writer.Close(summary); err != nil {
+		return err
+	}
+	for _, gap := range summary.Gaps {
+		printLine(stderr, "not scanned: "+gap.What+": "+gap.Reason)
+	}
+	return scanVerdict(summary)
+}
+
+// followInstallation leaves out the namespaces that the installed Deployment does, unless flags say which.
+func (o *scanOptions) followInstallation(cmd *cobra.Command, client *scan.Client) (notes []string, err error) {
+	flags := []string{"managed-namespaces", "ignored-namespaces"}
+	if slices.ContainsFunc(flags, cmd.Flags().Changed) {
+		return nil, nil
+	}
+	args, err := client.ServeArgs(cmd.Context(), o.coverage.system)
+	if apierrors.IsForbidden(err) {
+		return []string{"Dragnet's Deployment may not be read, so it is taken to ignore " + strings.Join(o.coverage.ignored, ", ") + "; see --ignored-namespaces"}, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the cluster: %w", err)
+	}
+	for _, arg := range args {
+		if name, value, ok := strings.Cut(strings.TrimLeft(arg, "-"), "="); ok && slices.Contains(flags, name) {
+			err = errors.Join(err, cmd.Flags().Set(name, value))
+		}
+	}
+	return nil, errors.Join(err, o.coverage.completeNamespaces(cmd))
+}
+
+func scanVerdict(s *scan.Summary) error {
+	var faults []string
+	if s.Rejected > 0 {
+		faults = append(faults, fmt.Sprintf("%d of %d objects would be rejected", s.Rejected, s.Objects))
+	}
+	if s.Errors > 0 {
+		faults = append(faults, fmt.Sprintf("a rule failed on %d of %d objects", s.Errors, s.Objects))
+	}
+	if len(s.Gaps) > 0 {
+		faults = append(faults, "the scan is incomplete")
+	}
+	if faults == nil {
+		return nil
+	}
+	return errors.New(strings.Join(faults, "; "))
+}

@@ -1,0 +1,120 @@
+package scan
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/registration"
+	"dragnet/core/doc"
+	"dragnet/core/engine"
+	"dragnet/core/rule"
+)
+
+const (
+	// maxMessage is enough for a reader, and keeps a full PolicyReport within what etcd stores.
+	maxMessage = 1000
+	// withheld stands for a message that could quote a Secret.
+	withheld = "(withheld, as it could quote a Secret)"
+)
+
+var secrets = rule.Resource{Name: "secrets"}
+
+// judge evaluates objects one at a time, in memory that it reuses.
+type judge struct {
+	*scan
+	parser doc.Parser
+}
+
+func (s *scan) newJudge() *judge { return &judge{s, doc.Parser{Defer: seldomRead}} }
+
+// seldomRead names the bulky parts of a stored object that most rules never look at.
+func seldomRead(parent, key string) bool {
+	return key == "managedFields" || key == "status" || parent == "annotations" || parent == "data" || parent == "binaryData"
+}
+
+// verdict is what became of one item of a list.
+type verdict struct {
+	scanned  bool
+	findings []Finding
+}
+
+func (j *judge) judge(ctx context.Context, of job, item []byte) (v verdict, err error) {
+	object, err := j.parser.Parse(item)
+	if err != nil {
+		return v, err
+	}
+	object = of.typed(object)
+	key := keyOf(object)
+	if v.scanned = j.isSent(of, key); !v.scanned {
+		return v, nil
+	}
+	for _, operation := range of.passes {
+		req := engine.Request{
+			Operation: operation, Namespace: key.namespace, Resource: of.Resource, Object: object, Scanning: true,
+			Cluster: j.references, Objects: &beforeCreation{j.references, object},
+		}
+		if operation == v1beta1.Update {
+			req.OldObject, req.Objects = object, j.references
+		}
+		v.findings = appendFindings(v.findings, of, operation, engine.Evaluate(ctx, j.rules, &req))
+	}
+	if len(v.findings) > 0 {
+		reference := Object{
+			APIVersion: of.Kind.GroupVersion().String(), Kind: of.Kind.Kind,
+			Namespace: strings.Clone(key.namespace), Name: strings.Clone(key.name), UID: strings.Clone(object.Get("metadata", "uid").Text()),
+		}
+		for i := range v.findings {
+			v.findings[i].Object = reference
+		}
+	}
+	return v, nil
+}
+
+// isSent reports whether requests for an object would reach the webhook.
+func (j *judge) isSent(of job, key objectKey) bool {
+	switch {
+	case of.Namespaced:
+		return !j.references.leftAlone(key.namespace)
+	case of.Resource == namespaces.Resource:
+		return !j.references.leftAlone(key.name)
+	}
+	return key.name != registration.Spared(of.Resource)
+}
+
+func appendFindings(findings []Finding, of job, operation v1beta1.Operation, result *engine.Result) []Finding {
+	holdsSecret := of.Resource == secrets
+	for i := range result.Outcomes {
+		outcome := &result.Outcomes[i]
+		readsSecret := slices.ContainsFunc(outcome.Rule.Lookups, func(l rule.Lookup) bool { return l.Kind.Kind == "Secret" })
+		// What a patch copies from a Secret, any later rule may quote.
+		holdsSecret = holdsSecret || readsSecret && outcome.Status == engine.Patched
+
+		f := Finding{Rule: outcome.ID, Action: outcome.Rule.Action, Operation: operation, Effect: effects[outcome.Status], Message: outcome.Reason}
+		if outcome.Status == engine.Patched {
+			// A patch may write what is there already, or be undone by a later one.
+			if len(outcome.Patch) == 0 || len(result.Patch) == 0 {
+				continue
+			}
+			f.Message = outcome.Patch.Summary(maxMessage)
+		}
+		if f.Effect == "" || of.operations[outcome.Rule] != operation {
+			continue
+		}
+		switch {
+		case f.Message != "" && (holdsSecret || readsSecret):
+			f.Message = withheld
+		case len(f.Message) > maxMessage:
+			f.Message = strings.ToValidUTF8(f.Message[:maxMessage], "") + "..."
+		default:
+			f.Message = strings.Clone(f.Message) // it may be a part of the page
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+var effects = map[engine.Status]Effect{
+	engine.Patched: Patch, engine.WouldPatch: Patch, engine.Rejected: Reject, engine.WouldReject: Reject, engine.Failed: Error,
+}

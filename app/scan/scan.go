@@ -1,0 +1,202 @@
+// Package scan finds out what rules would do to the objects now in a cluster. It only reads.
+//
+// Run plans which lists the rules need (plan.go), reads them a page ahead (client.go), and judges each
+// page on all processors (judge.go). Findings are passed on as they come and only counted, so memory
+// does not grow with the number of objects, except for the kinds that rules refer to (references.go).
+package scan
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/catalog"
+	"dragnet/controllers/registration"
+	"dragnet/core/rule"
+	"dragnet/core/store"
+)
+
+// Options says what to scan, and whom to tell.
+type Options struct {
+	// Rules, if nil, are the installed ones.
+	Rules []*rule.Rule
+	// Namespace, if set, narrows the scan to the objects in it.
+	Namespace string
+	// Settings says which namespaces reach Dragnet.
+	Settings registration.Settings
+	// Examples is how many findings each Group keeps.
+	Examples int
+	// Found is called for each finding, in the order of the lists. An error ends the scan.
+	Found func(Finding) error
+	// Progress is called after each page.
+	Progress func(Progress)
+}
+
+// Progress is how far a scan has come.
+type Progress struct {
+	// List counts from 0 to Lists-1, and What names it.
+	List, Lists int
+	What        string
+	// Done counts the objects of that list, and Total is the API server's estimate of them all.
+	Done, Total int
+}
+
+type scan struct {
+	Options
+	client     *Client
+	apis       []catalog.API
+	rules      *store.Snapshot
+	references *references
+
+	groups map[groupKey]*Group
+	// mu guards the gaps of the summary, which lookups add to.
+	mu      sync.Mutex
+	summary Summary
+}
+
+// Run scans the cluster. What it cannot list is a gap in the summary; an error means that there is no result.
+func Run(ctx context.Context, client *Client, options Options) (*Summary, error) {
+	s := &scan{Options: options, client: client, groups: map[groupKey]*Group{}, summary: Summary{Groups: []*Group{}, Gaps: []Gap{}, Notes: []string{}}}
+	if err := s.prepare(ctx); err != nil {
+		return nil, err
+	}
+	jobs := s.plan()
+	parts, ctx := errgroup.WithContext(ctx)
+	batches := make(chan batch)
+	parts.Go(func() error {
+		defer close(batches)
+		return s.fetch(ctx, jobs, batches)
+	})
+	parts.Go(func() error { return s.evaluate(ctx, batches) })
+	if err := parts.Wait(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(s.summary.Groups, compareGroups)
+	slices.SortFunc(s.summary.Gaps, func(a, b Gap) int { return strings.Compare(a.What, b.What) })
+	return &s.summary, nil
+}
+
+func (s *scan) prepare(ctx context.Context) (err error) {
+	var down []string
+	if s.apis, down, err = catalog.Listable(ctx, s.client.discovery); err != nil {
+		return fmt.Errorf("cannot read the API server's discovery: %w", err)
+	}
+	for _, version := range down {
+		s.note("the API " + version + " is down, so its kinds are not scanned")
+	}
+	if s.references, err = s.newReferences(ctx); err != nil {
+		return err
+	}
+	given := s.Rules
+	if given == nil {
+		if given, err = s.installedRules(ctx); err != nil {
+			return err
+		}
+	}
+	rules := store.New(s.Settings.SystemNamespace)
+	rules.Put(slices.DeleteFunc(slices.Clone(given), func(r *rule.Rule) bool {
+		admits := r.Type == v1beta1.TypePatch || r.Type == v1beta1.TypeReject
+		if !admits {
+			s.leaveOut(r, "it neither patches nor rejects")
+		}
+		return !admits
+	})...)
+	s.rules = rules.Snapshot()
+	return nil
+}
+
+func (s *scan) note(text string) { s.summary.Notes = append(s.summary.Notes, text) }
+
+func (s *scan) gap(what string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.summary.Gaps = append(s.summary.Gaps, Gap{what, err.Error()})
+}
+
+// batch is a page on its way to the judges.
+type batch struct {
+	job
+	items    [][]byte
+	progress Progress
+}
+
+func (s *scan) fetch(ctx context.Context, jobs []job, batches chan<- batch) error {
+	for i, j := range jobs {
+		progress := Progress{List: i, Lists: len(jobs), What: j.source.String()}
+		err := s.client.pages(ctx, j.source, func(p page) error {
+			progress.Done += len(p.items)
+			progress.Total = progress.Done + p.remaining
+			select {
+			case batches <- batch{j, p.items, progress}:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		})
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case apierrors.IsUnauthorized(err): // every other list would fail too
+			return fmt.Errorf("cannot list %s: %w", j.source, err)
+		case err != nil && progress.Done > 0:
+			s.gap(fmt.Sprintf("%s, after the first %d", j.source, progress.Done), err)
+		case err != nil:
+			s.gap(j.source.String(), err)
+		}
+	}
+	return nil
+}
+
+func (s *scan) evaluate(ctx context.Context, batches <-chan batch) error {
+	judges := make([]*judge, runtime.GOMAXPROCS(0))
+	for i := range judges {
+		judges[i] = s.newJudge()
+	}
+	for b := range batches {
+		verdicts := make([]verdict, len(b.items))
+		var next atomic.Int64
+		var workers errgroup.Group
+		for _, j := range judges {
+			workers.Go(func() (err error) {
+				for i := int(next.Add(1)) - 1; i < len(verdicts) && err == nil && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+					verdicts[i], err = j.judge(ctx, b.job, b.items[i])
+				}
+				return err
+			})
+		}
+		if err := workers.Wait(); err != nil {
+			s.gap("a page of "+b.source.String(), err)
+		}
+		if err := s.report(ctx, verdicts); err != nil {
+			return err
+		}
+		s.Progress(b.progress)
+	}
+	return nil
+}
+
+func (s *scan) report(ctx context.Context, verdicts []verdict) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, v := range verdicts {
+		if v.scanned {
+			s.summary.Objects++
+		}
+		s.count(v.findings)
+		for _, f := range v.findings {
+			if err := s.Found(f); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
