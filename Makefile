@@ -1,4 +1,6 @@
-IMAGE ?= localhost/dragnet:dev
+IMAGE     ?= localhost/dragnet:dev
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 WIRE           := go run github.com/google/wire/cmd/wire@v0.7.0
@@ -17,7 +19,7 @@ GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 endif
 
 .DEFAULT_GOAL := build
-.PHONY: build test demo bench generate lint image
+.PHONY: build test demo bench generate lint image release
 
 build:
 	go build -o bin/dragnet .
@@ -45,6 +47,21 @@ lint:
 
 image:
 	docker build --tag '$(IMAGE)' .
+
+release:
+	rm -rf dist
+	$(MAKE) $(addprefix archive-,$(PLATFORMS))
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) dragnet-* >SHA256SUMS
+
+archive-%: NAME = dragnet-$(VERSION)-$*
+archive-%:
+	mkdir -p dist/$(NAME)/config
+	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -trimpath -tags timetzdata \
+		-ldflags '-s -w -X dragnet/app/cli.version=$(VERSION)' -o dist/$(NAME)/ .
+	cp -R README.md CHANGELOG.md docs samples dist/$(NAME)
+	cp -R $(filter-out %.go,$(wildcard config/*)) dist/$(NAME)/config
+	cd dist && $(if $(filter windows-%,$*),zip -qr $(NAME).zip,tar -czf $(NAME).tar.gz) $(NAME)
+	rm -r dist/$(NAME)
 
 $(TOOLS)/kubernetes-helm-%/bin/helm:
 	micromamba create --yes --quiet --prefix '$(TOOLS)/kubernetes-helm-$*' --channel conda-forge kubernetes-helm=$*

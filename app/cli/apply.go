@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,15 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dragnet/app/krm"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 )
 
+type applyOptions struct {
+	inputs
+	output, log string
+}
+
 func newApplyCommand() *cobra.Command {
-	var (
-		in     inputs
-		output string
-	)
+	var o applyOptions
 	cmd := &cobra.Command{
 		Use:   "apply -r RULES [FILE|DIR|-]...",
 		Short: "Print manifests as the rules patch them, without a cluster",
@@ -28,33 +30,48 @@ Manifests and rules are YAML or JSON, in files, folders or standard input (-, wh
 is the default for manifests). What no rule changes comes out as it went in.
 
 Rejections and warnings go to standard error. If any object is rejected, no manifest
-is printed and the exit code is 1. Bad input exits with 2.`,
+is printed and the exit code is 1. Bad input exits with 2.
+
+It also serves as a Helm post-renderer and, given a ResourceList, as a kustomize function.`,
 		Example: `  dragnet apply -r rules/ deployment.yaml
   dragnet apply -r rules/ -o diff manifests/
   helm template shop ./chart | dragnet apply -r rules/ -n shop | kubectl apply -n shop -f -`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			format, known := formats[output]
-			if !known && output != "" {
-				return fmt.Errorf("--output: %q is not one of %s", output, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
-			}
-			batch, files, err := in.load(cmd, paths)
-			if err == nil {
-				if !known {
-					format = asGiven(files)
-				}
-				err = apply(cmd, batch, manifest.Documents(files), format)
-			}
-			if errors.Is(err, context.Canceled) {
-				return failed(errors.New("interrupted"))
-			}
-			return err
+			return withLog(cmd, o.log, func() error { return o.run(cmd, paths) })
 		},
 	}
-	in.addFlags(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "what to print: yaml, json, patch or diff (default: the manifests in their own format)")
-	// This fails only if the flag does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(slices.Sorted(maps.Keys(formats)), cobra.ShellCompDirectiveNoFileComp))
+	o.addFlags(cmd)
+	cmd.Flags().StringVarP(&o.output, "output", "o", "", "what to print: yaml, json, patch or diff (default: the manifests in their own format)")
+	completeFlag(cmd, "output", slices.Sorted(maps.Keys(formats))...)
+	cmd.Flags().StringVar(&o.log, "log", "", "also append rejections, warnings and errors to this `file`; Helm 4 hides a post-renderer's standard error")
 	return cmd
+}
+
+func (o *applyOptions) run(cmd *cobra.Command, paths []string) error {
+	format, known := formats[o.output]
+	if !known && o.output != "" {
+		return fmt.Errorf("--output: %q is not one of %s", o.output, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
+	}
+	if len(o.rules) == 0 && len(paths) == 0 && o.output == "" {
+		files, err := readPipe(cmd)
+		if list := krm.Find(files); list != nil && err == nil {
+			return o.runFunction(cmd, list)
+		}
+	}
+	batch, files, err := o.load(cmd, paths)
+	if err != nil {
+		return err
+	}
+	if list := krm.Find(files); list != nil && o.output == "" {
+		if list.HasRules() {
+			return errors.New("rules are given both with -r and in the functionConfig: keep one of the two")
+		}
+		return applyToList(cmd, batch, list)
+	}
+	if !known {
+		format = asGiven(files)
+	}
+	return apply(cmd, batch, manifest.Documents(files), format)
 }
 
 // report is what there is to say about the objects of one document.
@@ -92,18 +109,24 @@ func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Docume
 		return err
 	}
 
+	rejection := printReports(cmd, reports...)
+	// Printing the other objects would deploy half of an application, and under
+	// kubectl apply --prune it would delete the stored versions of the rejected ones.
+	if rejection == nil || format.isReport {
+		if err := format.print(cmd.OutOrStdout(), parts); err != nil {
+			return failed(err)
+		}
+	}
+	return rejection
+}
+
+// printReports returns an error if an object was rejected.
+func printReports(cmd *cobra.Command, reports ...report) error {
 	objects, rejected := 0, 0
 	for _, r := range reports {
 		objects, rejected = objects+r.objects, rejected+r.rejected
 		for _, line := range r.lines {
 			printLine(cmd.ErrOrStderr(), line)
-		}
-	}
-	// Printing the other objects would deploy half of an application, and under
-	// kubectl apply --prune it would delete the stored versions of the rejected ones.
-	if rejected == 0 || format.isReport {
-		if err := format.print(cmd.OutOrStdout(), parts); err != nil {
-			return failed(err)
 		}
 	}
 	if rejected > 0 {

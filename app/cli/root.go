@@ -52,13 +52,15 @@ func newRootCommand() *cobra.Command {
 
 		SuggestionsMinimumDistance: 2,
 		Args:                       unknownCommand,
-		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:                       withoutCommand,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	root.AddCommand(newApplyCommand(), newManifestsCommand(), newServeCommand(), newUninstallCommand())
 	root.AddCommand(newTestCommand(), newExplainCommand())
+	root.AddCommand(newScanCommand())
+	addVersion(root)
 	return root
 }
 

@@ -37,21 +37,36 @@ func Binaries(ctx context.Context) (string, error) {
 		"use", kubernetesVersion+".x", "--bin-dir", filepath.Join(cache, "envtest"), "--print", "path"))
 }
 
-// Helm returns the path of helm: conda-forge's if micromamba is on the PATH, else one built from source.
+// Helm returns the path of helm 4.
 func Helm(ctx context.Context) (string, error) {
+	return program(ctx, "helm", "kubernetes-helm", helmVersion, helmModule)
+}
+
+// Helm3 returns the path of helm 3.
+func Helm3(ctx context.Context) (string, error) {
+	return program(ctx, "helm", "kubernetes-helm", "3.19.0", "helm.sh/helm/v3/cmd/helm@v3.19.0")
+}
+
+// Kustomize returns the path of kustomize.
+func Kustomize(ctx context.Context) (string, error) {
+	return program(ctx, "kustomize", "kustomize", "5.8.1", "sigs.k8s.io/kustomize/kustomize/v5@v5.8.1")
+}
+
+// program returns the path of conda-forge's build if micromamba is on the PATH, else of one built from module.
+func program(ctx context.Context, name, condaPackage, version, module string) (string, error) {
 	cache, conda, err := downloads()
 	if err != nil {
 		return "", err
 	}
-	prefix := filepath.Join(cache, "kubernetes-helm-"+helmVersion)
-	helm := filepath.Join(prefix, "bin", "helm")
-	if conda || exists(helm) {
-		return helm, installFromConda(ctx, prefix, "kubernetes-helm="+helmVersion)
+	prefix := filepath.Join(cache, condaPackage+"-"+version)
+	path := filepath.Join(prefix, "bin", name)
+	if conda || exists(path) {
+		return path, installFromConda(ctx, prefix, condaPackage+"="+version)
 	}
-	install := exec.CommandContext(ctx, "go", "install", helmModule)
-	install.Env = append(os.Environ(), "GOBIN="+filepath.Dir(helm))
+	install := exec.CommandContext(ctx, "go", "install", module)
+	install.Env = append(os.Environ(), "GOBIN="+filepath.Dir(path))
 	_, err = Output(install)
-	return helm, err
+	return path, err
 }
 
 // downloads returns the directory for fetched programs, and whether conda-forge can supply them.

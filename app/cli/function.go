@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"dragnet/api/v1beta1"
+	"dragnet/app/krm"
+	"dragnet/app/manifest"
+	"dragnet/app/offline"
+)
+
+// withoutCommand is how kustomize runs a function: no arguments, and a ResourceList on standard input.
+func withoutCommand(root *cobra.Command, _ []string) error {
+	files, err := readPipe(root)
+	if err != nil {
+		return err
+	}
+	if list := krm.Find(files); list != nil {
+		o := applyOptions{inputs: inputs{namespace: "default", systemNamespace: v1beta1.DefaultSystemNamespace}}
+		return o.runFunction(root, list)
+	}
+	var errs []error
+	for _, document := range manifest.Documents(files) {
+		if parsed, err := document.Parse(); err != nil {
+			errs = append(errs, err)
+		} else if parsed.Value != nil {
+			return fmt.Errorf("with no command, standard input must be a ResourceList; for manifests, see %q", "dragnet apply --help")
+		}
+	}
+	if errs != nil {
+		return errors.Join(errs...)
+	}
+	return root.Help()
+}
+
+// readPipe reads standard input, unless that is a terminal or another device.
+func readPipe(cmd *cobra.Command) ([]*manifest.File, error) {
+	if file, ok := cmd.InOrStdin().(*os.File); ok {
+		if info, err := file.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+			return nil, nil
+		}
+	}
+	return read(cmd.Context(), []string{manifest.Stdin}, cmd.InOrStdin())
+}
+
+// runFunction takes the rules from the functionConfig.
+func (o *applyOptions) runFunction(cmd *cobra.Command, list *krm.List) error {
+	config, err := list.Config()
+	if err != nil {
+		return err
+	}
+	if o.rules = config.Rules; config.ModRule != nil {
+		o.rules = []string{manifest.Stdin}
+		cmd.SetIn(bytes.NewReader(config.ModRule.JSON()))
+	}
+	if !cmd.Flags().Changed("namespace") {
+		o.namespace = cmp.Or(list.Namespace(), o.namespace)
+	}
+	o.namespace, o.systemNamespace = cmp.Or(config.Namespace, o.namespace), cmp.Or(config.SystemNamespace, o.systemNamespace)
+	o.request.objects = slices.Concat(o.request.objects, config.Objects)
+	if err := o.check(nil); err != nil {
+		return fmt.Errorf("functionConfig: %w", err)
+	}
+	rules, err := o.loadRules(cmd)
+	batch := offline.Batch{Namespace: o.namespace}
+	if err = errors.Join(err, o.request.fill(cmd, &batch)); err != nil {
+		return err
+	}
+	batch.Rules = rules.Snapshot()
+	return applyToList(cmd, batch, list)
+}
+
+// applyToList also prints the results on standard error, as kustomize shows nothing else.
+func applyToList(cmd *cobra.Command, batch offline.Batch, list *krm.List) error {
+	output, verdicts, err := list.Apply(cmd.Context(), batch)
+	if err != nil {
+		return err
+	}
+	rejection := printReports(cmd, reportOn(verdicts))
+	_, err = cmd.OutOrStdout().Write(output)
+	return cmp.Or(failed(err), rejection)
+}

@@ -1,0 +1,100 @@
+// Package krm translates between the ResourceList of a KRM function, as kustomize runs it, and an offline.Batch.
+package krm
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"dragnet/app/manifest"
+	"dragnet/app/offline"
+	"dragnet/core/doc"
+)
+
+const listKind = "ResourceList"
+
+// List is the input of a function.
+type List struct{ parsed *manifest.Parsed }
+
+// Find returns the ResourceList that is all of files, or nil.
+func Find(files []*manifest.File) *List {
+	if len(files) != 1 {
+		return nil
+	}
+	documents := files[0].Documents
+	if !slices.ContainsFunc(documents, func(d *manifest.Document) bool { return bytes.Contains(d.Text, []byte(listKind)) }) {
+		return nil // ordinary manifests are not parsed twice
+	}
+	var list *List
+	for _, document := range documents {
+		switch parsed, err := document.Parse(); {
+		case err == nil && parsed.Value == nil:
+		case err == nil && list == nil && isList(parsed.Value):
+			list = &List{parsed}
+		default:
+			return nil
+		}
+	}
+	return list
+}
+
+func isList(v *doc.Value) bool {
+	return v.Get("kind").Text() == listKind && strings.HasPrefix(v.Get("apiVersion").Text(), "config.kubernetes.io/") && v.Get("items") != nil
+}
+
+// isLocal is true of an item that only configures the build, and is never deployed.
+func isLocal(item *doc.Value) bool {
+	local := item.Get("metadata", "annotations", "config.kubernetes.io/local-config")
+	return local != nil && local.Text() != "false"
+}
+
+// Namespace returns the one namespace that the items name, or "" if they name none or several.
+func (l *List) Namespace() (only string) {
+	for _, object := range l.parsed.Objects {
+		switch namespace := object.Value.Get("metadata", "namespace").Text(); {
+		case namespace == "" || isLocal(object.Value):
+		case only != "" && only != namespace:
+			return ""
+		default:
+			only = namespace
+		}
+	}
+	return only
+}
+
+// Apply returns the function's output, and the verdicts on the items that are to be deployed. The
+// output has a result for each rejection and warning. If there is a rejection, its items are unchanged.
+func (l *List) Apply(ctx context.Context, batch offline.Batch) (output []byte, deployed []offline.Verdict, err error) {
+	err = batch.Run(ctx, []*manifest.Document{l.parsed.Document}, func(_ int, parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
+		items, results, rejected := make([]*doc.Value, len(verdicts)), slices.Clone(parsed.Value.Get("results").Members()), false
+		for i, v := range verdicts {
+			if items[i] = v.Object.Value; isLocal(items[i]) {
+				continue
+			}
+			items[i], deployed, rejected = v.Patched, append(deployed, v), rejected || len(v.Result.Rejections) > 0
+			results = appendResults(results, v.Object.Value, "warning", v.Result.Warnings)
+			results = appendResults(results, v.Object.Value, "error", v.Result.Rejections)
+		}
+		value := parsed.Value
+		if !rejected {
+			value = parsed.With(items)
+		}
+		if len(results) > 0 {
+			value = value.With("results", doc.ListOf(results))
+		}
+		output, err = parsed.Rewrite(value)
+		return err
+	})
+	return output, deployed, err
+}
+
+func appendResults(results []doc.Member, object *doc.Value, severity string, messages []string) []doc.Member {
+	for _, message := range messages {
+		reference := doc.NewObject().With("apiVersion", object.Get("apiVersion")).With("kind", object.Get("kind")).
+			With("name", object.Get("metadata", "name")).With("namespace", object.Get("metadata", "namespace"))
+		results = append(results, doc.Member{Value: doc.NewObject().
+			With("message", doc.NewString(message)).With("severity", doc.NewString(severity)).With("resourceRef", reference)})
+	}
+	return results
+}
