@@ -59,7 +59,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(newApplyCommand(), newManifestsCommand(), newServeCommand(), newUninstallCommand())
 	root.AddCommand(newTestCommand(), newExplainCommand())
-	root.AddCommand(newScanCommand())
+	root.AddCommand(newLintCommand(), newScanCommand())
 	addVersion(root)
 	return root
 }

@@ -156,15 +156,21 @@ func (p *Parsed) With(objects []*doc.Value) *doc.Value {
 }
 
 func (p *Parsed) place(field string) Place {
-	at, node := p.tree(), p.tree()
+	at, _, _ := p.find(field)
+	return Place{p.File.Name, p.Line + at.Line - 1, at.Column}
+}
+
+// find returns the nodes that name and hold a field or, with false, the nearest of its parents.
+func (p *Parsed) find(field string) (at, node *yaml.Node, found bool) {
+	at, node = p.tree(), p.tree()
 	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
 		name, value := child(node, step)
 		if value == nil {
-			break
+			return at, node, false
 		}
 		at, node = name, value
 	}
-	return Place{p.File.Name, p.Line + at.Line - 1, at.Column}
+	return at, node, true
 }
 
 // child returns the node that names a key or index of parent, and the node of its value.

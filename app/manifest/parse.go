@@ -26,7 +26,8 @@ type Parsed struct {
 	Value   *doc.Value // nil if the document is empty
 	Objects []*Object  // the document's one object, or the items of its List
 
-	root *yaml.Node // may be nil: see tree
+	root  *yaml.Node // may be nil: see tree
+	lines *source    // nil until Point needs it
 }
 
 // Parse reads the document. An error is an *Error, or joins several.

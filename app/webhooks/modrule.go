@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
+	"unicode"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,14 +17,18 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
+	"dragnet/core/lint"
 )
+
+// Once warnings exceed 4,096 characters together, the API server cuts each of them to 256.
+const maxWarnings, maxWarningLength = 10, 600
 
 // ModRulePath is where ModRuleValidator is served.
 const ModRulePath = "/validate-modrule"
 
 // ModRuleValidator refuses a ModRule that does not compile or that uses a right which its author lacks,
-// with every error and its field path. The registration sends it only the requests that bring
-// a new spec, and its own probes.
+// with every error and its field path, and warns of its likely mistakes. The registration sends it only
+// the requests that bring a new spec, and its own probes.
 func ModRuleValidator(settings registration.Settings, authors Authors) http.Handler {
 	return &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
 		switch {
@@ -52,5 +58,25 @@ func validateModRule(ctx context.Context, request admission.Request, systemNames
 		invalid := apierrors.NewInvalid(v1beta1.GroupVersion.WithKind(v1beta1.Kind).GroupKind(), stored.Name, errs)
 		return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &invalid.ErrStatus}}
 	}
-	return admission.Allowed("")
+	findings := lint.Without(lint.Among(compiled, authors.Rules.Snapshot()), stored.Annotations[lint.IgnoreAnnotation])
+	return admission.Allowed("").WithWarnings(warnings(compiled.ID(), findings)...)
+}
+
+// warnings names the rule in each line, as kubectl does not when it applies several.
+func warnings(id string, findings []lint.Finding) (lines []string) {
+	for i, f := range findings {
+		if i == maxWarnings {
+			return append(lines, fmt.Sprintf("ModRule %s: and %d more; dragnet lint lists them", id, len(findings)-i))
+		}
+		// The API server drops a warning that holds a control character.
+		lines = append(lines, strings.Map(graphic, fmt.Sprintf("ModRule %s: %.*s", id, maxWarningLength, f)))
+	}
+	return lines
+}
+
+func graphic(r rune) rune {
+	if unicode.IsGraphic(r) {
+		return r
+	}
+	return unicode.ReplacementChar
 }

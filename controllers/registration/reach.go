@@ -5,7 +5,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"dragnet/api/v1beta1"
 	"dragnet/controllers/catalog"
 	"dragnet/core/rule"
 )
@@ -46,7 +45,7 @@ func reachOf(r *rule.Rule, apis []catalog.API) *reach {
 		if len(heard) < count {
 			t.versions = strings.Join(heard, ",")
 		}
-		if neverSent(t.API) {
+		if rule.NeverSent(t.Group) || t.ReadOnly {
 			found.unsent = true
 		} else {
 			found.targets = append(found.targets, t)
@@ -54,13 +53,4 @@ func reachOf(r *rule.Rule, apis []catalog.API) *reach {
 	}
 	found.unserved = sets.List(r.Names().Difference(served))
 	return found
-}
-
-// neverSent is true of what the API server shows to no webhook, and of what no rule applies to.
-func neverSent(api catalog.API) bool {
-	switch api.Group {
-	case "admissionregistration.k8s.io", "authentication.k8s.io", "authorization.k8s.io", v1beta1.GroupVersion.Group:
-		return true
-	}
-	return api.ReadOnly
 }

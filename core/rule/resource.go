@@ -3,6 +3,8 @@ package rule
 import (
 	"regexp"
 	"strings"
+
+	"dragnet/api/v1beta1"
 )
 
 // Resource is what a request is addressed to, such as apps, deployments, scale.
@@ -23,6 +25,15 @@ const (
 // run on CREATE judge them too, although they are updates.
 func (r Resource) AddsToPod() bool {
 	return r.Group == "" && r.Name == "pods" && (r.Subresource == EphemeralContainers || r.Subresource == Resize)
+}
+
+// NeverSent reports whether the API server shows the resources of a group to no webhook, or no rule applies to them.
+func NeverSent(group string) bool {
+	switch group {
+	case "admissionregistration.k8s.io", "authentication.k8s.io", "authorization.k8s.io", v1beta1.GroupVersion.Group:
+		return true
+	}
+	return false
 }
 
 const rbac = "rbac.authorization.k8s.io"

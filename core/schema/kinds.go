@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"iter"
 	"sync"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
@@ -26,6 +27,17 @@ import (
 )
 
 type kindKey struct{ apiVersion, kind string }
+
+// BuiltIn yields the apiVersion and name of each kind of which IsBuiltIn is true, in no order.
+func BuiltIn() iter.Seq2[string, string] {
+	return func(yield func(apiVersion, kind string) bool) {
+		for key := range kinds() {
+			if !yield(key.apiVersion, key.kind) {
+				return
+			}
+		}
+	}
+}
 
 // kinds describes each generally available kind when it is first asked for.
 var kinds = sync.OnceValue(func() map[kindKey]func() *Type {

@@ -42,6 +42,8 @@ type Type struct {
 	mergeKey string
 	// oneOf says that the items of a list have one field besides their key.
 	oneOf bool
+	// required lists the fields of a struct that are written even when they are empty.
+	required []string
 }
 
 // Form returns what JSON the field accepts.
@@ -99,6 +101,9 @@ func (t *Type) Fields() []string {
 	return slices.Sorted(maps.Keys(t.fields))
 }
 
+// Requires reports whether a struct always has a field.
+func (t *Type) Requires(key string) bool { return t != nil && slices.Contains(t.required, key) }
+
 // For describes a Go type by its JSON tags.
 func For(goType reflect.Type) *Type { return describe(goType, map[reflect.Type]*Type{}) }
 
@@ -139,7 +144,7 @@ func describe(goType reflect.Type, seen map[reflect.Type]*Type) *Type {
 
 func addFields(t *Type, goType reflect.Type, seen map[reflect.Type]*Type) {
 	for field := range goType.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" && field.Anonymous {
 			addFields(t, field.Type, seen)
 		} else if name != "" && name != "-" {
@@ -149,7 +154,9 @@ func addFields(t *Type, goType reflect.Type, seen map[reflect.Type]*Type) {
 				// Kubernetes marks volumes and the like so that a patch drops the fields it leaves out.
 				child.oneOf = strings.Contains(field.Tag.Get("patchStrategy"), "retainKeys")
 			}
-			t.fields[name] = child
+			if t.fields[name] = child; options == "" && field.Type.Kind() != reflect.Pointer {
+				t.required = append(t.required, name)
+			}
 		}
 	}
 }

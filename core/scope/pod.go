@@ -31,8 +31,14 @@ var (
 
 // TemplatePath returns the keys that lead to the pod template of an object, and whether it has one.
 func TemplatePath(object *doc.Value) ([]string, bool) {
-	path, ok := templates[[2]string{object.Get("apiVersion").Text(), object.Get("kind").Text()}]
-	return slices.Clip(path), ok && object.Get(path...).Kind() == doc.Object
+	path, ok := TemplateOf(object.Get("apiVersion").Text(), object.Get("kind").Text())
+	return path, ok && object.Get(path...).Kind() == doc.Object
+}
+
+// TemplateOf is TemplatePath for a kind.
+func TemplateOf(apiVersion, kind string) ([]string, bool) {
+	path, ok := templates[[2]string{apiVersion, kind}]
+	return slices.Clip(path), ok
 }
 
 // ContainerPlace returns where item i of Containers is in a pod spec, or "".

@@ -29,7 +29,8 @@ type pathBuilder struct {
 	outerItem bool
 }
 
-func (b *pathBuilder) key(key string) {
+func (b *pathBuilder) key(key string, at token) {
+	b.path.addKey(key, at)
 	if b.keys = append(b.keys, strconv.Quote(key)); b.shape.plain {
 		b.lead = append(b.lead, key)
 	}
@@ -61,6 +62,7 @@ func (b *pathBuilder) branch(lowered string, captures int) {
 }
 
 func (b *pathBuilder) descend(key ...string) {
+	b.path.add(Anywhere)
 	b.branch("("+call(fnDescend, append([]string{"@"}, key...)...)+")[*]", 0)
 	b.shape.descends, b.shape.reorders = true, true
 	b.keys = key
@@ -69,9 +71,9 @@ func (b *pathBuilder) descend(key ...string) {
 // path reads the steps after first, which is $, @ or a bare name with its key.
 func (p *parser) path(first token, root string, keys ...string) term {
 	b, eachReads := &pathBuilder{root: root}, len(p.eachReads)
-	b.shape.plain = true
+	b.shape.plain, b.path = true, p.outline.begin(first)
 	for _, key := range keys {
-		b.key(key)
+		b.key(key, first)
 	}
 	for p.step(b, first) {
 		if b.shape.captures > maxNesting {
@@ -111,8 +113,9 @@ func (p *parser) step(b *pathBuilder, first token) bool {
 	case p.accept("."):
 		switch key := p.next(); {
 		case key.kind == scanner.Ident:
-			b.key(key.text)
+			b.key(key.text, key)
 		case key.is("*"):
+			b.path.add(Each)
 			b.branch("[*]", 1)
 		default:
 			p.fail(key, "expected a key or * after the dot, found %s", key)
@@ -143,38 +146,47 @@ func (p *parser) bracket(b *pathBuilder, prefix string, descending bool) {
 		// Here, as in params[@.name], @ is the item of the enclosing filter or forEach. jsonpath would
 		// take it for the container, which only serves length(@).
 		b.keys, b.shape.plain, b.outerItem = append(b.keys, p.expression().lowered), false, true
+		b.path.add(Computed)
 		return
 	}
 	p.inside++
 	defer func() { p.inside-- }()
+	defer p.outline.leave(p.outline.enter(b.path, p.peek().is("?")))
 	if p.accept("*") {
+		b.path.add(Each)
 		b.branch("[*]", 1)
 		return
 	}
 	if start := p.at; p.accept("?") {
 		test := p.expression()
+		b.path.add(Filtered)
 		b.branch("[? "+call(fnHolds, strconv.Itoa(tokenSteps*(p.at-start)), test.lowered)+"]", 1)
 		b.conditions = append(b.conditions, lifted(prefix, implied([]term{test}, nil))...)
 		return
 	}
-	key := term{lowered: "0"}
+	key, at := term{lowered: "0"}, p.peek()
 	if !p.peek().is(":") {
 		key = p.expression()
 	}
 	switch {
 	case p.peek().is(":"):
+		b.path.add(Each)
 		p.slice(b, key)
 	case p.peek().is(",") || descending:
 		keys := []string{call(fnKey, key.lowered)}
-		for p.accept(",") {
-			keys = append(keys, call(fnKey, p.expression().lowered))
+		b.path.add(Named)
+		for b.path.addToUnion(key.literal, at); p.accept(","); b.path.addToUnion(key.literal, at) {
+			at = p.peek()
+			key = p.expression()
+			keys = append(keys, call(fnKey, key.lowered))
 		}
 		b.branch("["+strings.Join(keys, ", ")+"]", 1)
 		b.shape.reorders = true
 	case key.literal.IsSet() && !key.literal.IsContainer():
-		b.key(key.literal.Text())
+		b.key(key.literal.Text(), at)
 	default:
 		// In a computed key, @ is the container, so the run of keys before it ends.
+		b.path.add(Computed)
 		b.flush()
 		b.keys, b.shape.plain = []string{key.lowered}, false
 	}

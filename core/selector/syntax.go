@@ -52,6 +52,8 @@ type term struct {
 	literal *doc.Value
 	// conditions must hold for the term to be true or to have a result.
 	conditions []Condition
+	// path is set, in an outline, for a path or a test of one.
+	path *Path
 }
 
 // parser checks a select and lowers it to text that gval and jsonpath read as it is meant. On their
@@ -69,6 +71,7 @@ type parser struct {
 	reads, itemReads [][]string
 	eachReads        [][]string
 	err              *SyntaxError
+	outline          *outliner
 }
 
 func lower(source string) (string, facts, error) {
@@ -208,7 +211,9 @@ func (p *parser) operand() term {
 		defer p.nested()()
 		operand := p.operand()
 		signed := term{lowered: call(prefixes[t.text], operand.lowered)}
-		if t.is("-") && operand.literal.Kind() == doc.Number {
+		if t.is("!") {
+			signed.path = operand.path.negated()
+		} else if t.is("-") && operand.literal.Kind() == doc.Number {
 			signed.literal, _ = number("-" + operand.literal.Text())
 		}
 		return signed
@@ -228,11 +233,12 @@ func (p *parser) name(t token) term {
 	case known:
 		p.expect("(")
 		var args []string
-		p.separated(")", func() { args = append(args, p.expression().lowered) })
+		var last term
+		p.separated(")", func() { last = p.expression(); args = append(args, last.lowered) })
 		if len(args) != max(f.arity, 1) {
 			p.fail(t, "%s takes %s, not %d", t.text, [...]string{"one argument", "one argument", "two arguments"}[f.arity], len(args))
 		}
-		return term{lowered: call(t.text, args...)}
+		return term{lowered: call(t.text, args...), path: last.path.tested(presenceTests[t.text])}
 	case p.peek().is("("):
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return name[0] == '_' })
 		p.fail(t, "unknown function %s; there are %s", t, strings.Join(names, ", "))

@@ -1,0 +1,55 @@
+package lint
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Invalid is the Check of the errors for which a rule is refused.
+const Invalid = "invalid"
+
+var (
+	// position is how selects, templates and CEL begin their errors.
+	position = regexp.MustCompile(`^(?:line (\d+)(?:, column (\d+))?|column (\d+)): `)
+	// culprit is how other errors quote what is wrong.
+	culprit = regexp.MustCompile("(?:function|template|reference|before it, not) \"([^\"]+)\"|error parsing regexp: [^`]*`(.+)`$|^(#\\d+) |^(@) stands|^(~) must|^(\\{\\{.*\\}\\}): ")
+)
+
+// Errors turns the errors of compiling a rule into findings.
+func Errors(errs field.ErrorList) []Finding {
+	findings := make([]Finding, len(errs))
+	for i, err := range errs {
+		f := Finding{Check: Invalid, Severity: Error, Field: err.Field, Message: err.Detail}
+		f.Mark.OnKey = err.Type == field.ErrorTypeForbidden
+		if err.Detail == "" || err.Type == field.ErrorTypeNotSupported || err.Type == field.ErrorTypeRequired {
+			f.Message = err.ErrorBody()
+		}
+		source, known := err.BadValue.(string)
+		if found := position.FindStringSubmatch(f.Message); found != nil && known {
+			line, _ := strconv.Atoi(found[1])
+			column, _ := strconv.Atoi(found[2] + found[3])
+			f.Mark.Offset, f.Message = offsetOf(source, line, column), f.Message[len(found[0]):]
+		} else if found := culprit.FindStringSubmatch(f.Message); found != nil {
+			f.Mark.Text = strings.Join(found[1:], "")
+		}
+		findings[i] = f
+	}
+	return findings
+}
+
+// offsetOf counts lines and characters from 1.
+func offsetOf(source string, line, column int) int {
+	start := 0
+	for ; line > 1; line-- {
+		start += strings.IndexByte(source[start:], '\n') + 1
+	}
+	for offset := range source[start:] {
+		if column--; column <= 0 {
+			return start + offset
+		}
+	}
+	return len(source)
+}

@@ -1,0 +1,159 @@
+// Package lint finds the likely mistakes in rules that compile.
+//
+// Each check has a file of its own, and fixtures in testdata. A false alarm is worse than silence, so
+// a check says nothing where it cannot tell.
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"dragnet/core/rule"
+	"dragnet/core/store"
+)
+
+// IgnoreAnnotation, on a ModRule, lists with commas the checks whose warnings are not wanted.
+const IgnoreAnnotation = "lint.kubemod.io/ignore"
+
+// maxFindings keeps the report on a huge rule readable, and quick to make.
+const maxFindings = 100
+
+// Severity tells a rule that is refused from one that is suspect.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one mistake in a rule.
+type Finding struct {
+	// Check is the ID of a check, or Invalid.
+	Check    string   `json:"check"`
+	Severity Severity `json:"severity"`
+	// Field is a path such as spec.match[0].select.
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+	Mark    Mark   `json:"-"`
+}
+
+// Mark is a place within a field: the first Text from the byte Offset of its value on.
+type Mark struct {
+	Offset int
+	Text   string
+	// OnKey says that it is the field's name that is wrong.
+	OnKey bool
+}
+
+// String returns the finding as one line.
+func (f Finding) String() string {
+	text := f.Field + ": " + f.Message
+	if f.Hint != "" {
+		text += "; " + f.Hint
+	}
+	return text + " [" + f.Check + "]"
+}
+
+// Check looks for one kind of mistake.
+type Check struct {
+	// ID never changes: people name it in IgnoreAnnotation, and code scanning tracks alerts by it.
+	ID      string
+	Summary string
+	// Hint is the remedy, unless a finding knows a better one.
+	Hint string
+	run  func(*pass)
+}
+
+// Checks returns every check.
+func Checks() []Check {
+	return []Check{
+		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
+		unanchoredNamespace, ignoredNamespaceRegex, sameTier, unseenKind, misspeltKind,
+	}
+}
+
+// Rules returns the warnings for each of some rules, which are taken to be installed together.
+func Rules(rules []*rule.Rule, systemNamespace string) [][]Finding {
+	l := newLinter(systemNamespace)
+	subjects := make([]*subject, len(rules))
+	for i, r := range rules {
+		subjects[i] = l.add(r)
+	}
+	findings := make([][]Finding, len(rules))
+	for i, s := range subjects {
+		findings[i] = s.check(Checks()...)
+	}
+	return findings
+}
+
+// Among returns the warnings for a rule that is about to join others, or to replace one of them. They
+// include the installed rules that would depend on it.
+func Among(r *rule.Rule, installed *store.Snapshot) []Finding {
+	l := newLinter(installed.SystemNamespace())
+	s := l.add(r)
+	var others []*subject
+	for _, other := range s.neighbours(installed) {
+		others = append(others, l.add(other))
+	}
+	return append(s.check(Checks()...), s.dependants(others)...)
+}
+
+// Without drops the warnings that ignored, the value of IgnoreAnnotation, names.
+func Without(findings []Finding, ignored string) []Finding {
+	ids := strings.Fields(strings.ReplaceAll(ignored, ",", " "))
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Severity == Warning && slices.Contains(ids, f.Check) })
+}
+
+// linter holds what the rules of one run share.
+type linter struct {
+	systemNamespace string
+	reaches         map[string]*reach // by rule.ReachKey
+	writers         writers
+}
+
+func newLinter(systemNamespace string) *linter {
+	return &linter{systemNamespace: systemNamespace, reaches: map[string]*reach{}, writers: writers{}}
+}
+
+func (l *linter) add(r *rule.Rule) *subject {
+	s := newSubject(r, l)
+	l.writers.add(s)
+	return s
+}
+
+// pass is one check at work on one rule.
+type pass struct {
+	*subject
+	check    Check
+	findings []Finding
+}
+
+func (s *subject) check(checks ...Check) []Finding {
+	p := &pass{subject: s}
+	for _, p.check = range checks {
+		p.check.run(p)
+	}
+	return p.findings
+}
+
+// site is a place in a rule.
+type site struct {
+	field string
+	mark  Mark
+}
+
+func (p *pass) full() bool { return len(p.findings) >= maxFindings }
+
+// warn reports a place once. An empty hint stands for the check's own.
+func (p *pass) warn(at site, hint, format string, args ...any) {
+	if p.full() || slices.ContainsFunc(p.findings, func(f Finding) bool { return f.Check == p.check.ID && at == site{f.Field, f.Mark} }) {
+		return
+	}
+	if hint == "" {
+		hint = p.check.Hint
+	}
+	p.findings = append(p.findings, Finding{p.check.ID, Warning, at.field, fmt.Sprintf(format, args...), hint, at.mark})
+}

@@ -1,0 +1,104 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"dragnet/core/rule"
+	"dragnet/core/schema"
+)
+
+// kind is a kind in one version.
+type kind struct {
+	apiVersion, name string
+	resource         rule.Resource
+}
+
+func newKind(apiVersion, name string) *kind {
+	group := runtimeschema.FromAPIVersionAndKind(apiVersion, name).Group
+	return &kind{apiVersion, name, rule.Resource{Group: group, Name: rule.Plural(name)}}
+}
+
+func (k *kind) schema() *schema.Type { return schema.Of(k.apiVersion, k.name) }
+
+// custom stands for every kind that is not built in.
+var custom = &kind{name: "a custom resource"}
+
+// builtIn holds the kinds that a request can carry, by name. Pod comes first, as messages name the first kind that fits.
+var builtIn = sync.OnceValue(func() (kinds []*kind) {
+	for apiVersion, name := range schema.BuiltIn() {
+		isOptions := strings.HasSuffix(name, "Options") && !strings.HasPrefix(name, "Pod")
+		if !isOptions && !strings.HasSuffix(name, "List") && name != "WatchEvent" {
+			kinds = append(kinds, newKind(apiVersion, name))
+		}
+	}
+	slices.SortFunc(kinds, func(a, b *kind) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.apiVersion, b.apiVersion))
+	})
+	pod := slices.IndexFunc(kinds, func(k *kind) bool { return k.name == "Pod" })
+	return slices.Concat(kinds[pod:pod+1], kinds[:pod], kinds[pod+1:])
+})
+
+// reach is the kinds that a rule can match.
+type reach struct {
+	kinds []*kind
+	// unnamed says that the rule leaves them open. A cluster sends it only these, but offline it sees any.
+	unnamed bool
+}
+
+func (l *linter) reachOf(r *rule.Rule) *reach {
+	key := r.ReachKey()
+	if l.reaches[key] == nil {
+		l.reaches[key] = newReach(r)
+	}
+	return l.reaches[key]
+}
+
+func newReach(r *rule.Rule) *reach {
+	found := &reach{}
+	for _, k := range builtIn() {
+		if r.Resources() != nil && r.TakesKind(k.resource.Group, k.name) || r.Hears(k.resource, k.apiVersion, k.name) {
+			found.kinds = append(found.kinds, k)
+		}
+	}
+	names := r.Names()
+	found.unnamed = names.Len() == 0 && !r.Takes(rule.Resource{Group: "example.com", Name: "widgets"})
+	open := names.Len() == 0 && !found.unnamed
+	for _, k := range found.kinds {
+		names.Delete(k.name, k.resource.String())
+	}
+	for _, stated := range r.Resources() {
+		if slices.ContainsFunc(found.kinds, func(k *kind) bool { return stated.Carries(k.name) }) {
+			names.Delete(stated.String())
+		}
+	}
+	for _, apiVersion := range required(r, "apiVersion") {
+		open = open || !slices.ContainsFunc(builtIn(), func(k *kind) bool { return k.apiVersion == apiVersion })
+	}
+	if open || names.Len() > 0 || len(found.kinds) == 0 {
+		found.kinds = append(found.kinds, custom)
+	}
+	return found
+}
+
+// required returns the values that the rule's criteria ask a top-level field to have.
+func required(r *rule.Rule, key string) (values []string) {
+	for _, need := range r.Match.Needs {
+		if isPath(need, key) {
+			values = append(values, need.Values...)
+		}
+	}
+	return values
+}
+
+func isPath(need rule.Need, keys ...string) bool {
+	return need.Select.Plain() && slices.Equal(need.Select.Reads()[0], keys)
+}
+
+func (r *reach) overlaps(other *reach) bool {
+	return slices.ContainsFunc(r.kinds, func(k *kind) bool { return slices.Contains(other.kinds, k) })
+}

@@ -1,0 +1,252 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/patch"
+	"dragnet/core/render"
+	"dragnet/core/rule"
+	"dragnet/core/schema"
+	"dragnet/core/selector"
+)
+
+// maxVisits bounds the places that are worked out for one rule, to some 20 ms. Real rules have hundreds.
+const maxVisits = 100_000
+
+// subject is a rule with its paths followed through the schemas of its kinds.
+type subject struct {
+	*rule.Rule
+	*linter
+	*reach
+
+	// item is the item of forEach.
+	item []place
+	// selects holds those of the criteria, exceptions, forEach and operations.
+	selects    []*selection
+	criteria   []criterion
+	operations []*operation
+	templates  []template
+	misses     []siteMiss
+	// wanted is nil until wants is called.
+	wanted []want
+	visits int
+}
+
+// selection is a select with its paths resolved.
+type selection struct {
+	*selector.Select
+	field         string
+	paths         []*path
+	whole, tested *path
+	// criterion is nil for forEach and operations.
+	criterion *criterion
+}
+
+type path struct {
+	*selector.Path
+	places []place
+}
+
+type criterion struct {
+	*rule.Criterion
+	field       string
+	inException bool
+}
+
+type operation struct {
+	patch.Outline
+	field string
+	// places is where its path leads, and leaves are the scalars that it writes.
+	places []place
+	leaves []leaf
+}
+
+type leaf struct {
+	site
+	places []place
+	value  *doc.Value
+}
+
+type template struct {
+	render.Outline
+	field string
+	// stored says that its output ends up in an object.
+	stored bool
+}
+
+type siteMiss struct {
+	site
+	miss
+	// pointer says that the key is in a JSON pointer.
+	pointer bool
+}
+
+func newSubject(r *rule.Rule, l *linter) *subject {
+	s := &subject{Rule: r, linter: l, reach: l.reachOf(r)}
+	if r.ForEach != nil {
+		for _, p := range s.addSelect("spec.forEach", r.ForEach, nil).results() {
+			if !r.ForEach.Branches() && p.form() == schema.List {
+				p = p.each()
+			}
+			s.item = append(s.item, p)
+		}
+	}
+	s.addCriteria("spec.match", r.Match.Criteria, false)
+	for i := range r.Exceptions {
+		s.addCriteria(fmt.Sprintf("spec.exceptions[%d].match", i), r.Exceptions[i].Criteria(), true)
+	}
+	for i := range r.Lookups {
+		namespace, name := r.Lookups[i].Templates()
+		s.addTemplate(template{Outline: render.OutlineOf(namespace), field: fmt.Sprintf("spec.refs[%d].namespace", i)}, nil)
+		s.addTemplate(template{Outline: render.OutlineOf(name), field: fmt.Sprintf("spec.refs[%d].name", i)}, nil)
+	}
+	s.addTemplate(template{Outline: render.OutlineOf(r.Message), field: "spec.rejectMessage"}, s.item)
+	for i, outline := range r.Patch.Outline() {
+		s.addOperation(&operation{Outline: outline, field: fmt.Sprintf("spec.patch[%d]", i)})
+	}
+	for i := range r.Generate {
+		s.addEntry(&r.Generate[i], fmt.Sprintf("spec.generate[%d]", i))
+	}
+	return s
+}
+
+// affords reports whether the rule has work left for so many steps.
+func (s *subject) affords(steps int) bool {
+	s.visits += (steps + 1) * len(s.kinds)
+	return !s.partial()
+}
+
+// partial reports whether some paths were left unresolved, so that nothing follows from their absence.
+func (s *subject) partial() bool { return s.visits > maxVisits }
+
+func (s *subject) addCriteria(field string, criteria []rule.Criterion, inException bool) {
+	criteria = slices.SortedFunc(slices.Values(criteria), func(a, b rule.Criterion) int { return a.Index - b.Index })
+	for i := range criteria {
+		c := criterion{&criteria[i], fmt.Sprintf("%s[%d]", field, i), inException}
+		if s.criteria = append(s.criteria, c); c.Select != nil {
+			s.addSelect(c.field+".select", c.Select, &c)
+		}
+	}
+}
+
+func (s *subject) addSelect(field string, compiled *selector.Select, c *criterion) *selection {
+	sel := &selection{Select: compiled, field: field, criterion: c}
+	s.selects = append(s.selects, sel)
+	outline := compiled.Outline()
+	for _, outlined := range outline.Paths {
+		p := &path{Path: outlined}
+		var misses []miss
+		switch {
+		case !s.affords(len(p.Steps)):
+			return sel
+		case p.FromItem:
+			p.places, misses = follow(s.item, p.Steps, p.Inherited)
+		default:
+			p.places, misses = s.resolve(p.Steps, p.Inherited)
+		}
+		s.noteMisses(field, misses, false)
+		switch sel.paths = append(sel.paths, p); outlined {
+		case outline.Whole:
+			sel.whole = p
+		case outline.Tested:
+			sel.tested = p
+		}
+	}
+	return sel
+}
+
+// results returns the places of what the select yields, if it is a path.
+func (sel *selection) results() []place {
+	if sel.whole == nil {
+		return nil
+	}
+	return sel.whole.places
+}
+
+func (sel *selection) at(p *path) site { return site{sel.field, Mark{Offset: p.Offset}} }
+
+func (s *subject) noteMisses(field string, misses []miss, pointer bool) {
+	for _, m := range misses {
+		s.misses = append(s.misses, siteMiss{site{field, Mark{Offset: m.name.Offset, Text: m.name.Text}}, m, pointer})
+	}
+}
+
+func (s *subject) addTemplate(t template, item []place) {
+	s.templates = append(s.templates, t)
+	for i, keys := range slices.Concat(t.Target, t.Item) {
+		if !s.affords(len(keys)) {
+			return
+		}
+		steps := make([]selector.Step, len(keys))
+		for j, key := range keys {
+			steps[j].Keys = []selector.Name{{Text: key}}
+		}
+		var misses []miss
+		if i < len(t.Target) {
+			_, misses = s.resolve(steps, 0)
+		} else {
+			_, misses = follow(item, steps, 0)
+		}
+		for _, m := range misses {
+			// The key alone may also be the start of a sound one.
+			rest := keys[slices.Index(keys, m.name.Text):]
+			s.misses = append(s.misses, siteMiss{site: site{t.field, Mark{Text: "." + strings.Join(rest, ".")}}, miss: m})
+		}
+	}
+}
+
+func (s *subject) addOperation(o *operation) {
+	s.operations = append(s.operations, o)
+	var selected []place
+	if o.Select != nil {
+		selected = s.addSelect(o.field+".select", o.Select, nil).results()
+	}
+	s.addTemplate(template{render.OutlineOf(o.Actions...), o.field + ".path", true}, selected)
+	var misses []miss
+	switch {
+	case !s.affords(len(o.Steps)):
+	case o.Relative:
+		o.places, misses = follow(selected, o.Steps, 0)
+	default:
+		o.places, misses = s.resolve(o.Steps, 0)
+	}
+	s.noteMisses(o.field+".path", misses, true)
+	if o.Op != v1beta1.OpRemove {
+		s.addTemplate(template{o.Value.Outline(), o.field + ".value", true}, selected)
+		o.leaves = s.addValue(nil, o.Value.Sketch(), o.places, o.field+".value", "")
+	}
+}
+
+func (s *subject) addEntry(e *rule.Entry, field string) {
+	s.addCriteria(field+".match", e.Criteria(), false)
+	s.addTemplate(template{e.Object().Outline(), field + ".object", true}, nil)
+	k := newKind(e.Kind.ToAPIVersionAndKind())
+	s.addValue(nil, e.Object().Sketch(), []place{{kind: k, typ: k.schema()}}, field+".object", "")
+}
+
+// addValue appends the leaves of v, which is written to places under the key last.
+func (s *subject) addValue(leaves []leaf, v *doc.Value, places []place, field, last string) []leaf {
+	if len(places) == 0 || !s.affords(1) {
+		return leaves
+	}
+	if !v.IsContainer() {
+		return append(leaves, leaf{site{field, Mark{Text: last, OnKey: true}}, places, v})
+	}
+	for i, m := range v.Members() {
+		step, child := selector.Step{Kind: selector.Each}, field+"["+strconv.Itoa(i)+"]"
+		if v.Kind() == doc.Object {
+			step, child = selector.Step{Keys: []selector.Name{{Text: m.Key}}}, field+"."+m.Key
+		}
+		below, misses := follow(places, []selector.Step{step}, 0)
+		for _, missed := range misses {
+			s.misses = append(s.misses, siteMiss{site: site{child, Mark{Text: m.Key, OnKey: true}}, miss: missed})
+		}
+		leaves = s.addValue(leaves, m.Value, below, child, m.Key)
+	}
+	return leaves
+}

@@ -1,0 +1,114 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"dragnet/core/schema"
+	"dragnet/core/scope"
+)
+
+var unknownField = Check{
+	ID:      "unknown-field",
+	Summary: "A select, path, value or template names a field that the rule's kinds do not have.",
+	Hint:    "kubectl explain lists the fields; if the rule is for a custom kind, name its kind and apiVersion",
+	run: func(p *pass) {
+		for _, m := range p.misses {
+			if p.full() {
+				return
+			}
+			if m.in == nil {
+				p.warn(m.site, "the views exist for Pods, the built-in workloads and CronJobs only", "%s is undefined for %s", m.name.Text, kindNames(p.top("")))
+			} else {
+				reportMiss(p, m)
+			}
+		}
+	},
+}
+
+func reportMiss(p *pass, m siteMiss) {
+	key, at := m.name.Text, m.in[0]
+	switch form := at.form(); {
+	case form == schema.List && m.pointer:
+		p.warn(m.site, "put an index, #0 or - before it", "%s is a list, and has no field %q", at, key)
+	case form == schema.List:
+		p.warn(m.site, "name an item first; in a select, [*] takes all", "%s is a list, and has no field %q", at, key)
+	case form != schema.Struct:
+		hint := "the path must end there"
+		if at.keys.in.Form() == schema.Map && m.pointer {
+			hint = "write a / within a key as ~1"
+		} else if at.keys.in.Form() == schema.Map {
+			hint = `write a key that holds a dot in brackets, as in labels["app.kubernetes.io/name"], or with index in a template`
+		}
+		p.warn(m.site, hint, "%s is %s, and has no field %q", at, form, key)
+	case isIndex(key) && !m.pointer && at.keys != nil && at.keys.key == anyKey:
+		p.warn(m.site, "an index after a filter or wildcard applies to each result, and does not pick one of them", "%s is no list", at)
+	default:
+		reportField(p, m)
+	}
+}
+
+func reportField(p *pass, m siteMiss) {
+	key, at := m.name.Text, m.in[0]
+	var known []string
+	for i, in := range m.in {
+		if i == 0 || in.typ != m.in[i-1].typ {
+			known = append(known, in.typ.Fields()...)
+		}
+	}
+	hint := ""
+	if nearest := schema.Nearest(key, known); nearest != "" {
+		hint = fmt.Sprintf("did you mean %q?", nearest)
+	} else if p.unnamed && mayBeCustom(at) {
+		return
+	}
+	if below, found := search(at, key); found && (hint == "" || below.keys.depth > at.keys.len()+2) {
+		hint = fmt.Sprintf("did you mean %s?", below)
+	}
+	if at.keys == nil {
+		p.warn(m.site, hint, "there is no field %q in %s", key, kindNames(m.in))
+		return
+	}
+	same := slices.DeleteFunc(slices.Clone(m.in), func(other place) bool { return other.String() != at.String() })
+	p.warn(m.site, hint, "there is no field %q in %s of %s", key, at, kindNames(same))
+}
+
+// mayBeCustom reports whether a path could still be meant for a custom resource when it gets to a place.
+func mayBeCustom(at place) bool {
+	ofObject := at.ref == "" || at.ref == scope.OldObject || at.ref == scope.Authored
+	return ofObject && (at.keys == nil || at.keys.depth == 1 && at.keys.key != "metadata")
+}
+
+// search looks for a field in the places where it is most often missed: below a pod template, or the spec.
+func search(at place, key string) (place, bool) {
+	for _, way := range []string{"spec", "metadata", "template spec", "jobTemplate spec", "jobTemplate spec template spec"} {
+		p, found := at, true
+		for _, step := range append(strings.Fields(way), key) {
+			if found {
+				p, found = p.child(step)
+			}
+		}
+		if found {
+			return p, true
+		}
+	}
+	return at, false
+}
+
+// kindNames returns a phrase such as "Deployment or Pod".
+func kindNames(places []place) string {
+	var names []string
+	for _, p := range places {
+		names = append(names, p.kind.name)
+	}
+	names = slices.Compact(names)
+	last := len(names) - 1
+	switch {
+	case last == 0:
+		return names[0]
+	case last > 3:
+		return "any kind that the rule matches"
+	}
+	return strings.Join(names[:last], ", ") + " or " + names[last]
+}
