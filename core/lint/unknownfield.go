@@ -57,11 +57,13 @@ func reportField(p *pass, m siteMiss) {
 			known = append(known, in.typ.Fields()...)
 		}
 	}
-	hint := ""
-	if nearest := schema.Nearest(key, known); nearest != "" {
-		hint = fmt.Sprintf("did you mean %q?", nearest)
-	} else if p.unnamed && mayBeCustom(at) {
+	hint, nearest := "", schema.Nearest(key, known)
+	// Among the fields of every kind's spec, one is near to any short name.
+	const short = 5
+	if p.unnamed && mayBeCustom(at) && (nearest == "" || len(key) <= short && at.keys != nil) {
 		return
+	} else if nearest != "" {
+		hint = fmt.Sprintf("did you mean %q?", nearest)
 	}
 	if below, found := search(at, key); found && (hint == "" || below.keys.depth > at.keys.len()+2) {
 		hint = fmt.Sprintf("did you mean %s?", below)

@@ -10,7 +10,7 @@ pass:
   - rule: {kinds: [Service], match: [{select: $.apiVersion, matchValues: [v1, serving.knative.dev/v1]}, {select: $.spec.template}]}
   - rule: {match: [{select: $.kind, matchRegex: Policy$}, {select: $.spec.rules}]}
   - rule: {resources: [widgets.example.com], match: [{select: $.spec.size}]}
-  - rule: {match: [{select: $.spec.flavourOfTheDay}]}
+  - rule: {match: [{select: '$.spec.flavourOfTheDay || $.spec.grid'}]}
   - rule: {kinds: [Pod], params: {a: 1}, match: [{select: '$.syntheticRefs.params.b.c || $..nope.deeper || $.spec.*.nope'}]}
   - rule: {kinds: [Pod], match: [{select: '$.spec.containers[? $.metadata.labels[@.name]].args[length(@) - 1]'}]}
   - rule: {resources: [pods/exec], match: [{select: '$.command[0]'}]}

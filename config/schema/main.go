@@ -1,0 +1,107 @@
+// Command schema derives the JSON Schema for editors from the CustomResourceDefinition.
+//
+// The CRD is lax on purpose, so that the webhook can report every error at once. This adds what it leaves out.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
+
+	"dragnet/api/v1beta1"
+)
+
+func main() {
+	if len(os.Args) != 3 {
+		log.Fatal("usage: schema CRD OUTPUT")
+	}
+	crd, err := os.ReadFile(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	schema, err := derive(crd)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(os.Args[2], schema, 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// node is the part of JSON Schema that the CRD needs.
+type node struct {
+	Schema      string           `json:"$schema,omitempty"`
+	Title       string           `json:"title,omitempty"`
+	Description string           `json:"description,omitempty"`
+	Type        string           `json:"type,omitempty"`
+	Enum        []string         `json:"enum,omitempty"`
+	Minimum     int              `json:"minimum,omitempty"`
+	Maximum     int              `json:"maximum,omitempty"`
+	Required    []string         `json:"required,omitempty"`
+	Properties  map[string]*node `json:"properties,omitempty"`
+	Items       *node            `json:"items,omitempty"`
+	// AdditionalProperties is false or a *node.
+	AdditionalProperties any `json:"additionalProperties,omitempty"`
+}
+
+func texts[T ~string](values ...T) (all []string) {
+	for _, v := range values {
+		all = append(all, string(v))
+	}
+	return all
+}
+
+// enums holds the allowed values by a field's name, which for the items of a list is the list's.
+var enums = map[string][]string{
+	"type":                texts(v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate),
+	"action":              texts(v1beta1.Enforce, v1beta1.Warn, v1beta1.Audit),
+	"failurePolicy":       texts(v1beta1.Fail, v1beta1.Ignore),
+	"admissionOperations": texts(v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect),
+	"matchFor":            texts(v1beta1.MatchAny, v1beta1.MatchAll),
+	"op":                  texts(v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault),
+	"operator":            {"In", "NotIn", "Exists", "DoesNotExist"},
+}
+
+func derive(source []byte) ([]byte, error) {
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := yaml.Unmarshal(source, &crd); err != nil {
+		return nil, fmt.Errorf("read the CRD: %w", err)
+	}
+	if len(crd.Spec.Versions) != 1 || crd.Spec.Versions[0].Schema == nil {
+		return nil, errors.New("the CRD must have one version, with a schema")
+	}
+	root := convert("", crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
+	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", v1beta1.Kind
+	root.Required = []string{"apiVersion", "kind", "metadata", "spec"}
+	root.Properties["apiVersion"] = &node{Description: "The group and version of ModRules.", Type: "string", Enum: []string{v1beta1.GroupVersion.String()}}
+	root.Properties["kind"] = &node{Description: "The kind of object.", Type: "string", Enum: []string{v1beta1.Kind}}
+	root.Properties["metadata"] = metadata()
+	root.Properties["status"] = &node{Description: root.Properties["status"].Description, Type: "object"}
+	tier := root.Properties["spec"].Properties["executionTier"]
+	tier.Minimum, tier.Maximum = v1beta1.MinTier, v1beta1.MaxTier
+	schema, err := json.MarshalIndent(root, "", "  ")
+	return append(schema, '\n'), err
+}
+
+func convert(name string, from *apiextensionsv1.JSONSchemaProps) *node {
+	n := &node{Description: from.Description, Type: from.Type, Required: from.Required}
+	switch {
+	case from.Type == "string":
+		n.Enum = enums[name]
+	case from.Items != nil:
+		n.Items = convert(name, from.Items.Schema)
+	case from.AdditionalProperties != nil:
+		n.AdditionalProperties = convert("", from.AdditionalProperties.Schema)
+	case from.Properties != nil:
+		n.Properties, n.AdditionalProperties = map[string]*node{}, false
+		for key, property := range from.Properties {
+			n.Properties[key] = convert(key, &property)
+		}
+	}
+	return n
+}
