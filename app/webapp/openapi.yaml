@@ -135,7 +135,12 @@ components:
           items: {$ref: '#/components/schemas/Manifest'}
           description: What the cluster holds, such as Namespaces, Nodes and whatever lookups may find.
         operation: {$ref: '#/components/schemas/Operation'}
-        namespace: {$ref: '#/components/schemas/Namespace'}
+        namespace:
+          type: string
+          nullable: true
+          description: |
+            Makes scope real, and is the namespace of the object and the rules if they name none.
+            Without it, the object and all rules count as being in dryrun-namespace.
         userInfo: {$ref: '#/components/schemas/UserInfo'}
 
     TextRequest:
@@ -149,17 +154,10 @@ components:
         oldResourceManifest: {type: string, nullable: true, description: One object or none.}
         objects: {type: string, nullable: true, description: Any number of objects.}
         operation: {$ref: '#/components/schemas/Operation'}
-        namespace: {$ref: '#/components/schemas/Namespace'}
+        namespace: {type: string, nullable: true, default: default, description: That of the object and the rules if they name none.}
         userInfo: {$ref: '#/components/schemas/UserInfo'}
 
     Operation: {type: string, nullable: true, enum: [CREATE, UPDATE, DELETE, null], default: CREATE}
-
-    Namespace:
-      type: string
-      nullable: true
-      description: |
-        Makes scope real, and is the namespace of the object and the rules if they name none.
-        Without it, the object and all rules count as being in dryrun-namespace.
 
     UserInfo:
       type: object

@@ -6,25 +6,19 @@ import (
 	"strings"
 
 	"dragnet/app/manifest"
+	"dragnet/core/lint"
 )
 
 // maxProblems is how many errors are listed, and how many warnings. The first are enough to go on.
 const maxProblems = 100
 
-type severity string
-
-const (
-	severityError   severity = "error"
-	severityWarning severity = "warning"
-)
-
 // problem is a fault in a field of a request. Line and Column are set if it is inside a text.
 type problem struct {
-	Severity severity `json:"severity"`
-	Field    string   `json:"field"`
-	Line     int      `json:"line,omitempty"`
-	Column   int      `json:"column,omitempty"`
-	Message  string   `json:"message"`
+	Severity lint.Severity `json:"severity"`
+	Field    string        `json:"field"`
+	Line     int           `json:"line,omitempty"`
+	Column   int           `json:"column,omitempty"`
+	Message  string        `json:"message"`
 }
 
 type problems struct {
@@ -32,15 +26,21 @@ type problems struct {
 	errors, warnings int
 }
 
-// add takes a place whose File is the field of the request.
-func (p *problems) add(s severity, at manifest.Place, message string) {
-	count := &p.errors
-	if s == severityWarning {
-		count = &p.warnings
+func (p *problems) count(s lint.Severity) *int {
+	if s == lint.Warning {
+		return &p.warnings
 	}
-	if *count++; *count <= maxProblems {
+	return &p.errors
+}
+
+func (p *problems) full(s lint.Severity) bool { return *p.count(s) >= maxProblems }
+
+// add takes a place whose File is the field of the request.
+func (p *problems) add(s lint.Severity, at manifest.Place, message string) {
+	if !p.full(s) {
 		p.list = append(p.list, problem{s, at.File, at.Line, at.Column, message})
 	}
+	*p.count(s)++
 }
 
 // addError adds each of the errors that err joins, at the place that it has, or else at field.
@@ -50,9 +50,9 @@ func (p *problems) addError(field string, err error) {
 			p.addError(field, each)
 		}
 	} else if placed, ok := errors.AsType[*manifest.Error](err); ok {
-		p.add(severityError, placed.Place, placed.Err.Error())
+		p.add(lint.Error, placed.Place, placed.Err.Error())
 	} else {
-		p.add(severityError, manifest.Place{File: field}, err.Error())
+		p.add(lint.Error, manifest.Place{File: field}, err.Error())
 	}
 }
 
@@ -64,7 +64,7 @@ func (p *problems) err() error {
 		if each.Line > 0 {
 			place += fmt.Sprint(":", each.Line)
 		}
-		if each.Severity == severityError {
+		if each.Severity == lint.Error {
 			messages = append(messages, place+": "+each.Message)
 		}
 	}

@@ -12,12 +12,14 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/lint"
 	"dragnet/core/rule"
 )
 
@@ -80,7 +82,7 @@ func beginRequest(data []byte, types map[string]doc.Kind, systemNamespace string
 }
 
 func (r *request) problem(place, format string, args ...any) {
-	r.problems.add(severityError, manifest.Place{File: place}, fmt.Sprintf(format, args...))
+	r.problems.add(lint.Error, manifest.Place{File: place}, fmt.Sprintf(format, args...))
 }
 
 func (r *request) readFields(body *doc.Value, types map[string]doc.Kind) map[string]*doc.Value {
@@ -181,28 +183,31 @@ func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
 		} else { // a rule that is only being tried needs no name
 			modRule = modRule.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("rule-", i)))
 		}
-		r.addRule(modRule, ruleIndex(i), func(_, message string) { r.problem(place, "%s", message) })
+		_, faults := r.addRule(modRule, ruleIndex(i), place)
+		for _, fault := range faults {
+			r.problem(place, "%v", fault)
+		}
 	}
 }
 
 // takesRules is false once it is no use going on. A rule that fails has taken its time too.
 func (r *request) takesRules(ctx context.Context) bool {
-	return ctx.Err() == nil && r.problems.errors < maxProblems && r.weight <= maxWeight
+	return ctx.Err() == nil && !r.problems.full(lint.Error) && r.weight <= maxWeight
 }
 
-// addRule returns the compiled rule, or reports each fault with the path of its field and returns nil.
-func (r *request) addRule(modRule *doc.Value, origin fmt.Stringer, report func(path, message string)) *rule.Rule {
+// addRule returns the compiled rule, or else its faults. If the rules have become too large, it reports
+// that at place and returns neither.
+func (r *request) addRule(modRule *doc.Value, origin fmt.Stringer, place string) (*rule.Rule, field.ErrorList) {
 	compiled, faults := r.rules.Compile(modRule, r.admission.Namespace, !r.realScope)
-	if len(faults) == 0 {
-		if r.weight += compiled.Weight; r.weight > maxWeight {
-			report("", fmt.Sprintf("the rules are too large together: more than %d elements of selects and patterns", maxWeight))
-			return nil
-		}
-		faults = r.rules.Add(compiled, origin)
+	if len(faults) > 0 {
+		return nil, faults
 	}
-	for _, fault := range faults {
-		report(fault.Field, fault.Error())
-		compiled = nil
+	if r.weight += compiled.Weight; r.weight > maxWeight {
+		r.problem(place, "the rules are too large together: more than %d elements of selects and patterns", maxWeight)
+		return nil, nil
 	}
-	return compiled
+	if faults = r.rules.Add(compiled, origin); len(faults) > 0 {
+		return nil, faults
+	}
+	return compiled, nil
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"dragnet/core/lint"
 )
 
 const (
@@ -76,8 +78,8 @@ func TestTextsGetTheAnswerOfADryRun(t *testing.T) {
 func TestProblemsAreOnTheirLine(t *testing.T) {
 	for want, given := range map[string]texts{
 		"modRules:17: spec.match[0].select: ":                 {"modRules": labelText + "---\n" + strings.Replace(labelText, "$.kind", "'$.a['", 1)},
-		"modRules:5: spec.typ: Forbidden: unknown field":      {"modRules": strings.Replace(labelText, "type:", "typ:", 1)},
-		"modRules:13: metadata.name: Invalid value":           {"modRules": labelText + "---\n" + labelText},
+		"modRules:5: spec.typ: unknown field":                 {"modRules": strings.Replace(labelText, "type:", "typ:", 1)},
+		"modRules:13: metadata.name: the rule shop/team":      {"modRules": labelText + "---\n" + labelText},
 		"modRules:10: invalid YAML":                           {"modRules": labelText + "\tx: 1\n"},
 		"modRules: no ModRule found":                          {"modRules": "# soon\n"},
 		"modRules: expected a string, found a list":           {"modRules": []string{}},
@@ -107,7 +109,24 @@ func TestTheProblemsOfAllTextsComeAtOnce(t *testing.T) {
 
 func TestAnotherKindAmongTheRulesIsAWarning(t *testing.T) {
 	got := askText(t, 200, texts{"modRules": labelText + "---\n" + podText})
-	assert.Equal(t, []problem{{severityWarning, "modRules", 11, 1, "Pod web: skipped, because it is not a ModRule"}}, got.Problems)
+	assert.Equal(t, []problem{{lint.Warning, "modRules", 11, 1, "Pod web: skipped, because it is not a ModRule"}}, got.Problems)
+}
+
+func TestLintWarnsAtTheMistakeUnlessToldNotTo(t *testing.T) {
+	slip := strings.Replace(labelText, "  patch:", "    - {select: $.spec.hostNetwrok}\n  patch:", 1)
+	got := askText(t, 200, texts{"modRules": slip})
+	require.Len(t, got.Problems, 1)
+	warning := got.Problems[0]
+	assert.Equal(t, problem{lint.Warning, "modRules", 8, 23, warning.Message}, warning)
+	assert.Contains(t, warning.Message, `did you mean "hostNetwork"?`)
+
+	assert.Contains(t, askText(t, 400, texts{"modRules": slip, "resourceManifest": "]"}).Problems, warning)
+	ignoring := strings.Replace(slip, "name: team", "name: team, annotations: {"+lint.IgnoreAnnotation+": unknown-field}", 1)
+	assert.Empty(t, askText(t, 200, texts{"modRules": ignoring}).Problems)
+}
+
+func TestTheNamespaceOfTextsDefaultsAsOnTheCommandLine(t *testing.T) {
+	assert.Equal(t, map[string]int{"default/team": 1}, askText(t, 200, texts{"namespace": nil}).RuleLines)
 }
 
 func TestTextsGiveTheContext(t *testing.T) {

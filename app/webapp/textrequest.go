@@ -5,10 +5,12 @@ import (
 	"maps"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"dragnet/app/intake"
 	"dragnet/app/manifest"
-	"dragnet/app/offline"
 	"dragnet/core/doc"
+	"dragnet/core/lint"
 )
 
 // textFields are those of a dry run, with a text in place of each object or list of objects.
@@ -36,10 +38,10 @@ func readTexts(j *job, systemNamespace string) (*textRequest, error) {
 		return nil, err
 	}
 	r := &textRequest{request: begun, job: j, given: given, ruleLines: map[string]int{}}
-	r.require("modRules", "no ModRule found", func() bool {
-		r.eachObject("modRules", r.readRule)
-		return r.rules.Len() > 0
-	})
+	if !r.realScope {
+		r.readNamespace(metav1.NamespaceDefault)
+	}
+	r.require("modRules", "no ModRule found", r.readRuleTexts)
 	var object *doc.Value
 	r.require("resourceManifest", "no object found", func() bool {
 		object = r.onlyObject("resourceManifest")
@@ -62,28 +64,13 @@ func (r *textRequest) require(field, message string, read func() (found bool)) {
 	}
 }
 
-func (r *textRequest) readRule(o *manifest.Object) {
-	if !r.takesRules(r.job.ctx) {
-		return
-	}
-	place := o.Place("")
-	if !offline.IsModRule(o.Value) {
-		r.problems.add(severityWarning, place, fmt.Sprintf("%s: skipped, because it is not a ModRule", o))
-		return
-	}
-	compiled := r.addRule(o.Value, place, func(path, message string) { r.problems.add(severityError, o.Place(path), message) })
-	if compiled != nil {
-		r.ruleLines[compiled.ID()] = place.Line
-	}
-}
-
 func (r *textRequest) onlyObject(field string) (object *doc.Value) {
 	r.eachObject(field, func(o *manifest.Object) {
 		if object == nil {
 			object = o.Value
 			return
 		}
-		r.problems.add(severityError, o.Place(""), fmt.Sprintf("%s: a request is about one object; put the rest among the other objects", o))
+		r.problems.add(lint.Error, o.Place(""), fmt.Sprintf("%s: a request is about one object; put the rest among the other objects", o))
 	})
 	return object
 }
@@ -101,7 +88,7 @@ func (r *textRequest) eachObject(field string, visit func(*manifest.Object)) {
 		return
 	}
 	for _, document := range file.Documents {
-		if r.job.ctx.Err() != nil || r.problems.errors >= maxProblems {
+		if r.job.ctx.Err() != nil || r.problems.full(lint.Error) {
 			return
 		}
 		parsed, err := document.Parse()

@@ -95,6 +95,22 @@ func TestErrorsAreOnTheirLine(t *testing.T) {
 	assert.Equal(t, []string{"2"}, p.markedLines("objects", "error"))
 }
 
+func TestWarningsAreOnTheirLine(t *testing.T) {
+	p := open(t, "")
+	p.fill(copyName+"\n    - {op: add, path: /spec/hostNetwrok, value: true}", pod)
+	assert.Equal(t, "Patched", p.text("#verdict h2"))
+	assert.Equal(t, []string{"10"}, p.markedLines("modRules", "warning"))
+	assert.Contains(t, p.text(".problem.warn"), `did you mean "hostNetwork"?`)
+	p.screenshot("warning")
+
+	p.click("#modRules .cm-line")
+	p.press(kb.F8)
+	assert.Contains(t, p.text("#modRules .cm-activeLine"), "hostNetwrok")
+	p.pressControl("/")
+	p.settle()
+	assert.Empty(t, p.text(".problem"), "the line is commented out")
+}
+
 func TestExamples(t *testing.T) {
 	p := open(t, "#example=ingress-unique-host")
 	assert.Equal(t, "Rejected", p.text("#verdict h2"))

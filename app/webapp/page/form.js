@@ -33,7 +33,7 @@ export class Form {
   get request() {
     const request = {
       operation: byId("operation").value,
-      namespace: byId("namespace").value.trim() || "default",
+      namespace: byId("namespace").value.trim(),
       userInfo: {
         username: byId("username").value.trim(),
         groups: byId("groups").value.split(",").map((group) => group.trim()).filter(Boolean),
