@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,9 +17,9 @@ func TestLibrary(t *testing.T) {
 	ns := newNamespace(t)
 	entries, err := library.Read()
 	require.NoError(t, err)
-	var rules string
+	var rules strings.Builder
 	for _, e := range entries {
-		rules += string(e.In(ns).JSON()) + "\n"
+		rules.Write(e.In(ns).JSON())
 	}
 	ingress := func(namespace, name, host string) string {
 		return manifest("networking.k8s.io/v1", "Ingress", "namespace: "+namespace+", name: "+name,
@@ -31,7 +32,7 @@ func TestLibrary(t *testing.T) {
 	kubectl(t, "label namespace "+ns+" example.com/team=retail")
 	pipe(t, podWith(ns, "old", "hostPID: true, "+plainContainer)+deploymentWith(ns, "old", plainContainer), "create -f -")
 
-	pipe(t, rules, "create --warnings-as-errors -f -")
+	pipe(t, rules.String(), "create --warnings-as-errors -f -")
 	eventually(t, func(c *assert.CollectT) {
 		assert.Empty(c, kubectl(c, "get modrules -n "+system, "-o", `go-template={{range .items}}{{$reason := ""}}`+
 			`{{with .status}}{{range .conditions}}{{$reason = .reason}}{{end}}{{end}}`+
@@ -44,15 +45,15 @@ func TestLibrary(t *testing.T) {
 	}
 
 	t.Run("what the rules' own tests expect is valid", func(t *testing.T) {
-		var expected string
+		var expected strings.Builder
 		for _, e := range entries {
 			for _, test := range e.Tests.Get("tests").Members() {
 				if object := test.Value.Get("expect", "object"); object != nil {
-					expected += string(object.JSON()) + "\n"
+					expected.Write(object.JSON())
 				}
 			}
 		}
-		pipe(t, expected, "create --dry-run=server -n default -f -")
+		pipe(t, expected.String(), "create --dry-run=server -n default -f -")
 	})
 	t.Run("Pods", func(t *testing.T) {
 		// The API server's own enforcement confirms that the patched Pod is restricted.

@@ -2,7 +2,9 @@ package library_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,6 +64,10 @@ func dragnet(t *testing.T, args ...string) string {
 
 func TestRulesPassTheirTests(t *testing.T) { dragnet(t, "test", folder) }
 
+func TestRulesAreLintClean(t *testing.T) {
+	assert.Equal(t, fmt.Sprintf("%d rules: 0 errors, 0 warnings\n", len(read(t))), dragnet(t, "lint", folder))
+}
+
 func TestEachRuleIsShownActingAndNot(t *testing.T) {
 	for _, e := range read(t) {
 		assert.Equal(t, e.Name, e.Rule.Get("metadata", "name").Text())
@@ -97,7 +103,7 @@ func TestOldViolationsSurviveOtherEdits(t *testing.T) {
 		if !isWorkload || e.Rule.Get("spec", "type").Text() != string(v1beta1.TypeReject) {
 			continue
 		}
-		path := append(template, "spec", "containers")
+		path := slices.Concat(template, []string{"spec", "containers"})
 		object := stored.WithPath(path, doc.NewList(stored.Get(path...).At(0).With("workingDir", doc.NewString("/new")))).
 			WithPath(append(template, "metadata", "annotations", "restartedAt"), doc.NewString("now"))
 		assert.Empty(t, admit(t, rules, object, stored).Rejections, e.Name)
