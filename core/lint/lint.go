@@ -95,8 +95,12 @@ func Among(r *rule.Rule, installed *store.Snapshot) []Finding {
 	l := newLinter(installed.SystemNamespace())
 	s := l.add(r)
 	var others []*subject
+	visits := 0
 	for _, other := range s.neighbours(installed) {
-		others = append(others, l.add(other))
+		next := l.add(other)
+		if others, visits = append(others, next), visits+next.visits; visits > maxVisits {
+			break
+		}
 	}
 	return append(s.check(Checks()...), s.dependants(others)...)
 }

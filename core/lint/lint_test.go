@@ -136,6 +136,11 @@ func TestAHugeRuleGetsABoundedReport(t *testing.T) {
 	assert.Len(t, lint.Among(r, installed()), 100)
 }
 
+func TestARepeatedKindIsReportedOnce(t *testing.T) {
+	r := compile(t, "huge", []byte("{kinds: ["+strings.Repeat("pod, ", 30_000)+"]}"))
+	assert.Len(t, lint.Among(r, installed()), 1)
+}
+
 // chain returns rules of one namespace and tier, each of which waits for the label that the one before writes.
 func chain(t testing.TB, count int) []*rule.Rule {
 	rules := make([]*rule.Rule, count)

@@ -162,7 +162,7 @@ type miss struct {
 }
 
 // follow returns where steps lead, and the keys that lead nowhere from the step own on.
-func follow(places []place, steps []selector.Step, own int) (_ []place, misses []miss) {
+func (s *subject) follow(places []place, steps []selector.Step, own int) (_ []place, misses []miss) {
 	for i, step := range steps {
 		var next []place
 		for _, p := range places {
@@ -185,7 +185,9 @@ func follow(places []place, steps []selector.Step, own int) (_ []place, misses [
 				return nil, misses
 			}
 		}
-		places = next
+		if places = next; !s.affords(len(next)) {
+			return nil, misses
+		}
 	}
 	return places, misses
 }
@@ -265,7 +267,7 @@ func (s *subject) view(name string) (places []place) {
 // resolve is follow from the top of the object, where the synthetic references are too.
 func (s *subject) resolve(steps []selector.Step, own int) ([]place, []miss) {
 	if len(steps) == 0 || len(steps[0].Keys) == 0 || steps[0].Keys[0].Text != scope.RefsKey {
-		return follow(s.top(""), steps, own)
+		return s.follow(s.top(""), steps, own)
 	}
 	if len(steps) == 1 || len(steps[1].Keys) != 1 {
 		return nil, nil
@@ -274,5 +276,5 @@ func (s *subject) resolve(steps []selector.Step, own int) ([]place, []miss) {
 	if places == nil && own < 2 {
 		return nil, []miss{{name: steps[1].Keys[0]}}
 	}
-	return follow(places, steps[2:], own-2)
+	return s.follow(places, steps[2:], own-2)
 }

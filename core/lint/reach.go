@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/core/rule"
 	"dragnet/core/schema"
@@ -59,13 +60,15 @@ func (l *linter) reachOf(r *rule.Rule) *reach {
 }
 
 func newReach(r *rule.Rule) *reach {
-	found := &reach{}
+	found, names := &reach{}, r.Names()
 	for _, k := range builtIn() {
+		if r.Resources() == nil && names.Len() > 0 && !names.Has(k.name) {
+			continue
+		}
 		if r.Resources() != nil && r.TakesKind(k.resource.Group, k.name) || r.Hears(k.resource, k.apiVersion, k.name) {
 			found.kinds = append(found.kinds, k)
 		}
 	}
-	names := r.Names()
 	found.unnamed = names.Len() == 0 && !r.Takes(rule.Resource{Group: "example.com", Name: "widgets"})
 	open := names.Len() == 0 && !found.unnamed
 	for _, k := range found.kinds {
@@ -102,3 +105,31 @@ func isPath(need rule.Need, keys ...string) bool {
 func (r *reach) overlaps(other *reach) bool {
 	return slices.ContainsFunc(r.kinds, func(k *kind) bool { return slices.Contains(other.kinds, k) })
 }
+
+// eachRequired visits the values that a criterion asks a top-level field to have.
+func (s *subject) eachRequired(key string, visit func(at site, value string)) {
+	left := 1000 // each is compared with every kind, and no cluster has so many
+	for _, c := range s.criteria {
+		for _, need := range c.Needs() {
+			for i := 0; !c.inException && isPath(need, key) && i < len(need.Values) && left > 0; i++ {
+				left--
+				visit(site{c.field, Mark{Text: need.Values[i]}}, need.Values[i])
+			}
+		}
+	}
+}
+
+// groupsOf returns the groups of the versions that the criteria name. It is empty for a pattern, and
+// nil if they leave apiVersion open.
+func groupsOf(r *rule.Rule) sets.Set[string] {
+	if !slices.ContainsFunc(r.Match.Needs, func(need rule.Need) bool { return isPath(need, "apiVersion") }) {
+		return nil
+	}
+	groups := sets.New[string]()
+	for _, apiVersion := range required(r, "apiVersion") {
+		groups.Insert(runtimeschema.FromAPIVersionAndKind(apiVersion, "").Group)
+	}
+	return groups
+}
+
+func (s *subject) admitsGroup(group string) bool { return s.groups == nil || s.groups.Has(group) }

@@ -61,7 +61,7 @@ func (s *subject) wants() []want {
 		for _, need := range c.Needs() {
 			if need.Select == sel.Select {
 				s.wanted = append(s.wanted, want{at, sel.results(), need})
-			} else if whole := need.Select.Outline().Whole; whole != nil && s.affords(len(whole.Steps)) {
+			} else if whole := need.Select.Outline().Whole; whole != nil && s.affords(len(s.kinds)) {
 				places, _ := s.resolve(whole.Steps, 0)
 				s.wanted = append(s.wanted, want{at, places, need})
 			}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/patch"
@@ -34,6 +36,8 @@ type subject struct {
 	misses     []siteMiss
 	// wanted is nil until wants is called.
 	wanted []want
+	// groups holds the API groups that the criteria allow, or is nil for any.
+	groups sets.Set[string]
 	visits int
 }
 
@@ -87,7 +91,7 @@ type siteMiss struct {
 }
 
 func newSubject(r *rule.Rule, l *linter) *subject {
-	s := &subject{Rule: r, linter: l, reach: l.reachOf(r)}
+	s := &subject{Rule: r, linter: l, reach: l.reachOf(r), groups: groupsOf(r)}
 	if r.ForEach != nil {
 		for _, p := range s.addSelect("spec.forEach", r.ForEach, nil).results() {
 			if !r.ForEach.Branches() && p.form() == schema.List {
@@ -115,9 +119,9 @@ func newSubject(r *rule.Rule, l *linter) *subject {
 	return s
 }
 
-// affords reports whether the rule has work left for so many steps.
-func (s *subject) affords(steps int) bool {
-	s.visits += (steps + 1) * len(s.kinds)
+// affords reports whether the rule has work left for so many more places.
+func (s *subject) affords(places int) bool {
+	s.visits += places + 1
 	return !s.partial()
 }
 
@@ -142,10 +146,10 @@ func (s *subject) addSelect(field string, compiled *selector.Select, c *criterio
 		p := &path{Path: outlined}
 		var misses []miss
 		switch {
-		case !s.affords(len(p.Steps)):
+		case !s.affords(len(s.kinds)):
 			return sel
 		case p.FromItem:
-			p.places, misses = follow(s.item, p.Steps, p.Inherited)
+			p.places, misses = s.follow(s.item, p.Steps, p.Inherited)
 		default:
 			p.places, misses = s.resolve(p.Steps, p.Inherited)
 		}
@@ -179,7 +183,7 @@ func (s *subject) noteMisses(field string, misses []miss, pointer bool) {
 func (s *subject) addTemplate(t template, item []place) {
 	s.templates = append(s.templates, t)
 	for i, keys := range slices.Concat(t.Target, t.Item) {
-		if !s.affords(len(keys)) {
+		if !s.affords(len(s.kinds)) {
 			return
 		}
 		steps := make([]selector.Step, len(keys))
@@ -190,7 +194,7 @@ func (s *subject) addTemplate(t template, item []place) {
 		if i < len(t.Target) {
 			_, misses = s.resolve(steps, 0)
 		} else {
-			_, misses = follow(item, steps, 0)
+			_, misses = s.follow(item, steps, 0)
 		}
 		for _, m := range misses {
 			// The key alone may also be the start of a sound one.
@@ -209,9 +213,9 @@ func (s *subject) addOperation(o *operation) {
 	s.addTemplate(template{render.OutlineOf(o.Actions...), o.field + ".path", true}, selected)
 	var misses []miss
 	switch {
-	case !s.affords(len(o.Steps)):
+	case !s.affords(len(s.kinds)):
 	case o.Relative:
-		o.places, misses = follow(selected, o.Steps, 0)
+		o.places, misses = s.follow(selected, o.Steps, 0)
 	default:
 		o.places, misses = s.resolve(o.Steps, 0)
 	}
@@ -242,7 +246,7 @@ func (s *subject) addValue(leaves []leaf, v *doc.Value, places []place, field, l
 		if v.Kind() == doc.Object {
 			step, child = selector.Step{Keys: []selector.Name{{Text: m.Key}}}, field+"."+m.Key
 		}
-		below, misses := follow(places, []selector.Step{step}, 0)
+		below, misses := s.follow(places, []selector.Step{step}, 0)
 		for _, missed := range misses {
 			s.misses = append(s.misses, siteMiss{site: site{child, Mark{Text: m.Key, OnKey: true}}, miss: missed})
 		}

@@ -37,7 +37,7 @@ var unguardedAppend = Check{
 
 // inserts reports whether an operation makes a list longer.
 func inserts(o *operation) bool {
-	if o.Op != v1beta1.OpAdd || len(o.Steps) == 0 || len(o.places) == 0 || o.places[0].lost() {
+	if o.Op != v1beta1.OpAdd || len(o.Steps) == 0 || len(o.places) == 0 || o.places[0].keys == nil || o.places[0].lost() {
 		return false
 	}
 	last := o.Steps[len(o.Steps)-1]

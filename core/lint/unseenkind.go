@@ -44,8 +44,9 @@ var unseenKind = Check{
 				p.warn(site{field: fmt.Sprintf("spec.resources[%d]", i)}, "", "in a cluster, requests for %s never reach a rule", stated)
 			}
 		}
+		namesKinds := required(p.Rule, "kind") != nil
 		p.eachRequired("apiVersion", func(at site, apiVersion string) {
-			if group, _, _ := strings.Cut(apiVersion, "/"); rule.NeverSent(group) && required(p.Rule, "kind") == nil {
+			if group, _, _ := strings.Cut(apiVersion, "/"); rule.NeverSent(group) && !namesKinds {
 				p.warn(at, "", "in a cluster, requests for the group %s never reach a rule", group)
 			}
 		})
@@ -61,28 +62,4 @@ var unseenKind = Check{
 			p.warn(at, hint, "in a cluster, a %s never reaches a rule", name)
 		})
 	},
-}
-
-// eachRequired visits the values that a criterion asks a top-level field to have.
-func (s *subject) eachRequired(key string, visit func(at site, value string)) {
-	for _, c := range s.criteria {
-		if c.inException {
-			continue
-		}
-		for _, need := range c.Needs() {
-			for _, value := range need.Values {
-				if isPath(need, key) {
-					visit(site{c.field, Mark{Text: value}}, value)
-				}
-			}
-		}
-	}
-}
-
-// admitsGroup reports whether the criteria leave apiVersion open, or name a version of the group.
-func (s *subject) admitsGroup(group string) bool {
-	return !slices.ContainsFunc(s.Match.Needs, func(need rule.Need) bool {
-		inGroup := func(apiVersion string) bool { return newKind(apiVersion, "").resource.Group == group }
-		return isPath(need, "apiVersion") && !slices.ContainsFunc(need.Values, inGroup)
-	})
 }

@@ -1,23 +1,15 @@
 package lint
 
 import (
-	"slices"
 	"strings"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/render"
-	"dragnet/core/rule"
-	"dragnet/core/scope"
-	"dragnet/core/store"
 )
 
-const (
-	// maxCandidates bounds the writes that one criterion is compared with, so that the time stays
-	// linear in the rules even where thousands write one field.
-	maxCandidates = 32
-	// maxNeighbourWeight bounds the work on installed rules for one that is written; see rule.Rule.Weight.
-	maxNeighbourWeight = 20_000
-)
+// maxCandidates bounds the writes that one criterion is compared with, so that the time stays linear
+// in the rules even where thousands write one field.
+const maxCandidates = 32
 
 // write is a scalar that a rule puts somewhere.
 type write struct {
@@ -97,10 +89,11 @@ func (ws writers) find(reader *subject, w want) *write {
 		last = path
 		for _, namespace := range namespaces {
 			for _, value := range values {
-				if !reader.affords(0) {
+				candidates := ws[writeKey{reader.Tier, namespace, path, value}]
+				if !reader.affords(len(candidates) * (1 + len(reader.Match.Needs))) {
 					return nil
 				}
-				for _, by := range ws[writeKey{reader.Tier, namespace, path, value}] {
+				for _, by := range candidates {
 					if dependsOn(reader, w, by) {
 						return by
 					}
@@ -109,79 +102,4 @@ func (ws writers) find(reader *subject, w want) *write {
 		}
 	}
 	return nil
-}
-
-// neighbours picks the installed rules that may depend on s, or s on them, by the keys that they
-// mention. That is cheap enough to do for all rules whenever one is written.
-func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
-	if s.Type != v1beta1.TypePatch {
-		return nil
-	}
-	wanted, written := map[string]bool{}, map[string]bool{}
-	for _, w := range s.wants() {
-		for _, at := range w.places {
-			if key := lastNamed(at); at.ref == "" && !isIdentity(at.keys.slice()) {
-				wanted[key] = true
-			}
-		}
-	}
-	for _, o := range s.operations {
-		for _, l := range o.leaves {
-			for _, at := range l.places {
-				// A select is known by its keys up to the first list.
-				before, _, _ := strings.Cut(pathKey(at), "\x00"+anyKey)
-				key := before[strings.LastIndexByte(before, 0)+1:]
-				if written[key] = true; slices.Contains(scope.ContainerLists[:], key) {
-					written[scope.Containers] = true
-				}
-			}
-		}
-	}
-	// Either direction has its own share, so that a crowd of one kind does not hide the other.
-	writers, readers, weight := 0, 0, 0
-	for other := range installed.Patching(s.Namespace) {
-		if other.Tier != s.Tier || other.ID() == s.ID() || weight+other.Weight > maxNeighbourWeight {
-			continue
-		}
-		writes, reads := writers < maxCandidates && writesAny(other, wanted), readers < maxCandidates && readsAny(other, written)
-		if (writes || reads) && shareNamespace(s.Rule, other, s.systemNamespace) {
-			if found, weight = append(found, other), weight+other.Weight; writes {
-				writers++
-			} else {
-				readers++
-			}
-		}
-	}
-	return found
-}
-
-// isIdentity is true of the fields that most rules ask for, and that none writes.
-func isIdentity(keys []string) bool {
-	path := strings.Join(keys, ".")
-	return path == "kind" || path == "apiVersion" || path == "metadata.name" || path == "metadata.namespace"
-}
-
-func writesAny(r *rule.Rule, keys map[string]bool) bool {
-	if len(keys) == 0 {
-		return false
-	}
-	for key := range r.Patch.Keys() {
-		if keys[key] {
-			return true
-		}
-	}
-	return false
-}
-
-func readsAny(r *rule.Rule, keys map[string]bool) bool {
-	for i := range r.Match.Criteria {
-		if c := &r.Match.Criteria[i]; c.Select != nil && !c.Negated() {
-			for _, lead := range c.Select.Reads() {
-				if len(lead) > 1 && keys[lead[len(lead)-1]] {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

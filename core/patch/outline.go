@@ -1,10 +1,9 @@
 package patch
 
 import (
-	"iter"
+	"slices"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/doc"
 	"dragnet/core/render"
 	"dragnet/core/selector"
 )
@@ -48,27 +47,12 @@ func (p Patch) Outline() []Outline {
 	return outlines
 }
 
-// Keys yields the constant keys in the paths and values. It is much cheaper than Outline.
-func (p Patch) Keys() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, o := range p {
-			for _, s := range o.path.segments {
-				if len(s) == 1 && !yield(s[0].text) {
-					return
-				}
-			}
-			if !keysIn(o.value.Sketch(), yield) {
-				return
-			}
+// HasKey reports whether a constant key in a path or value passes a test. It is much cheaper than Outline.
+func (p Patch) HasKey(test func(string) bool) bool {
+	for i := range p {
+		if slices.ContainsFunc(p[i].path.segments, func(s segment) bool { return len(s) == 1 && test(s[0].text) }) || p[i].value.HasKey(test) {
+			return true
 		}
 	}
-}
-
-func keysIn(v *doc.Value, yield func(string) bool) bool {
-	for _, m := range v.Members() {
-		if !yield(m.Key) || !keysIn(m.Value, yield) {
-			return false
-		}
-	}
-	return true
+	return false
 }

@@ -101,3 +101,25 @@ func sketchOf(kind doc.Kind, members []doc.Member) *doc.Value {
 	}
 	return Computed
 }
+
+// HasKey reports whether a key of the sketch passes a test. It allocates nothing.
+func (v *Value) HasKey(test func(string) bool) bool {
+	return hasKey(v.constant, test) || v.tree != nil && v.tree.hasKey(test) || v.shape != nil && v.shape.hasKey(test)
+}
+
+func hasKey(v *doc.Value, test func(string) bool) bool {
+	return slices.ContainsFunc(v.Members(), func(m doc.Member) bool { return test(m.Key) || hasKey(m.Value, test) })
+}
+
+func (t *tree) hasKey(test func(string) bool) bool {
+	for i, key := range t.keys {
+		if test(key.constant.Text()) || t.values[i].hasKey(test) {
+			return true
+		}
+	}
+	return hasKey(t.constant, test)
+}
+
+func (s *shape) hasKey(test func(string) bool) bool {
+	return slices.ContainsFunc(s.entries, func(e entry) bool { return e.value != nil && (test(e.key.constant.Text()) || e.value.hasKey(test)) })
+}
