@@ -84,8 +84,10 @@ func (b progressBar) draw(text string) {
 		return
 	}
 	// A line that wrapped could not be drawn over.
-	if width, _, err := term.GetSize(int(b.out.(*os.File).Fd())); err == nil && width > 0 {
-		text = text[:min(len(text), width-1)]
+	if file, ok := b.out.(*os.File); ok {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			text = text[:min(len(text), width-1)]
+		}
 	}
 	_, _ = fmt.Fprint(b.out, "\r\x1b[K", text)
 }

@@ -16,7 +16,8 @@ import (
 	"dragnet/core/scope"
 )
 
-// fewNamespaces is how many are listed one by one. For more, one list of the whole cluster is quicker.
+// fewNamespaces is the most that are listed one by one. For more, or for a good part of a small cluster's,
+// one list of the whole cluster is quicker.
 const fewNamespaces = 20
 
 // job is one list, and the rules for whose sake it is read.
@@ -45,11 +46,11 @@ func operationOf(r *rule.Rule) (v1beta1.Operation, bool) {
 
 // plan returns the lists that hold everything that a rule could match, in a fixed order.
 func (s *scan) plan() (jobs []job) {
-	interests := s.interests()
+	interests, few := s.interests(), max(1, min(fewNamespaces, len(s.references.namespaces.byKey)/4))
 	for _, api := range s.apis {
 		switch in := interests[api]; {
 		case in == nil:
-		case !api.Namespaced || in.namespaces.Len() > fewNamespaces:
+		case !api.Namespaced || in.namespaces.Len() > few:
 			jobs = append(jobs, job{source{api, ""}, in})
 		default:
 			for _, namespace := range slices.Sorted(maps.Keys(in.namespaces)) {

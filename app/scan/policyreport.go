@@ -7,60 +7,65 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"dragnet/api/v1beta1"
-	"dragnet/core/doc"
 	"dragnet/core/yamldoc"
 )
 
 // maxReportSize keeps a report within the 256 KiB that kubectl apply can keep in an annotation, with
-// room for one more result. resultSize is what a result takes besides its texts.
+// room for one more result.
+const maxReportSize = 200 << 10
+
+// The texts are filled in directly, as encoding each result took longer than finding it.
 const (
-	maxReportSize = 200 << 10
-	resultSize    = 350
+	reportText = `---
+apiVersion: wgpolicyk8s.io/v1alpha2
+kind: %s
+metadata:
+  name: %s%s
+  labels: {app.kubernetes.io/managed-by: dragnet}
+summary: {pass: 0, fail: %d, warn: %d, error: %d, skip: 0}
+results:
+%s`
+	resultText = `- source: dragnet
+  policy: %s
+  result: %s
+  scored: true
+  message: %s
+  properties: {effect: %s, action: %s, operation: %s}
+  timestamp: {seconds: %d, nanos: 0}
+  resources:
+  - apiVersion: %s
+    kind: %s
+    name: %s%s%s
+`
 )
 
-// policyReport is a PolicyReport or ClusterPolicyReport of wgpolicyk8s.io/v1alpha2.
-type policyReport struct {
-	metav1.TypeMeta `json:",inline"`
-	Metadata        metav1.ObjectMeta `json:"metadata"`
-	Summary         map[string]int    `json:"summary"`
-	Results         []policyResult    `json:"results"`
-}
-
-type policyResult struct {
-	Source     string            `json:"source"`
-	Policy     string            `json:"policy"`
-	Result     string            `json:"result"`
-	Scored     bool              `json:"scored"`
-	Message    string            `json:"message,omitempty"`
-	Resources  []Object          `json:"resources"`
-	Properties map[string]string `json:"properties"`
-	Timestamp  metav1.Timestamp  `json:"timestamp"`
-}
-
-// PolicyReportWriter writes a YAML stream of reports, each for one kind in one namespace. It holds one
-// at a time, as a list gives the objects of a namespace together.
+// PolicyReportWriter writes a YAML stream of the PolicyReports and ClusterPolicyReports of
+// wgpolicyk8s.io/v1alpha2, each for one kind in one namespace. It holds one at a time, as a list gives
+// the objects of a namespace together.
 type PolicyReportWriter struct {
 	out  io.Writer
-	time metav1.Timestamp
-	// written counts the reports of each namespace and name.
-	written map[objectKey]int
+	time int64
+	// written counts the reports of each namespace and kind.
+	written map[reportKey]int
 
-	key     objectKey
-	results []policyResult
-	size    int
+	key     reportKey
+	results []byte
+	counts  map[string]int
+	// size is at least that of the results as JSON.
+	size int
 }
+
+type reportKey struct{ namespace, kind string }
 
 // NewPolicyReportWriter dates every result at now.
 func NewPolicyReportWriter(w io.Writer, now time.Time) *PolicyReportWriter {
-	return &PolicyReportWriter{out: w, time: metav1.Timestamp{Seconds: now.Unix()}, written: map[objectKey]int{}}
+	return &PolicyReportWriter{out: w, time: now.Unix(), written: map[reportKey]int{}, counts: map[string]int{}}
 }
 
 // Add takes in a finding.
 func (w *PolicyReportWriter) Add(f Finding) error {
-	if key := (objectKey{f.Object.Namespace, "dragnet-" + strings.ToLower(f.Object.Kind)}); key != w.key || w.size > maxReportSize {
+	if key := (reportKey{f.Object.Namespace, f.Object.Kind}); key != w.key || w.size > maxReportSize {
 		if err := w.flush(); err != nil {
 			return err
 		}
@@ -72,13 +77,22 @@ func (w *PolicyReportWriter) Add(f Finding) error {
 	} else if f.Effect == Reject && f.Action == v1beta1.Enforce {
 		result = "fail"
 	}
-	w.results = append(w.results, policyResult{
-		Source: "dragnet", Policy: f.Rule, Result: result, Scored: true, Message: f.Message, Resources: []Object{f.Object}, Timestamp: w.time,
-		Properties: map[string]string{"effect": string(f.Effect), "action": string(f.Action), "operation": string(f.Operation)},
-	})
-	encoded, err := json.Marshal(f.Message) // escapes can make it six times as long
-	w.size += resultSize + len(f.Rule) + len(f.Object.Namespace) + len(f.Object.Name) + len(encoded)
+	w.counts[result]++
+	before, o, message := len(w.results), f.Object, yamldoc.Scalar(f.Message)
+	w.results = fmt.Appendf(w.results, resultText, yamldoc.Scalar(f.Rule), result, message, f.Effect, f.Action, f.Operation, w.time,
+		yamldoc.Scalar(o.APIVersion), yamldoc.Scalar(o.Kind), yamldoc.Scalar(o.Name), optional("\n    namespace: ", o.Namespace), optional("\n    uid: ", o.UID))
+	// JSON has some more quotes, and its escapes can make a message six times as long.
+	const quotes = 40
+	encoded, err := json.Marshal(f.Message)
+	w.size += len(w.results) - before - len(message) + len(encoded) + quotes
 	return err
+}
+
+func optional(key, value string) string {
+	if value == "" {
+		return ""
+	}
+	return key + yamldoc.Scalar(value)
 }
 
 // Close writes the last report.
@@ -88,30 +102,15 @@ func (w *PolicyReportWriter) flush() error {
 	if len(w.results) == 0 {
 		return nil
 	}
-	w.written[w.key]++
-	report := policyReport{
-		TypeMeta: metav1.TypeMeta{APIVersion: "wgpolicyk8s.io/v1alpha2", Kind: "PolicyReport"},
-		Metadata: metav1.ObjectMeta{
-			Namespace: w.key.namespace, Name: fmt.Sprint(w.key.name, "-", w.written[w.key]),
-			Labels: map[string]string{"app.kubernetes.io/managed-by": "dragnet"},
-		},
-		Summary: map[string]int{"pass": 0, "fail": 0, "warn": 0, "error": 0, "skip": 0},
-		Results: w.results,
-	}
+	kind := "PolicyReport"
 	if w.key.namespace == "" {
-		report.Kind = "ClusterPolicyReport"
+		kind = "ClusterPolicyReport"
 	}
-	for _, r := range w.results {
-		report.Summary[r.Result]++
-	}
-	data, err := json.Marshal(report)
-	if err != nil {
-		return err
-	}
+	w.written[w.key]++
+	name := fmt.Sprintf("dragnet-%s-%d", strings.ToLower(w.key.kind), w.written[w.key])
+	_, err := fmt.Fprintf(w.out, reportText, kind, yamldoc.Scalar(name), optional("\n  namespace: ", w.key.namespace),
+		w.counts["fail"], w.counts["warn"], w.counts["error"], w.results)
 	w.results, w.size = w.results[:0], 0
-	value, err := doc.Parse(data)
-	if err == nil {
-		_, err = fmt.Fprintf(w.out, "---\n%s", yamldoc.Marshal(value))
-	}
+	clear(w.counts)
 	return err
 }

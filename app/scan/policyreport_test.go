@@ -14,6 +14,13 @@ import (
 	"dragnet/api/v1beta1"
 )
 
+type policyReport struct {
+	Kind     string
+	Metadata struct{ Namespace, Name string }
+	Summary  map[string]int
+	Results  []json.RawMessage
+}
+
 func reportsOf(t *testing.T, findings ...Finding) []string {
 	var out strings.Builder
 	w := NewPolicyReportWriter(&out, time.Unix(1800000000, 0))
@@ -64,7 +71,7 @@ func TestLargeReportsAreCutToWhatKubectlCanApply(t *testing.T) {
 			var report policyReport
 			require.NoError(t, yaml.Unmarshal([]byte(text), &report))
 			assert.Equal(t, fmt.Sprint("dragnet-pod-", i+1), report.Metadata.Name)
-			applied, err := json.Marshal(report)
+			applied, err := yaml.YAMLToJSON([]byte(text))
 			require.NoError(t, err)
 			assert.Less(t, len(applied), 256<<10)
 			results += len(report.Results)
