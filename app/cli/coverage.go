@@ -65,5 +65,5 @@ func addSystemNamespaceFlag(cmd *cobra.Command, name *string) {
 }
 
 func addKubeconfigFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVar(path, "kubeconfig", "", "path of a kubeconfig (default $KUBECONFIG, ~/.kube/config or the Pod's service account)")
+	cmd.Flags().StringVar(path, "kubeconfig", "", "the kubeconfig `file` (default $KUBECONFIG, ~/.kube/config or the Pod's service account)")
 }

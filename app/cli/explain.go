@@ -2,10 +2,13 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -82,53 +85,65 @@ func (o *explainOptions) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 
-	documents := manifest.Documents(files)
-	found := make([][]explain.Explanation, len(documents))
+	// An explanation is many times the size of its text, so only that is kept.
+	documents, colours := manifest.Documents(files), paletteFor(cmd.OutOrStdout())
+	found := make([][][]byte, len(documents))
+	var rejected atomic.Int64
 	err = batch.Run(cmd.Context(), documents, func(i int, _ *manifest.Parsed, verdicts []offline.Verdict) error {
 		for _, verdict := range verdicts {
-			found[i] = append(found[i], o.narrow(o.Explain(verdict)))
+			text, err := o.render(o.Explain(verdict), colours)
+			if err != nil {
+				return failed(err)
+			}
+			if found[i] = append(found[i], text); len(verdict.Result.Rejections) > 0 {
+				rejected.Add(1)
+			}
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	all := slices.Concat(found...)
-	if len(all) == 0 {
+	texts := slices.Concat(found...)
+	if len(texts) == 0 {
 		return errors.New("there is no object to explain")
 	}
-	if err := o.print(cmd, all); err != nil {
+	if err := o.print(cmd.OutOrStdout(), texts); err != nil {
 		return failed(err)
 	}
-	objects := len(all)
-	if rejected := slices.DeleteFunc(all, func(e explain.Explanation) bool { return len(e.Rejections) == 0 }); len(rejected) > 0 {
-		return failed(fmt.Errorf("%d of %d objects rejected", len(rejected), objects))
+	if rejected.Load() > 0 {
+		return failed(fmt.Errorf("%d of %d objects rejected", rejected.Load(), len(texts)))
 	}
 	return nil
 }
 
-func (o *explainOptions) narrow(e explain.Explanation) explain.Explanation {
+func (o *explainOptions) render(e explain.Explanation, colours palette) ([]byte, error) {
 	if o.only != nil {
-		e.Rules = slices.Clone(slices.DeleteFunc(e.Rules, func(r explain.Rule) bool {
+		e.Rules = slices.DeleteFunc(e.Rules, func(r explain.Rule) bool {
 			return !slices.Contains(o.only, r.ID) && !slices.Contains(o.only, r.Rule.Name)
-		}))
+		})
 	}
-	return e
+	var text bytes.Buffer
+	if o.output == "json" {
+		err := printJSON(&text, e)
+		return bytes.Clone(bytes.TrimSpace(text.Bytes())), err
+	}
+	out := page{bufio.NewWriter(&text), colours}
+	printExplanation(out, e, o.verbose || o.only != nil || len(e.Rules) <= fewRules)
+	err := out.Flush()
+	return bytes.Clone(text.Bytes()), err
 }
 
-func (o *explainOptions) print(cmd *cobra.Command, all []explain.Explanation) error {
-	w := cmd.OutOrStdout()
+func (o *explainOptions) print(w io.Writer, texts [][]byte) error {
+	before, between, after := "", "\n", ""
 	if o.output == "json" {
-		return printJSON(w, struct {
-			Objects []explain.Explanation `json:"objects"`
-		}{all})
+		before, between, after = `{"objects": [`, ", ", "]}\n"
 	}
-	out := page{bufio.NewWriter(w), paletteFor(w)}
-	for i, e := range all {
-		if i > 0 {
-			out.line()
-		}
-		printExplanation(out, e, o.verbose || o.only != nil || len(e.Rules) <= fewRules)
+	out := bufio.NewWriter(w)
+	for _, text := range texts {
+		write(out, []byte(before), text)
+		before = between
 	}
+	write(out, []byte(after))
 	return out.Flush()
 }

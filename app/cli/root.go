@@ -61,6 +61,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newTestCommand(), newExplainCommand())
 	root.AddCommand(newLintCommand(), newScanCommand())
 	addVersion(root)
+	completeTheRest(root)
 	return root
 }
 
