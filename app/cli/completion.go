@@ -13,6 +13,15 @@ var flagValues = map[string][]string{
 	"default-failure-policy": {string(v1beta1.Fail), string(v1beta1.Ignore)},
 }
 
+// addCompletionCommand must follow SetOut. Left to itself, cobra would answer an unknown shell with
+// its help and exit code 0, and that shell would then run the help as a script.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.RunE = root.RunE
+	}
+}
+
 // completeTheRest covers what commands do not complete themselves. The shell offers file names only
 // for arguments, and for flags whose help calls their value a `file`.
 func completeTheRest(root *cobra.Command) {

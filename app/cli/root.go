@@ -27,6 +27,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletionCommand(root)
 	root.SetArgs(withTwoDashes(root, args))
 
 	err := root.ExecuteContext(ctx)
