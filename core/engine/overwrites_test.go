@@ -6,8 +6,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dragnet/core/doc"
 	"dragnet/core/engine"
 )
+
+// replay applies the patches of a trace, one after another.
+func replay(result *engine.Result) *doc.Value {
+	object := result.Input
+	for _, outcome := range result.Outcomes {
+		if outcome.Status == engine.Patched {
+			object = outcome.Patch.Apply(object)
+		}
+	}
+	return object
+}
 
 func TestOverwrites(t *testing.T) {
 	const (
@@ -48,12 +60,10 @@ func TestOverwrites(t *testing.T) {
 			req := create(t, pod)
 			req.Trace = true
 			result, patched := admit(t, rulesOf(t, specs...), req)
-			replayed := result.Input
 			for _, outcome := range result.Outcomes {
 				require.Equal(t, engine.Patched, outcome.Status, outcome.Reason)
-				replayed = outcome.Patch.Apply(replayed)
 			}
-			requireSame(t, patched, replayed)
+			requireSame(t, patched, replay(result))
 			for _, lost := range result.Outcomes[len(specs)-1].Overwrites {
 				got = append(got, lost.Rule+" "+lost.Path)
 			}

@@ -14,6 +14,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/authored"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/rule"
@@ -212,7 +213,12 @@ func TestIndexAgreesWithAPlainPass(t *testing.T) {
 			req := d.request()
 			indexed := engine.Evaluate(t.Context(), s.Snapshot(), req)
 			req.Trace = true
-			require.Equal(t, answer(t, engine.Evaluate(t.Context(), s.Snapshot(), req)), answer(t, indexed), "seed %d", seed)
+			traced := engine.Evaluate(t.Context(), s.Snapshot(), req)
+			require.Equal(t, answer(t, traced), answer(t, indexed), "seed %d", seed)
+			if req.Operation == v1beta1.Create {
+				annotation := authored.LastAppliedPath // which the engine writes itself
+				require.Empty(t, doc.Diff(traced.Object.WithPath(annotation, nil), replay(traced).WithPath(annotation, nil)).Summary(200))
+			}
 		}
 	}
 }
