@@ -36,6 +36,9 @@ type Server struct {
 	router          *gin.Engine
 	gate            *intake.Gate
 	examples        func() ([]example, error)
+	// expanding is held for a YAML document that may have aliases, until they are counted. A few lines
+	// of them can take 50 MiB, for which there is no room 8 times.
+	expanding sync.Mutex
 }
 
 // New returns a server for which rules in systemNamespace reach beyond their own.

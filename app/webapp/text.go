@@ -25,7 +25,7 @@ type textAnswer struct {
 }
 
 func (s *Server) dryRunText(j *job) {
-	req, err := readTexts(j, s.systemNamespace)
+	req, err := s.readTexts(j)
 	switch {
 	case err != nil:
 		refuse(j.c, http.StatusBadRequest, err.Error())

@@ -147,6 +147,7 @@ func TestTextsCountTowardsTheLimitOnValues(t *testing.T) {
 	for _, given := range []texts{
 		{"resourceManifest": podText + "data: " + list("0", 1_000_000)},
 		{"objects": strings.Repeat("---\n", 1_000_000)},
+		{"objects": strings.Repeat("\n", 1_000_000)},
 		{"objects": strings.Repeat(podText+"a: &a "+list("0", 300)+"b: "+list("*a", 300)+"---\n", 10)},
 		{"objects": strings.Repeat(podText+"a: &a "+strings.Repeat("x", 50_000)+"\nb: "+list("*a", 300)+"---\n", 10)},
 	} {

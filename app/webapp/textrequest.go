@@ -1,9 +1,9 @@
 package webapp
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -25,6 +25,7 @@ var textFields = func() map[string]doc.Kind {
 // textRequest is a request whose texts are read as the command line reads files.
 type textRequest struct {
 	*request
+	server    *Server
 	job       *job
 	given     map[string]*doc.Value
 	ruleLines map[string]int  // by rule ID
@@ -32,12 +33,21 @@ type textRequest struct {
 }
 
 // readTexts returns an error only for a body that is no request at all.
-func readTexts(j *job, systemNamespace string) (*textRequest, error) {
-	begun, given, err := beginRequest(j.body, textFields, systemNamespace)
+func (s *Server) readTexts(j *job) (*textRequest, error) {
+	begun, given, err := beginRequest(j.body, textFields, s.systemNamespace)
 	if err != nil {
 		return nil, err
 	}
-	r := &textRequest{request: begun, job: j, given: given, ruleLines: map[string]int{}}
+	r := &textRequest{request: begun, server: s, job: j, given: given, ruleLines: map[string]int{}}
+	// The gate saw each text as one value. The room for all is taken at once, because a request that
+	// asks for more waits behind newcomers.
+	cost := 0
+	for _, value := range given {
+		cost += textCost(value.Text())
+	}
+	if !r.takeRoom(cost) {
+		return r, nil
+	}
 	if !r.realScope {
 		r.readNamespace(metav1.NamespaceDefault)
 	}
@@ -75,59 +85,43 @@ func (r *textRequest) onlyObject(field string) (object *doc.Value) {
 	return object
 }
 
-// eachObject visits the objects in the text of a field. The gate saw that text as one string, so what
-// parsing takes is counted here: before it by the punctuation, and after it for what aliases add.
+// eachObject visits the objects in the text of a field.
 func (r *textRequest) eachObject(field string, visit func(*manifest.Object)) {
-	text := r.given[field].Text()
-	if !r.takeRoom(nodesIn(text)) {
-		return
-	}
-	file, err := manifest.Split(field, []byte(text))
+	file, err := manifest.Split(field, []byte(r.given[field].Text()))
 	if err != nil {
 		r.problems.addError(field, err)
 		return
 	}
 	for _, document := range file.Documents {
-		if r.job.ctx.Err() != nil || r.problems.full(lint.Error) {
+		if r.refusal != nil || r.job.ctx.Err() != nil || r.problems.full(lint.Error) {
 			return
 		}
-		parsed, err := document.Parse()
-		if err != nil {
-			r.problems.addError(field, err)
-			continue
-		}
-		if !r.takeRoom(valuesIn(parsed.Value) + parsed.Value.Size()/bytesPerValue) {
-			return
-		}
-		for _, object := range parsed.Objects {
+		for _, object := range r.parse(document) {
 			visit(object)
 		}
 	}
 }
 
+func (r *textRequest) parse(document *manifest.Document) []*manifest.Object {
+	mayAlias := bytes.ContainsRune(document.Text, '&') && bytes.ContainsRune(document.Text, '*')
+	if mayAlias {
+		r.server.expanding.Lock()
+		defer r.server.expanding.Unlock()
+	}
+	parsed, err := document.Parse()
+	if err != nil {
+		r.problems.addError(document.File.Name, err)
+		return nil
+	}
+	if mayAlias && !r.takeRoom(valueCost(parsed.Value)-textCost(string(document.Text))) {
+		return nil
+	}
+	return parsed.Objects
+}
+
 func (r *textRequest) takeRoom(values int) bool {
-	if r.refusal == nil {
+	if values > 0 {
 		r.refusal = r.job.share.AddValues(r.job.c.Writer, r.job.c.Request, int64(values))
 	}
 	return r.refusal == nil
-}
-
-// bytesPerValue is the memory that the gate's limit on values reckons with.
-const bytesPerValue = 100
-
-// nodesIn bounds, in values, the memory of a text's YAML nodes. Each mark of punctuation begins at
-// most a key and its value, which take as much as four JSON values.
-func nodesIn(text string) (values int) {
-	for _, mark := range []string{":", "-", ",", "[", "{", "?"} {
-		values += 4 * strings.Count(text, mark)
-	}
-	return values
-}
-
-func valuesIn(v *doc.Value) int {
-	count := 1
-	for _, member := range v.Members() {
-		count += valuesIn(member.Value)
-	}
-	return count
 }
