@@ -19,11 +19,11 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 	if s.Type != v1beta1.TypePatch {
 		return nil
 	}
-	wanted, written := map[string]bool{}, map[string]bool{}
+	var wanted, written keySet
 	for _, w := range s.wants() {
 		for _, at := range w.places {
 			if key := lastNamed(at); at.ref == "" && !isIdentity(at.keys.slice()) {
-				wanted[key] = true
+				wanted.add(key)
 			}
 		}
 	}
@@ -33,8 +33,8 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 				// A select is known by its keys up to the first list.
 				before, _, _ := strings.Cut(pathKey(at), "\x00"+anyKey)
 				key := before[strings.LastIndexByte(before, 0)+1:]
-				if written[key] = true; slices.Contains(scope.ContainerLists[:], key) {
-					written[scope.Containers] = true
+				if written.add(key); slices.Contains(scope.ContainerLists[:], key) {
+					written.add(scope.Containers)
 				}
 			}
 		}
@@ -42,12 +42,13 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 	// Either direction has its own share, so that a crowd of one kind does not hide the other.
 	writers, readers, weight := 0, 0, 0
 	for other := range installed.Patching(s.Namespace) {
-		if other.Tier != s.Tier || other.Name == s.Name && other.Namespace == s.Namespace || weight+other.Weight > maxNeighbourWeight {
+		if other.Tier != s.Tier {
 			continue
 		}
-		writes := writers < maxCandidates && len(wanted) > 0 && other.Patch.HasKey(func(key string) bool { return wanted[key] })
-		reads := readers < maxCandidates && readsAny(other, written)
-		if (writes || reads) && shareNamespace(s.Rule, other, s.systemNamespace) {
+		writeDigest, testDigest := other.Digests()
+		writes := writers < maxCandidates && wanted.meets(writeDigest, (*rule.Rule).WritesKey, other)
+		reads := readers < maxCandidates && written.meets(testDigest, (*rule.Rule).TestsKey, other)
+		if (writes || reads) && other.ID() != s.ID() && weight+other.Weight <= maxNeighbourWeight && shareNamespace(s.Rule, other, s.systemNamespace) {
 			if found, weight = append(found, other), weight+other.Weight; writes {
 				writers++
 			} else {
@@ -64,15 +65,23 @@ func isIdentity(keys []string) bool {
 	return path == "kind" || path == "apiVersion" || path == "metadata.name" || path == "metadata.namespace"
 }
 
-func readsAny(r *rule.Rule, keys map[string]bool) bool {
-	for i := range r.Match.Criteria {
-		if c := &r.Match.Criteria[i]; c.Select != nil && !c.Negated() {
-			for _, lead := range c.Select.Reads() {
-				if len(lead) > 1 && keys[lead[len(lead)-1]] {
-					return true
-				}
-			}
-		}
+// keySet is keys, with the digest of each.
+type keySet struct {
+	has     map[string]bool
+	digests []rule.Digest
+}
+
+func (s *keySet) add(key string) {
+	if s.has == nil {
+		s.has = map[string]bool{}
 	}
-	return false
+	if !s.has[key] {
+		s.has[key], s.digests = true, append(s.digests, rule.DigestOf(key))
+	}
+}
+
+// meets reports whether hasKey finds one of the keys. digest sums up all that it could find.
+func (s *keySet) meets(digest rule.Digest, hasKey func(*rule.Rule, func(string) bool) bool, r *rule.Rule) bool {
+	mayMeet := len(s.digests) > maxCandidates || slices.ContainsFunc(s.digests, digest.MayHold)
+	return mayMeet && hasKey(r, func(key string) bool { return s.has[key] })
 }

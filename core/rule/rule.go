@@ -27,6 +27,7 @@ type Rule struct {
 	Type            v1beta1.RuleType
 	Action          v1beta1.Action
 	Tier            int
+	digests         digests
 	Operations      []v1beta1.Operation
 	// FailurePolicy is empty unless the rule states one. It is Ignore for a rule that can refuse nothing.
 	FailurePolicy v1beta1.FailurePolicy
