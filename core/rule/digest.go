@@ -20,20 +20,21 @@ func DigestOf(key string) Digest {
 func (d Digest) MayHold(other Digest) bool { return d&other == other }
 
 // digests are worked out when first asked for, so that compiling does not pay. Zero stands for not yet.
-type digests struct{ writes, tests atomic.Uint64 }
+// They are plain integers so that a Rule can still be copied.
+type digests struct{ writes, tests uint64 }
 
 // Digests sums up the keys of WritesKey and of TestsKey.
 func (r *Rule) Digests() (writes, tests Digest) {
 	return digest(&r.digests.writes, r.WritesKey), digest(&r.digests.tests, r.TestsKey)
 }
 
-func digest(memo *atomic.Uint64, hasKey func(func(string) bool) bool) Digest {
-	if memo.Load() == 0 {
+func digest(memo *uint64, hasKey func(func(string) bool) bool) Digest {
+	if atomic.LoadUint64(memo) == 0 {
 		sum := Digest(1)
 		hasKey(func(key string) bool { sum |= DigestOf(key); return false })
-		memo.Store(uint64(sum))
+		atomic.StoreUint64(memo, uint64(sum))
 	}
-	return Digest(memo.Load())
+	return Digest(atomic.LoadUint64(memo))
 }
 
 // WritesKey reports whether a constant key in the paths or values of the patch passes a test.
