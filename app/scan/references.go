@@ -181,8 +181,10 @@ func (b *beforeCreation) Find(ctx context.Context, by *rule.Rule, q rule.Query) 
 	if q.Kind.Kind != b.object.Get("kind").Text() {
 		return found, err
 	}
-	uid := b.object.Get("metadata", "uid").Text()
-	isItself := func(m doc.Member) bool { return m.Value.Get("metadata", "uid").Text() == uid }
+	key, uid := keyOf(b.object), b.object.Get("metadata", "uid")
+	isItself := func(m doc.Member) bool {
+		return keyOf(m.Value) == key && doc.Equal(m.Value.Get("metadata", "uid"), uid)
+	}
 	if found.Kind() == doc.List {
 		return doc.ListOf(slices.DeleteFunc(found.Members(), isItself)), err // Find made this list for us
 	}

@@ -130,7 +130,7 @@ type batch struct {
 
 func (s *scan) fetch(ctx context.Context, jobs []job, batches chan<- batch) error {
 	for i, j := range jobs {
-		progress := Progress{List: i, Lists: len(jobs), What: j.source.String()}
+		progress := Progress{List: i, Lists: len(jobs), What: j.String()}
 		err := s.client.pages(ctx, j.source, func(p page) error {
 			progress.Done += len(p.items)
 			progress.Total = progress.Done + p.remaining
@@ -149,7 +149,7 @@ func (s *scan) fetch(ctx context.Context, jobs []job, batches chan<- batch) erro
 		case err != nil && progress.Done > 0:
 			s.gap(fmt.Sprintf("%s, after the first %d", j.source, progress.Done), err)
 		case err != nil:
-			s.gap(j.source.String(), err)
+			s.gap(j.String(), err)
 		}
 	}
 	return nil
@@ -173,7 +173,7 @@ func (s *scan) evaluate(ctx context.Context, batches <-chan batch) error {
 			})
 		}
 		if err := workers.Wait(); err != nil {
-			s.gap("a page of "+b.source.String(), err)
+			s.gap("a page of "+b.String(), err)
 		}
 		if err := s.report(ctx, verdicts); err != nil {
 			return err

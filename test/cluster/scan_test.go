@@ -78,14 +78,14 @@ func TestScanLeavesOutWhatTheWebhookDoes(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
 	const name = "scan-marker"
-	objects := manifest("v1", "Namespace", "name: "+ns+"-out, labels: {"+v1beta1.IgnoreLabel+": 'true'}", "")
+	objects := []string{manifest("v1", "Namespace", "name: "+ns+"-out, labels: {"+v1beta1.IgnoreLabel+": 'true'}", "")}
 	for i := range 21 { // too many to list one by one
-		objects += manifest("v1", "Namespace", fmt.Sprintf("name: scan-filler-%d", i), "")
+		objects = append(objects, manifest("v1", "Namespace", fmt.Sprintf("name: scan-filler-%d", i), ""))
 	}
 	for _, namespace := range []string{ns, ns + "-out", "kube-system", system} {
-		objects += storedMap(namespace, name, "")
+		objects = append(objects, storedMap(namespace, name, ""))
 	}
-	pipe(t, objects, "create -f -")
+	pipe(t, strings.Join(objects, ""), "create -f -")
 	s := newScanner(t, ns, "clusterrolebinding", "namespaces, configmaps, clusterroles, deployments")
 	rules := s.file(modRule(system, "all", `type: Reject, targetNamespaceRegex: '.*', rejectMessage: '{{ .Target.kind }} {{ .Namespace }}',
 		match: [{select: $.kind, matchValues: [ConfigMap, Namespace, ClusterRole]}, {select: $.metadata.name, matchValues: [`+name+`, dragnet, kube-system, `+ns+`-out, scan-filler-0]}]`))
@@ -172,13 +172,12 @@ func TestScanSurvivesAnExpiredToken(t *testing.T) {
 	pipe(t, manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: leaves.scan.example.com", `spec: {group: scan.example.com, scope: Namespaced,
 		names: {kind: Leaf, plural: leaves}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}`), "create -f -")
 	kubectl(t, "wait --for condition=Established crd/leaves.scan.example.com")
-	var objects string
-	var want []string
+	var objects, want []string
 	for i := range 7 {
-		objects += manifest("scan.example.com/v1", "Leaf", fmt.Sprintf("namespace: %s, name: leaf-%d", ns, i), "")
+		objects = append(objects, manifest("scan.example.com/v1", "Leaf", fmt.Sprintf("namespace: %s, name: leaf-%d", ns, i), ""))
 		want = append(want, fmt.Sprint("all reject leaf-", i))
 	}
-	eventually(t, func(c *assert.CollectT) { pipe(c, objects, "apply -f -") })
+	eventually(t, func(c *assert.CollectT) { pipe(c, strings.Join(objects, ""), "apply -f -") })
 	s := newScanner(t, ns, "rolebinding", "namespaces, leaves")
 
 	// The second token is made as old as the cluster, whose first revisions are then compacted.
