@@ -40,14 +40,14 @@ func (t scanText) Close(s *scan.Summary) error {
 		groups = groups[count:]
 	}
 	line(fmt.Sprintf("Scanned %s with %s: %d rejected, %d patched, %d warned or audited, %d with errors.",
-		amount(s.Objects, "object"), amount(s.Rules, "rule"), s.Rejected, s.Patched, s.Warned, s.Errors))
+		counted(s.Objects, "object"), counted(s.Rules, "rule"), s.Rejected, s.Patched, s.Warned, s.Errors))
 	return out.Flush()
 }
 
 func headline(p palette, group *scan.Group, total int) string {
-	text, c := "would "+string(group.Effect)+" "+amount(total, "object"), red
+	text, c := "would "+string(group.Effect)+" "+counted(total, "object"), red
 	if group.Effect == scan.Error {
-		text = "fails on " + amount(total, "object")
+		text = "fails on " + counted(total, "object")
 	}
 	if group.Action != v1beta1.Enforce {
 		text += " (" + string(group.Action) + ")"
@@ -56,13 +56,6 @@ func headline(p palette, group *scan.Group, total int) string {
 		c = yellow
 	}
 	return p.paint(c, text)
-}
-
-func amount(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }
 
 // progressBar redraws one line of a terminal.

@@ -209,3 +209,13 @@ func TestScanReadsEachVersionThatRulesName(t *testing.T) {
 		modRule(ns, "old", rejects+matchKind("HorizontalPodAutoscaler", "{select: $.apiVersion, matchValue: autoscaling/v1}"))))
 	assert.Equal(t, []string{"old reject web: autoscaling/v1", "any reject web: autoscaling/v2"}, found)
 }
+
+func TestScanPassesOverGenerateRules(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	s := newScanner(t, ns, "rolebinding", "namespaces, pods")
+	_, summary := s.findings(0, "-n", ns, "-r", s.file(modRule(ns, "makes",
+		"type: Generate, generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: made}}}], "+matchKind("Pod", ""))))
+	assert.Contains(t, summary.Notes, "the rule "+ns+"/makes is not scanned: it neither patches nor rejects")
+	assert.Zero(t, s.asked("/pods"))
+}
