@@ -27,8 +27,8 @@ const (
 	ReasonLookupForbidden = "LookupForbidden"
 	// ReasonGenerateForbidden means that Dragnet may not watch what a Generate rule matches or makes; the message has the RBAC to add.
 	ReasonGenerateForbidden = "GenerateForbidden"
-	// ReasonLoading means that a cache of what a Generate rule matches or makes cannot be filled, as yet.
-	ReasonLoading = "Loading"
+	// ReasonProgressing means that a Generate rule has not yet been through all the objects that it matches.
+	ReasonProgressing = "Progressing"
 	// ReasonCleaningUp means that what a Generate rule made is being removed.
 	ReasonCleaningUp = "CleaningUp"
 	// ReasonDisabled means that the emergency switch is on, or that Dragnet is being removed.

@@ -96,10 +96,21 @@ func reportOn(verdicts []offline.Verdict) report {
 	return r
 }
 
+func warningsOf(warnings []string) (r report) {
+	for _, warning := range warnings {
+		r.lines = append(r.lines, "warning: "+warning)
+	}
+	return r
+}
+
 // apply prints nothing until every document is done, so that an error leaves no partial output.
 func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Document, format format) error {
 	parts, reports := make([]part, len(documents)), make([]report, len(documents))
+	harvests := make([]offline.Harvest, len(documents))
 	err := batch.Run(cmd.Context(), documents, func(i int, parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
+		if harvests[i], err = offline.Reap(verdicts); err != nil {
+			return err
+		}
 		reports[i] = reportOn(verdicts)
 		parts[i] = part{Document: parsed.Document, objects: len(verdicts)}
 		parts[i].text, err = format.render(parsed, verdicts)
@@ -109,7 +120,11 @@ func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Docume
 		return err
 	}
 
-	rejection := printReports(cmd, reports...)
+	generated, warnings := offline.Gather(harvests...)
+	if len(generated) > 0 && format.generated != nil {
+		parts = append(parts, part{Document: &manifest.Document{File: generatedFile}, text: format.generated(generated), objects: len(generated)})
+	}
+	rejection := printReports(cmd, append(reports, warningsOf(warnings))...)
 	// Printing the other objects would deploy half of an application, and under
 	// kubectl apply --prune it would delete the stored versions of the rejected ones.
 	if rejection == nil || format.isReport {

@@ -18,6 +18,8 @@ import (
 type format struct {
 	// render turns one document into text, so that its parse need not be kept.
 	render func(*manifest.Parsed, []offline.Verdict) ([]byte, error)
+	// generated renders the objects that follow all documents. It is nil if render shows them.
+	generated func([]*doc.Value) []byte
 	// join writes the parts. Errors of writing stay in the writer.
 	join func(*bufio.Writer, []part) error
 	// isReport is set if the output is not for kubectl, so that a rejection does not hold it back.
@@ -31,19 +33,22 @@ type part struct {
 	objects int
 }
 
+// generatedFile is where the generated objects count as coming from.
+var generatedFile = &manifest.File{Name: "generated.yaml"}
+
 var formats = map[string]format{
-	"yaml":  {render: renderYAML, join: joinYAML},
-	"json":  {render: renderJSON, join: joinJSON},
+	"yaml":  {render: renderYAML, generated: asYAML, join: joinYAML},
+	"json":  {render: renderJSON, generated: asJSON, join: joinJSON},
 	"patch": {render: renderPatches, join: concatenate, isReport: true},
-	"diff":  {render: rewrite, join: joinDiffs, isReport: true},
+	"diff":  {render: rewrite, generated: asYAML, join: joinDiffs, isReport: true},
 }
 
 // asGiven is the format without --output: every document stays YAML or JSON.
 func asGiven(files []*manifest.File) format {
 	if len(files) == 1 {
-		return format{render: rewrite, join: joinFile}
+		return format{render: rewrite, generated: asYAML, join: joinFile}
 	}
-	return format{render: renderForStream, join: joinYAML}
+	return format{render: renderForStream, generated: asYAML, join: joinYAML}
 }
 
 func (f format) print(w io.Writer, parts []part) error {
@@ -60,12 +65,16 @@ func write(out *bufio.Writer, texts ...[]byte) {
 	}
 }
 
-func patchedValue(parsed *manifest.Parsed, verdicts []offline.Verdict) *doc.Value {
+func patchedObjects(verdicts []offline.Verdict) []*doc.Value {
 	objects := make([]*doc.Value, len(verdicts))
 	for i, v := range verdicts {
 		objects[i] = v.Patched
 	}
-	return parsed.With(objects)
+	return objects
+}
+
+func patchedValue(parsed *manifest.Parsed, verdicts []offline.Verdict) *doc.Value {
+	return parsed.With(patchedObjects(verdicts))
 }
 
 func rewrite(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
@@ -89,7 +98,22 @@ func renderForStream(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byt
 	return text, err
 }
 
+func asYAML(objects []*doc.Value) []byte { return joined(objects, yamldoc.Marshal, "---\n") }
+
+func asJSON(objects []*doc.Value) []byte { return joined(objects, (*doc.Value).JSON, ",") }
+
+func joined(objects []*doc.Value, encode func(*doc.Value) []byte, separator string) []byte {
+	texts := make([][]byte, len(objects))
+	for i, object := range objects {
+		texts[i] = encode(object)
+	}
+	return bytes.Join(texts, []byte(separator))
+}
+
 func joinFile(out *bufio.Writer, parts []part) error {
+	if len(parts) > 0 && parts[len(parts)-1].File == generatedFile {
+		return joinYAML(out, parts)
+	}
 	for _, p := range parts {
 		write(out, p.Separator, p.text)
 	}
@@ -126,11 +150,7 @@ func joinYAML(out *bufio.Writer, parts []part) error {
 }
 
 func renderJSON(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
-	objects := make([][]byte, len(verdicts))
-	for i, v := range verdicts {
-		objects[i] = v.Patched.JSON()
-	}
-	return bytes.Join(objects, []byte(",")), nil
+	return asJSON(patchedObjects(verdicts)), nil
 }
 
 // joinJSON writes one JSON value, as kubectl get does: a single object, or else a List.
@@ -154,13 +174,14 @@ func joinJSON(out *bufio.Writer, parts []part) error {
 
 // patchLine is a line of --output patch.
 type patchLine struct {
-	File       string    `json:"file"`
-	Line       int       `json:"line"`
-	APIVersion string    `json:"apiVersion"`
-	Kind       string    `json:"kind"`
-	Namespace  string    `json:"namespace,omitempty"`
-	Name       string    `json:"name,omitempty"`
-	Patch      doc.Patch `json:"patch"`
+	File       string       `json:"file"`
+	Line       int          `json:"line"`
+	APIVersion string       `json:"apiVersion"`
+	Kind       string       `json:"kind"`
+	Namespace  string       `json:"namespace,omitempty"`
+	Name       string       `json:"name,omitempty"`
+	Patch      doc.Patch    `json:"patch"`
+	Generated  []*doc.Value `json:"generated,omitempty"`
 }
 
 func renderPatches(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
@@ -168,7 +189,7 @@ func renderPatches(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, erro
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	for _, v := range verdicts {
-		if len(v.Result.Patch) == 0 {
+		if len(v.Result.Patch) == 0 && len(v.Result.Generated) == 0 {
 			continue
 		}
 		object, place := v.Object.Value, v.Object.Place("")
@@ -176,7 +197,7 @@ func renderPatches(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, erro
 			File: place.File, Line: place.Line,
 			APIVersion: object.Get("apiVersion").Text(), Kind: object.Get("kind").Text(),
 			Namespace: object.Get("metadata", "namespace").Text(), Name: object.Get("metadata", "name").Text(),
-			Patch: v.Result.Patch,
+			Patch: v.Result.Patch, Generated: v.Result.Generated,
 		}); err != nil {
 			return nil, err
 		}
@@ -203,7 +224,11 @@ func joinDiffs(out *bufio.Writer, parts []part) error {
 			before, after = []string{strings.Join(before, "")}, []string{strings.Join(after, "")}
 		}
 		name := printable(filepath.ToSlash(p.File.Name))
-		write(out, []byte(manifest.Diff(name, name, before, after)))
+		from := name
+		if p.File == generatedFile {
+			from = "/dev/null"
+		}
+		write(out, []byte(manifest.Diff(from, name, before, after)))
 		before, after = nil, nil
 	}
 	return nil

@@ -67,6 +67,10 @@ func (l *List) Namespace() (only string) {
 // output has a result for each rejection and warning. If there is a rejection, its items are unchanged.
 func (l *List) Apply(ctx context.Context, batch offline.Batch) (output []byte, deployed []offline.Verdict, err error) {
 	err = batch.Run(ctx, []*manifest.Document{l.parsed.Document}, func(_ int, parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
+		harvest, err := offline.Reap(verdicts)
+		if err != nil {
+			return err
+		}
 		items, results, rejected := make([]*doc.Value, len(verdicts)), slices.Clone(parsed.Value.Get("results").Members()), false
 		for i, v := range verdicts {
 			if items[i] = v.Object.Value; isLocal(items[i]) {
@@ -79,6 +83,10 @@ func (l *List) Apply(ctx context.Context, batch offline.Batch) (output []byte, d
 		value := parsed.Value
 		if !rejected {
 			value = parsed.With(items)
+			generated, warnings := offline.Gather(harvest)
+			if results = appendResults(results, nil, "warning", warnings); generated != nil {
+				value = value.With("items", doc.ListOf(slices.Concat(value.Get("items").Members(), doc.NewList(generated...).Members())))
+			}
 		}
 		if len(results) > 0 {
 			value = value.With("results", doc.ListOf(results))
@@ -89,10 +97,14 @@ func (l *List) Apply(ctx context.Context, batch offline.Batch) (output []byte, d
 	return output, deployed, err
 }
 
+// appendResults takes nil for messages that concern no item.
 func appendResults(results []doc.Member, object *doc.Value, severity string, messages []string) []doc.Member {
 	for _, message := range messages {
 		reference := doc.NewObject().With("apiVersion", object.Get("apiVersion")).With("kind", object.Get("kind")).
 			With("name", object.Get("metadata", "name")).With("namespace", object.Get("metadata", "namespace"))
+		if object == nil {
+			reference = nil
+		}
 		results = append(results, doc.Member{Value: doc.NewObject().
 			With("message", doc.NewString(message)).With("severity", doc.NewString(severity)).With("resourceRef", reference)})
 	}

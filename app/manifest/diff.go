@@ -88,8 +88,11 @@ func onlyPlaces(lines []string, from int) map[string]int {
 func (d *differ) writeHunk(out *strings.Builder, changes []lcs.Diff) {
 	first, last := changes[0], changes[len(changes)-1]
 	lead, trail := min(contextLines, first.Start), min(contextLines, len(d.before)-last.End)
-	fmt.Fprintf(out, "@@ -%d,%d +%d,%d @@\n",
-		first.Start-lead+1, lead+last.End-first.Start+trail, first.ReplStart-lead+1, lead+last.ReplEnd-first.ReplStart+trail)
+	span := func(start, end int) string {
+		count := lead + end - start + trail
+		return fmt.Sprintf("%d,%d", start-lead+min(count, 1), count) // an empty span is named by the line before it
+	}
+	fmt.Fprintf(out, "@@ -%s +%s @@\n", span(first.Start, last.End), span(first.ReplStart, last.ReplEnd))
 
 	write := func(mark byte, lines []string) {
 		for _, line := range lines {

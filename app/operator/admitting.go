@@ -12,6 +12,7 @@ import (
 	"dragnet/app/webhooks"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/generate"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
@@ -19,10 +20,11 @@ import (
 	"dragnet/core/store"
 )
 
-// admitting provides the rules, what they refer to, their registration and their status.
+// admitting provides the rules, what they refer to, their registration, the objects that they generate and their status.
 var admitting = wire.NewSet(
 	newStore, newSettings, newRoutes, newReplicas, newRegistration, catalog.New, rules.NewLoader, rules.NewStatusWriter,
 	refs.New, refs.NewLookups, wire.Bind(new(engine.Cluster), new(*refs.Cluster)),
+	generate.New, wire.Bind(new(rules.Generator), new(*generate.Generator)),
 )
 
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }

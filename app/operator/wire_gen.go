@@ -9,6 +9,7 @@ package operator
 import (
 	"dragnet/app/admission"
 	"dragnet/controllers/catalog"
+	"dragnet/controllers/generate"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/rules"
 	"github.com/go-logr/logr"
@@ -78,7 +79,11 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	statusWriter, err := rules.NewStatusWriter(manager, loader, reconciler, settings, cluster)
+	generator, err := generate.New(manager, settings, loader, catalogCatalog, cluster, lookups)
+	if err != nil {
+		return nil, err
+	}
+	statusWriter, err := rules.NewStatusWriter(manager, loader, reconciler, settings, cluster, lookups, generator)
 	if err != nil {
 		return nil, err
 	}

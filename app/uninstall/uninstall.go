@@ -1,5 +1,5 @@
-// Package uninstall removes Dragnet from a cluster, and keeps the ModRules, their CRD and their
-// namespace. It needs no garbage collector, works while replicas still run, and can be repeated.
+// Package uninstall removes Dragnet from a cluster, and keeps the ModRules, their CRD, their namespace
+// and what they generated. It needs no garbage collector, works while replicas still run, and can be repeated.
 package uninstall
 
 import (
@@ -20,7 +20,9 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"dragnet/api/v1beta1"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/generate"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 )
@@ -36,6 +38,8 @@ const (
 	// settle lets the API servers see that the webhooks and Dragnet's rights are gone, and a write that
 	// a replica had under way land.
 	settle = time.Second
+	// releaseAtMost ends the contest with a replica that has rights of its own.
+	releaseAtMost = 2 * time.Minute
 )
 
 // object names something of version v1.
@@ -67,7 +71,10 @@ func Run(ctx context.Context, config *rest.Config, systemNamespace string, out i
 	if err := r.remove(ctx, remainder); err != nil {
 		return err
 	}
-	summary := "Dragnet is removed. The ModRules, their CRD and their namespaces are kept."
+	if err := r.release(ctx); err != nil {
+		return err
+	}
+	summary := "Dragnet is removed. The ModRules, their CRD, their namespaces and the generated objects are kept."
 	if len(r.removed) == 0 {
 		summary = "Dragnet is not installed."
 	}
@@ -120,6 +127,40 @@ func (r *remover) remainder(ctx context.Context, system string) ([]object, error
 	), nil
 }
 
+// release takes the finalizer off the Generate rules, which nobody else now would. A replica that still runs puts
+// it back until the API server sees that its rights are gone.
+func (r *remover) release(ctx context.Context) error {
+	return wait.PollUntilContextTimeout(ctx, settle, releaseAtMost, true, func(ctx context.Context) (done bool, err error) {
+		var list metav1.PartialObjectMetadataList
+		list.SetGroupVersionKind(v1beta1.GroupVersion.WithKind(v1beta1.Kind + "List"))
+		if err := r.client.List(ctx, &list); meta.IsNoMatchError(err) || apierrors.IsNotFound(err) {
+			return true, nil
+		} else if err != nil {
+			return false, fmt.Errorf("list the ModRules: %w", err)
+		}
+		held := slices.DeleteFunc(list.Items, func(m metav1.PartialObjectMetadata) bool {
+			return !slices.Contains(m.Finalizers, v1beta1.GenerateFinalizer)
+		})
+		for _, modRule := range held {
+			modRule.SetGroupVersionKind(v1beta1.GroupVersion.WithKind(v1beta1.Kind))
+			if err := generate.Hold(ctx, r.client, &modRule, false); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
+				return false, fmt.Errorf("take the finalizer off the ModRule %s/%s: %w", modRule.Namespace, modRule.Name, err)
+			}
+			r.announce("released", object{v1beta1.GroupVersion.Group, v1beta1.Kind, modRule.Namespace, modRule.Name})
+		}
+		return len(held) == 0, nil
+	})
+}
+
+func (o object) String() string { return o.kind + " " + path.Join(o.namespace, o.name) }
+
+func (r *remover) announce(done string, o object) {
+	if !slices.Contains(r.removed, o) {
+		r.removed = append(r.removed, o)
+		_, _ = fmt.Fprintln(r.out, done, o) // a closed pipe must not stop it half-way
+	}
+}
+
 func (r *remover) remove(ctx context.Context, objects []object) error {
 	// An API server that is behind may still call a webhook that is gone.
 	patience := wait.Backoff{Duration: settle / 2, Steps: 10}
@@ -129,14 +170,12 @@ func (r *remover) remove(ctx context.Context, objects []object) error {
 		err := retry.OnError(patience, apierrors.IsInternalError, func() error {
 			return r.client.Delete(ctx, target, client.PropagationPolicy(metav1.DeletePropagationBackground))
 		})
-		label := o.kind + " " + path.Join(o.namespace, o.name)
 		switch {
 		case apierrors.IsNotFound(err), meta.IsNoMatchError(err):
 		case err != nil:
-			return fmt.Errorf("delete the %s: %w", label, err)
-		case !slices.Contains(r.removed, o):
-			r.removed = append(r.removed, o)
-			_, _ = fmt.Fprintln(r.out, "deleted", label) // a closed pipe must not stop it half-way
+			return fmt.Errorf("delete the %s: %w", o, err)
+		default:
+			r.announce("deleted", o)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package webhooks
 
 import (
 	"context"
+	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -16,13 +17,16 @@ type right struct {
 	verb      string
 	resource  rule.Resource
 	namespace string
+	// name is empty for all objects.
+	name string
 }
 
 func (r right) String() string {
+	what := strings.TrimSpace(r.verb + " " + r.resource.String() + " " + r.name)
 	if r.namespace == "" {
-		return r.verb + " " + r.resource.String() + " in the whole cluster"
+		return what + " in the whole cluster"
 	}
-	return r.verb + " " + r.resource.String() + " in the namespace " + r.namespace
+	return what + " in the namespace " + r.namespace
 }
 
 // heldBy asks the API server.
@@ -30,7 +34,7 @@ func (r right) heldBy(ctx context.Context, reviews authorization.SubjectAccessRe
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: user.Username, UID: user.UID, Groups: user.Groups, Extra: map[string]authorizationv1.ExtraValue{},
 		ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Verb: r.verb, Group: r.resource.Group, Resource: r.resource.Name, Subresource: r.resource.Subresource, Namespace: r.namespace,
+			Verb: r.verb, Group: r.resource.Group, Resource: r.resource.Name, Subresource: r.resource.Subresource, Namespace: r.namespace, Name: r.name,
 		},
 	}}
 	for key, values := range user.Extra {

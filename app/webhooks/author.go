@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	authenticationv1 "k8s.io/api/authentication/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/util/wait"
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
@@ -25,20 +24,11 @@ const (
 	parallelReviews = 8
 )
 
-var anything = rule.Resource{Group: "*", Name: "*"}
-
 // Authors keeps whoever writes a rule from doing through it what they may not do themselves.
 type Authors struct {
 	Reviews authorization.SubjectAccessReviewInterface
 	Catalog *catalog.Catalog
 	Rules   *store.Store
-}
-
-// need is a right that a rule uses, the field that uses it, and how.
-type need struct {
-	right
-	at  *field.Path
-	why string
 }
 
 // check returns an error for each right that the rule uses and the user lacks.
@@ -51,7 +41,11 @@ func (a Authors) check(ctx context.Context, r *rule.Rule, user authenticationv1.
 		return nil, fmt.Errorf("learn the cluster's resources: %w", err)
 	}
 	snapshot := a.Rules.Snapshot()
-	needs := append(lookupNeeds(r, apis, snapshot.SystemNamespace()), objectNeeds(r, apis, snapshot)...)
+	list := objectNeeds(r, apis, snapshot)
+	if list.refusals != nil {
+		return list.refusals, nil
+	}
+	needs := append(lookupNeeds(r, apis, snapshot.SystemNamespace()), list.needs...)
 	if len(needs) > 1 {
 		everything := right{verb: "*", resource: anything}
 		if held, err := everything.heldBy(ctx, a.Reviews, user); held || err != nil {
@@ -95,50 +89,37 @@ func lookupNeeds(r *rule.Rule, apis []catalog.API, systemNamespace string) (need
 	return needs
 }
 
-// objectNeeds covers the objects that the rule runs on. A system rule's namespaces include future ones,
-// so it needs its rights in the whole cluster.
-func objectNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs []need) {
-	namespace, at := r.Namespace, field.NewPath("spec", "match")
-	coversNamespaces := true
-	if namespace == rules.SystemNamespace() {
-		namespace, coversNamespaces = "", r.TargetNamespaces != nil || r.NamespaceSelector != nil
+// rightsNamespace is empty for a system rule. Its namespaces include future ones, so it needs its rights in the whole cluster.
+func rightsNamespace(r *rule.Rule, rules *store.Snapshot) string {
+	if r.Namespace == rules.SystemNamespace() {
+		return ""
 	}
+	return r.Namespace
+}
+
+// objectNeeds covers the objects that the rule runs on.
+func objectNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs needList) {
+	if r.Type == v1beta1.TypeGenerate {
+		return generateNeeds(r, apis, rules)
+	}
+	namespace, at := rightsNamespace(r, rules), field.NewPath("spec", "match")
 	if r.Resources() != nil {
 		at = field.NewPath("spec", "resources")
 	}
-	add := func(verb string, resource rule.Resource, why string) {
-		wanted := right{verb, resource, namespace}
-		if !slices.ContainsFunc(needs, func(n need) bool { return n.right == wanted }) {
-			needs = append(needs, need{wanted, at, why})
-		}
-	}
 	for _, api := range apis {
 		isSecret := api.Resource == rule.Resource{Name: "secrets"}
-		covered := api.Namespaced && coversNamespaces || !api.Namespaced && namespace == "" && rules.Covers(r, "")
-		if !isSecret && r.Type != v1beta1.TypePatch || !covered || api.ReadOnly || !r.Hears(api.Resource, api.Kind.GroupVersion().String(), api.Kind.Kind) {
+		if !isSecret && r.Type != v1beta1.TypePatch || api.ReadOnly || !api.Concerns(r, rules) {
 			continue
 		}
 		if isSecret {
-			add("get", api.Resource, "the rule can match Secrets")
+			needs.add(right{verb: "get", resource: api.Resource, namespace: namespace}, at, "the rule can match Secrets")
 		}
 		if r.Type == v1beta1.TypePatch {
-			add("update", api.Resource, "the rule can patch "+api.String())
+			needs.add(right{verb: "update", resource: api.Resource, namespace: namespace}, at, "the rule can patch "+api.String())
 		}
 	}
-	if r.Type != v1beta1.TypePatch {
-		return needs
-	}
-	unserved := r.Names()
-	for _, api := range apis {
-		unserved.Delete(api.Kind.Kind, api.String())
-	}
-	for _, resource := range r.Resources() {
-		if unserved.Has(resource.String()) {
-			add("update", resource, "the rule can patch "+resource.String())
-		}
-	}
-	if r.Resources() == nil && len(unserved) > 0 {
-		add("update", anything, fmt.Sprintf("the cluster does not serve %q, which without spec.resources may come to be any resource", sets.List(unserved)))
+	if r.Type == v1beta1.TypePatch {
+		needs.addUnserved(r, apis, right{verb: "update", namespace: namespace}, "patch")
 	}
 	return needs
 }

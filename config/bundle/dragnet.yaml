@@ -617,9 +617,10 @@ rules:
     resources: [clusterroles]
     resourceNames: [dragnet]
     verbs: [get]
+  # patch is for the finalizer of Generate rules.
   - apiGroups: [api.kubemod.io]
     resources: [modrules]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [api.kubemod.io]
     resources: [modrules/status]
     verbs: [patch]
@@ -686,6 +687,11 @@ rules:
     resources: [leases]
     resourceNames: [dragnet, dragnet-replicas]
     verbs: [get, list, watch, patch, update]
+  # The notice of an uninstall; see uninstall-hooks.yaml.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [dragnet-uninstall]
+    verbs: [list, watch]
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

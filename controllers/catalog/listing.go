@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/core/rule"
+	"dragnet/core/store"
 )
 
 // API is one version of a resource or subresource.
@@ -20,6 +21,17 @@ type API struct {
 	Kind       schema.GroupVersionKind
 	Namespaced bool
 	ReadOnly   bool `json:",omitempty"`
+}
+
+// GroupVersionResource returns where requests for the API go.
+func (a API) GroupVersionResource() schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: a.Group, Version: a.Version, Resource: a.Name}
+}
+
+// Concerns reports whether the API's objects can be in a rule's scope, and of a kind that it matches.
+func (a API) Concerns(r *rule.Rule, rules *store.Snapshot) bool {
+	inNamespaces := r.Namespace != rules.SystemNamespace() || r.TargetNamespaces != nil || r.NamespaceSelector != nil
+	return (a.Namespaced && inNamespaces || !a.Namespaced && rules.Covers(r, "")) && r.Hears(a.Resource, a.Kind.GroupVersion().String(), a.Kind.Kind)
 }
 
 // OfKind returns the resource that holds the objects of a kind.

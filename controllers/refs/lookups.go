@@ -18,6 +18,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/singleton"
+	"dragnet/controllers/watch"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
 	"dragnet/core/store"
@@ -38,13 +39,14 @@ type Lookups struct {
 	client          dynamic.Interface
 	catalog         *catalog.Catalog
 	systemNamespace string
+	observer        func(*watch.Object)
 
 	mu     sync.RWMutex
 	users  map[client.ObjectKey][]target
 	wanted map[target]int
 	apis   []catalog.API
 	// caches has an entry for each wanted target that is served. Those of a cluster-scoped kind share one.
-	caches map[target]*lookupCache
+	caches map[target]lookupCache
 }
 
 // target is a kind in one namespace, or in all.
@@ -85,7 +87,7 @@ func (l *Lookups) followCatalog() (settled bool) {
 	if !slices.Equal(l.apis, l.catalog.APIs(l.apis)) {
 		l.arrange()
 	}
-	return l.apis != nil && !slices.ContainsFunc(slices.Collect(maps.Values(l.caches)), (*lookupCache).loading)
+	return l.apis != nil && !slices.ContainsFunc(slices.Collect(maps.Values(l.caches)), lookupCache.Loading)
 }
 
 // Settle waits until every cache has loaded or failed, but not for long.
@@ -100,33 +102,35 @@ func (l *Lookups) targetOf(r *rule.Rule, lookup *rule.Lookup) target {
 }
 
 // Swap gives a rule the lookups of r, which is nil if the rule is to go. It calls publish while the caches
-// of both versions run.
+// of both versions run. Calls for one key must not overlap.
 func (l *Lookups) Swap(key client.ObjectKey, r *rule.Rule, publish func()) {
-	incoming := client.ObjectKey{}
-	l.use(incoming, r)
-	publish()
-	l.use(key, r)
-	l.use(incoming, nil)
-}
+	var targets []target
+	for i := 0; r != nil && i < len(r.Lookups); i++ {
+		targets = append(targets, l.targetOf(r, &r.Lookups[i]))
+	}
+	l.mu.Lock()
+	before := l.users[key]
+	if delete(l.users, key); targets != nil {
+		l.users[key] = targets
+	}
+	l.count(targets, 1)
+	l.mu.Unlock()
 
-func (l *Lookups) use(key client.ObjectKey, r *rule.Rule) {
+	publish()
+
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	before, changed := l.users[key], false
-	delete(l.users, key)
-	for i := 0; r != nil && i < len(r.Lookups); i++ {
-		t := l.targetOf(r, &r.Lookups[i])
-		l.users[key] = append(l.users[key], t)
-		l.wanted[t]++
-		changed = changed || l.wanted[t] == 1
-	}
-	for _, t := range before {
-		if l.wanted[t]--; l.wanted[t] == 0 {
+	l.count(before, -1)
+}
+
+func (l *Lookups) count(targets []target, by int) {
+	size := len(l.wanted)
+	for _, t := range targets {
+		if l.wanted[t] += by; l.wanted[t] == 0 {
 			delete(l.wanted, t)
-			changed = true
 		}
 	}
-	if changed {
+	if len(l.wanted) != size {
 		l.arrange()
 	}
 }
@@ -135,48 +139,62 @@ func (l *Lookups) use(key client.ObjectKey, r *rule.Rule) {
 func (l *Lookups) Users() []client.ObjectKey {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return slices.DeleteFunc(slices.Collect(maps.Keys(l.users)), func(key client.ObjectKey) bool { return key.Name == "" })
+	return slices.Collect(maps.Keys(l.users))
+}
+
+// Observe has notify called with each object that changes in a cache, and with nil when Obstacle may have
+// another answer. It must be called before the manager starts, and only once.
+func (l *Lookups) Observe(notify func(*watch.Object)) { l.observer = notify }
+
+func (l *Lookups) notify(object *watch.Object) {
+	if object == nil {
+		l.Changed.Send()
+	}
+	if l.observer != nil {
+		l.observer(object)
+	}
 }
 
 // arrange starts the caches that are missing, and stops those that are no longer wanted.
 func (l *Lookups) arrange() {
 	l.apis = l.catalog.APIs(l.apis)
-	running := map[origin]*lookupCache{}
+	running := map[watch.Origin]*watch.Cache{}
 	for _, c := range l.caches {
-		running[c.origin] = c
+		running[c.Origin] = c.Cache
 	}
-	kept := sets.New[origin]()
-	l.caches = map[target]*lookupCache{}
+	kept := sets.New[watch.Origin]()
+	l.caches = map[target]lookupCache{}
 	for t := range l.wanted {
 		api, served := catalog.OfKind(l.apis, t.kind)
 		if !served {
 			continue
 		}
-		from := origin{resource: t.kind.GroupVersion().WithResource(api.Name), namespaced: api.Namespaced}
+		from := watch.Origin{Resource: api.GroupVersionResource()}
 		if api.Namespaced {
-			from.namespace = t.namespace
+			from.Namespace = t.namespace
 		}
 		if running[from] == nil {
-			running[from] = startLookupCache(l.client, from, l.Changed)
+			running[from] = watch.Start(l.client, from, l.notify)
 		}
-		l.caches[t] = running[from]
+		l.caches[t] = lookupCache{running[from], api.Namespaced}
 		kept.Insert(from)
 	}
 	for from, c := range running {
 		if !kept.Has(from) {
-			c.stop()
+			c.Stop()
 		}
 	}
 	l.Changed.Send()
 }
 
-func (l *Lookups) cacheOf(r *rule.Rule, lookup *rule.Lookup) (*lookupCache, error) {
+func (l *Lookups) cacheOf(r *rule.Rule, lookup *rule.Lookup) (lookupCache, error) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	if c := l.caches[l.targetOf(r, lookup)]; c != nil {
-		return c, nil
+	c, served := l.caches[l.targetOf(r, lookup)]
+	if !served {
+		return c, fmt.Errorf("the cluster does not serve %s in %s", lookup.Kind.Kind, lookup.Kind.GroupVersion())
 	}
-	return nil, fmt.Errorf("the cluster does not serve %s in %s", lookup.Kind.Kind, lookup.Kind.GroupVersion())
+	return c, nil
 }
 
 // Find implements engine.Objects. It waits only for the first list of a cache that has just started.
@@ -193,14 +211,14 @@ func (l *Lookups) Obstacle(r *rule.Rule) (reason, message string) {
 	for i := range r.Lookups {
 		c, err := l.cacheOf(r, &r.Lookups[i])
 		if err == nil {
-			err = c.obstacle()
+			err = c.Obstacle()
 		}
 		if err == nil {
 			continue
 		}
 		reason, message = v1beta1.ReasonLookupNotReady, fmt.Sprintf("spec.refs[%d]: %v", i, err)
-		if c != nil && c.forbidden.Load() {
-			return v1beta1.ReasonLookupForbidden, message + ". An administrator can allow it with:\n" + c.grant()
+		if c.Cache != nil && c.Forbidden() {
+			return v1beta1.ReasonLookupForbidden, message + ". " + watch.Grant("read", c.Resource.GroupResource(), "list", "watch")
 		}
 		return reason, message
 	}

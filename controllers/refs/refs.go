@@ -4,6 +4,7 @@ package refs
 
 import (
 	"context"
+	"errors"
 
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/watch"
 	"dragnet/core/doc"
 )
 
@@ -23,14 +25,8 @@ func New(mgr manager.Manager) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c Cluster
-	if c.namespaces, err = watch(mgr, client, "namespaces"); err != nil {
-		return nil, err
-	}
-	if c.nodes, err = watch(mgr, client, "nodes"); err != nil {
-		return nil, err
-	}
-	return &c, nil
+	c := &Cluster{namespaces: newWatched(client, "namespaces"), nodes: newWatched(client, "nodes")}
+	return c, errors.Join(mgr.Add(c.namespaces), mgr.Add(c.nodes))
 }
 
 // Namespace returns nil, nil if there is none of that name.
@@ -41,6 +37,16 @@ func (c *Cluster) Namespace(ctx context.Context, name string) (*doc.Value, error
 // Node returns nil, nil if there is none of that name.
 func (c *Cluster) Node(ctx context.Context, name string) (*doc.Value, error) {
 	return c.nodes.get(ctx, name)
+}
+
+// LiveNamespace is Namespace from the API server alone.
+func (c *Cluster) LiveNamespace(ctx context.Context, name string) (*doc.Value, error) {
+	return c.namespaces.readLive(ctx, name)
+}
+
+// Loaded reports whether both caches are full.
+func (c *Cluster) Loaded() bool {
+	return c.namespaces.informer.HasSynced() && c.nodes.informer.HasSynced()
 }
 
 // KnownNamespace is Namespace from the cache alone. It never waits.
@@ -59,6 +65,13 @@ func (c *Cluster) NamespacesLoaded() <-chan struct{} { return c.namespaces.loade
 
 // NodesLoaded is closed once the cache of Nodes is full.
 func (c *Cluster) NodesLoaded() <-chan struct{} { return c.nodes.loaded() }
+
+// Observe has notify called with each Namespace and Node that changes.
+func (c *Cluster) Observe(notify func(*watch.Object)) error {
+	_, err := c.namespaces.informer.AddEventHandler(watch.OnChange(notify))
+	_, nodesErr := c.nodes.informer.AddEventHandler(watch.OnChange(notify))
+	return errors.Join(err, nodesErr)
+}
 
 // NamespaceEvents lets a controller follow the cache. Its objects have only a name and a version.
 func (c *Cluster) NamespaceEvents(h handler.EventHandler) source.Source {

@@ -8,15 +8,12 @@ import (
 	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
-	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"dragnet/controllers/watch"
 	"dragnet/core/doc"
 )
 
@@ -35,36 +32,11 @@ type watched struct {
 	liveReads *semaphore.Weighted
 }
 
-// parsed is what the cache holds. Its metadata has only what an informer needs.
-type parsed struct {
-	metav1.PartialObjectMetadata
-	value *doc.Value
-}
-
-func watch(mgr manager.Manager, c dynamic.Interface, resource string) (*watched, error) {
-	w := newWatched(c, resource)
-	return w, mgr.Add(w)
-}
-
 func newWatched(c dynamic.Interface, resource string) *watched {
-	api := c.Resource(corev1.SchemeGroupVersion.WithResource(resource))
-	return &watched{resource: resource, api: api, informer: newInformer(api, resource, func(error) {}), liveReads: semaphore.NewWeighted(maxLiveReads)}
-}
-
-// newInformer returns an informer of parsed objects, which reports the outcome of each attempt to watch.
-func newInformer(api dynamic.ResourceInterface, resource string, onWatch func(error)) cache.SharedIndexInformer {
-	informer := cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			return api.List(ctx, options)
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-			events, err := api.Watch(ctx, options)
-			onWatch(err)
-			return events, err
-		},
-	}, &unstructured.Unstructured{}, cache.SharedIndexInformerOptions{ObjectDescription: resource, Indexers: cache.Indexers{}})
-	_ = informer.SetTransform(transform) // it fails only once the informer has started
-	return informer
+	from := watch.Origin{Resource: corev1.SchemeGroupVersion.WithResource(resource)}
+	return &watched{
+		resource: resource, api: c.Resource(from.Resource), informer: watch.NewInformer(c, from, func(error) {}), liveReads: semaphore.NewWeighted(maxLiveReads),
+	}
 }
 
 // Start implements manager.Runnable.
@@ -80,7 +52,7 @@ func (w *watched) loaded() <-chan struct{} { return w.informer.HasSyncedChecker(
 
 func (w *watched) cached(name string) *doc.Value {
 	if item, found, _ := w.informer.GetStore().GetByKey(name); found {
-		return item.(*parsed).value
+		return item.(*watch.Object).Value
 	}
 	return nil
 }
@@ -112,24 +84,9 @@ func (w *watched) readLive(ctx context.Context, name string) (*doc.Value, error)
 	if err != nil {
 		return nil, err
 	}
-	return parse(object)
-}
-
-// transform may be given its own result again.
-func transform(item any) (any, error) {
-	object, ok := item.(*unstructured.Unstructured)
-	if !ok {
-		return item, nil
+	parsed, err := watch.Parse(object)
+	if err != nil {
+		return nil, err
 	}
-	value, err := parse(object)
-	p := &parsed{value: value}
-	p.Namespace, p.Name, p.ResourceVersion = object.GetNamespace(), object.GetName(), object.GetResourceVersion()
-	return p, err
-}
-
-// parse drops the bookkeeping, which is often most of an object.
-func parse(object *unstructured.Unstructured) (*doc.Value, error) {
-	unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
-	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-	return doc.FromGo(object.Object)
+	return parsed.Value, nil
 }

@@ -24,6 +24,7 @@ import (
 	"dragnet/controllers/leader"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
+	"dragnet/core/doc"
 	"dragnet/core/store"
 )
 
@@ -143,7 +144,7 @@ func (r *Reconciler) pass(ctx context.Context) (again time.Duration, err error) 
 	if !closed(r.in.Cluster.NamespacesLoaded()) {
 		return loadingPoll, nil
 	}
-	if why := r.switchedOff(); why != "" {
+	if why := SwitchedOff(r.in.Cluster.KnownNamespace(r.in.Settings.SystemNamespace)); why != "" {
 		return 0, r.disable(ctx, why)
 	}
 	apis := r.in.Catalog.APIs(r.writer.remembered(ctx))
@@ -161,9 +162,9 @@ func (r *Reconciler) pass(ctx context.Context) (again time.Duration, err error) 
 	return 0, r.register(ctx, apis, metav1.OwnerReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: Name, UID: role.UID})
 }
 
-func (r *Reconciler) switchedOff() (why string) {
-	metadata := r.in.Cluster.KnownNamespace(r.in.Settings.SystemNamespace).Get("metadata")
-	switch {
+// SwitchedOff returns why Dragnet must do nothing, or "". system is the system Namespace.
+func SwitchedOff(system *doc.Value) (why string) {
+	switch metadata := system.Get("metadata"); {
 	case metadata == nil || metadata.Get("deletionTimestamp").IsSet():
 		return "The system namespace is gone or being deleted."
 	case metadata.Get("annotations", DisabledAnnotation).Text() == "true":

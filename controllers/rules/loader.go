@@ -34,7 +34,7 @@ type Loader struct {
 	informers cache.Informers
 	store     *store.Store
 	replicas  *Replicas
-	lookups   *refs.Lookups
+	lookups   lookupCaches
 	log       logr.Logger
 	loaded    chan struct{}
 	// Each change is signalled to the registration and to the other replicas.
@@ -47,6 +47,12 @@ type Loader struct {
 	digest  digest
 	// recent holds each digest since Current was called, until its wait is over.
 	recent sets.Set[string]
+}
+
+// lookupCaches runs the caches that the rules in the store need; see refs.Lookups.
+type lookupCaches interface {
+	Swap(key client.ObjectKey, r *rule.Rule, publish func())
+	Settle(context.Context)
 }
 
 // verdict is what came of compiling one version of a rule's spec.
@@ -62,14 +68,14 @@ func (v verdict) digest() digest { return digestOf(v.uid, v.generation) }
 
 // NewLoader adds a Loader to mgr.
 func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas, lookups *refs.Lookups) (*Loader, error) {
-	l := newLoader(rules, mgr.GetLogger().WithName("rules"))
-	l.informers, l.replicas, l.lookups = mgr.GetCache(), replicas, lookups
+	l := newLoader(rules, lookups, mgr.GetLogger().WithName("rules"))
+	l.informers, l.replicas = mgr.GetCache(), replicas
 	return l, mgr.Add(l)
 }
 
-func newLoader(rules *store.Store, log logr.Logger) *Loader {
+func newLoader(rules *store.Store, lookups lookupCaches, log logr.Logger) *Loader {
 	return &Loader{
-		store: rules, lookups: new(refs.Lookups), log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(),
+		store: rules, lookups: lookups, log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(),
 		verdicts: map[client.ObjectKey]verdict{}, initial: map[client.ObjectKey]*rule.Rule{},
 	}
 }
@@ -214,6 +220,12 @@ func (l *Loader) publish() {
 	l.initial = nil
 	l.toNote.Send()
 	close(l.loaded)
+}
+
+// Compiled returns this version of a rule, which is nil if it is invalid, once the store reflects it.
+func (l *Loader) Compiled(stored *Stored) (r *rule.Rule, current bool) {
+	v, current := l.verdictOn(stored)
+	return v.compiled, current
 }
 
 // verdictOn returns what came of this version of the rule, and whether the store reflects it.

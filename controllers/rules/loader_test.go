@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 
+	"dragnet/core/rule"
 	"dragnet/core/store"
 )
 
@@ -22,13 +24,18 @@ const (
 	invalidSpec = `{"type": "Reject", "match": 7}`
 )
 
+type noCaches struct{}
+
+func (noCaches) Swap(_ types.NamespacedName, _ *rule.Rule, publish func()) { publish() }
+func (noCaches) Settle(context.Context)                                    {}
+
 func storedRule(namespace, name string, uid types.UID, spec string) *Stored {
 	return &Stored{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: uid, Generation: 1}, Spec: []byte(spec)}
 }
 
 func TestTheFirstListIsPublishedWhole(t *testing.T) {
 	rules := store.New("system")
-	l := newLoader(rules, logr.Discard())
+	l := newLoader(rules, noCaches{}, logr.Discard())
 	kept, deleted := storedRule("a", "kept", "1", rejectSpec), storedRule("a", "deleted", "2", rejectSpec)
 	l.OnAdd(kept, true)
 	l.OnAdd(deleted, true)
@@ -47,7 +54,7 @@ func TestTheFirstListIsPublishedWhole(t *testing.T) {
 
 func TestChangesDuringABreakInTheWatch(t *testing.T) {
 	rules := store.New("system")
-	l := newLoader(rules, logr.Discard())
+	l := newLoader(rules, noCaches{}, logr.Discard())
 	replaced, deleted := storedRule("a", "replaced", "1", rejectSpec), storedRule("a", "deleted", "2", rejectSpec)
 	l.OnAdd(replaced, true)
 	l.OnAdd(deleted, true)
@@ -85,7 +92,7 @@ func BenchmarkLoad10000Rules(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		rules := store.New("system")
-		l := newLoader(rules, logr.Discard())
+		l := newLoader(rules, noCaches{}, logr.Discard())
 		for _, stored := range listed {
 			l.OnAdd(stored, true)
 		}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/refs"
@@ -26,13 +28,28 @@ import (
 )
 
 const (
-	// loaderLag is the wait for the Loader, which hears of a change at the same time as this controller.
-	loaderLag = 10 * time.Millisecond
+	// LoaderLag is the wait for the Loader, which hears of a change at the same time as a controller.
+	LoaderLag = 10 * time.Millisecond
 	// maxMessage is the most that the API server accepts in a condition.
 	maxMessage = 32768
 	// writers is how many statuses are written at once, as each waits for etcd.
 	writers = 8
 )
+
+// Progress is how far the work on a rule's generated objects has come.
+type Progress struct {
+	registration.Verdict
+	// Status is nil once nothing of the rule is left.
+	Status *v1beta1.GenerateStatus
+}
+
+// Generator keeps the objects of Generate rules.
+type Generator interface {
+	// Progress reports false until it has something to say about this version of the rule.
+	Progress(*Stored) (Progress, bool)
+	// News names the rules of which Progress has another answer.
+	News() source.Source
+}
 
 // StatusWriter is the one place where a ModRule's status is written. It runs on the leader, and writes
 // only what has changed.
@@ -42,6 +59,8 @@ type StatusWriter struct {
 	registration *registration.Reconciler
 	settings     registration.Settings
 	cluster      *refs.Cluster
+	lookups      *refs.Lookups
+	generator    Generator
 	// reported is the latest state whose changes were queued.
 	reported atomic.Pointer[registration.State]
 }
@@ -49,8 +68,9 @@ type StatusWriter struct {
 // NewStatusWriter adds a StatusWriter to mgr.
 func NewStatusWriter(
 	mgr manager.Manager, loader *Loader, reg *registration.Reconciler, settings registration.Settings, cluster *refs.Cluster,
+	lookups *refs.Lookups, generator Generator,
 ) (*StatusWriter, error) {
-	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster}
+	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster, lookups: lookups, generator: generator}
 	inNamespace := func(ctx context.Context, namespace client.Object) []reconcile.Request {
 		return w.rulesIn(ctx, namespace.GetName())
 	}
@@ -59,7 +79,8 @@ func NewStatusWriter(
 	options.MaxConcurrentReconciles = writers
 	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
 		WatchesRawSource(cluster.NamespaceEvents(handler.EnqueueRequestsFromMapFunc(inNamespace))).
-		WatchesRawSource(loader.lookups.Changed.Source(w.withLookups)).
+		WatchesRawSource(lookups.Changed.Source(w.withLookups)).
+		WatchesRawSource(generator.News()).
 		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
 }
 
@@ -77,7 +98,7 @@ func (w *StatusWriter) affected(ctx context.Context) (requests []reconcile.Reque
 }
 
 func (w *StatusWriter) withLookups(context.Context) (requests []reconcile.Request) {
-	for _, key := range w.loader.lookups.Users() {
+	for _, key := range w.lookups.Users() {
 		requests = append(requests, reconcile.Request{NamespacedName: key})
 	}
 	return requests
@@ -103,21 +124,30 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 	}
 	loaded, current := w.loader.verdictOn(&stored)
 	if !current {
-		return reconcile.Result{RequeueAfter: loaderLag}, nil
+		return reconcile.Result{RequeueAfter: LoaderLag}, nil
 	}
-	v, decided := w.judge(loaded)
+	progress, progressed := w.generator.Progress(&stored)
+	v, decided := w.judge(loaded, progress.Verdict)
 	if !decided {
-		// The registration will bring the rule back here. A restart thus changes no status.
+		// The registration or the generator will bring the rule back here. A restart thus changes no status.
 		return reconcile.Result{}, nil
 	}
-	ready := metav1.Condition{Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v.Reason, Message: shorten(v.Message)}
+	ready := metav1.Condition{
+		Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v.Reason, Message: shorten(v.Message), ObservedGeneration: stored.Generation,
+	}
 	if v.Ready {
 		ready.Status = metav1.ConditionTrue
 	}
-	return reconcile.Result{}, w.write(ctx, &stored, ready)
+	status := stored.ReadStatus()
+	status.ObservedGeneration = stored.Generation
+	meta.SetStatusCondition(&status.Conditions, ready)
+	if progressed {
+		status.Generate = progress.Status
+	}
+	return reconcile.Result{}, w.write(ctx, &stored, status)
 }
 
-func (w *StatusWriter) judge(loaded verdict) (v registration.Verdict, decided bool) {
+func (w *StatusWriter) judge(loaded verdict, generating registration.Verdict) (v registration.Verdict, decided bool) {
 	if len(loaded.errors) > 0 {
 		lines := make([]string, len(loaded.errors))
 		for i, err := range loaded.errors {
@@ -125,8 +155,10 @@ func (w *StatusWriter) judge(loaded verdict) (v registration.Verdict, decided bo
 		}
 		return registration.Verdict{Reason: v1beta1.ReasonInvalid, Message: strings.Join(lines, "\n")}, true
 	}
-	v, decided = w.registration.State().Of(loaded.compiled)
-	if reason, message := w.loader.lookups.Obstacle(loaded.compiled); v.Ready && reason != "" {
+	if v, decided = generating, generating.Reason != ""; loaded.compiled.Type != v1beta1.TypeGenerate {
+		v, decided = w.registration.State().Of(loaded.compiled)
+	}
+	if reason, message := w.lookups.Obstacle(loaded.compiled); v.Ready && reason != "" {
 		v = registration.Verdict{Reason: reason, Message: message}
 	}
 	ignored := registration.Verdict{Reason: v1beta1.ReasonNamespaceIgnored}
@@ -151,26 +183,18 @@ func shorten(message string) string {
 	return strings.ToValidUTF8(message[:maxMessage-len(cut)], "") + cut
 }
 
-func (w *StatusWriter) write(ctx context.Context, stored *Stored, ready metav1.Condition) error {
-	var status v1beta1.ModRuleStatus
-	if json.Unmarshal(stored.Status, &status) != nil {
-		status = v1beta1.ModRuleStatus{} // it is absent, or someone wrote one that must be replaced
-	}
-	ready.ObservedGeneration = stored.Generation
-	if !meta.SetStatusCondition(&status.Conditions, ready) && status.ObservedGeneration == stored.Generation {
+func (w *StatusWriter) write(ctx context.Context, stored *Stored, status v1beta1.ModRuleStatus) error {
+	if equality.Semantic.DeepEqual(status, stored.ReadStatus()) {
 		return nil
 	}
-	status.ObservedGeneration = stored.Generation
 	statusJSON, err := json.Marshal(status)
 	if err != nil {
 		return err
 	}
 	// The version keeps this status from landing on a newer spec.
-	patch, err := json.Marshal(Stored{ObjectMeta: metav1.ObjectMeta{ResourceVersion: stored.ResourceVersion}, Status: statusJSON})
-	if err != nil {
-		return err
-	}
-	err = w.client.Status().Patch(ctx, stored, client.RawPatch(types.MergePatchType, patch))
+	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/metadata/resourceVersion","value":%q},{"op":"add","path":"/status","value":%s}]`,
+		stored.ResourceVersion, statusJSON)
+	err = w.client.Status().Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch))
 	if apierrors.IsConflict(err) {
 		return nil // the watch will bring the newer version
 	}

@@ -53,6 +53,14 @@ func (s *Stored) Compile(systemNamespace string) (*rule.Rule, field.ErrorList) {
 	return rule.Load(data, systemNamespace, nil)
 }
 
+// ReadStatus returns an empty status if there is none, or someone wrote one that must be replaced.
+func (s *Stored) ReadStatus() (status v1beta1.ModRuleStatus) {
+	if json.Unmarshal(s.Status, &status) != nil {
+		return v1beta1.ModRuleStatus{}
+	}
+	return status
+}
+
 // Trim is a cache transform. It drops the bookkeeping from ModRules, which is larger than their spec.
 func Trim(item any) (any, error) {
 	if s, ok := item.(*Stored); ok {

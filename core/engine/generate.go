@@ -7,6 +7,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/budget"
 	"dragnet/core/doc"
+	"dragnet/core/patch"
 )
 
 // generate works out what the Generate rules want for the object, once it is stored.
@@ -47,28 +48,14 @@ func (e *evaluation) entries(a *attempt) (objects []*doc.Value, err error) {
 			continue
 		}
 		object, err := entry.Render(&e.env, e.req.Kinds.ClusterScoped(entry.Kind.GroupKind()))
-		if err != nil {
-			return nil, fmt.Errorf("spec.generate[%d]: %w", i, err)
-		}
-		if at := slices.IndexFunc(objects, func(other *doc.Value) bool { return sameObject(object, other) }); at >= 0 {
-			objects[at] = overlay(objects[at], object)
+		if at := slices.IndexFunc(objects, func(other *doc.Value) bool { return RefOf(other) == RefOf(object) }); at >= 0 {
+			objects[at], err = patch.Merged(objects[at], object, &e.env.Scope.Budget)
 		} else {
 			objects = append(objects, object)
 		}
+		if err != nil {
+			return nil, fmt.Errorf("spec.generate[%d]: %w", i, err)
+		}
 	}
 	return objects, nil
-}
-
-func sameObject(a, b *doc.Value) bool { return RefOf(a) == RefOf(b) }
-
-// overlay merges maps key by key. Anything else in top replaces what is in base.
-func overlay(base, top *doc.Value) *doc.Value {
-	if base.Kind() != doc.Object || top.Kind() != doc.Object {
-		return top
-	}
-	members := slices.Clone(base.Members())
-	for _, m := range top.Members() {
-		members = append(members, doc.Member{Key: m.Key, Value: overlay(base.Get(m.Key), m.Value)})
-	}
-	return doc.NewObject(members...)
 }

@@ -17,6 +17,11 @@ type merger struct {
 	budget *budget.Budget
 }
 
+// Merged returns an object with the fields of a manifest merged into it, as by op: merge.
+func Merged(object, manifest *doc.Value, b *budget.Budget) (*doc.Value, error) {
+	return merger{budget: b}.maps(schema.Of(object.Get("apiVersion").Text(), object.Get("kind").Text()), object, manifest)
+}
+
 // merge returns member key of a container, which is current, with patch merged into it. It returns
 // current itself if nothing changes, and nil to delete it.
 func (m merger) merge(container *schema.Type, key string, current, patch *doc.Value) (*doc.Value, error) {

@@ -83,6 +83,9 @@ func (c *compiler) checkSources() {
 	}
 }
 
+// Fixed returns the text under keys, if the manifest has it written out; see render.Value.Fixed.
+func (e *Entry) Fixed(keys ...string) string { return e.object.Fixed(keys...) }
+
 // Holds reports whether the entry is wanted for the object of env.
 func (e *Entry) Holds(env *selector.Env) bool { return e.match.holds(env, false) }
 
@@ -95,6 +98,12 @@ func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error
 	apiVersion, kind := e.Kind.ToAPIVersionAndKind()
 	if object.Get("apiVersion").Text() != apiVersion || object.Get("kind").Text() != kind {
 		return nil, fmt.Errorf("the template changes apiVersion or kind from %s %s", apiVersion, kind)
+	}
+	// The author's right to bind was checked for this role.
+	for _, key := range []string{"kind", "name"} {
+		if fixed := e.Fixed("roleRef", key); fixed != "" && object.Get("roleRef", key).Text() != fixed {
+			return nil, errors.New("the template changes roleRef from what is written out")
+		}
 	}
 	object = object.Without("status")
 	for _, key := range serverMetadata {

@@ -1,7 +1,7 @@
 # Gives a tenant's Pod that names no class the tenant's default.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
-metadata: {name: default-priority-class, namespace: kubemod-system}
+metadata: {name: tenant-priority-class, namespace: kubemod-system}
 spec:
   type: Patch
   admissionOperations: [CREATE]

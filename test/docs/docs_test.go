@@ -53,7 +53,7 @@ func parse(t *testing.T, text string) *doc.Value {
 }
 
 // TestRules runs each block that holds a rule. Further documents, labelled in their separator, give
-// the request (given, stored, objects, user) and what must come of it (patched, rejected, warned).
+// the request (given, stored, objects, user) and what must come of it (patched, rejected, warned, generated).
 func TestRules(t *testing.T) {
 	examples := 0
 	for _, page := range pages(t) {
@@ -90,8 +90,8 @@ func runExample(t *testing.T, rule *doc.Value, parts map[string]*doc.Value) {
 	require.Equal(t, http.StatusOK, response.Code, response.Body.String())
 
 	var answer struct {
-		Patch                jsonpatch.Patch
-		Rejections, Warnings *doc.Value
+		Patch                           jsonpatch.Patch
+		Rejections, Warnings, Generated *doc.Value
 	}
 	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &answer))
 	patched, err := answer.Patch.Apply(given.JSON())
@@ -102,6 +102,7 @@ func runExample(t *testing.T, rule *doc.Value, parts map[string]*doc.Value) {
 	assert.JSONEq(t, string(given.JSON()), string(patched), "%s", rule.JSON())
 	assert.Equal(t, doc.ListOf(parts["rejected"].Members()).Go(), answer.Rejections.Go(), "%s", rule.JSON())
 	assert.Equal(t, doc.ListOf(parts["warned"].Members()).Go(), answer.Warnings.Go(), "%s", rule.JSON())
+	assert.Equal(t, doc.ListOf(parts["generated"].Members()).Go(), answer.Generated.Go(), "%s", rule.JSON())
 }
 
 func TestSelects(t *testing.T) {

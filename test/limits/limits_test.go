@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -24,8 +26,20 @@ import (
 	"dragnet/test/controlplane"
 )
 
-// capped runs a program with the chart's memory limit, beyond which the kernel refuses it memory.
-const capped = `ulimit -d 524288 && GOMEMLIMIT=400MiB exec "$@"`
+// The least memory limit that the chart advises is 512 MiB, and a container is killed by its resident memory. The
+// kernel's cap on one process also counts thread stacks and pages that were given back, so that is twice as high.
+const (
+	leastLimitKiB = 512 << 10
+	capped        = `ulimit -d 1048576 && GOMEMLIMIT=400MiB exec "$@"`
+)
+
+func peakKiB(t *testing.T, p *controlplane.Process) int {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid()))
+	require.NoError(t, err)
+	peak, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	require.NoError(t, err)
+	return peak
+}
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "serve" {
@@ -148,6 +162,7 @@ func TestUnderAMemoryCap(t *testing.T) {
 			senders.Wait()
 			_, some := served.Load(c.name)
 			require.True(t, some && !t.Failed(), "%.2000s", server.Log())
+			require.Less(t, peakKiB(t, server), leastLimitKiB)
 		})
 	}
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"dragnet/test/harness"
 )
 
 // assertRemoved looks at a cluster that has no garbage collector, and a replica that still runs.
@@ -35,12 +37,16 @@ func TestUninstallAndReinstall(t *testing.T) {
 	eventually(t, func(c *assert.CollectT) { requireSeen(c, ns, "x") })
 }
 
-func TestHelmUninstallAndReinstall(t *testing.T) {
+func installWithHelm(t *testing.T) *harness.Replica {
 	uninstallAfter(t)
 	// Helm takes over nothing that it did not make, such as the CRD of another test.
 	sh(t, "kubectl delete --ignore-not-found crd modrules.api.kubemod.io")
 	t.Cleanup(func() { sh(t, "helm uninstall dragnet -n %s --ignore-not-found", system) })
-	r := follow(t, "install.md", "With Helm")
+	return follow(t, "install.md", "With Helm")
+}
+
+func TestHelmUninstallAndReinstall(t *testing.T) {
+	r := installWithHelm(t)
 	ns := ruledNamespace(t, "helm")
 
 	sh(t, "helm upgrade dragnet config/chart -n %s --reuse-values --set networkPolicy.enabled=true", system)

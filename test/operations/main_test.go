@@ -48,7 +48,11 @@ func try(command string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	cmd := exec.Command("bash", "-eo", "pipefail", "-c", command)
+	// A finalizer that stays would have kubectl delete wait for a week.
+	ctx, cancel := context.WithTimeout(context.Background(), 150*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "bash", "-eo", "pipefail", "-c", command)
+	cmd.WaitDelay = time.Second
 	cmd.Dir, cmd.Env = cluster.Root, cluster.KubectlCommand(context.Background()).Env
 	cmd.Env = append(cmd.Env, "IMAGE=registry.example.com/dragnet:dev",
 		"PATH="+strings.Join([]string{cluster.Bin, cluster.Dir, filepath.Dir(helm), os.Getenv("PATH")}, ":"))

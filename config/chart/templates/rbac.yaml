@@ -1,7 +1,8 @@
 {{- define "dragnet.ruleRights" }}
+  # patch is for the finalizer of Generate rules.
   - apiGroups: [api.kubemod.io]
     resources: [modrules]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [api.kubemod.io]
     resources: [modrules/status]
     verbs: [patch]
@@ -110,6 +111,11 @@ rules:
     resources: [leases]
     resourceNames: [dragnet, dragnet-replicas]
     verbs: [get, list, watch, patch, update]
+  # The notice of an uninstall; see uninstall-hooks.yaml.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [dragnet-uninstall]
+    verbs: [list, watch]
   {{- if .Values.managedNamespaces }}
   {{- include "dragnet.ruleRights" . }}
   {{- end }}

@@ -24,3 +24,16 @@ metadata:
     helm.sh/hook-weight: {{ ternary "0" "1" $webhook | quote }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end }}
+{{- /*
+This tells the leader to take its finalizer off the Generate rules while it still has the right. Helm does not wait
+for it, so an uninstall also works when Dragnet is down.
+*/}}
+---
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata:
+  name: dragnet-uninstall
+  namespace: {{ .Release.Namespace | quote }}
+  annotations:
+    helm.sh/hook: pre-delete
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded

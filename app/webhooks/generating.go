@@ -1,0 +1,65 @@
+package webhooks
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"dragnet/controllers/catalog"
+	"dragnet/controllers/generate"
+	"dragnet/core/rule"
+	"dragnet/core/store"
+)
+
+// generateNeeds covers what a Generate rule reads, which it could copy anywhere, and what it writes.
+func generateNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs needList) {
+	namespace, at := rightsNamespace(r, rules), field.NewPath("spec", "match")
+	matched := slices.SortedFunc(maps.Values(generate.Matched(r, apis, rules)), func(a, b catalog.API) int { return cmp.Compare(a.String(), b.String()) })
+	for _, api := range matched {
+		needs.add(right{verb: "list", resource: api.Resource, namespace: namespace}, at, "the rule reads every "+api.Kind.Kind)
+	}
+	needs.addUnserved(r, apis, right{verb: "list", namespace: namespace}, "read")
+
+	for i := range r.Generate {
+		entry, at := &r.Generate[i], field.NewPath("spec", "generate").Index(i)
+		why := "the rule generates " + entry.Kind.Kind
+		api, served := catalog.OfKind(apis, entry.Kind)
+		if !served {
+			api.Resource, why = rule.Resource{Group: entry.Kind.Group, Name: "*"}, why+", which the cluster does not serve"
+		} else if !api.Namespaced && namespace != "" {
+			needs.refuse(at, fmt.Sprintf("%s is cluster-scoped, and only a rule in the system namespace reaches beyond its own", entry.Kind.Kind))
+			continue
+		}
+		for _, verb := range []string{"create", "patch", "delete"} {
+			needs.add(right{verb: verb, resource: api.Resource, namespace: namespace}, at, why)
+		}
+		for _, granting := range grantingRights(entry, api) {
+			granting.namespace = namespace
+			needs.add(granting, at, why+", which could grant what only Dragnet may do")
+		}
+	}
+	return needs
+}
+
+// grantingRights stands in for the API server's check against escalation, which sees Dragnet and not the author.
+func grantingRights(entry *rule.Entry, api catalog.API) (rights []right) {
+	switch {
+	case entry.Kind.Group != rbacv1.GroupName:
+		return nil
+	case entry.Kind.Kind == "Role" || entry.Kind.Kind == "ClusterRole":
+		return []right{{verb: "escalate", resource: api.Resource}}
+	}
+	kinds := sets.New("Role", "ClusterRole")
+	if fixed := entry.Fixed("roleRef", "kind"); kinds.Has(fixed) {
+		kinds = sets.New(fixed)
+	}
+	for _, kind := range sets.List(kinds) {
+		rights = append(rights, right{verb: "bind", resource: rule.Resource{Group: rbacv1.GroupName, Name: rule.Plural(kind)}, name: entry.Fixed("roleRef", "name")})
+	}
+	return rights
+}
