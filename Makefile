@@ -60,6 +60,7 @@ archive-%:
 	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -trimpath -tags timetzdata \
 		-ldflags '-s -w -X dragnet/app/cli.version=$(VERSION)' -o dist/$(NAME)/ .
 	cp -R README.md CHANGELOG.md docs samples dist/$(NAME)
+	cp app/webapp/page/codemirror/LICENSE dist/$(NAME)/LICENSE.codemirror
 	cp -R $(filter-out %.go,$(wildcard config/*)) dist/$(NAME)/config
 	cd dist && $(if $(filter windows-%,$*),zip -qr $(NAME).zip,tar -czf $(NAME).tar.gz) $(NAME)
 	rm -r dist/$(NAME)

@@ -50,7 +50,7 @@ func (t *task) keep(ctx context.Context, live *watch.Object) error {
 		t.subject = sortedRefs(t.wants)[0]
 	}
 	w := t.wants[t.subject]
-	mark := birth{Rule: t.id, For: t.subject, As: t.key.Ref.String(), Depth: w.depth, Digest: w.digest}
+	mark := birth{Rule: t.id, For: t.subject, As: t.key.String(), Depth: w.depth, Digest: w.digest}
 	switch {
 	case live == nil:
 	case !t.owns(live) && born.Rule != "":

@@ -149,7 +149,7 @@ func (t *task) describe() string {
 	if t.key.borrowed {
 		return "its fields"
 	}
-	return t.key.Ref.String()
+	return t.key.String()
 }
 
 // explain leaves out whatever could quote a Secret. The caller holds the lock.
@@ -158,14 +158,14 @@ func (t *task) explain(err error) string {
 	if !fromServer || !t.kinds.secret && t.key.GroupKind() != secretKind {
 		return err.Error()
 	}
-	text := fmt.Sprintf("the API server answers %d %s", status.ErrStatus.Code, status.ErrStatus.Reason)
+	parts := []string{fmt.Sprintf("the API server answers %d %s", status.ErrStatus.Code, status.ErrStatus.Reason)}
 	if details := status.ErrStatus.Details; details != nil {
 		for _, cause := range details.Causes {
 			field, _, _ := strings.Cut(cause.Field, "[") // a key may be secret too
-			text += fmt.Sprintf(", %s in %s", cause.Type, field)
+			parts = append(parts, fmt.Sprintf("%s in %s", cause.Type, field))
 		}
 	}
-	return text + "; its message is left out, as it may quote a Secret"
+	return strings.Join(parts, ", ") + "; its message is left out, as it may quote a Secret"
 }
 
 func compareRefs(a, b engine.Ref) int {

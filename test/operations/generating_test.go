@@ -3,6 +3,7 @@ package operations
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -111,7 +112,7 @@ func writes(t require.TestingT, namespace string) (found []string) {
 		if !strings.Contains(line, ":dragnet\"") || json.Unmarshal([]byte(line), &event) != nil {
 			continue
 		}
-		upkeep := strings.Contains("leases subjectaccessreviews events", event.ObjectRef.Resource) ||
+		upkeep := slices.Contains([]string{"leases", "subjectaccessreviews", "events"}, event.ObjectRef.Resource) ||
 			strings.HasSuffix(event.ObjectRef.Resource, "webhookconfigurations") || event.ObjectRef.Resource == "modrules" && strings.Contains(event.RequestURI, "dryRun")
 		if strings.HasSuffix(event.User.Username, ":dragnet") && !upkeep && (namespace == "" || event.ObjectRef.Namespace == namespace) {
 			found = append(found, event.Verb+" "+event.RequestURI)
