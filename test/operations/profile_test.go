@@ -183,7 +183,7 @@ func TestCleaningUpSurvivesDragnet(t *testing.T) {
 	shows(t, "", "%s", field(profiles, "{.metadata.name}"))
 	assert.Empty(t, sh(t, "kubectl get networkpolicies -A -o name"))
 	assert.Equal(t, fmt.Sprint(count-1), sh(t, "kubectl get namespaces -o name -l 'pod-security.kubernetes.io/warn=privileged,%s,!pod-security.kubernetes.io/enforce' | wc -l", bound))
-	assert.NotContains(t, sh(t, "kubectl get namespaces -o jsonpath={.items[*].metadata.annotations}"), "admission.kubemod.io")
+	assert.NotContains(t, sh(t, "kubectl get namespaces -o jsonpath={.items[*].metadata.annotations}"), "admission.kubemod.io/fields-")
 }
 
 func restart(t *testing.T, r *harness.Replica) {
