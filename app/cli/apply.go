@@ -2,10 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,17 +37,13 @@ It also serves as a Helm post-renderer and, given a ResourceList, as a kustomize
 		},
 	}
 	o.addFlags(cmd)
-	cmd.Flags().StringVarP(&o.output, "output", "o", "", "what to print: yaml, json, patch or diff (default: the manifests in their own format)")
-	completeFlag(cmd, "output", slices.Sorted(maps.Keys(formats))...)
+	addOutputFlag(cmd, &o.output, "yaml", "json", "patch", "diff")
+	cmd.Flags().Lookup("output").Usage += " (default: the manifests in their own format)"
 	cmd.Flags().StringVar(&o.log, "log", "", "also append rejections, warnings and errors to this `file`; Helm 4 hides a post-renderer's standard error")
 	return cmd
 }
 
 func (o *applyOptions) run(cmd *cobra.Command, paths []string) error {
-	format, known := formats[o.output]
-	if !known && o.output != "" {
-		return fmt.Errorf("--output: %q is not one of %s", o.output, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
-	}
 	if len(o.rules) == 0 && len(paths) == 0 && o.output == "" {
 		files, err := readPipe(cmd)
 		if list := krm.Find(files); list != nil && err == nil {
@@ -68,39 +60,11 @@ func (o *applyOptions) run(cmd *cobra.Command, paths []string) error {
 		}
 		return applyToList(cmd, batch, list)
 	}
-	if !known {
+	format, named := formats[o.output]
+	if !named {
 		format = asGiven(files)
 	}
 	return apply(cmd, batch, manifest.Documents(files), format)
-}
-
-// report is what there is to say about the objects of one document.
-type report struct {
-	lines             []string
-	objects, rejected int
-}
-
-func reportOn(verdicts []offline.Verdict) report {
-	r := report{objects: len(verdicts)}
-	for _, v := range verdicts {
-		for _, warning := range v.Result.Warnings {
-			r.lines = append(r.lines, fmt.Sprintf("warning: %s: %s: %s", v.Object.Place(""), v.Object, warning))
-		}
-		for _, rejection := range v.Result.Rejections {
-			r.lines = append(r.lines, fmt.Sprintf("rejected: %s: %s: %s", v.Object.Place(""), v.Object, rejection))
-		}
-		if len(v.Result.Rejections) > 0 {
-			r.rejected++
-		}
-	}
-	return r
-}
-
-func warningsOf(warnings []string) (r report) {
-	for _, warning := range warnings {
-		r.lines = append(r.lines, "warning: "+warning)
-	}
-	return r
 }
 
 // apply prints nothing until every document is done, so that an error leaves no partial output.
@@ -108,10 +72,7 @@ func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Docume
 	parts, reports := make([]part, len(documents)), make([]report, len(documents))
 	harvests := make([]offline.Harvest, len(documents))
 	err := batch.Run(cmd.Context(), documents, func(i int, parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
-		if harvests[i], err = offline.Reap(verdicts); err != nil {
-			return err
-		}
-		reports[i] = reportOn(verdicts)
+		harvests[i], reports[i] = offline.Reap(verdicts), reportOn(verdicts)
 		parts[i] = part{Document: parsed.Document, objects: len(verdicts)}
 		parts[i].text, err = format.render(parsed, verdicts)
 		return err
@@ -124,7 +85,7 @@ func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Docume
 	if len(generated) > 0 && format.generated != nil {
 		parts = append(parts, part{Document: &manifest.Document{File: generatedFile}, text: format.generated(generated), objects: len(generated)})
 	}
-	rejection := printReports(cmd, append(reports, warningsOf(warnings))...)
+	rejection := printReports(cmd, batch.Rules, append(reports, warningsOf(warnings))...)
 	// Printing the other objects would deploy half of an application, and under
 	// kubectl apply --prune it would delete the stored versions of the rejected ones.
 	if rejection == nil || format.isReport {
@@ -133,19 +94,4 @@ func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Docume
 		}
 	}
 	return rejection
-}
-
-// printReports returns an error if an object was rejected.
-func printReports(cmd *cobra.Command, reports ...report) error {
-	objects, rejected := 0, 0
-	for _, r := range reports {
-		objects, rejected = objects+r.objects, rejected+r.rejected
-		for _, line := range r.lines {
-			printLine(cmd.ErrOrStderr(), line)
-		}
-	}
-	if rejected > 0 {
-		return failed(fmt.Errorf("%d of %d objects rejected", rejected, objects))
-	}
-	return nil
 }

@@ -58,12 +58,3 @@ func (c *coverage) completeNamespaces(cmd *cobra.Command) error {
 	}
 	return errors.Join(errs...)
 }
-
-func addSystemNamespaceFlag(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "cluster-modrules-namespace", v1beta1.DefaultSystemNamespace,
-		"the system namespace: Dragnet's own, whose rules can reach the whole cluster")
-}
-
-func addKubeconfigFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVar(path, "kubeconfig", "", "the kubeconfig `file` (default $KUBECONFIG, ~/.kube/config or the Pod's service account)")
-}

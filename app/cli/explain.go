@@ -49,7 +49,6 @@ The exit code is 1 if an object is rejected, and 2 for bad input.`,
 	f := cmd.Flags()
 	f.StringSliceVar(&o.only, "only", nil, "show only the rule of this `name`, or NAMESPACE/NAME, though all run; may be repeated")
 	f.BoolVarP(&o.verbose, "verbose", "v", false, "show every rule in full")
-	f.BoolVar(&o.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	addOutputFlag(cmd, &o.output, "text", "json")
 	_ = cmd.RegisterFlagCompletionFunc("only", o.completeRules) // this fails only if the flag does not exist
 	return cmd
@@ -77,7 +76,7 @@ func (o *explainOptions) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	o.Rules, batch.Trace = o.loaded, true
+	o.Rules, o.ShowSecrets, batch.Trace = o.loaded, o.showSecrets, true
 	names, ids := o.ruleNames()
 	for _, name := range o.only {
 		if !slices.Contains(names, name) && !slices.Contains(ids, name) {
@@ -111,10 +110,7 @@ func (o *explainOptions) run(cmd *cobra.Command, paths []string) error {
 	if err := o.print(cmd.OutOrStdout(), texts); err != nil {
 		return failed(err)
 	}
-	if rejected.Load() > 0 {
-		return failed(fmt.Errorf("%d of %d objects rejected", rejected.Load(), len(texts)))
-	}
-	return nil
+	return rejectedOf(int(rejected.Load()), len(texts))
 }
 
 func (o *explainOptions) render(e explain.Explanation, colours palette) ([]byte, error) {

@@ -168,7 +168,7 @@ func joinJSON(out *bufio.Writer, parts []part) error {
 	}
 	var indented bytes.Buffer
 	err := json.Indent(&indented, value, "", "  ")
-	write(out, indented.Bytes(), []byte("\n"))
+	write(out, printableJSON(indented.Bytes()), []byte("\n"))
 	return err
 }
 
@@ -186,19 +186,17 @@ type patchLine struct {
 
 func renderPatches(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
 	for _, v := range verdicts {
 		if len(v.Result.Patch) == 0 && len(v.Result.Generated) == 0 {
 			continue
 		}
 		object, place := v.Object.Value, v.Object.Place("")
-		if err := encoder.Encode(patchLine{
+		if err := encodeJSON(&text, patchLine{
 			File: place.File, Line: place.Line,
 			APIVersion: object.Get("apiVersion").Text(), Kind: object.Get("kind").Text(),
 			Namespace: object.Get("metadata", "namespace").Text(), Name: object.Get("metadata", "name").Text(),
 			Patch: v.Result.Patch, Generated: v.Result.Generated,
-		}); err != nil {
+		}, ""); err != nil {
 			return nil, err
 		}
 	}

@@ -68,22 +68,20 @@ func (o *applyOptions) runFunction(cmd *cobra.Command, list *krm.List) error {
 	if err := o.check(nil); err != nil {
 		return fmt.Errorf("functionConfig: %w", err)
 	}
-	rules, err := o.loadRules(cmd)
-	batch := offline.Batch{Namespace: o.namespace}
-	if err = errors.Join(err, o.request.fill(cmd, &batch)); err != nil {
+	batch, err := o.batch(cmd)
+	if err != nil {
 		return err
 	}
-	batch.Rules = rules.Snapshot()
 	return applyToList(cmd, batch, list)
 }
 
 // applyToList also prints the results on standard error, as kustomize shows nothing else.
 func applyToList(cmd *cobra.Command, batch offline.Batch, list *krm.List) error {
-	output, verdicts, err := list.Apply(cmd.Context(), batch)
+	output, err := list.Apply(cmd.Context(), batch)
 	if err != nil {
 		return err
 	}
-	rejection := printReports(cmd, reportOn(verdicts))
-	_, err = cmd.OutOrStdout().Write(output)
+	rejection := printReports(cmd, batch.Rules, reportOn(output.Deployed), warningsOf(output.Warnings))
+	_, err = cmd.OutOrStdout().Write(output.Text)
 	return cmp.Or(failed(err), rejection)
 }

@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
-	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 )
@@ -21,8 +19,9 @@ type inputs struct {
 	rules                      []string
 	namespace, systemNamespace string
 	request                    requestFlags
+	showSecrets                bool
 
-	// loaded is set by load.
+	// loaded is set by batch.
 	loaded *offline.RuleSet
 }
 
@@ -31,8 +30,8 @@ func (in *inputs) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&in.rules, "rules", "r", nil, "`file` or folder of ModRules, or - for standard input; may be repeated")
 	flags.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of the objects and rules that name none")
-	flags.StringVar(&in.systemNamespace, "cluster-modrules-namespace", v1beta1.DefaultSystemNamespace,
-		"the system namespace, whose rules reach cluster-scoped objects and other namespaces")
+	flags.BoolVar(&in.showSecrets, "show-secrets", false, "let reports quote the values of Secrets")
+	addSystemNamespaceFlag(cmd, &in.systemNamespace)
 }
 
 // load reads the rules, and the manifests at paths. It prints warnings, and returns all errors.
@@ -43,14 +42,22 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 	if err := in.check(paths); err != nil {
 		return offline.Batch{}, nil, err
 	}
-	rules, err := in.loadRules(cmd)
-	batch := offline.Batch{Namespace: in.namespace}
-	if err = errors.Join(err, in.request.fill(cmd, &batch)); err != nil { // before waiting for standard input
-		return offline.Batch{}, nil, err
+	batch, err := in.batch(cmd)
+	if err != nil { // before waiting for standard input
+		return batch, nil, err
 	}
-	in.loaded, batch.Rules = rules, rules.Snapshot()
 	files, err := read(cmd.Context(), paths, cmd.InOrStdin())
 	return batch, files, err
+}
+
+// batch reads the rules, and the objects that the flags name.
+func (in *inputs) batch(cmd *cobra.Command) (offline.Batch, error) {
+	rules, err := in.loadRules(cmd)
+	batch := offline.Batch{Namespace: in.namespace, ShowSecrets: in.showSecrets}
+	if err = errors.Join(err, in.request.fill(cmd, &batch)); err == nil {
+		in.loaded, batch.Rules = rules, rules.Snapshot()
+	}
+	return batch, err
 }
 
 func (in *inputs) check(paths []string) error {
@@ -64,13 +71,6 @@ func (in *inputs) check(paths []string) error {
 	return errors.Join(checkNamespace("--namespace", in.namespace), checkNamespace("--cluster-modrules-namespace", in.systemNamespace))
 }
 
-func checkNamespace(flag, name string) error {
-	if len(validation.IsDNS1123Label(name)) > 0 {
-		return fmt.Errorf("%s: %q is not a valid name for a namespace", flag, name)
-	}
-	return nil
-}
-
 func (in *inputs) loadRules(cmd *cobra.Command) (*offline.RuleSet, error) {
 	files, unreadable := readRules(cmd.Context(), in.rules, cmd.InOrStdin())
 	rules := offline.RuleSet{SystemNamespace: in.systemNamespace}
@@ -82,9 +82,13 @@ func (in *inputs) loadRules(cmd *cobra.Command) (*offline.RuleSet, error) {
 		return nil, err
 	}
 	if rules.Len() == 0 {
-		return nil, fmt.Errorf("no ModRule found in %s", strings.Join(in.rules, ", "))
+		return nil, noRuleIn(in.rules)
 	}
 	return &rules, nil
+}
+
+func noRuleIn(paths []string) error {
+	return fmt.Errorf("no ModRule found in %s", strings.Join(paths, ", "))
 }
 
 func read(ctx context.Context, paths []string, stdin io.Reader) ([]*manifest.File, error) {

@@ -46,9 +46,9 @@ Checks:` + listChecks(),
 			unreadable := errors.Join(unread, unparsed)
 			switch {
 			case errors.Is(unreadable, context.Canceled):
-				return failed(errors.New("interrupted"))
+				return context.Canceled
 			case unreadable == nil && result.Rules == 0:
-				return fmt.Errorf("no ModRule found in %s", strings.Join(paths, ", "))
+				return noRuleIn(paths)
 			}
 			return reportLint(cmd.OutOrStdout(), output, newLintReport(result, unreadable))
 		},

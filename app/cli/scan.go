@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,14 +36,19 @@ func newScanCommand() *cobra.Command {
 Each object is judged as if it were created today. The scan only reads, and lists only
 what a rule could match.
 
-The exit code is 1 if a rule that enforces would reject an object or fails on one, or
-if something could not be listed. Patches, and Warn and Audit rules, leave it at 0.`,
+The exit code is 1 if a rule that enforces would reject an object or fails on one, if
+something could not be listed, or if none of the rules of -r could be scanned. Patches,
+and Warn and Audit rules, leave it at 0.`,
 		Example: `  dragnet scan
   dragnet scan -r new-rule.yaml -n shop
   dragnet scan -o json | jq '.findings[] | select(.effect == "reject")'
   dragnet scan -o policyreport | kubectl apply --server-side -f -`,
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("scan takes no arguments; for rules, write -r %s", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := o.complete(cmd); err != nil {
 				return err
@@ -59,9 +65,6 @@ if something could not be listed. Patches, and Warn and Audit rules, leave it at
 	addKubeconfigFlag(cmd, &o.kubeconfig)
 	addOutputFlag(cmd, &o.output, "text", "json", "policyreport")
 	o.coverage.addNamespaceFlags(cmd)
-	for _, flag := range []string{"namespace", "context", "examples", "chunk-size"} {
-		completeFlag(cmd, flag)
-	}
 	return cmd
 }
 
@@ -112,7 +115,7 @@ func (o *scanOptions) run(cmd *cobra.Command) error {
 
 	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	writer := map[string]scanWriter{
-		"text": scanText{stdout}, "json": scan.NewJSONWriter(stdout), "policyreport": scan.NewPolicyReportWriter(stdout, time.Now()),
+		"text": scanText{stdout}, "json": &scanJSON{out: bufio.NewWriterSize(stdout, 64<<10)}, "policyreport": scan.NewPolicyReportWriter(stdout, time.Now()),
 	}[o.output]
 	// The other formats are written during the scan, and would run into the bar.
 	bar := progressBar{stderr, isTerminal(stderr) && (o.output == "text" || !isTerminal(stdout))}
@@ -131,13 +134,12 @@ func (o *scanOptions) run(cmd *cobra.Command) error {
 	for _, gap := range summary.Gaps {
 		printLine(stderr, "not scanned: "+gap.What+": "+gap.Reason)
 	}
-	return scanVerdict(summary)
+	return o.verdict(summary)
 }
 
 // followInstallation leaves out the namespaces that the installed Deployment does, unless flags say which.
 func (o *scanOptions) followInstallation(cmd *cobra.Command, client *scan.Client) (notes []string, err error) {
-	flags := []string{"managed-namespaces", "ignored-namespaces"}
-	if slices.ContainsFunc(flags, cmd.Flags().Changed) {
+	if slices.ContainsFunc(namespaceFlags, cmd.Flags().Changed) {
 		return nil, nil
 	}
 	args, err := client.ServeArgs(cmd.Context(), o.coverage.system)
@@ -146,15 +148,26 @@ func (o *scanOptions) followInstallation(cmd *cobra.Command, client *scan.Client
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the cluster: %w", err)
 	}
-	for _, arg := range args {
-		if name, value, ok := strings.Cut(strings.TrimLeft(arg, "-"), "="); ok && slices.Contains(flags, name) {
+	return nil, o.followArgs(cmd, args)
+}
+
+var namespaceFlags = []string{"managed-namespaces", "ignored-namespaces"}
+
+// followArgs takes over namespaceFlags from the arguments of serve, as --flag=value or --flag value.
+func (o *scanOptions) followArgs(cmd *cobra.Command, args []string) (err error) {
+	for i, arg := range args {
+		name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		if strings.HasPrefix(arg, "-") && slices.Contains(namespaceFlags, name) {
 			err = errors.Join(err, cmd.Flags().Set(name, value))
 		}
 	}
-	return nil, errors.Join(err, o.coverage.completeNamespaces(cmd))
+	return errors.Join(err, o.coverage.completeNamespaces(cmd))
 }
 
-func scanVerdict(s *scan.Summary) error {
+func (o *scanOptions) verdict(s *scan.Summary) error {
 	var faults []string
 	if s.Rejected > 0 {
 		faults = append(faults, fmt.Sprintf("%d of %d objects would be rejected", s.Rejected, s.Objects))
@@ -164,6 +177,9 @@ func scanVerdict(s *scan.Summary) error {
 	}
 	if len(s.Gaps) > 0 {
 		faults = append(faults, "the scan is incomplete")
+	}
+	if s.Rules == 0 && o.rules != nil { // it would look like a clean cluster
+		faults = append(faults, "none of the rules was scanned")
 	}
 	if faults == nil {
 		return nil

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
 
@@ -54,35 +52,6 @@ func (p palette) diff(indent, unified string) string {
 		out.WriteString(indent + p.paint(colours[line[0]], strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	return out.String()
-}
-
-// addOutputFlag adds -o, which takes and completes the names given. What *output holds is the default.
-func addOutputFlag(cmd *cobra.Command, output *string, names ...string) {
-	cmd.Flags().VarP(choice{output, names}, "output", "o", "what to print: "+strings.Join(names, ", "))
-	completeFlag(cmd, "output", names...)
-}
-
-// completeFlag makes the shell offer these values for a flag, and no file names.
-func completeFlag(cmd *cobra.Command, flag string, values ...string) {
-	// This fails only if the flag does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// choice is a flag whose value is one of a few names.
-type choice struct {
-	value *string
-	names []string
-}
-
-func (c choice) String() string { return *c.value }
-func (choice) Type() string     { return "format" }
-
-func (c choice) Set(name string) error {
-	if !slices.Contains(c.names, name) {
-		return fmt.Errorf("it is not one of %s", strings.Join(c.names, ", "))
-	}
-	*c.value = name
-	return nil
 }
 
 // printError prints a line for err, or for each error that it joins.

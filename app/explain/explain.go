@@ -56,7 +56,7 @@ func (x Explainer) Explain(v offline.Verdict) Explanation {
 	result, place := v.Result, v.Object.Place("")
 	e := Explanation{
 		Object: v.Object.String(), File: place.File, Line: place.Line, Operation: v.Operation,
-		Namespace:  result.Input.Get("metadata", "namespace").Text(),
+		Namespace:  v.Namespace,
 		Rejections: append([]string{}, result.Rejections...), Warnings: append([]string{}, result.Warnings...),
 		Rules: make([]Rule, len(result.Outcomes)),
 	}

@@ -5,40 +5,31 @@ import (
 	"slices"
 	"strings"
 
+	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/rule"
 )
 
-// veil hides the values that are, or may come from, those of a Secret. A template can turn a value
-// into any other, so it goes by where values stand and by who wrote them, not by what they are.
+// veil hides the values that are, or may come from, those of a Secret.
 type veil struct {
-	off bool
-	// tainted says that the object is a Secret, or that a rule which looks one up has patched it.
-	tainted bool
+	off     bool
+	tainted offline.Taint
 	// numbers tells hidden values apart, so that a change still shows.
 	numbers map[string]int
 }
 
 func newVeil(object *doc.Value, off bool) *veil {
-	return &veil{off: off, tainted: isSecret(object), numbers: map[string]int{}}
+	return &veil{off: off, tainted: offline.TaintOf(object), numbers: map[string]int{}}
 }
-
-func isSecret(object *doc.Value) bool { return object.Get("kind").Text() == "Secret" }
-
-// public are the fields that say which object it is.
-var public = []doc.Pointer{{"apiVersion"}, {"kind"}, {"type"}, {"metadata", "name"}, {"metadata", "namespace"}}
 
 // forRule hides the values in the account of a rule, and returns what does so in the object that it
 // sees. It must be called for each rule in the order in which they ran.
 func (v *veil) forRule(r *Rule) (cover func(*doc.Value) *doc.Value) {
-	looksUp := slices.ContainsFunc(r.Rule.Lookups, func(l rule.Lookup) bool { return l.Kind.Kind == "Secret" })
-	v.tainted = v.tainted || looksUp && r.Status == engine.Patched
-	hides := !v.off && (v.tainted || looksUp)
+	hides := v.tainted.Reaches(&r.Outcome) && !v.off
 
 	r.Generated = slices.Clone(r.Generated)
 	for i, object := range r.Generated {
-		if hides || !v.off && isSecret(object) {
+		if hides || !v.off && bool(offline.TaintOf(object)) {
 			r.Generated[i] = v.hide(object, doc.Pointer{})
 		}
 	}
@@ -60,14 +51,14 @@ func (v *veil) forRule(r *Rule) (cover func(*doc.Value) *doc.Value) {
 
 // object hides the values of the object as the last rule left it.
 func (v *veil) object(object *doc.Value) *doc.Value {
-	if v.off || !v.tainted {
+	if v.off || !bool(v.tainted) {
 		return object
 	}
 	return v.hide(object, doc.Pointer{})
 }
 
 func (v *veil) criterion(c engine.CriterionTrace) engine.CriterionTrace {
-	if slices.ContainsFunc(public, func(p doc.Pointer) bool { return c.Select == "$."+strings.Join(p, ".") }) {
+	if slices.ContainsFunc(offline.PublicFields, func(p doc.Pointer) bool { return c.Select == "$."+strings.Join(p, ".") }) {
 		return c
 	}
 	c.Values, c.Reads = slices.Clone(c.Values), slices.Clone(c.Reads)
@@ -87,7 +78,7 @@ func (v *veil) criterion(c engine.CriterionTrace) engine.CriterionTrace {
 func (v *veil) hide(value *doc.Value, path doc.Pointer) *doc.Value {
 	switch value.Kind() {
 	case doc.String, doc.Number:
-		if slices.ContainsFunc(public, func(p doc.Pointer) bool { return slices.Equal(p, path) }) {
+		if slices.ContainsFunc(offline.PublicFields, func(p doc.Pointer) bool { return slices.Equal(p, path) }) {
 			return value
 		}
 		text := string(value.JSON())

@@ -63,38 +63,44 @@ func (l *List) Namespace() (only string) {
 	return only
 }
 
-// Apply returns the function's output, and the verdicts on the items that are to be deployed. The
-// output has a result for each rejection and warning. If there is a rejection, its items are unchanged.
-func (l *List) Apply(ctx context.Context, batch offline.Batch) (output []byte, deployed []offline.Verdict, err error) {
+// Output is what a function prints, and what there is to say about it.
+type Output struct {
+	// Text has a result for each rejection and warning. If there is a rejection, its items are unchanged.
+	Text []byte
+	// Deployed holds the verdicts on the items that are to be deployed.
+	Deployed []offline.Verdict
+	// Warnings concern generated objects.
+	Warnings []string
+}
+
+// Apply runs the function.
+func (l *List) Apply(ctx context.Context, batch offline.Batch) (out Output, err error) {
 	err = batch.Run(ctx, []*manifest.Document{l.parsed.Document}, func(_ int, parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
-		harvest, err := offline.Reap(verdicts)
-		if err != nil {
-			return err
-		}
 		items, results, rejected := make([]*doc.Value, len(verdicts)), slices.Clone(parsed.Value.Get("results").Members()), false
 		for i, v := range verdicts {
 			if items[i] = v.Object.Value; isLocal(items[i]) {
 				continue
 			}
-			items[i], deployed, rejected = v.Patched, append(deployed, v), rejected || len(v.Result.Rejections) > 0
+			items[i], out.Deployed, rejected = v.Patched, append(out.Deployed, v), rejected || len(v.Result.Rejections) > 0
 			results = appendResults(results, v.Object.Value, "warning", v.Result.Warnings)
 			results = appendResults(results, v.Object.Value, "error", v.Result.Rejections)
 		}
 		value := parsed.Value
 		if !rejected {
-			value = parsed.With(items)
-			generated, warnings := offline.Gather(harvest)
-			if results = appendResults(results, nil, "warning", warnings); generated != nil {
+			var generated []*doc.Value
+			generated, out.Warnings = offline.Gather(offline.Reap(out.Deployed))
+			value, results = parsed.With(items), appendResults(results, nil, "warning", out.Warnings)
+			if generated != nil {
 				value = value.With("items", doc.ListOf(slices.Concat(value.Get("items").Members(), doc.NewList(generated...).Members())))
 			}
 		}
 		if len(results) > 0 {
 			value = value.With("results", doc.ListOf(results))
 		}
-		output, err = parsed.Rewrite(value)
+		out.Text, err = parsed.Rewrite(value)
 		return err
 	})
-	return output, deployed, err
+	return out, err
 }
 
 // appendResults takes nil for messages that concern no item.

@@ -23,6 +23,8 @@ type splicer struct {
 	visitAll bool
 	// stale holds the anchored nodes that changed or are gone. Their aliases are written out.
 	stale map[*yaml.Node]bool
+	// became holds the new values of those that still have their anchor. An alias that is to have the same stays.
+	became map[*yaml.Node]*doc.Value
 }
 
 // splice edits the text of root, which reads as was, to read as now. The caller checks that it does.
@@ -34,6 +36,7 @@ func splice(text []byte, root *yaml.Node, was, now *doc.Value, blockScalars bool
 		crlf:     usesCRLF(text),
 		visitAll: !blockScalars || bytes.IndexByte(text, '&') >= 0,
 		stale:    map[*yaml.Node]bool{},
+		became:   map[*yaml.Node]*doc.Value{},
 	}
 	// A map is planned before its values are visited, so its << may name an anchor that turns out to
 	// be stale. Another pass knows better. Two are the rule; the bound keeps a long chain quick.
@@ -61,9 +64,10 @@ func (s *splicer) value(e entry, was, now *doc.Value) {
 		return
 	}
 	if !same && n.Anchor != "" {
-		s.stale[n] = true
+		s.stale[n], s.became[n] = true, now
 	}
 	switch {
+	case s.became[n.Alias] != nil && doc.Equal(s.became[n.Alias], now):
 	case len(n.Content) == 0:
 		if !same || s.stale[n.Alias] || isBlockScalar(n) && !s.style.blockScalars {
 			s.replace(e, now)
@@ -88,6 +92,7 @@ func (s *splicer) forget(n *yaml.Node) {
 	}
 	if n.Anchor != "" {
 		s.stale[n] = true
+		delete(s.became, n)
 	}
 	for _, child := range n.Content {
 		s.forget(child)

@@ -50,6 +50,19 @@ func UTF8(data []byte) ([]byte, error) {
 	return text, err
 }
 
+// EncodeLike undoes UTF8: it gives text the byte order mark and the encoding of data.
+func EncodeLike(data, text []byte) ([]byte, error) {
+	switch {
+	case bytes.HasPrefix(data, []byte("\ufeff")):
+		return unicode.UTF8BOM.NewEncoder().Bytes(text)
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes(text)
+	}
+	return text, nil
+}
+
 // Split cuts the content of a file into documents.
 func Split(name string, data []byte) (*File, error) {
 	text, err := UTF8(data)

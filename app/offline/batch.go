@@ -6,10 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
@@ -23,6 +20,8 @@ type Batch struct {
 	Rules     *store.Snapshot
 	Namespace string // of an object that names none
 	Trace     bool
+	// ShowSecrets keeps the messages that could quote a Secret.
+	ShowSecrets bool
 
 	// Operation, if empty, is UPDATE for an object that is among Stored, and else CREATE.
 	Operation v1beta1.Operation
@@ -37,9 +36,13 @@ type Batch struct {
 type Verdict struct {
 	Object  *manifest.Object
 	Result  *engine.Result
-	Patched *doc.Value // Object.Value with Result.Patch applied
+	Patched *doc.Value // Object.Value with Result.Patch applied, and the fields that Generate rules set on it
 
 	Operation v1beta1.Operation
+	// Namespace is empty for a cluster-scoped object.
+	Namespace string
+
+	generated []generated
 }
 
 // Visit takes the verdicts on the objects of the document with that index. It is called from
@@ -80,6 +83,9 @@ func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Vi
 			if verdicts[j], done = settled[parsed.Objects[j]]; !done {
 				verdicts[j], err = b.admit(ctx, cluster, parsed.Objects[j])
 			}
+			if err == nil {
+				err = b.admitGenerated(ctx, cluster, &verdicts[j])
+			}
 			return err
 		})
 		if err != nil {
@@ -114,9 +120,6 @@ func (b Batch) admitReferences(ctx context.Context, documents []*manifest.Parsed
 }
 
 func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Object) (Verdict, error) {
-	fail := func(err error) (Verdict, error) {
-		return Verdict{}, &manifest.Error{Place: object.Place(""), Err: fmt.Errorf("%s: %w", object, err)}
-	}
 	given := untracked(object.Value)
 	req := engine.Request{
 		Operation: cmp.Or(b.Operation, v1beta1.Create), Namespace: b.Namespace, Object: given, UserInfo: b.User, Trace: b.Trace,
@@ -127,18 +130,33 @@ func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Obj
 	case old != nil:
 		req.Operation, req.OldObject = v1beta1.Update, old
 	case b.Operation == v1beta1.Update && b.Stored != nil:
-		return fail(errors.New("none of the old objects has this kind, namespace and name"))
+		return Verdict{}, errorOn(object, errors.New("none of the old objects has this kind, namespace and name"))
 	}
-	result := Admit(ctx, b.Rules, cluster, req)
-	patched, err := Patched(given, result)
-	if err != nil {
-		return fail(err)
-	}
-	if given != object.Value {
+	result, patched, err := b.evaluate(ctx, cluster, given, req)
+	if err == nil && given != object.Value {
 		patched = tracked(object.Value, given, patched)
 		result.Patch = doc.Diff(object.Value, patched)
 	}
-	return Verdict{object, result, patched, req.Operation}, nil
+	if err == nil {
+		patched, err = withGeneratedFields(patched, result)
+	}
+	if err != nil {
+		return Verdict{}, errorOn(object, err)
+	}
+	return Verdict{Object: object, Result: result, Patched: patched, Operation: req.Operation, Namespace: cluster.NamespaceOf(given, b.Namespace)}, nil
+}
+
+func (b Batch) evaluate(ctx context.Context, cluster *Cluster, given *doc.Value, req engine.Request) (*engine.Result, *doc.Value, error) {
+	result := Admit(ctx, b.Rules, cluster, req)
+	if !b.ShowSecrets {
+		withhold(given, result)
+	}
+	patched, err := Patched(given, result)
+	return result, patched, err
+}
+
+func errorOn(object *manifest.Object, err error) error {
+	return &manifest.Error{Place: object.Place(""), Err: fmt.Errorf("%s: %w", object, err)}
 }
 
 func isReference(o *manifest.Object) bool { return slices.Contains(referenceKinds, kindOf(o.Value)) }
@@ -148,25 +166,4 @@ func isReference(o *manifest.Object) bool { return slices.Contains(referenceKind
 func mayHoldReference(text []byte) bool {
 	return bytes.ContainsAny(text, `\!`) ||
 		slices.ContainsFunc(referenceKinds, func(k groupKind) bool { return bytes.Contains(text, []byte(k.kind)) })
-}
-
-// inParallel calls work for 0 to n-1 on all processors, and joins the errors in that order.
-func inParallel(ctx context.Context, n int, work func(i int) error) error {
-	errs := make([]error, n)
-	var next atomic.Int64
-	worker := func() {
-		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			errs[i] = work(i)
-		}
-	}
-	var others sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		others.Go(worker)
-	}
-	worker()
-	others.Wait()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return errors.Join(errs...)
 }

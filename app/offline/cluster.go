@@ -5,6 +5,7 @@ package offline
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/guard"
+	"dragnet/core/lint"
 	"dragnet/core/schema"
 )
 
@@ -35,36 +37,14 @@ func kindOf(object *doc.Value) groupKind {
 	return groupKind{group, kind}
 }
 
-// clusterScoped lists, by group, the built-in kinds that are in no namespace.
-var clusterScoped = map[string][]string{
-	"": {"ComponentStatus", "Namespace", "Node", "PersistentVolume"},
-	"admissionregistration.k8s.io": {
-		"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "MutatingWebhookConfiguration",
-		"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration",
-	},
-	"apiextensions.k8s.io":         {"CustomResourceDefinition"},
-	"apiregistration.k8s.io":       {"APIService"},
-	"authentication.k8s.io":        {"SelfSubjectReview", "TokenReview"},
-	"authorization.k8s.io":         {"SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"},
-	"certificates.k8s.io":          {"CertificateSigningRequest", "ClusterTrustBundle"},
-	"flowcontrol.apiserver.k8s.io": {"FlowSchema", "PriorityLevelConfiguration"},
-	"internal.apiserver.k8s.io":    {"StorageVersion"},
-	"networking.k8s.io":            {"IPAddress", "IngressClass", "ServiceCIDR"},
-	"node.k8s.io":                  {"RuntimeClass"},
-	"policy":                       {"PodSecurityPolicy"},
-	"rbac.authorization.k8s.io":    {"ClusterRole", "ClusterRoleBinding"},
-	"resource.k8s.io":              {"DeviceClass", "DeviceTaintRule", "ResourcePoolStatusRequest", "ResourceSlice"},
-	"scheduling.k8s.io":            {"PriorityClass"},
-	"storage.k8s.io":               {"CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"},
-	"storagemigration.k8s.io":      {"StorageVersionMigration"},
-}
-
 // Cluster is an engine.Cluster and engine.Objects that holds given objects. It is safe for concurrent use.
 type Cluster struct {
 	objects map[groupKind]map[objectKey]*doc.Value
 	// unplaced holds, by name, the objects that name no namespace and whose kind may be cluster-scoped.
 	unplaced    map[groupKind]map[string]*doc.Value
 	customScope map[groupKind]string
+	// sorted holds the keys of objects, in the order in which a lookup lists them.
+	sorted map[groupKind][]objectKey
 }
 
 type objectKey struct{ namespace, name string }
@@ -76,7 +56,7 @@ func (k objectKey) compare(other objectKey) int {
 // NewCluster takes in objects; those that name no namespace are in namespace. Of two with one name
 // the later counts, as it would after kubectl apply.
 func NewCluster(objects []*doc.Value, namespace string) *Cluster {
-	c := &Cluster{map[groupKind]map[objectKey]*doc.Value{}, map[groupKind]map[string]*doc.Value{}, map[groupKind]string{}}
+	c := &Cluster{map[groupKind]map[objectKey]*doc.Value{}, map[groupKind]map[string]*doc.Value{}, map[groupKind]string{}, map[groupKind][]objectKey{}}
 	for _, object := range objects {
 		if spec := object.Get("spec"); kindOf(object) == definitionKind {
 			c.customScope[groupKind{spec.Get("group").Text(), spec.Get("names", "kind").Text()}] = spec.Get("scope").Text()
@@ -98,6 +78,9 @@ func NewCluster(objects []*doc.Value, namespace string) *Cluster {
 			stored = inNamespace(stored, key.namespace)
 		}
 		c.objects[kind][key] = stored
+	}
+	for kind, ofKind := range c.objects {
+		c.sorted[kind] = slices.SortedFunc(maps.Keys(ofKind), objectKey.compare)
 	}
 	return c
 }
@@ -122,7 +105,7 @@ func (c *Cluster) OptedOut(namespace string) bool {
 }
 
 func (c *Cluster) isClusterScoped(kind groupKind) bool {
-	return slices.Contains(clusterScoped[kind.group], kind.kind) || c.customScope[kind] == "Cluster"
+	return lint.IsClusterScoped(kind.group, kind.kind) || c.customScope[kind] == "Cluster"
 }
 
 // ClusterScoped implements engine.Kinds.

@@ -2,8 +2,6 @@ package offline
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"dragnet/core/doc"
 	"dragnet/core/rule"
@@ -15,17 +13,19 @@ func (c *Cluster) Find(_ context.Context, _ *rule.Rule, q rule.Query) (*doc.Valu
 	if c.isClusterScoped(kind) {
 		q.Namespace = ""
 	}
-	ofKind := c.objects[kind]
+	ofKind, unplaced := c.objects[kind], c.unplaced[kind]
 	if q.Name != "" {
 		if found := ofKind[objectKey{q.Namespace, q.Name}]; found != nil {
 			return found, nil
 		}
-		return c.unplaced[kind][q.Name], nil
+		return unplaced[q.Name], nil
 	}
 	var found []*doc.Value
-	for _, key := range slices.SortedFunc(maps.Keys(ofKind), objectKey.compare) {
-		object := ofKind[key]
-		if (q.Namespace == "" || key.namespace == q.Namespace || c.unplaced[kind][key.name] == object) && q.Selector.Matches(rule.Labels{Object: object}) {
+	for _, key := range c.sorted[kind] {
+		if q.Namespace != "" && key.namespace != q.Namespace && (len(unplaced) == 0 || unplaced[key.name] != ofKind[key]) {
+			continue
+		}
+		if object := ofKind[key]; q.Selector.Matches(rule.Labels{Object: object}) {
 			found = append(found, object)
 		}
 	}

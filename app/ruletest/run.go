@@ -2,6 +2,7 @@ package ruletest
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"runtime"
 	"slices"
@@ -65,6 +66,7 @@ func (r Runner) runFile(ctx context.Context, file *manifest.File) ([]Result, err
 	shared := offline.NewCluster(s.objects, s.namespace)
 	var results []Result
 	met := map[int]*doc.Value{} // by test, the expectations that it would meet
+	var reach reach
 	for i, t := range s.tests {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -84,11 +86,18 @@ func (r Runner) runFile(ctx context.Context, file *manifest.File) ([]Result, err
 		if err != nil {
 			return nil, s.errorAt(t.field, err)
 		}
+		if !reach.found {
+			reach.add(t.admit(ctx, rules, cluster, t.given, true))
+		}
 		if expect != t.expect {
 			met[i] = expect
 		}
 		result.Line, result.Duration = s.Place(t.field).Line, time.Since(start)
 		results = append(results, result)
+	}
+	if !reach.found && len(results) == len(s.tests) {
+		// The tests would pass whatever the rules said, and an update would erase what they expect.
+		return results, s.errorAt("tests", fmt.Errorf("none is in the scope of a rule; %s", reach.firstMiss))
 	}
 	if !r.Update || len(met) == 0 {
 		return results, nil
@@ -104,17 +113,33 @@ func (r Runner) runFile(ctx context.Context, file *manifest.File) ([]Result, err
 	return results, nil
 }
 
+// reach says whether any test was in the scope of a rule.
+type reach struct {
+	found     bool
+	firstMiss string
+}
+
+func (r *reach) add(traced *engine.Result) {
+	for _, o := range traced.Outcomes {
+		if r.found = r.found || o.Status != engine.OutOfScope; r.firstMiss == "" {
+			r.firstMiss = o.ID + ": " + o.Reason
+		}
+	}
+}
+
+func (t test) admit(ctx context.Context, rules *store.Snapshot, cluster *offline.Cluster, object *doc.Value, trace bool) *engine.Result {
+	req := t.request
+	if req.Trace = trace; req.Operation == v1beta1.Delete {
+		req.OldObject = object
+	} else {
+		req.Object = object
+	}
+	return offline.Admit(ctx, rules, cluster, req)
+}
+
 // run also returns the expectations that the test would meet, which are its own if it meets those.
 func (t test) run(ctx context.Context, rules *store.Snapshot, cluster *offline.Cluster) (Result, *doc.Value, error) {
-	admit := func(object *doc.Value, trace bool) *engine.Result {
-		req := t.request
-		if req.Trace = trace; req.Operation == v1beta1.Delete {
-			req.OldObject = object
-		} else {
-			req.Object = object
-		}
-		return offline.Admit(ctx, rules, cluster, req)
-	}
+	admit := func(object *doc.Value, trace bool) *engine.Result { return t.admit(ctx, rules, cluster, object, trace) }
 	first := admit(t.given, false)
 	patched, err := offline.Patched(t.given, first)
 	if err != nil {

@@ -44,6 +44,9 @@ type format struct {
 
 var formatType = sync.OnceValue(func() *schema.Type { return schema.For(reflect.TypeFor[format]()) })
 
+// identity holds the fields in which an object and its stored version always agree.
+var identity = []doc.Pointer{{"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
+
 // suite is a test file.
 type suite struct {
 	*manifest.Parsed
@@ -139,6 +142,11 @@ func (s *suite) readTest(v *doc.Value, field string) test {
 	t.request = engine.Request{Operation: v1beta1.Create, Namespace: s.namespace, UserInfo: v.Get("userInfo")}
 	if old := v.Get("oldObject"); old.IsSet() {
 		t.request.Operation, t.request.OldObject = v1beta1.Update, s.object(old, field+".oldObject")
+		for _, path := range identity {
+			if was, is := old.Get(path...).Text(), t.given.Get(path...).Text(); was != is && was != "" && is != "" {
+				s.fault(field+".oldObject."+strings.Join(path, "."), fmt.Sprintf("an update cannot change %q to %q", was, is))
+			}
+		}
 	}
 	written := v.Get("operation").Text()
 	switch operation := v1beta1.Operation(strings.ToUpper(written)); operation {

@@ -46,7 +46,7 @@ func (s *suite) update(expectations map[int]*doc.Value) error {
 	return nil
 }
 
-// replace keeps a file's mode and the links to it. It refuses one that is read-only, or whose text is not before.
+// replace keeps a file's encoding, its mode and the links to it. It refuses one that is read-only, or whose text is not before.
 func replace(path string, before, after []byte) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -63,6 +63,9 @@ func replace(path string, before, after []byte) error {
 	}
 	if text, err := manifest.UTF8(data); err != nil || !bytes.Equal(text, before) {
 		return errors.New("the file changed while its tests ran")
+	}
+	if after, err = manifest.EncodeLike(data, after); err != nil {
+		return err
 	}
 	return atomicwriter.WriteFile(path, after, info.Mode().Perm())
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
@@ -54,4 +56,22 @@ func TestUpdateSparesAFileThatWasSavedMeanwhile(t *testing.T) {
 	require.ErrorContains(t, report.Err(), "not updated: the file changed while its tests ran")
 	assert.Equal(t, stale+"# more\r\n", text)
 	assert.Equal(t, 1, report.Failed)
+}
+
+func TestUpdateKeepsTheEncoding(t *testing.T) {
+	for _, e := range []encoding.Encoding{
+		unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		encode := func(text string) string {
+			encoded, err := e.NewEncoder().String("# café\r\n" + text)
+			require.NoError(t, err)
+			return encoded
+		}
+		files, target := linked(t)
+		require.NoError(t, os.WriteFile(target, []byte(encode(stale)), 0o600))
+		files, err := manifest.ReadTests([]string{files[0].Name})
+		require.NoError(t, err)
+		_, text := updated(t, files, target)
+		assert.Equal(t, encode(stale+"  expect:\r\n    rejections:\r\n    - default/a\r\n"), text)
+	}
 }

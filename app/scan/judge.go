@@ -2,24 +2,17 @@ package scan
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"dragnet/api/v1beta1"
+	"dragnet/app/offline"
 	"dragnet/controllers/registration"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/rule"
 )
 
-const (
-	// maxMessage is enough for a reader, and keeps a full PolicyReport within what etcd stores.
-	maxMessage = 1000
-	// withheld stands for a message that could quote a Secret.
-	withheld = "(withheld, as it could quote a Secret)"
-)
-
-var secrets = rule.Resource{Name: "secrets"}
+// maxMessage is enough for a reader, and keeps a full PolicyReport within what etcd stores.
+const maxMessage = 1000
 
 // judge evaluates objects one at a time, in memory that it reuses.
 type judge struct {
@@ -84,12 +77,10 @@ func (j *judge) isSent(of job, key objectKey) bool {
 }
 
 func appendFindings(findings []Finding, of job, operation v1beta1.Operation, result *engine.Result) []Finding {
-	holdsSecret := of.Resource == secrets
+	taint := offline.Taint(of.Kind.Kind == "Secret")
 	for i := range result.Outcomes {
 		outcome := &result.Outcomes[i]
-		readsSecret := slices.ContainsFunc(outcome.Rule.Lookups, func(l rule.Lookup) bool { return l.Kind.Kind == "Secret" })
-		// What a patch copies from a Secret, any later rule may quote.
-		holdsSecret = holdsSecret || readsSecret && outcome.Status == engine.Patched
+		mayQuoteSecret := taint.Reaches(outcome)
 
 		f := Finding{Rule: outcome.ID, Action: outcome.Rule.Action, Operation: operation, Effect: effects[outcome.Status], Message: outcome.Reason}
 		if outcome.Status == engine.Patched {
@@ -103,8 +94,8 @@ func appendFindings(findings []Finding, of job, operation v1beta1.Operation, res
 			continue
 		}
 		switch {
-		case f.Message != "" && (holdsSecret || readsSecret):
-			f.Message = withheld
+		case f.Message != "" && mayQuoteSecret:
+			f.Message = offline.Withheld
 		case len(f.Message) > maxMessage:
 			f.Message = strings.ToValidUTF8(f.Message[:maxMessage], "") + "..."
 		default:

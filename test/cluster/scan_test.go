@@ -214,7 +214,7 @@ func TestScanPassesOverGenerateRules(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
 	s := newScanner(t, ns, "rolebinding", "namespaces, pods")
-	_, summary := s.findings(0, "-n", ns, "-r", s.file(modRule(ns, "makes",
+	_, summary := s.findings(1, "-n", ns, "-r", s.file(modRule(ns, "makes", // a scan of nothing is no clean bill
 		"type: Generate, generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: made}}}], "+matchKind("Pod", ""))))
 	assert.Contains(t, summary.Notes, "the rule "+ns+"/makes is not scanned: it neither patches nor rejects")
 	assert.Zero(t, s.asked("/pods"))

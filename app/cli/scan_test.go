@@ -1,0 +1,19 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestScanReadsEachSpellingOfTheDeploymentsFlags(t *testing.T) {
+	for _, args := range []string{"--ignored-namespaces=a,b", "--ignored-namespaces a,b", "-ignored-namespaces a --operator --ignored-namespaces=b"} {
+		o, cmd := scanOptions{}, &cobra.Command{}
+		o.coverage.addNamespaceFlags(cmd)
+		require.NoError(t, o.followArgs(cmd, strings.Fields("serve "+args)))
+		assert.Equal(t, []string{"a", "b"}, o.coverage.ignored, args)
+	}
+}
