@@ -71,7 +71,7 @@ type Check struct {
 func Checks() []Check {
 	return []Check{
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
-		unanchoredNamespace, ignoredNamespaceRegex, sameTier, unseenKind, misspeltKind,
+		unanchoredNamespace, ignoredNamespaceRegex, sameTier, unseenKind, misspeltKind, outOfScope, contradiction,
 	}
 }
 

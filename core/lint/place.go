@@ -159,6 +159,8 @@ func related(a, b place) bool {
 type miss struct {
 	name selector.Name
 	in   []place
+	// param, if set, is the key of spec.params that was meant.
+	param string
 }
 
 // follow returns where steps lead, and the keys that lead nowhere from the step own on.
@@ -180,7 +182,7 @@ func (s *subject) follow(places []place, steps []selector.Step, own int) (_ []pl
 				}
 			}
 			if len(next) == before && len(places) > 0 && i >= own {
-				misses = append(misses, miss{name, places})
+				misses = append(misses, miss{name: name, in: places})
 			} else if len(next) > maxPlaces {
 				return nil, misses
 			}
@@ -271,6 +273,11 @@ func (s *subject) resolve(steps []selector.Step, own int) ([]place, []miss) {
 	}
 	if len(steps) == 1 || len(steps[1].Keys) != 1 {
 		return nil, nil
+	}
+	if steps[1].Keys[0].Text == scope.Params && len(steps) > 2 && len(steps[2].Keys) == 1 && own <= 2 {
+		if name := steps[2].Keys[0]; s.meantParam(name.Text) != "" {
+			return nil, []miss{{name: name, param: s.meantParam(name.Text)}}
+		}
 	}
 	places := s.ref(steps[1].Keys[0].Text)
 	if places == nil && own < 2 {

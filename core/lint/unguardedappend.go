@@ -88,10 +88,14 @@ func (s *subject) watches(field string, o *operation) bool {
 		if field == "" && c == nil || field != "" && sel.field != field {
 			continue
 		}
+		asked := sel.whole
+		if sel.tested != nil && sel.tested.Test > 0 {
+			asked = sel.tested
+		}
 		// One more item cannot make a path lose a result, unless a filter further up looks at the list.
-		monotone := grows && sel.whole != nil && (c == nil || !c.Negated() && !c.ForAll() && !c.inException)
+		monotone := grows && asked != nil && (c == nil || !c.Negated() && !c.ForAll() && !c.inException)
 		for _, read := range sel.paths {
-			if monotone && read == sel.whole && !namesAnIndex(read) {
+			if monotone && read == asked && !namesAnIndex(read) {
 				continue
 			}
 			if anyPair(read.places, written, func(at, changed place) bool {

@@ -18,9 +18,12 @@ var unknownField = Check{
 			if p.full() {
 				return
 			}
-			if m.in == nil {
+			switch {
+			case m.param != "":
+				p.warn(m.site, fmt.Sprintf("did you mean %q?", m.param), "there is no field %q in spec.params", m.name.Text)
+			case m.in == nil:
 				p.warn(m.site, "the views exist for Pods, the built-in workloads and CronJobs only", "%s is undefined for %s", m.name.Text, kindNames(p.top("")))
-			} else {
+			default:
 				reportMiss(p, m)
 			}
 		}
@@ -74,6 +77,20 @@ func reportField(p *pass, m siteMiss) {
 	}
 	same := slices.DeleteFunc(slices.Clone(m.in), func(other place) bool { return other.String() != at.String() })
 	p.warn(m.site, hint, "there is no field %q in %s of %s", key, at, kindNames(same))
+}
+
+// meantParam returns the key of spec.params of which a missing one is a slip, or "". Any other may be optional.
+func (s *subject) meantParam(key string) string {
+	params := s.Params()
+	if params.Len() > maxFindings || params.Get(key) != nil {
+		return ""
+	}
+	for _, m := range params.Members() {
+		if len(m.Key) > 3 && (strings.EqualFold(key, m.Key) || isOneSlip(key, m.Key)) {
+			return m.Key
+		}
+	}
+	return ""
 }
 
 // mayBeCustom reports whether a path could still be meant for a custom resource when it gets to a place.

@@ -13,6 +13,8 @@ pass:
   - rule: {kinds: [Pod], patch: [{op: add, path: /spec/tolerations, value: []}, {op: add, path: /spec/tolerations/-, value: {key: a}}]}
   - rule: {kinds: [Pod], patch: [{op: merge, path: /spec/containers/-, value: {name: a}}, {op: add, path: /metadata/labels/0, value: x}]}
 fail:
+  - rule: {kinds: [Pod], match: [{select: isNotEmpty($.spec.tolerations)}], patch: [{op: add, path: /spec/tolerations/-, value: {key: a}}]}
+    want: ['spec.patch[0].path: this adds to spec.tolerations again on each update, and when the API server calls twice']
   - rule: {kinds: [Pod], patch: [*sidecar]}
     want: &containers ['spec.patch[0].path: this adds to spec.containers again on each update, and when the API server calls twice']
   # These read the list, but go on holding.

@@ -17,7 +17,12 @@ pass:
   - rule: {resources: [pods/status, deployments.apps/scale], match: [{select: '$.status.phase || $.spec.replicas'}]}
   - rule: {kinds: [CronJob], patch: [{op: merge, path: /, value: {spec: {timeZone: UTC}}}, {op: add, path: /syntheticRefs/podMetadata/labels/a~1b, value: x}]}
   - rule: {kinds: [Pod], patch: [{op: add, select: '$.spec.containers[*]', path: '/spec/containers/#0/resources/limits/{{ .SelectedItem.name }}', value: 1}]}
+  - rule: {kinds: [Pod], params: {maxReplicas: 1}, match: [{select: $.syntheticRefs.params.minReplicas}]}
 fail:
+  - rule: {kinds: [Pod], params: {registries: [a]}, match: [{select: '"a" in $.syntheticRefs.params.registires'}], rejectMessage: '{{ .Target.syntheticRefs.params.Registries }}'}
+    want:
+      - 'spec.match[0].select: there is no field "registires" in spec.params; did you mean "registries"?'
+      - 'spec.rejectMessage: there is no field "Registries" in spec.params; did you mean "registries"?'
   - rule: {kinds: [Pod], match: [{select: '$.spec.containers[? @.args][0].name'}]}
     want: ['spec.match[0].select: spec.containers[*] is no list; an index after a filter or wildcard applies to each result, and does not pick one of them']
   - rule: {kinds: [Pod], match: [{select: '$.spec.contaners[*].image'}]}
