@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -43,8 +44,8 @@ type Cluster struct {
 	// unplaced holds, by name, the objects that name no namespace and whose kind may be cluster-scoped.
 	unplaced    map[groupKind]map[string]*doc.Value
 	customScope map[groupKind]string
-	// sorted holds the keys of objects, in the order in which a lookup lists them.
-	sorted map[groupKind][]objectKey
+	// sorted gives the keys of a kind in objects, in the order in which a lookup lists them.
+	sorted map[groupKind]func() []objectKey
 }
 
 type objectKey struct{ namespace, name string }
@@ -56,7 +57,7 @@ func (k objectKey) compare(other objectKey) int {
 // NewCluster takes in objects; those that name no namespace are in namespace. Of two with one name
 // the later counts, as it would after kubectl apply.
 func NewCluster(objects []*doc.Value, namespace string) *Cluster {
-	c := &Cluster{map[groupKind]map[objectKey]*doc.Value{}, map[groupKind]map[string]*doc.Value{}, map[groupKind]string{}, map[groupKind][]objectKey{}}
+	c := &Cluster{map[groupKind]map[objectKey]*doc.Value{}, map[groupKind]map[string]*doc.Value{}, map[groupKind]string{}, map[groupKind]func() []objectKey{}}
 	for _, object := range objects {
 		if spec := object.Get("spec"); kindOf(object) == definitionKind {
 			c.customScope[groupKind{spec.Get("group").Text(), spec.Get("names", "kind").Text()}] = spec.Get("scope").Text()
@@ -80,7 +81,7 @@ func NewCluster(objects []*doc.Value, namespace string) *Cluster {
 		c.objects[kind][key] = stored
 	}
 	for kind, ofKind := range c.objects {
-		c.sorted[kind] = slices.SortedFunc(maps.Keys(ofKind), objectKey.compare)
+		c.sorted[kind] = sync.OnceValue(func() []objectKey { return slices.SortedFunc(maps.Keys(ofKind), objectKey.compare) })
 	}
 	return c
 }

@@ -20,8 +20,11 @@ func (c *Cluster) Find(_ context.Context, _ *rule.Rule, q rule.Query) (*doc.Valu
 		}
 		return unplaced[q.Name], nil
 	}
+	if ofKind == nil {
+		return doc.NewList(), nil
+	}
 	var found []*doc.Value
-	for _, key := range c.sorted[kind] {
+	for _, key := range c.sorted[kind]() {
 		if q.Namespace != "" && key.namespace != q.Namespace && (len(unplaced) == 0 || unplaced[key.name] != ofKind[key]) {
 			continue
 		}
