@@ -3,13 +3,14 @@ package generate
 import (
 	"context"
 	"errors"
+	"net/http"
+	"path"
 	"time"
 
 	"golang.org/x/time/rate"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/dynamic"
@@ -52,18 +53,14 @@ type memory struct {
 
 // access reads and writes one object.
 type access struct {
-	client dynamic.Interface
+	client *watch.Client
 	cache  *watch.Cache
 	ref    engine.Ref
 	*memory
 }
 
-func (a *access) api(apiVersion string) dynamic.ResourceInterface {
-	resource := a.cache.Resource
-	if version, err := schema.ParseGroupVersion(apiVersion); err == nil && apiVersion != "" {
-		resource.Version = version.Version
-	}
-	return a.client.Resource(resource).Namespace(a.ref.Namespace)
+func (a *access) api() dynamic.ResourceInterface {
+	return a.client.Resource(a.cache.Resource).Namespace(a.ref.Namespace)
 }
 
 // read returns the object, or nil. It asks the API server if the cache may be behind this writer.
@@ -92,7 +89,7 @@ func (a *access) readLive(ctx context.Context) (*watch.Object, error) {
 }
 
 func (a *access) get(ctx context.Context) (*unstructured.Unstructured, error) {
-	object, err := a.api("").Get(ctx, a.ref.Name, metav1.GetOptions{})
+	object, err := a.api().Get(ctx, a.ref.Name, metav1.GetOptions{})
 	if err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
@@ -107,13 +104,15 @@ func (a *access) apply(ctx context.Context, manager string, manifest *doc.Value,
 		uid, version = doc.NewString(string(live.UID)), live.ResourceVersion
 	}
 	manifest = manifest.WithPath([]string{"metadata", "uid"}, uid).WithPath([]string{"metadata", "resourceVersion"}, doc.NewString(version))
-	object, err := a.api(manifest.Get("apiVersion").Text()).Patch(ctx, a.ref.Name, types.ApplyPatchType, manifest.JSON(),
-		metav1.PatchOptions{FieldManager: manager, Force: new(true), DryRun: dryRun})
+	resource := a.cache.Resource
+	resource.Version = path.Base(manifest.Get("apiVersion").Text())
+	options := &metav1.PatchOptions{FieldManager: manager, Force: new(true), DryRun: dryRun}
+	object, err := watch.Do(ctx, a.client.Request(http.MethodPatch, resource, a.ref.Namespace, options).Name(a.ref.Name).
+		SetHeader("Content-Type", string(types.ApplyPatchType)).Body(manifest.JSON()))
 	if err != nil {
 		a.uncached = a.uncached || !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsNotFound(err)
-		return nil, err
 	}
-	return watch.Parse(object)
+	return object, err
 }
 
 // settle notes that live is what comes of w.
@@ -135,8 +134,8 @@ func (a *access) inSync(w *want, live *watch.Object, manager string) bool {
 // stateOf stands for the fields that a manager holds, and their values.
 func stateOf(live *watch.Object, manager string) string {
 	state := live.Applied[manager].AppendSortedJSON(nil)
-	for _, path := range fieldset.Leaves(live.Applied[manager]) {
-		state = path.Get(live.Value).AppendSortedJSON(state)
+	for _, field := range fieldset.Leaves(live.Applied[manager]) {
+		state = field.Get(live.Value).AppendSortedJSON(state)
 	}
 	return digest(state)
 }

@@ -16,8 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -45,7 +43,7 @@ const planners = 4
 // Generator implements rules.Generator.
 type Generator struct {
 	client   client.Client
-	dynamic  dynamic.Interface
+	dynamic  *watch.Client
 	settings registration.Settings
 	loader   *rules.Loader
 	catalog  *catalog.Catalog
@@ -65,9 +63,7 @@ type Generator struct {
 func New(
 	mgr manager.Manager, settings registration.Settings, loader *rules.Loader, served *catalog.Catalog, cluster *refs.Cluster, lookups *refs.Lookups,
 ) (*Generator, error) {
-	config := rest.CopyConfig(mgr.GetConfig())
-	config.WarningHandlerWithContext = rest.NoWarnings{} // they would be logged, and may quote an object
-	api, err := dynamic.NewForConfigAndClient(config, mgr.GetHTTPClient())
+	api, err := watch.NewClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func (t *task) remove(ctx context.Context, live *watch.Object) (exists bool, err
 	if t.subject = birthOf(live.Value).For; !t.removable(t.subject) {
 		return true, nil
 	}
-	err = client.IgnoreNotFound(t.api("").Delete(ctx, live.Name, metav1.DeleteOptions{
+	err = client.IgnoreNotFound(t.api().Delete(ctx, live.Name, metav1.DeleteOptions{
 		Preconditions: &metav1.Preconditions{UID: &live.UID}, PropagationPolicy: new(metav1.DeletePropagationBackground),
 	}))
 	t.uncached = true

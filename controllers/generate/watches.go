@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/dynamic"
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/catalog"
@@ -48,7 +47,7 @@ func origins(k *kinds, inventory []v1beta1.GeneratedKind, namespace string) map[
 
 // watches shares caches between rules, and runs each for as long as one needs it.
 type watches struct {
-	client dynamic.Interface
+	client *watch.Client
 
 	mu      sync.Mutex
 	running map[watch.Origin]*shared

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -36,7 +35,7 @@ type Lookups struct {
 	// Changed is sent when Obstacle may have another answer.
 	Changed singleton.Signal
 
-	client          dynamic.Interface
+	client          *watch.Client
 	catalog         *catalog.Catalog
 	systemNamespace string
 	observer        func(*watch.Object)
@@ -57,7 +56,7 @@ type target struct {
 
 // NewLookups adds a Lookups to mgr.
 func NewLookups(mgr manager.Manager, served *catalog.Catalog, rules *store.Store) (*Lookups, error) {
-	c, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	c, err := watch.NewClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -21,7 +20,7 @@ type Cluster struct{ namespaces, nodes *watched }
 
 // New adds the caches to mgr.
 func New(mgr manager.Manager) (*Cluster, error) {
-	client, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	client, err := watch.NewClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ type watched struct {
 	liveReads *semaphore.Weighted
 }
 
-func newWatched(c dynamic.Interface, resource string) *watched {
+func newWatched(c *watch.Client, resource string) *watched {
 	from := watch.Origin{Resource: corev1.SchemeGroupVersion.WithResource(resource)}
 	return &watched{
 		resource: resource, api: c.Resource(from.Resource), informer: watch.NewInformer(c, from, func(error) {}), liveReads: semaphore.NewWeighted(maxLiveReads),

@@ -5,9 +5,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"dragnet/controllers/watch"
 	"dragnet/test/controlplane"
 )
 
@@ -18,7 +19,11 @@ func TestAMissIsReadLive(t *testing.T) {
 	defer plane.Stop()
 	config, err := clientcmd.BuildConfigFromFlags("", plane.Kubeconfig)
 	require.NoError(t, err)
-	namespaces := newWatched(dynamic.NewForConfigOrDie(config), "namespaces")
+	httpClient, err := rest.HTTPClientFor(config)
+	require.NoError(t, err)
+	client, err := watch.NewClient(config, httpClient)
+	require.NoError(t, err)
+	namespaces := newWatched(client, "namespaces")
 
 	_, err = plane.Kubectl(t.Context(), `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "new", "annotations": {"a": "b"}}}`,
 		"apply", "-f", "-")

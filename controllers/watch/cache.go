@@ -8,7 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
 
 	"dragnet/api/v1beta1"
@@ -38,7 +37,7 @@ type Cache struct {
 }
 
 // Start calls notify with each object that changes, and with nil when Obstacle may have another answer.
-func Start(client dynamic.Interface, from Origin, notify func(*Object)) *Cache {
+func Start(client *Client, from Origin, notify func(*Object)) *Cache {
 	ctx, stop := context.WithCancel(context.Background())
 	settled, settle := context.WithCancel(ctx)
 	c := &Cache{Origin: from, Stop: stop, settled: settled}

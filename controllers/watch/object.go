@@ -2,25 +2,21 @@
 package watch
 
 import (
-	"context"
+	"encoding/json"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
-	apiwatch "k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/tools/cache"
+	"k8s.io/apimachinery/pkg/types"
 
+	"dragnet/core/authored"
 	"dragnet/core/doc"
 )
 
 // OwnManagers begins the name of each field manager whose field set is kept.
 const OwnManagers = "dragnet"
 
-// Object is immutable. Its own metadata has only the namespace, name, UID and resource version.
+// Object is immutable. Its own metadata has only what an informer needs, and the UID.
 type Object struct {
 	metav1.PartialObjectMetadata
 	// Value lacks managedFields and the last-applied annotation, which are often most of an object.
@@ -29,74 +25,51 @@ type Object struct {
 	Applied map[string]*doc.Value
 }
 
-// Parse uses up object.
-func Parse(object *unstructured.Unstructured) (_ *Object, err error) {
+// Parse is Decode for what a dynamic client returns.
+func Parse(object *unstructured.Unstructured) (*Object, error) {
+	data, err := json.Marshal(object.Object)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(data)
+}
+
+// Decode reads an object from JSON, and keeps no part of data. Of one that is nested deeper than any rule
+// reads, only the metadata is kept: an error would stop the watch for all others too.
+func Decode(data []byte) (*Object, error) {
+	whole, err := doc.Parse(data)
+	if err != nil {
+		var head metav1.PartialObjectMetadata
+		if err := json.Unmarshal(data, &head); err != nil {
+			return nil, err
+		}
+		head.ManagedFields = nil
+		if whole, err = doc.FromGo(head); err != nil {
+			return nil, err
+		}
+	}
 	o := &Object{}
-	o.Namespace, o.Name, o.UID, o.ResourceVersion = object.GetNamespace(), object.GetName(), object.GetUID(), object.GetResourceVersion()
-	managed, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "managedFields")
-	entries, _ := managed.([]any)
-	for _, item := range entries {
-		entry, _ := item.(map[string]any)
-		if manager, _ := entry["manager"].(string); strings.HasPrefix(manager, OwnManagers) && entry["operation"] == string(metav1.ManagedFieldsOperationApply) {
+	for _, entry := range whole.Get("metadata", "managedFields").Members() {
+		manager := entry.Value.Get("manager").Text()
+		if strings.HasPrefix(manager, OwnManagers) && entry.Value.Get("operation").Text() == string(metav1.ManagedFieldsOperationApply) {
 			if o.Applied == nil {
 				o.Applied = map[string]*doc.Value{}
 			}
-			if o.Applied[manager], err = doc.FromGo(entry["fieldsV1"]); err != nil {
-				return nil, err
-			}
+			o.Applied[strings.Clone(manager)] = detached(entry.Value.Get("fieldsV1"))
 		}
 	}
-	unstructured.RemoveNestedField(object.Object, "metadata", "managedFields")
-	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-	o.Value, err = doc.FromGo(object.Object)
-	return o, err
-}
-
-// NewInformer returns an informer of *Object, which reports the outcome of each attempt to watch.
-func NewInformer(client dynamic.Interface, from Origin, onWatch func(error)) cache.SharedIndexInformer {
-	api := client.Resource(from.Resource).Namespace(from.Namespace)
-	informer := cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			// Version 0 would allow a list of any age, and what is missing from a list may get deleted.
-			if options.ResourceVersion == "0" {
-				options.ResourceVersion = ""
-			}
-			return api.List(ctx, from.narrow(options))
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-			events, err := api.Watch(ctx, from.narrow(options))
-			onWatch(err)
-			return events, err
-		},
-	}, &unstructured.Unstructured{}, cache.SharedIndexInformerOptions{
-		ObjectDescription: from.Resource.Resource, Indexers: cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
-	})
-	// This fails only once the informer has started. A transform may be given its own result again.
-	_ = informer.SetTransform(func(item any) (any, error) {
-		if object, ok := item.(*unstructured.Unstructured); ok {
-			return Parse(object)
-		}
-		return item, nil
-	})
-	return informer
-}
-
-func (o Origin) narrow(options metav1.ListOptions) metav1.ListOptions {
-	if options.LabelSelector = o.Selector; o.Name != "" {
-		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, o.Name).String()
+	o.Value = detached(whole.WithPath([]string{"metadata", "managedFields"}, nil).WithPath(authored.LastAppliedPath, nil))
+	metadata := o.Value.Get("metadata")
+	o.Namespace, o.Name = metadata.Get("namespace").Text(), metadata.Get("name").Text()
+	o.UID, o.ResourceVersion = types.UID(metadata.Get("uid").Text()), metadata.Get("resourceVersion").Text()
+	if end := metadata.Get("annotations", metav1.InitialEventsAnnotationKey); end != nil {
+		o.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: end.Text()}
 	}
-	return options
+	return o, nil
 }
 
-// OnChange calls notify with each object that is added, changed or deleted.
-func OnChange(notify func(*Object)) cache.ResourceEventHandler {
-	changed := func(item any) {
-		if missed, ok := item.(cache.DeletedFinalStateUnknown); ok {
-			item = missed.Obj
-		}
-		if object, ok := item.(*Object); ok {
-			notify(object)
-		}
-	}
-	return cache.ResourceEventHandlerFuncs{AddFunc: changed, UpdateFunc: func(_, after any) { changed(after) }, DeleteFunc: changed}
+// detached returns a copy with its keys in order, as a rule must not depend on the order of a watch or a list.
+func detached(v *doc.Value) *doc.Value {
+	c, _ := doc.Parse(v.AppendSortedJSON(nil)) // it was parsed before
+	return c
 }
