@@ -5,14 +5,11 @@
 package funcs
 
 import (
-	_ "crypto/sha256" // the algorithms that an image's digest may name
-	_ "crypto/sha512"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/distribution/reference"
+	"k8s.io/apimachinery/pkg/api/resource"
 	netutils "k8s.io/utils/net"
 
 	"dragnet/core/doc"
@@ -51,49 +48,6 @@ func All() map[string]Function {
 	}
 }
 
-type image struct{ registry, repository, tag, digest string }
-
-// maxImage is above the longest name, tag and digest together.
-const maxImage = 1024
-
-func parseImage(v *doc.Value) (image, bool) {
-	if v.Kind() != doc.String || len(v.Text()) > maxImage {
-		return image{}, false
-	}
-	named, err := reference.ParseNormalizedNamed(v.Text())
-	if err != nil {
-		return image{}, false
-	}
-	i := image{registry: strings.ToLower(reference.Domain(named)), repository: reference.Path(named)}
-	if tagged, ok := named.(reference.Tagged); ok {
-		i.tag = tagged.Tag()
-	}
-	if digested, ok := named.(reference.Digested); ok {
-		i.digest = digested.Digest().String()
-	}
-	return i, true
-}
-
-func (i image) effectiveTag() string {
-	if i.tag == "" && i.digest == "" {
-		return "latest"
-	}
-	return i.tag
-}
-
-// withRegistry leaves an image that is already below the registry alone, as that may have a path.
-func withRegistry(args []*doc.Value) *doc.Value {
-	prefix := strings.TrimSuffix(args[0].Text(), "/") + "/"
-	if prefix != "/" && strings.HasPrefix(args[1].Text(), prefix) {
-		return args[1]
-	}
-	i, ok := parseImage(args[1])
-	if !ok || prefix == "/" {
-		return nil
-	}
-	return doc.NewString(strings.TrimSuffix(strings.TrimSuffix(prefix+i.repository+":"+i.tag, ":")+"@"+i.digest, "@"))
-}
-
 func quantity(args []*doc.Value) *doc.Value {
 	if schema.SlowQuantity(args[0].Text()) {
 		// However it is spelt, it must not pass for less than a limit.
@@ -106,7 +60,10 @@ func quantity(args []*doc.Value) *doc.Value {
 	if n, exact := q.AsInt64(); exact {
 		return doc.NewInt(n)
 	}
-	// Going through the decimal text gives 100m the same value as 0.1.
+	// Both ways round once, which gives 100m the same value as 0.1.
+	if milli := q.MilliValue(); 0 < milli && milli < 1<<53 && q.Cmp(*resource.NewMilliQuantity(milli, q.Format)) == 0 {
+		return doc.NewFloat(float64(milli) / 1000)
+	}
 	f, _ := strconv.ParseFloat(q.AsDec().String(), 64)
 	return doc.NewFloat(max(min(f, math.MaxFloat64), -math.MaxFloat64))
 }

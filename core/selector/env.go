@@ -16,8 +16,10 @@ type Env struct {
 	memoOf   *doc.Value
 	memoSize int
 
-	// invariants holds, while inItems, the results of paths that are the same for each item.
+	// invariants holds the results that are the same for each item of a filter or of forEach, and searched
+	// the long lists that in has seen. Both last for one select, or while inItems.
 	invariants map[*gval.Evaluable]*doc.Value
+	searched   map[*doc.Value]searches
 	inItems    bool
 
 	// blocks holds the nodes of the select that is running.
@@ -63,7 +65,9 @@ func (e *Env) remember(source string, v *doc.Value) {
 
 // begin starts a select, and returns its root.
 func (e *Env) begin() *node {
-	e.used = 0
+	if e.used = 0; !e.inItems {
+		e.forget()
+	}
 	return e.newNode(node{value: e.Scope.Object, role: roleRoot})
 }
 

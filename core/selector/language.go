@@ -120,7 +120,7 @@ const (
 	fnList    = "_list"    // (unused, item...) is a list literal
 	fnMap     = "_map"     // (unused, key, value, ...) is a map literal
 	fnItem    = "_item"    // (root) is the item of forEach
-	fnOnce    = "_once"    // (path) is the same for each item of forEach
+	fnOnce    = "_once"    // (value) is the same for each item of a filter or of forEach
 	fnNot     = "_not"
 	fnNegate  = "_negate"
 	fnInvert  = "_invert"
@@ -162,13 +162,19 @@ func fold(call gval.Evaluable, args []gval.Evaluable) (gval.Evaluable, error) {
 }
 
 func follow(base gval.Evaluable, keys []gval.Evaluable) gval.Evaluable {
+	constants := make([]*doc.Value, len(keys))
+	for i, key := range keys {
+		constants[i], _ = constantOf(key)
+	}
 	return func(c context.Context, root any) (any, error) {
 		x, err := base(c, root)
 		n := nodeOf(x)
 		for i := 0; i < len(keys) && n != nil && err == nil; i++ {
-			var key *doc.Value
-			if key, err = evaluate(c, keys[i], root); !key.IsSet() || key.IsContainer() ||
-				!n.env.Scope.Budget.Scan(len(key.Text())) {
+			key := constants[i]
+			if key == nil {
+				key, err = evaluate(c, keys[i], root)
+			}
+			if !key.IsSet() || key.IsContainer() || !n.env.Scope.Budget.Scan(len(key.Text())) {
 				return nil, err
 			}
 			n = n.child(key.Text(), false)

@@ -174,30 +174,3 @@ func (n *node) item() Item {
 	}
 	return item
 }
-
-// descent is a jsonpath.Object whose members are a node and the containers below it. It stands in
-// for jsonpath's own .., whose cost for each node grows with the square of the depth.
-type descent struct {
-	from *node
-	// key, if set, leaves out the containers that lack it.
-	key *doc.Value
-}
-
-func (descent) SelectGVal(context.Context, string) (any, error) { return nil, nil }
-
-func (d descent) ForEach(visit func(key string, v any)) { d.walk(d.from, visit) }
-
-func (d descent) walk(n *node, visit func(key string, v any)) {
-	budget, v := &n.env.Scope.Budget, n.resolve()
-	if !budget.Spend(passSteps + v.Len()/2) {
-		return
-	}
-	if (d.key == nil || v.Find(d.key.Text()) >= 0) && budget.Spend(visitSteps) {
-		visit("", n.boxed())
-	}
-	for i, m := range v.Members() {
-		if m.Value.IsContainer() {
-			d.walk(n.member(i, true), visit)
-		}
-	}
-}

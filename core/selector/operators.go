@@ -35,7 +35,7 @@ func operators() map[string]builder {
 		"!~":            matching(false),
 		"=~" + computed: searching(nil, true),
 		"!~" + computed: searching(nil, false),
-		"in":            binary(contains),
+		"in":            membership,
 		"+":             binary(plus),
 		"-":             numeric(subtract),
 		"*":             numeric(arithmetic("*", func(a, b float64) float64 { return a * b }, func(a, b int64) int64 { return a * b })),
@@ -62,21 +62,24 @@ func truth(v *doc.Value) bool {
 func binary(apply func(a, b *doc.Value, cost *budget.Budget) (any, error)) builder {
 	return func(left, right gval.Evaluable) (gval.Evaluable, error) {
 		return func(c context.Context, root any) (any, error) {
-			a, err := evaluate(c, left, root)
+			a, b, err := operands(c, left, right, root)
 			if err != nil {
 				return nil, err
 			}
-			b, err := evaluate(c, right, root)
-			if err != nil {
-				return nil, err
-			}
-			cost := budgetOf(root)
-			if !cost.Scan(len(a.Text()) + len(b.Text())) {
-				return nil, cost.Err()
-			}
-			return apply(a, b, cost)
+			return apply(a, b, budgetOf(root))
 		}, nil
 	}
+}
+
+// operands evaluates both sides of an operator, and pays for reading their text.
+func operands(c context.Context, left, right gval.Evaluable, root any) (a, b *doc.Value, err error) {
+	if a, err = evaluate(c, left, root); err == nil {
+		b, err = evaluate(c, right, root)
+	}
+	if cost := budgetOf(root); err == nil && !cost.Scan(len(a.Text())+len(b.Text())) {
+		err = cost.Err()
+	}
+	return a, b, err
 }
 
 func coalesce(left, right gval.Evaluable) (gval.Evaluable, error) {
@@ -112,18 +115,6 @@ func equal(a, b *doc.Value, cost *budget.Budget) bool {
 
 func same(a, b *doc.Value, cost *budget.Budget) bool {
 	return a != nil && (!a.IsContainer() || cost.Scan(a.Size())) && doc.Equal(a, b)
-}
-
-func contains(item, list *doc.Value, cost *budget.Budget) (any, error) {
-	if list.IsSet() && list.Kind() != doc.List {
-		return nil, typeError("in", item, list)
-	}
-	for _, m := range list.Members() {
-		if cost.Scan(8+min(len(item.Text()), len(m.Value.Text()))) && same(item, m.Value, cost) {
-			return true, nil
-		}
-	}
-	return false, nil
 }
 
 func ordering(test func(order int) bool) builder {

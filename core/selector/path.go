@@ -70,7 +70,7 @@ func (b *pathBuilder) descend(key ...string) {
 
 // path reads the steps after first, which is $, @ or a bare name with its key.
 func (p *parser) path(first token, root string, keys ...string) term {
-	b, eachReads := &pathBuilder{root: root}, len(p.eachReads)
+	b, start := &pathBuilder{root: root}, p.at-1
 	b.shape.plain, b.path = true, p.outline.begin(first)
 	for _, key := range keys {
 		b.key(key, first)
@@ -98,8 +98,10 @@ func (p *parser) path(first token, root string, keys ...string) term {
 		b.flush()
 		b.lowered = b.steps.String()
 	}
-	if root == "$" && b.shape.branches && p.usesItem && p.inside == 0 && len(p.eachReads) == eachReads {
-		b.lowered = call(fnOnce, b.lowered)
+	// Of the paths that branch, a filter keeps only the lists that it searches.
+	searched := start > 0 && p.tokens[start-1].text == "in"
+	if root == "$" && !b.outerItem && (p.inside == 0 || !b.shape.branches || searched) {
+		return p.once(b.term, start)
 	}
 	return b.term
 }
@@ -158,9 +160,11 @@ func (p *parser) bracket(b *pathBuilder, prefix string, descending bool) {
 		return
 	}
 	if start := p.at; p.accept("?") {
+		p.filters++
 		test := p.expression()
+		p.filters--
 		b.path.add(Filtered)
-		b.branch("[? "+call(fnHolds, strconv.Itoa(tokenSteps*(p.at-start)), test.lowered)+"]", 1)
+		b.branch("[? "+call(fnHolds, strconv.Itoa(p.repeatedSteps(start)), test.lowered)+"]", 1)
 		b.conditions = append(b.conditions, lifted(prefix, implied([]term{test}, nil))...)
 		return
 	}

@@ -66,7 +66,9 @@ type parser struct {
 	depth  int
 	weight int
 	// inside counts the brackets around the current token that give @ a meaning of their own.
-	inside           int
+	inside int
+	// filters counts those of them that are filters.
+	filters          int
 	usesItem         bool
 	reads, itemReads [][]string
 	eachReads        [][]string
@@ -231,6 +233,7 @@ func (p *parser) name(t token) term {
 	case t.text == "true" || t.text == "false":
 		return term{lowered: t.text, literal: doc.NewBool(t.text == "true")}
 	case known:
+		start := p.at - 1
 		p.expect("(")
 		var args []string
 		var last term
@@ -238,7 +241,11 @@ func (p *parser) name(t token) term {
 		if len(args) != max(f.arity, 1) {
 			p.fail(t, "%s takes %s, not %d", t.text, [...]string{"one argument", "one argument", "two arguments"}[f.arity], len(args))
 		}
-		return term{lowered: call(t.text, args...), path: last.path.tested(presenceTests[t.text])}
+		called := term{lowered: call(t.text, args...), path: last.path.tested(presenceTests[t.text])}
+		if p.mentionsItem(start) {
+			return called
+		}
+		return p.once(called, start)
 	case p.peek().is("("):
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return name[0] == '_' })
 		p.fail(t, "unknown function %s; there are %s", t, strings.Join(names, ", "))

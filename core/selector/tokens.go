@@ -29,6 +29,8 @@ type token struct {
 	kind       rune
 	text       string
 	start, end int
+	// once says that it is part of something that is evaluated once for all items.
+	once bool
 }
 
 func (t token) is(symbol string) bool { return t.kind > 0 && t.text == symbol }

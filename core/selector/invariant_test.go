@@ -1,0 +1,39 @@
+package selector_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"dragnet/core/doc"
+	"dragnet/core/selector"
+)
+
+func TestAFilterSearchesALongListInLinearSteps(t *testing.T) {
+	const size = 20_000
+	var low, high []*doc.Value
+	for i := range size {
+		low, high = append(low, doc.NewString(fmt.Sprint(i))), append(high, doc.NewString(fmt.Sprint(i+size-2)))
+	}
+	env := &selector.Env{}
+	env.Scope.Object = doc.NewObject().With("low", doc.NewList(low...)).With("high", doc.NewList(append(high, doc.NewInt(7))...))
+	s, err := selector.Compile(`$.low[? @ in $.high[*]]`)
+	require.NoError(t, err)
+	got, err := s.Value(env)
+	require.NoError(t, err)
+	assert.JSONEq(t, `["19998", "19999"]`, string(got.JSON()))
+}
+
+func TestWhatAFilterKeepsEndsWithTheSelect(t *testing.T) {
+	s, err := selector.Compile(`$.spec.l[? length(@.p) == length($.spec.key) + $.spec.at].n`)
+	require.NoError(t, err)
+	env := newEnv(t)
+	for at, want := range []string{`["b"]`, `["a"]`, `[]`} {
+		env.Scope.Object = env.Scope.Object.WithPath([]string{"spec", "at"}, doc.NewInt(int64(at)))
+		got, err := s.Value(env)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(got.JSON()))
+	}
+}
