@@ -1,5 +1,6 @@
-# Rejects containers whose image is not from one of params.registries. These are hosts, with a port if they have
-# one. An image that names no registry is from docker.io.
+# Rejects containers and image volumes whose image is not from one of params.registries. These are hosts, with a port
+# if they have one. An image that names no registry is from docker.io. An entry with a path, such as ghcr.io/shop,
+# allows the images that are written with that beginning and a slash.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: allowed-registries, namespace: kubemod-system}
@@ -9,7 +10,11 @@ spec:
   allowExisting: true
   params:
     registries: [registry.example.com, mirror.example.com]
-  forEach: '$.syntheticRefs.containers[*].image'
+  forEach: '$.syntheticRefs.podSpec["initContainers", "containers", "ephemeralContainers", "volumes"][*].image'
   match:
-    - {select: '!(imageRegistry(@) in $.syntheticRefs.params.registries)'}
-  rejectMessage: 'the image {{ .SelectedItem }} must come from {{ join " or " .Target.syntheticRefs.params.registries }}'
+    - {select: '!(imageRegistry(@.reference ?? @) in $.syntheticRefs.params.registries)'}
+    - cel: >-
+        !params.registries.exists(r, r.contains('/') && (type(item) == string ? item : item.reference).startsWith(r + '/'))
+  rejectMessage: >-
+    the image {{ if kindIs "map" .SelectedItem }}{{ .SelectedItem.reference }}{{ else }}{{ .SelectedItem }}{{ end }}
+    must come from {{ join " or " .Target.syntheticRefs.params.registries }}

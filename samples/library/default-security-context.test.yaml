@@ -72,3 +72,18 @@ tests:
       kind: Pod
       metadata: {name: web}
       spec: {os: {name: windows}, containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: a privileged Pod may still run as root
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: cni, image: 'registry.example.com/cni:3', securityContext: {privileged: true}}]
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers: [{name: cni, image: 'registry.example.com/cni:3', securityContext: {privileged: true}}]
+          securityContext: {seccompProfile: {type: RuntimeDefault}}

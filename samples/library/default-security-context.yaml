@@ -11,9 +11,11 @@ spec:
     - {select: '$.kind', matchValue: Pod}
     - {select: '$.spec.os.name != "windows"'}
   patch:
-    # The kubelet would not start a container that asks for root.
+    # The kubelet would not start a container that asks for root, and a privileged one is as good as asking.
     - op: default
-      select: '$.spec.securityContext.runAsUser != 0 && !(0 in $.syntheticRefs.containers[*].securityContext.runAsUser)'
+      select: >-
+        $.spec.securityContext.runAsUser != 0 &&
+        isEmpty($.syntheticRefs.containers[? @.securityContext.runAsUser == 0 || @.securityContext.privileged])
       path: /spec/securityContext/runAsNonRoot
       value: true
     # The API server refuses a profile that contradicts the old annotation.

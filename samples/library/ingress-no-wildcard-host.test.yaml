@@ -32,3 +32,13 @@ tests:
       metadata: {name: web}
       spec: {rules: [{host: '*.preview.example.com'}]}
     params: {allowed: ['*.preview.example.com']}
+  - name: a default backend alone catches every host
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec:
+        defaultBackend: {service: {name: web, port: {number: 80}}}
+    expect:
+      rejections:
+        - 'kubemod-system/ingress-no-wildcard-host: "a rule must name one host, not all of them"'

@@ -1,5 +1,5 @@
 # Rejects Ingress rules for a wildcard host or for none, which catch the traffic of hosts that are not theirs.
-# params.allowed lists the exceptions, such as '*.preview.example.com'.
+# So does a default backend without rules. params.allowed lists the exceptions, such as '*.preview.example.com'.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: ingress-no-wildcard-host, namespace: kubemod-system}
@@ -10,7 +10,7 @@ spec:
   resources: [ingresses]
   params:
     allowed: []
-  forEach: '$.spec.rules[*]'
+  forEach: 'isEmpty($.spec.rules) ? [$.spec.defaultBackend] : $.spec.rules'
   match:
     - {select: '@.host =~ "^$|^[*]" && !(@.host in $.syntheticRefs.params.allowed)'}
   rejectMessage: 'a rule must name one host, not {{ .SelectedItem.host | default "all of them" }}'

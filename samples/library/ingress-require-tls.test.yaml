@@ -37,3 +37,30 @@ tests:
       kind: Ingress
       metadata: {name: web}
       spec: {rules: [{host: shop.example.com}]}
+  - name: a wildcard covers one level
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec:
+        tls: [{secretName: other}, {hosts: ['*.example.com'], secretName: all}]
+        rules: [{host: shop.example.com}, {host: eu.shop.example.com}, {host: example.com}, {host: intranet}]
+    expect:
+      rejections:
+        - 'kubemod-system/ingress-require-tls: "spec.tls must cover eu.shop.example.com"'
+        - 'kubemod-system/ingress-require-tls: "spec.tls must cover example.com"'
+        - 'kubemod-system/ingress-require-tls: "spec.tls must cover intranet"'
+  - name: an ACME challenge needs no TLS, but what is beside it does
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec:
+        rules:
+          - host: shop.example.com
+            http: {paths: [{path: /.well-known/acme-challenge/x7-K_2p, pathType: Exact}]}
+          - host: blog.example.com
+            http: {paths: [{path: /.well-known/acme-challenge/x7-K_2p, pathType: Exact}, {pathType: ImplementationSpecific}]}
+    expect:
+      rejections:
+        - 'kubemod-system/ingress-require-tls: "spec.tls must cover blog.example.com"'

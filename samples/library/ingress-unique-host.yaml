@@ -1,7 +1,7 @@
 # Rejects an Ingress for a host that an Ingress in another namespace has. Set params.shareInNamespace to false to
 # forbid that within a namespace too, where canaries and ACME solvers rely on it.
-# Two Ingresses that are created in the same moment may both pass. The rule's budget covers checking ten hosts
-# against 10,000 others, or one against 20,000.
+# Two Ingresses that are created in the same moment may both pass. The rule's budget covers checking 100 hosts
+# against 40,000 Ingresses with one host each.
 #
 # First let Dragnet read Ingresses, or the rule refuses every one that has a host:
 #   kubectl create clusterrole dragnet-read-ingresses --verb list,watch --resource ingresses.networking.k8s.io
@@ -17,9 +17,11 @@ spec:
   params: {shareInNamespace: true}
   refs:
     - {as: ingresses, apiVersion: networking.k8s.io/v1, kind: Ingress, namespace: '*'}
+    - {as: neighbours, apiVersion: networking.k8s.io/v1, kind: Ingress}
   forEach: '$.spec.rules[*].host'
   match:
     - select: >-
-        @ in $.syntheticRefs.ingresses[? @.metadata.namespace != $.metadata.namespace ||
-          !$.syntheticRefs.params.shareInNamespace && @.metadata.name != $.metadata.name].spec.rules[*].host
+        @ in $.syntheticRefs.ingresses[? @.metadata.namespace != $.metadata.namespace].spec.rules[*].host ||
+        !$.syntheticRefs.params.shareInNamespace &&
+        @ in $.syntheticRefs.neighbours[? @.metadata.name != $.metadata.name].spec.rules[*].host
   rejectMessage: 'another Ingress has the host {{ .SelectedItem }}'

@@ -1,5 +1,6 @@
 # Has new Jobs deleted params.seconds after they finish, unless they say otherwise.
-# A Job that has an owner, such as a CronJob, is left for that to clean up.
+# A Job that has an owner, such as a CronJob, is left for that to clean up. A GitOps tool makes a deleted Job again, so
+# that it runs again: give its Jobs an exception.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: job-ttl, namespace: kubemod-system}

@@ -5,7 +5,7 @@ objects:
     metadata: {name: shop, labels: {example.com/team: retail, example.com/cost-center: '4100', other: label}}
   - {apiVersion: v1, kind: Namespace, metadata: {name: sandbox}}
 tests:
-  - name: the listed labels are copied
+  - name: the listed labels are copied, and the Pod's own stay
     object:
       apiVersion: v1
       kind: Pod
@@ -15,7 +15,7 @@ tests:
       object:
         apiVersion: v1
         kind: Pod
-        metadata: {name: web, labels: {example.com/team: retail, example.com/cost-center: '4100'}}
+        metadata: {name: web, labels: {example.com/team: another, example.com/cost-center: '4100'}}
         spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
   - name: a Namespace without them gives nothing
     object:

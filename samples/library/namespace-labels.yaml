@@ -1,4 +1,5 @@
-# Copies the labels named in params.labels from a Namespace to its Pods, over the Pods' own values.
+# Copies the labels named in params.labels from a Namespace to those of its Pods that lack them.
+# It overwrites none: a ReplicaSet that selects by such a label would lose each Pod it makes, and make more for ever.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: namespace-labels, namespace: kubemod-system}
@@ -10,7 +11,7 @@ spec:
   match:
     - {select: '$.kind', matchValue: Pod}
   patch:
-    - op: add
+    - op: default
       select: '$.syntheticRefs.params.labels[? $.syntheticRefs.namespace.metadata.labels[@]]'
       path: '/metadata/labels/{{ .SelectedItem }}'
       value: '{{ index .Target.syntheticRefs.namespace.metadata.labels .SelectedItem }}'

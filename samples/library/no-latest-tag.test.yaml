@@ -27,3 +27,14 @@ tests:
         containers:
           - name: app
             image: 'nginx:latest@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef'
+  - name: an image volume counts
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+        volumes: [{name: model, image: {reference: 'registry.example.com:5000/model'}}]
+    expect:
+      rejections:
+        - 'kubemod-system/no-latest-tag: "the image registry.example.com:5000/model must have a fixed tag or a digest"'

@@ -8,7 +8,9 @@ spec:
   allowExisting: true
   params:
     tags: [latest]
-  forEach: '$.syntheticRefs.containers[*].image'
+  forEach: '$.syntheticRefs.podSpec["initContainers", "containers", "ephemeralContainers", "volumes"][*].image'
   match:
-    - {select: 'imageTag(@) in $.syntheticRefs.params.tags && isEmpty(imageDigest(@))'}
-  rejectMessage: 'the image {{ .SelectedItem }} must have a fixed tag or a digest'
+    - {select: 'imageTag(@.reference ?? @) in $.syntheticRefs.params.tags && isEmpty(imageDigest(@.reference ?? @))'}
+  rejectMessage: >-
+    the image {{ if kindIs "map" .SelectedItem }}{{ .SelectedItem.reference }}{{ else }}{{ .SelectedItem }}{{ end }}
+    must have a fixed tag or a digest

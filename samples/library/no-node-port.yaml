@@ -1,5 +1,6 @@
 # Rejects Services of type NodePort. There is nothing to set.
 # A LoadBalancer opens node ports too, unless it turns that off: see no-load-balancer.
+# cert-manager's HTTP-01 solver makes NodePort Services, unless its issuer says serviceType: ClusterIP.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: no-node-port, namespace: kubemod-system}

@@ -36,3 +36,14 @@ tests:
       kind: Pod
       metadata: {name: web, ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: agent, uid: '1'}]}
       spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: a Pod may choose its pool by affinity
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms: [{matchExpressions: [{key: example.com/pool, operator: In, values: [gpu]}]}]
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]

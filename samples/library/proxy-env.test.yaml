@@ -31,3 +31,24 @@ tests:
             image: 'registry.example.com/shop/web:1.4'
             env: [{name: HTTP_PROXY, valueFrom: {secretKeyRef: {name: proxy, key: url}}}]
     params: {env: [{name: HTTP_PROXY, value: 'http://proxy.example.com'}]}
+  - name: the API server is reached directly
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers:
+            - name: app
+              image: 'registry.example.com/shop/web:1.4'
+              env:
+                - {name: HTTP_PROXY, value: 'http://proxy.example.com:3128'}
+                - {name: HTTPS_PROXY, value: 'http://proxy.example.com:3128'}
+                - name: NO_PROXY
+                  value: 'localhost,127.0.0.1,::1,.svc,.cluster.local,$(KUBERNETES_SERVICE_HOST),169.254.169.254,169.254.0.0/16,10.0.0.0/8'

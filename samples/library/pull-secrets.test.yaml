@@ -22,3 +22,11 @@ tests:
       spec:
         imagePullSecrets: [{name: registry-credentials}]
         containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+  - name: the mirror of a static Pod stays
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, annotations: {kubernetes.io/config.mirror: 5f2b}}
+      spec:
+        nodeName: node-1
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]

@@ -10,5 +10,7 @@ spec:
     secrets: [{name: registry-credentials}]
   match:
     - {select: '$.kind', matchValue: Pod}
+    # The API server refuses the mirror of a static Pod if it names a Secret.
+    - {select: 'isUndefined($.metadata.annotations["kubernetes.io/config.mirror"])'}
   patch:
     - {op: merge, path: /spec/imagePullSecrets, value: '{{ toJson .Target.syntheticRefs.params.secrets }}'}

@@ -52,3 +52,19 @@ tests:
     expect:
       rejections:
         - 'kubemod-system/rbac-no-cluster-admin: "ServiceAccount ci must not be bound to cluster-admin"'
+  - name: kubeadm's administrators pass
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: 'kubeadm:cluster-admins'}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+      subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'kubeadm:cluster-admins'}]
+  - name: so do the API server's own bindings
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: 'cluster-admin'}
+      roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+      subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'system:masters'}]
+    params: {allowedSubjects: []}
+    userInfo: {username: 'system:apiserver'}

@@ -12,8 +12,12 @@ spec:
     roles: [cluster-admin]
     allowedSubjects:
       - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'system:masters'}
+      - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'kubeadm:cluster-admins'}
   forEach: '$.subjects[*]'
   match:
     - {select: '$.roleRef.kind == "ClusterRole" && $.roleRef.name in $.syntheticRefs.params.roles'}
     - {select: '!(@ in $.syntheticRefs.params.allowedSubjects)'}
+  exceptions:
+    - reason: the API server does not start until it has brought its own roles and bindings up to date
+      match: [{select: '$.syntheticRefs.request.userInfo.username', matchValue: 'system:apiserver'}]
   rejectMessage: '{{ .SelectedItem.kind }} {{ .SelectedItem.name }} must not be bound to {{ .Target.roleRef.name }}'

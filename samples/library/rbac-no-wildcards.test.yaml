@@ -45,3 +45,10 @@ tests:
       metadata: {name: admin}
       rules: [{apiGroups: [example.com], resources: [widgets], verbs: ['*']}]
     userInfo: {username: 'system:serviceaccount:kube-system:clusterrole-aggregation-controller'}
+  - name: the API server's own roles pass
+    object:
+      apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRole
+      metadata: {name: 'system:controller:generic-garbage-collector'}
+      rules: [{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]
+    userInfo: {username: 'system:apiserver'}

@@ -15,4 +15,6 @@ spec:
       match:
         - select: '$.syntheticRefs.request.userInfo.username'
           matchValues: ['system:serviceaccount:kube-system:clusterrole-aggregation-controller', 'system:kube-controller-manager']
+    - reason: the API server does not start until it has brought its own roles and bindings up to date
+      match: [{select: '$.syntheticRefs.request.userInfo.username', matchValue: 'system:apiserver'}]
   rejectMessage: 'rules[{{ .#0 }}] must name its API groups, resources and verbs, without *'

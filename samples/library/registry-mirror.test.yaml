@@ -53,3 +53,19 @@ tests:
         kind: Pod
         metadata: {name: web}
         spec: {containers: [{image: 'mirror.example.com/docker/library/nginx:1.28', name: app}]}
+  - name: an image volume is pulled from the mirror
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+        volumes: [{name: cache, emptyDir: {}}, {name: model, image: {reference: 'quay.io/shop/model:1'}}]
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+          volumes: [{name: cache, emptyDir: {}}, {name: model, image: {reference: 'mirror.example.com/quay/shop/model:1'}}]

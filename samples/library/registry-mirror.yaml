@@ -1,5 +1,5 @@
 # Makes Pods pull from a mirror. params.mirrors maps a registry to its mirror, which may have a path.
-# An image that names no registry is in docker.io. Debug containers are covered too.
+# An image that names no registry is in docker.io. Debug containers and image volumes are covered too.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: registry-mirror, namespace: kubemod-system}
@@ -14,5 +14,9 @@ spec:
   patch:
     - op: replace
       select: '$.syntheticRefs.containers[? $.syntheticRefs.params.mirrors[imageRegistry(@.image)]].image'
+      path: .
+      value: '{{ withRegistry (index .Target.syntheticRefs.params.mirrors (imageRegistry .SelectedItem)) .SelectedItem }}'
+    - op: replace
+      select: '$.spec.volumes[? $.syntheticRefs.params.mirrors[imageRegistry(@.image.reference)]].image.reference'
       path: .
       value: '{{ withRegistry (index .Target.syntheticRefs.params.mirrors (imageRegistry .SelectedItem)) .SelectedItem }}'

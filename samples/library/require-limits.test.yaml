@@ -35,3 +35,13 @@ tests:
     expect:
       rejections:
         - 'kubemod-system/require-limits: "container app must limit cpu and memory"'
+  - name: a limit of 0 is none
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4', resources: {limits: {memory: '0'}}}]
+    expect:
+      rejections:
+        - 'kubemod-system/require-limits: "container app must limit memory"'

@@ -77,6 +77,11 @@ func TestLibrary(t *testing.T) {
 		assert.Equal(t, "mirror.example.com/docker/library/busybox:1.37 false",
 			get(t, pod, "{.spec.ephemeralContainers[0].image} {.spec.ephemeralContainers[0].securityContext.allowPrivilegeEscalation}"))
 
+		static := strings.NewReplacer("name: web,", "name: static,", "example.com/ca-bundle: 'true'", "kubernetes.io/config.mirror: a1",
+			"spec: {", "spec: {nodeName: library, volumes: [{name: model, image: {reference: 'quay.io/model:1'}}], ").Replace(web)
+		pipe(t, static, "create -f -")
+		assert.Equal(t, "mirror.example.com/quay/model:1", get(t, "pod static -n "+ns, "{.spec.volumes[*].image.reference}{.spec.imagePullSecrets}"))
+
 		pipe(t, manifest("v1", "Node", "name: library, labels: {topology.kubernetes.io/zone: north-a}", ""), "create -f -")
 		defer kubectl(t, "delete node library")
 		require.NoError(t, bind(ns, "web", "library", ""))
