@@ -33,13 +33,16 @@ func (s *Server) dryRun(j *job) {
 		return
 	}
 	if a, _ := s.run(j, req); a != nil {
-		j.c.JSON(http.StatusOK, a)
+		j.c.PureJSON(http.StatusOK, a)
 	}
 }
 
 // run returns the answer and the patched object, or refuses the job and returns nil.
 func (s *Server) run(j *job, req *request) (*answer, *doc.Value) {
 	result := s.evaluate(j.ctx, req)
+	if answerSize(req.admission.Object, result) > largeAnswer {
+		j.takeTurn(s.answering)
+	}
 	if j.ctx.Err() != nil {
 		refuse(j.c, http.StatusServiceUnavailable, fmt.Sprintf("the dry run took longer than the limit of %v", runTimeout))
 		return nil, nil
@@ -58,6 +61,20 @@ func (s *Server) run(j *job, req *request) (*answer, *doc.Value) {
 		Generated:  append([]*doc.Value{}, result.Generated...),
 		Rules:      append([]engine.Outcome{}, result.Outcomes...),
 	}, patched
+}
+
+// answerSize is that of the values that an answer repeats.
+func answerSize(object *doc.Value, result *engine.Result) int {
+	size := object.Size() + result.Object.Size()
+	for i := range result.Outcomes {
+		for _, operation := range result.Outcomes[i].Patch {
+			size += operation.Value.Size()
+		}
+		for _, generated := range result.Outcomes[i].Generated {
+			size += generated.Size()
+		}
+	}
+	return size
 }
 
 func (s *Server) evaluate(ctx context.Context, req *request) *engine.Result {

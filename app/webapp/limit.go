@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"golang.org/x/sync/semaphore"
 
 	"dragnet/app/intake"
 )
@@ -16,6 +17,9 @@ const (
 	maxBody = 16 << 20
 	// maxWeight bounds the compiled rules of a dry run to some 50 MiB; 10,000 ordinary ones weigh half of it.
 	maxWeight = 1_000_000
+	// largeAnswer is the size of objects and patches from which answers are written one at a time. An answer
+	// holds each value three times, and escapes can make it six times as long.
+	largeAnswer = 256 << 10
 	// runTimeout is the longest that an API server would wait for a webhook.
 	runTimeout = 30 * time.Second
 )
@@ -30,6 +34,20 @@ type job struct {
 	ctx   context.Context
 	body  []byte
 	share *intake.Share
+	turn  *semaphore.Weighted
+}
+
+// takeTurn waits for turns until the job's context ends. The job holds its turn until it is answered.
+func (j *job) takeTurn(turns *semaphore.Weighted) {
+	if turns.Acquire(j.ctx, 1) == nil {
+		j.turn = turns
+	}
+}
+
+func (j *job) endTurn() {
+	if j.turn != nil {
+		j.turn.Release(1)
+	}
 }
 
 // limited serves the requests that are within the limits.
@@ -44,6 +62,8 @@ func (s *Server) limited(serve func(*job)) gin.HandlerFunc {
 		}
 		ctx, cancel := context.WithTimeout(c.Request.Context(), runTimeout)
 		defer cancel()
-		serve(&job{c, ctx, body.Bytes(), &share})
+		j := &job{c: c, ctx: ctx, body: body.Bytes(), share: &share}
+		defer j.endTurn()
+		serve(j)
 	}
 }

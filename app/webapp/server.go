@@ -13,6 +13,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/semaphore"
 
 	"dragnet/app/intake"
 )
@@ -39,12 +40,14 @@ type Server struct {
 	// expanding is held for a YAML document that may have aliases, until they are counted. A few lines
 	// of them can take 50 MiB, for which there is no room 8 times.
 	expanding sync.Mutex
+	// answering is held for a large answer.
+	answering *semaphore.Weighted
 }
 
 // New returns a server for which rules in systemNamespace reach beyond their own.
 func New(log logr.Logger, systemNamespace string) *Server {
 	gin.SetMode(gin.ReleaseMode) // the only way to keep gin off standard output
-	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), gate: intake.NewGate(limits)}
+	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), gate: intake.NewGate(limits), answering: semaphore.NewWeighted(1)}
 	s.examples = sync.OnceValues(func() ([]example, error) { return readExamples(systemNamespace) })
 
 	s.router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {

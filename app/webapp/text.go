@@ -32,7 +32,7 @@ func (s *Server) dryRunText(j *job) {
 	case req.refusal != nil:
 		refuse(j.c, req.refusal.Status, req.refusal.Message)
 	case req.problems.errors > 0:
-		j.c.JSON(http.StatusBadRequest, gin.H{"error": req.problems.err().Error(), "problems": req.problems.list})
+		j.c.PureJSON(http.StatusBadRequest, gin.H{"error": req.problems.err().Error(), "problems": req.problems.list})
 	default:
 		if a, patched := s.run(j, req.request); a != nil {
 			text := textAnswer{answer: a, Problems: append([]problem{}, req.problems.list...), RuleLines: req.ruleLines}
@@ -40,7 +40,7 @@ func (s *Server) dryRunText(j *job) {
 			if len(a.Patch) > 0 {
 				text.PatchedText = shownYAML(patched)
 			}
-			j.c.JSON(http.StatusOK, text)
+			j.c.PureJSON(http.StatusOK, text)
 		}
 	}
 }

@@ -107,6 +107,12 @@ func TestTheProblemsOfAllTextsComeAtOnce(t *testing.T) {
 	}
 }
 
+func TestAProblemDoesNotRepeatALongValue(t *testing.T) {
+	got := askText(t, 400, texts{"resourceManifest": "apiVersion: v1\nkind: " + strings.Repeat("é", 100_000)})
+	assert.Regexp(t, `^kind: "é+ … é+" is not a kind`, got.Problems[0].Message)
+	assert.Less(t, len(got.Error), 2*maxMessage)
+}
+
 func TestAnotherKindAmongTheRulesIsAWarning(t *testing.T) {
 	got := askText(t, 200, texts{"modRules": labelText + "---\n" + podText})
 	assert.Equal(t, []problem{{lint.Warning, "modRules", 11, 1, "Pod web: skipped, because it is not a ModRule"}}, got.Problems)

@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 
 func run(m *testing.M) error {
 	// chromedp finds the browser, and turns off its sandbox for root alone.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WSURLReadTimeout(4*patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		// Chromium's own calls home go nowhere. A page's attempts are still seen.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))

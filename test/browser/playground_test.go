@@ -67,6 +67,9 @@ func TestTheAnswerFollowsTyping(t *testing.T) {
 	assert.Equal(t, "Allowed\nno rule matched", p.text("#verdict > *"))
 	assert.Equal(t, "✗\n\"Service\"", p.text(".criterion :is(.sign, .value)"))
 
+	p.write("resourceManifest", "apiVersion: v1\nkind: Pod")
+	assert.Equal(t, "Allowed\n1 rule failed", p.text("#verdict.warn > *"), "it prints a missing name")
+
 	p.fill(strings.Replace(copyName, "$.kind, matchValue: Pod", "$.serial", 1), pod+"\nserial: 9007199254740993")
 	assert.Equal(t, "9007199254740993", p.text(".criterion .value"))
 }
@@ -119,7 +122,8 @@ func TestExamples(t *testing.T) {
 	p.screenshot("rejected")
 
 	p.write("modRules", copyName)
-	p.do(chromedp.SendKeys(chromedp.ID("examples"), "job-ttl"))
+	// One key, since a list starts a new search after a pause.
+	p.do(chromedp.SendKeys(chromedp.ID("examples"), "j"))
 	p.await(`document.querySelector("#diff")?.innerText.includes("ttlSecondsAfterFinished")`)
 	assert.Equal(t, "#example=job-ttl", eval[string](p, "location.hash"))
 
@@ -151,6 +155,7 @@ func TestALinkAndAReloadKeepTheWholeRequest(t *testing.T) {
 	link := eval[string](p, "location.hash")
 	other := open(t, link)
 	assert.Equal(t, want, other.text(".rejection"))
+	other.screenshot("link")
 	other.write("resourceManifest", pod+"x")
 	assert.Empty(t, eval[string](other, "location.hash"), "an edit ends the link")
 
@@ -233,7 +238,9 @@ func TestABusyServerIsAskedAgainAndAFailingOneIsNamed(t *testing.T) {
 	api := newHandler()
 	var next atomic.Int32
 	p := openOn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if status := int(next.Swap(0)); status != 0 {
+		// The browser fetches the page's icon when it likes.
+		if status := int(next.Load()); status != 0 && r.Method == http.MethodPost {
+			next.Store(0)
 			http.Error(w, map[int]string{429: `{"error": "busy"}`, 502: "Bad Gateway"}[status], status)
 			return
 		}
@@ -285,6 +292,7 @@ func TestGeneratedObjectsAreShown(t *testing.T) {
 	assert.Equal(t, "Allowed\n1 object generated", p.text("#verdict > *"))
 	assert.Contains(t, p.text("#generated pre"), "  name: web-env\n")
 	assert.Equal(t, "ConfigMap shop/web-env", p.text(".operation code"))
+	p.screenshot("generated")
 }
 
 func TestTheTraceSaysWhy(t *testing.T) {

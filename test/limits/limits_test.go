@@ -4,6 +4,7 @@ package limits
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -67,7 +68,7 @@ func serve(address string) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle(admission.MutatePath, admission.New(rules, nil, admission.Options{}, logr.Discard()).Mutating())
-	mux.Handle("/v1/dryrun", webapp.New(logr.Discard(), "system").Handler())
+	mux.Handle("/v1/", webapp.New(logr.Discard(), "system").Handler())
 	return http.ListenAndServe(address, mux)
 }
 
@@ -82,6 +83,16 @@ func dryRun(member string, count int, spec func(i int) string) string {
 		rules[i] = modRule(fmt.Sprint("r", i), spec(i))
 	}
 	return `{"resourceManifest":{"kind":"W","data":` + member + `},"modRules":[` + strings.Join(rules, ",") + `]}`
+}
+
+// texts is a request to /v1/dryrun/text. members is YAML that follows the object's kind.
+func texts(members string, specs ...string) string {
+	var rules strings.Builder
+	for i, spec := range specs {
+		fmt.Fprintf(&rules, "---\n{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: r%d}, spec: %s}\n", i, spec)
+	}
+	body, _ := json.Marshal(map[string]string{"resourceManifest": "apiVersion: example.com/v1\nkind: W\n" + members, "modRules": rules.String()})
+	return string(body)
 }
 
 func list(count int, item string) string { return "[" + strings.Repeat(item+",", count-1) + item + "]" }
@@ -118,6 +129,9 @@ func TestUnderAMemoryCap(t *testing.T) {
 		return err
 	}))
 
+	text, label := api+"/text", patching("x")
+	// JSON takes six bytes for each of these characters.
+	escapes := `{{ repeat 3000000 "\x01" }}`
 	for _, c := range []struct {
 		name, url, body string
 		status          int
@@ -144,6 +158,13 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"a long trace", api, dryRun(list(20, `"`+strings.Repeat("x", 1000)+`"`), 100, func(int) string {
 			return rejecting(list(500, `{"select":"$.data"}`))
 		}), 200, `"values":[]`},
+		{"a text with a huge answer", text, texts("", patching(escapes)), 200, "too large to show"},
+		{"a text with nearly too many values", text, texts("data: "+list(95_000, "0"), label), 200, `"Patched"`},
+		{"a text with too many", text, texts("data: "+list(1_000_000, "0"), label), 413, "limit of 500000"},
+		{"the longest text", text, texts("data: "+strings.Repeat("x ", 4_500_000), label), 200, `"Patched"`},
+		{"a long mistake in a text", text, texts("", `{? `+strings.Repeat("<", 1<<20)+`: 1}`), 400, "< … <"},
+		{"a deep text", text, texts("data: "+strings.Repeat("[", 90_000), label), 400, "depth"},
+		{"aliases in a text", text, texts("a: &a "+list(300, "x")+"\nb: &b "+list(300, "*a")+"\nc: "+list(300, "*b"), label), 400, "aliases expand"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var senders sync.WaitGroup
@@ -152,7 +173,8 @@ func TestUnderAMemoryCap(t *testing.T) {
 			for range 10 {
 				senders.Go(func() {
 					status, answer, err := post(t.Context(), c.url, body)
-					if assert.NoError(t, err) && status != http.StatusTooManyRequests {
+					// On a busy machine, the last to get its turn may run out of time.
+					if assert.NoError(t, err) && status != http.StatusTooManyRequests && status != http.StatusServiceUnavailable {
 						served.Store(c.name, true)
 						assert.Equal(t, c.status, status)
 						assert.True(t, strings.Contains(answer, c.want), "%.300s", answer)
@@ -162,6 +184,7 @@ func TestUnderAMemoryCap(t *testing.T) {
 			senders.Wait()
 			_, some := served.Load(c.name)
 			require.True(t, some && !t.Failed(), "%.2000s", server.Log())
+			t.Log("peak KiB:", peakKiB(t, server))
 			require.Less(t, peakKiB(t, server), leastLimitKiB)
 		})
 	}

@@ -22,9 +22,15 @@ function verdict({ error, problems, rejections, patch, generated, rules }) {
   if (error) return ["bad", "Not run", problems ? count(problems.filter((p) => p.severity === "error").length, "error") : ""];
   if (rejections.length > 0) return ["bad", "Rejected", count(rejections.length, "rejection")];
   const made = generated.length > 0 && `${count(generated.length, "object")} generated`;
-  if (patch.length > 0) return ["info", "Patched", [count(patch.length, "change"), made].filter(Boolean).join(", ")];
+  const having = (status, verb) => {
+    const n = rules.filter((rule) => rule.status === status).length;
+    return n > 0 && `${count(n, "rule")} ${verb}`;
+  };
+  const doubts = [having("Failed", "failed"), having("WouldReject", "would reject")].filter(Boolean);
+  const details = [patch.length > 0 && count(patch.length, "change"), made, ...doubts].filter(Boolean).join(", ");
+  if (patch.length > 0) return [doubts.length > 0 ? "warn" : "info", "Patched", details];
   const matched = rules.some((rule) => !["OutOfScope", "NoMatch"].includes(rule.status));
-  return ["good", "Allowed", made || (matched ? "unchanged" : "no rule matched")];
+  return [doubts.length > 0 ? "warn" : "good", "Allowed", details || (matched ? "unchanged" : "no rule matched")];
 }
 
 function problem(p, goTo) {
