@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	netutils "k8s.io/utils/net"
 
 	"dragnet/core/doc"
@@ -48,7 +48,26 @@ func All() map[string]Function {
 	}
 }
 
+// ordinaryQuantity reads a small whole number with a common unit, and gives nil for anything else.
+func ordinaryQuantity(text string) *doc.Value {
+	digits := strings.TrimRight(text, "mKMGi")
+	if len(digits) > 6 || !consistsOf(digits, isDigit) {
+		return nil
+	}
+	n, _ := strconv.ParseInt(digits, 10, 64)
+	switch unit := text[len(digits):]; unit {
+	case "m":
+		return doc.NewFloat(float64(n) / 1000)
+	case "", "Ki", "Mi", "Gi":
+		return doc.NewInt(n << (10 * slices.Index([]string{"", "Ki", "Mi", "Gi"}, unit)))
+	}
+	return nil
+}
+
 func quantity(args []*doc.Value) *doc.Value {
+	if v := ordinaryQuantity(args[0].Text()); v != nil || !args[0].IsSet() {
+		return v
+	}
 	if schema.SlowQuantity(args[0].Text()) {
 		// However it is spelt, it must not pass for less than a limit.
 		return doc.NewFloat(math.MaxFloat64)
@@ -60,10 +79,7 @@ func quantity(args []*doc.Value) *doc.Value {
 	if n, exact := q.AsInt64(); exact {
 		return doc.NewInt(n)
 	}
-	// Both ways round once, which gives 100m the same value as 0.1.
-	if milli := q.MilliValue(); 0 < milli && milli < 1<<53 && q.Cmp(*resource.NewMilliQuantity(milli, q.Format)) == 0 {
-		return doc.NewFloat(float64(milli) / 1000)
-	}
+	// Going through the decimal text gives 100m the same value as 0.1.
 	f, _ := strconv.ParseFloat(q.AsDec().String(), 64)
 	return doc.NewFloat(max(min(f, math.MaxFloat64), -math.MaxFloat64))
 }

@@ -32,6 +32,9 @@ type Input struct {
 	target   any
 	targetOf *program
 	targetAt *doc.Value
+	// result is the last value, which serves again in the same way if it does not depend on Item.
+	result, resultAt *doc.Value
+	resultOf         *Value
 }
 
 // program is a parsed and instrumented template. It is safe for concurrent use.

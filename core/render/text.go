@@ -9,9 +9,10 @@ import (
 
 // Text is a template whose output is used as it is. It is safe for concurrent use.
 type Text struct {
-	source string
-	keys   int
-	reads  [][]string
+	source       string
+	keys         int
+	reads        [][]string
+	sameForItems bool
 	// program is nil for a constant. It is parsed again when it first runs: most messages never do, and
 	// their trees would be half of a rule's memory.
 	program func() (*program, error)
@@ -30,7 +31,7 @@ func compileText(source string) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Text{source, p.keys, p.targetPaths(), sync.OnceValues(func() (*program, error) { return compile(source, false) })}, nil
+	return &Text{source, p.keys, p.targetPaths(), p.sameForItems(), sync.OnceValues(func() (*program, error) { return compile(source, false) })}, nil
 }
 
 // Keys returns how many captured keys the template needs for its .#N.

@@ -32,7 +32,7 @@ func CompileJSON(data []byte) (*Value, error) {
 	if source.Kind() == doc.String {
 		return CompileValue(source.Text())
 	}
-	v := &Value{}
+	v := &Value{sameForItems: true}
 	if v.tree, err = v.compileTree(source); err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (v *Value) compileTree(source *doc.Value) (*tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		v.texts = append(v.texts, text)
+		v.texts, v.sameForItems = append(v.texts, text), v.sameForItems && text.sameForItems
 		return &tree{text: text}, nil
 	}
 	for i, m := range source.Members() {

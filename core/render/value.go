@@ -24,6 +24,8 @@ type Value struct {
 	// tree is set instead of program for a value written as YAML, and texts lists its templates.
 	tree  *tree
 	texts []*Text
+
+	sameForItems bool
 }
 
 // CompileValue parses a template, and as much of the YAML as is known before it runs.
@@ -43,7 +45,7 @@ func compileValue(source string) (*Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Value{program: p}
+	v := &Value{program: p, sameForItems: p.sameForItems()}
 	if !p.branches {
 		v.shape, err = parseShape(p.skeleton())
 	}
@@ -97,14 +99,18 @@ func (v *Value) Reads() [][]string {
 func (v *Value) Render(in *Input) (*doc.Value, error) {
 	var err error
 	result := v.constant
-	if v.program != nil {
+	switch {
+	case v.sameForItems && in.resultOf == v && in.resultAt == in.Scope.Object:
+		result = in.result
+	case v.program != nil:
 		result, err = v.execute(in)
-	} else if v.tree != nil {
+	case v.tree != nil:
 		result, err = v.tree.render(in)
 	}
 	if err != nil {
 		return nil, err
 	}
+	in.result, in.resultOf, in.resultAt = result, v, in.Scope.Object
 	in.Scope.Budget.Write(result.Size())
 	return result, in.Scope.Budget.Err()
 }

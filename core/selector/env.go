@@ -1,6 +1,8 @@
 package selector
 
 import (
+	"slices"
+
 	"github.com/PaesslerAG/gval"
 
 	"dragnet/core/doc"
@@ -12,7 +14,9 @@ type Env struct {
 	Scope scope.Scope
 
 	// memo holds the results of selects on the object memoOf, so rules that share one pay once.
-	memo     map[string]*doc.Value
+	memo map[string]*doc.Value
+	// eachMemo does the same for Each.
+	eachMemo map[string][]Item
 	memoOf   *doc.Value
 	memoSize int
 
@@ -40,19 +44,26 @@ func (e *Env) Reset() {
 	e.Scope, e.memoOf = scope.Scope{}, nil
 	e.EndItems()
 	clear(e.memo)
+	clear(e.eachMemo)
 	if len(e.blocks) > keptBlocks {
 		e.blocks = nil
 	}
 }
 
-func (e *Env) recall(source string) (*doc.Value, bool) {
+// refreshMemos drops what is remembered of another object.
+func (e *Env) refreshMemos() {
 	if e.memo == nil {
-		e.memo = map[string]*doc.Value{}
+		e.memo, e.eachMemo = map[string]*doc.Value{}, map[string][]Item{}
 	}
 	if e.memoOf != e.Scope.Object {
 		e.memoOf, e.memoSize = e.Scope.Object, 0
 		clear(e.memo)
+		clear(e.eachMemo)
 	}
+}
+
+func (e *Env) recall(source string) (*doc.Value, bool) {
+	e.refreshMemos()
 	v, ok := e.memo[source]
 	return v, ok
 }
@@ -60,6 +71,16 @@ func (e *Env) recall(source string) (*doc.Value, bool) {
 func (e *Env) remember(source string, v *doc.Value) {
 	if e.memoSize += v.Len() + len(v.Text())/16; e.memoSize < maxMemo {
 		e.memo[source] = v
+	}
+}
+
+func (e *Env) rememberEach(source string, items []Item) {
+	size := 0
+	for _, item := range items {
+		size += 3 + len(item.Keys) + len(item.Location) + len(item.Value.Text())/16
+	}
+	if e.memoSize += size; e.memoSize < maxMemo {
+		e.eachMemo[source] = slices.Clone(items)
 	}
 }
 

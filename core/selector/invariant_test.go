@@ -37,3 +37,24 @@ func TestWhatAFilterKeepsEndsWithTheSelect(t *testing.T) {
 		assert.Equal(t, want, string(got.JSON()))
 	}
 }
+
+func TestEachIsSharedUntilTheObjectChanges(t *testing.T) {
+	s, err := selector.Compile(`$.spec.l[*].n`)
+	require.NoError(t, err)
+	env := newEnv(t)
+	each := func() (items []selector.Item, steps int) {
+		before := env.Scope.Budget.Spent()
+		items, err := s.Each(env)
+		require.NoError(t, err)
+		return items, env.Scope.Budget.Spent() - before
+	}
+	first, _ := each()
+	clear(first)
+	second, steps := each()
+	assert.Equal(t, "b", second[1].Value.Text(), "the caller owns its list")
+	assert.Zero(t, steps)
+
+	env.Scope.Object = env.Scope.Object.Without("spec")
+	third, _ := each()
+	assert.Empty(t, third)
+}

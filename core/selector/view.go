@@ -1,6 +1,8 @@
 package selector
 
 import (
+	"slices"
+
 	"dragnet/core/doc"
 	"dragnet/core/scope"
 )
@@ -53,6 +55,21 @@ func (n *node) key() Key {
 
 // Each is Items, except that a list which is the only result of a plain path gives its items.
 func (s *Select) Each(env *Env) ([]Item, error) {
+	if !s.Branches() || !s.Shared() || env.Scope.Budget.Err() != nil {
+		return s.each(env)
+	}
+	env.refreshMemos()
+	if items, known := env.eachMemo[s.source]; known {
+		return slices.Clone(items), nil
+	}
+	items, err := s.each(env)
+	if err == nil {
+		env.rememberEach(s.source, items)
+	}
+	return items, err
+}
+
+func (s *Select) each(env *Env) ([]Item, error) {
 	items, err := s.Items(env)
 	if len(items) != 1 || len(items[0].Keys) > 0 || s.Branches() || items[0].Value.Kind() != doc.List {
 		return items, err

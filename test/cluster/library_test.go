@@ -78,9 +78,10 @@ func TestLibrary(t *testing.T) {
 			get(t, pod, "{.spec.ephemeralContainers[0].image} {.spec.ephemeralContainers[0].securityContext.allowPrivilegeEscalation}"))
 
 		static := strings.NewReplacer("name: web,", "name: static,", "example.com/ca-bundle: 'true'", "kubernetes.io/config.mirror: a1",
-			"spec: {", "spec: {nodeName: library, volumes: [{name: model, image: {reference: 'quay.io/model:1'}}], ").Replace(web)
+			"spec: {", "spec: {nodeName: library, ").Replace(web)
 		pipe(t, static, "create -f -")
-		assert.Equal(t, "mirror.example.com/quay/model:1", get(t, "pod static -n "+ns, "{.spec.volumes[*].image.reference}{.spec.imagePullSecrets}"))
+		_, err := try(strings.Replace(static, "spec: {", "spec: {imagePullSecrets: [{name: a}], ", 1), "create -f -")
+		require.ErrorContains(t, err, "a mirror pod may not reference secrets")
 
 		pipe(t, manifest("v1", "Node", "name: library, labels: {topology.kubernetes.io/zone: north-a}", ""), "create -f -")
 		defer kubectl(t, "delete node library")
