@@ -15,8 +15,8 @@ spec:
     - op: replace
       select: '$.syntheticRefs.containers[? $.syntheticRefs.params.mirrors[imageRegistry(@.image)]].image'
       path: .
-      value: '{{ withRegistry (index .Target.syntheticRefs.params.mirrors (imageRegistry .SelectedItem)) .SelectedItem }}'
+      value: &mirrored '{{ withRegistry (index .Target.syntheticRefs.params.mirrors (imageRegistry .SelectedItem)) .SelectedItem }}'
     - op: replace
       select: '$.spec.volumes[? $.syntheticRefs.params.mirrors[imageRegistry(@.image.reference)]].image.reference'
       path: .
-      value: '{{ withRegistry (index .Target.syntheticRefs.params.mirrors (imageRegistry .SelectedItem)) .SelectedItem }}'
+      value: *mirrored

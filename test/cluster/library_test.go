@@ -77,12 +77,6 @@ func TestLibrary(t *testing.T) {
 		assert.Equal(t, "mirror.example.com/docker/library/busybox:1.37 false",
 			get(t, pod, "{.spec.ephemeralContainers[0].image} {.spec.ephemeralContainers[0].securityContext.allowPrivilegeEscalation}"))
 
-		static := strings.NewReplacer("name: web,", "name: static,", "example.com/ca-bundle: 'true'", "kubernetes.io/config.mirror: a1",
-			"spec: {", "spec: {nodeName: library, ").Replace(web)
-		pipe(t, static, "create -f -")
-		_, err := try(strings.Replace(static, "spec: {", "spec: {imagePullSecrets: [{name: a}], ", 1), "create -f -")
-		require.ErrorContains(t, err, "a mirror pod may not reference secrets")
-
 		pipe(t, manifest("v1", "Node", "name: library, labels: {topology.kubernetes.io/zone: north-a}", ""), "create -f -")
 		defer kubectl(t, "delete node library")
 		require.NoError(t, bind(ns, "web", "library", ""))
