@@ -133,11 +133,14 @@ func (t *task) contest(ctx context.Context, live *watch.Object, old, next loan, 
 		}
 		other := loanIn(live.Value, m.Key)
 		name, err := cache.ParseObjectName(other.Rule)
-		if err != nil || !ownerOf(name.AsNamespacedName()).borrows(live) || !active(ctx, name.AsNamespacedName()) {
+		theirs := live.Applied[ownerOf(name.AsNamespacedName()).borrower]
+		if err != nil || theirs == nil || !active(ctx, name.AsNamespacedName()) {
 			continue
 		}
 		for _, f := range next.Fields {
-			if !f.Path.IsKey() && old.find(f.Path) < 0 && other.find(f.Path) >= 0 {
+			// Both loans have the field if one rule was away for a while. It then stays with the one that holds it.
+			first := old.find(f.Path) >= 0 && (f.Path.In(live.Applied[t.borrower]) || !f.Path.In(theirs))
+			if !first && !f.Path.IsKey() && other.find(f.Path) >= 0 {
 				return fmt.Errorf("conflict: the rule %s already sets %s", other.Rule, f.Path)
 			}
 		}

@@ -118,7 +118,17 @@ func loanIn(object *doc.Value, key string) (l loan) {
 	if json.Unmarshal([]byte(annotation(object, key)), &l) != nil {
 		return loan{}
 	}
+	l.Fields = slices.DeleteFunc(l.Fields, func(f borrowed) bool { return !settable(f.Path) })
 	return l
+}
+
+// settable reports whether an update can set the field. Whoever may update an object can write its loans too, and
+// must not make it pass for another object that way.
+func settable(path fieldset.Path) bool {
+	if len(path) > 1 && path[0] == "f:metadata" {
+		return slices.Contains([]string{"f:labels", "f:annotations", "f:finalizers", "f:ownerReferences"}, path[1])
+	}
+	return len(path) > 0 && strings.HasPrefix(path[0], "f:") && !slices.Contains([]string{"f:apiVersion", "f:kind", "f:metadata", "f:status"}, path[0])
 }
 
 func (l loan) find(path fieldset.Path) int {

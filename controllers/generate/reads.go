@@ -21,6 +21,10 @@ type recorder struct {
 
 func namespaceRef(name string) engine.Ref { return engine.Ref{Kind: "Namespace", Name: name} }
 
+// OptedOut implements engine.Cluster. That was asked before the evaluation, and another answer now would pass for
+// the end of the match.
+func (*recorder) OptedOut(string) bool { return false }
+
 // Node implements engine.Cluster.
 func (r *recorder) Node(ctx context.Context, name string) (*doc.Value, error) {
 	r.read = append(r.read, engine.Ref{Kind: "Node", Name: name})

@@ -86,8 +86,9 @@ func (g *Generator) take(j job) (t *task, it *item, touches int) {
 	defer r.mu.Unlock()
 	it, cache := r.items[j.key], r.caches[slot{j.key.GroupKind(), j.key.borrowed}]
 	if it == nil || cache == nil || r.mode == idle {
-		if cache == nil && it != nil && len(it.wantedBy) == 0 {
-			delete(r.items, j.key) // its kind is no longer served
+		// Its kind is no longer served, or there is nothing to remember: the survey that ends an idle time finds what exists.
+		if it != nil && len(it.wantedBy) == 0 && (cache == nil || it.memory.uid == "" && !it.memory.uncached) {
+			delete(r.items, j.key)
 		}
 		r.done(j.key, trouble{})
 		return nil, nil, 0

@@ -71,6 +71,9 @@ func TestAGenerateRuleThatFailsGivesNothing(t *testing.T) {
 	for _, c := range []struct{ object, entry, want string }{
 		{aService, `{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Target.nope }}'}}`, "spec.generate[1]"},
 		{aService, `{apiVersion: v1, kind: ConfigMap}`, "no metadata.name"},
+		{aService, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a/b}}`, `metadata.name "a/b" may not contain '/'`},
+		{aService, `{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ repeat 2000 "x" }}'}}`, "metadata.name is longer than 1024 bytes"},
+		{aNamespace, `{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: ..}}`, `metadata.namespace ".." may not be '..'`},
 		{aService, `{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: [x]}`, "the field /data takes a map"},
 		{aService, `{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: '{{ "other" }}'}}`, "only in its own"},
 		{aService, `{apiVersion: v1, kind: Namespace, metadata: {name: web}}`, "only in its own"},

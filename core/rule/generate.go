@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -16,6 +17,9 @@ import (
 
 // maxEntries bounds the writes that one matched object can cause, and the watches of one rule.
 const maxEntries = 100
+
+// maxName keeps a name within what fits into a URL. Some kinds, such as Roles, set no limit of their own.
+const maxName = 1024
 
 const outsideOwnNamespace = "outside the system namespace, a rule can generate objects only in its own"
 
@@ -113,8 +117,8 @@ func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error
 		return nil, err
 	}
 	object = withoutNulls(object)
-	if object.Get("metadata", "name").Text() == "" {
-		return nil, errors.New("the object has no metadata.name")
+	if err := checkAddress(object); err != nil {
+		return nil, err
 	}
 
 	path, beside := []string{"metadata", "namespace"}, home(&env.Scope)
@@ -133,6 +137,23 @@ func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error
 		return nil, errors.New("the object needs a metadata.namespace, as the matched object is in none")
 	}
 	return object.WithPath(path, doc.NewString(beside)), nil
+}
+
+// checkAddress refuses an object for which the API server could not even be asked.
+func checkAddress(object *doc.Value) error {
+	if object.Get("metadata", "name").Text() == "" {
+		return errors.New("the object has no metadata.name")
+	}
+	for _, key := range []string{"name", "namespace"} {
+		text := object.Get("metadata", key).Text()
+		if len(text) > maxName {
+			return fmt.Errorf("metadata.%s is longer than %d bytes", key, maxName)
+		}
+		if problems := content.IsPathSegmentName(text); len(problems) > 0 {
+			return fmt.Errorf("metadata.%s %q %s", key, text, problems[0])
+		}
+	}
+	return nil
 }
 
 // withoutNulls leaves out the keys that are null, as applying them would claim and clear those fields.

@@ -113,13 +113,21 @@ func TestFaultsUnderLoad(t *testing.T) {
 	add()
 	ns := ruledNamespace(t, "faults")
 	l, configMaps := startLoad(t, ns)
-	// A rule on a new kind gets Ready only through a working leader.
+	n := newTenant(t)
+	n.allow()
+	n.kubectl("label serviceaccount a colour=earlier")
+	n.rule("g", generating(settings, labelled("colour: red")), "1 1 0")
+	// Only through a working leader does a rule on a new kind get Ready, and drift get repaired.
 	newRule := func(kind string) {
 		name := strings.ToLower(kind)
-		eventually(t, func(c *assert.CollectT) {
-			assert.NoError(c, apply(modRule(ns, name, strings.Replace(labelling, "ConfigMap", kind, 1))))
-		})
+		store(t, modRule(ns, name, strings.Replace(labelling, "ConfigMap", kind, 1)))
+		uid := n.kubectl("patch configmap a -p '{\"data\": {\"by\": \"edit\"}}' -o jsonpath={.metadata.uid}")
+		n.kubectl("label serviceaccount a colour=edit --overwrite")
 		sh(t, "kubectl wait modrule/%s -n %s --for condition=Ready --timeout 1m", name, ns)
+		began := time.Now()
+		n.has("made "+uid, "configmap a", "{.data.by} {.metadata.uid}")
+		n.has("red", "serviceaccount a", "{.metadata.labels.colour}")
+		t.Logf("drift was repaired %s later", time.Since(began).Round(time.Second/10))
 	}
 
 	assert.Empty(t, l.during(t, "rolling restart", func() {
@@ -149,12 +157,14 @@ func TestFaultsUnderLoad(t *testing.T) {
 		t.Logf("a new rule was ready %s after the API server", time.Since(back).Round(time.Second/10))
 		eventually(t, func(c *assert.CollectT) {
 			for _, r := range service.replicas() {
-				assert.Contains(c, metrics(c, r), "dragnet_rules 6\n")
+				assert.Contains(c, metrics(c, r), "dragnet_rules 7\n")
 			}
 		})
 		t.Logf("and on every replica after %s", time.Since(back).Round(time.Second/10))
 	})
 	assert.Len(t, service.replicas(), 2, "both replicas stayed ready")
+	n.kubectl("delete modrule g --timeout 1m")
+	assert.Equal(t, "earlier", n.kubectl("get configmaps,serviceaccounts -o jsonpath={..colour}{..by}"))
 
 	stored, err := configMaps.List(t.Context(), metav1.ListOptions{})
 	require.NoError(t, err)

@@ -31,6 +31,10 @@ func TestGenerate(t *testing.T) {
 			"bounded status":         boundsTheStatus,
 			"rehearsals and opt-out": leavesAlone,
 			"borrowed rights":        borrowsNoRights,
+			"impossible names":       outlivesImpossibleNames,
+			"forged records":         staysBesideTheObject,
+			"shared records":         endsOldContests,
+			"switched profiles":      switchesProfiles,
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -39,6 +43,7 @@ func TestGenerate(t *testing.T) {
 		}
 	})
 	assert.NotContains(t, r.Log(), "hunter2")
+	assert.NotContains(t, r.Log(), "panic")
 
 	comesToRest(t, "")
 	before := len(writes(t, ""))
@@ -330,4 +335,54 @@ func borrowsNoRights(n tenant) {
 	} {
 		assert.ErrorContains(n, write(spec), want)
 	}
+}
+
+func outlivesImpossibleNames(n tenant) {
+	n.kubectl("annotate serviceaccount a name=x/y")
+	assert.Contains(n, n.rule("g", generating(object("ConfigMap", "name: '{{ .Target.metadata.annotations.name }}'", "")), "1 0 1").Reasons[0], "may not contain '/'")
+	n.kubectl("delete modrule g --timeout 20s")
+}
+
+// Whoever may edit a matched object can write the record of the rule's fields on it.
+func staysBesideTheObject(n tenant) {
+	sh(n, "kubectl create namespace %s-other", n.ns)
+	store(n.T, modRule(system, n.ns, generating(labelled("seen: x"), settings)+", targetNamespaceRegex: '^"+n.ns+"'"))
+	awaitCounts(n.T, system, n.ns, "1 1 0")
+	key := n.kubectl("get serviceaccount a -o yaml | grep -o 'admission.kubemod.io/fields-[0-9a-f]*'")
+	n.kubectl(`annotate serviceaccount a --overwrite %s='{"fields": [{"path": ["f:metadata"], "earlier": {"name": "a", "namespace": "%s-other", "labels": {"on": "1"}}}]}'`, key, n.ns)
+	comesToRest(n.T, n.ns+"-other")
+	assert.Empty(n, writes(n, n.ns+"-other"))
+	sh(n, "kubectl delete modrule -n %s %s --timeout 20s", system, n.ns)
+}
+
+// A rule that went without cleaning up, as in an uninstall, comes back to find its field taken.
+func endsOldContests(n tenant) {
+	n.rule("red", generating(labelled("colour: red")), "1 1 0")
+	n.rule("red", "action: Audit, "+generating(labelled("colour: red")), "1 0 0")
+	n.kubectl(`patch modrule red --type merge -p '{"metadata": {"finalizers": null}}'`)
+	n.kubectl("delete modrule red")
+	n.rule("blue", generating(labelled("colour: blue")), "1 1 0")
+	assert.Contains(n, n.rule("red", generating(labelled("colour: red")), "1 0 1").Reasons[0], "blue already sets")
+	comesToRest(n.T, n.ns)
+	n.has("blue", "serviceaccount a", "{.metadata.labels.colour}")
+}
+
+func switchesProfiles(n tenant) {
+	const level = "pod-security.kubernetes.io/enforce"
+	for name, cpu := range map[string]string{"restricted": "800m", "baseline": "2"} {
+		store(n.T, modRule(system, name+"-profile", `type: Generate,
+			match: [{select: $.kind, matchValue: Namespace}, {select: $.metadata.labels.profile, matchValue: `+name+`}],
+			generate: [{object: `+object("ResourceQuota", "name: profile", "spec: {hard: {cpu: '"+cpu+"'}}")+`},
+				{object: `+object("Namespace", sameName+", labels: {"+level+": "+name+"}", "")+`}]`))
+	}
+	n.kubectl("label namespace %s %s=privileged", n.ns, level)
+	for _, step := range [][2]string{{"restricted", "800m"}, {"baseline", "2"}, {"restricted", "800m"}} {
+		n.kubectl("label namespace %s --overwrite profile=%s", n.ns, step[0])
+		n.has(step[1], "resourcequota profile", "{.spec.hard.cpu}")
+		securityLabels(n.T, n.ns, "enforce="+step[0])
+		awaitCounts(n.T, system, step[0]+"-profile", "1 1 0")
+	}
+	sh(n, "kubectl delete modrules -n %s restricted-profile baseline-profile --timeout 20s", system)
+	securityLabels(n.T, n.ns, "enforce=privileged")
+	assert.Empty(n, n.kubectl("get resourcequotas -o name"))
 }

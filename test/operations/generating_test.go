@@ -18,7 +18,7 @@ import (
 func installGenerating(t *testing.T) {
 	install(t)
 	runControllers(t)
-	sh(t, "kubectl apply -f samples/namespace-profile/rights.yaml")
+	sh(t, "kubectl apply -f samples/namespace-profile/rights")
 	require.NoError(t, apply(`---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: generating, labels: {`+v1beta1.AggregateLabel+`: "true"}},
  rules: [{apiGroups: ["", apps, toys.example.com], resources: [configmaps, secrets, serviceaccounts, deployments, toys],
@@ -74,6 +74,12 @@ func (n tenant) kubectl(format string, args ...any) string {
 	return sh(n, "kubectl -n "+n.ns+" "+format, args...)
 }
 
+// allow gives Dragnet rights in this namespace alone.
+func (n tenant) allow() {
+	n.kubectl("create role generating --verb get,list,watch,create,patch,delete --resource configmaps,serviceaccounts")
+	n.kubectl("create rolebinding generating --role generating --serviceaccount %s:dragnet", system)
+}
+
 func (n tenant) has(want, object, template string) {
 	n.Helper()
 	shows(n.T, want, "%s", field("-n "+n.ns+" "+object, template))
@@ -82,8 +88,14 @@ func (n tenant) has(want, object, template string) {
 // rule writes a rule, and returns its status once that counts matched, in sync and failed as in want.
 func (n tenant) rule(name, spec, want string) v1beta1.GenerateStatus {
 	n.Helper()
-	eventually(n.T, func(c *assert.CollectT) { assert.NoError(c, apply(modRule(n.ns, name, spec))) })
+	store(n.T, modRule(n.ns, name, spec))
 	return awaitCounts(n.T, n.ns, name, want)
+}
+
+// store retries, as the webhook may be moving.
+func store(t *testing.T, manifests string) {
+	t.Helper()
+	eventually(t, func(c *assert.CollectT) { assert.NoError(c, apply(manifests)) })
 }
 
 func awaitCounts(t *testing.T, namespace, name, want string) (status v1beta1.GenerateStatus) {

@@ -134,10 +134,10 @@ const (
 	rejecting    = "type: Reject, rejectMessage: '{{ .Target.data.bad }}', match: [" + onConfigMaps + ", {select: $.data.bad}]"
 )
 
-// addRules waits until the namespace's rules are in effect. It retries, as the webhook may be moving.
+// addRules waits until the namespace's rules are in effect.
 func addRules(t *testing.T, namespace, manifests string) {
 	t.Helper()
-	eventually(t, func(c *assert.CollectT) { assert.NoError(c, apply(manifests)) })
+	store(t, manifests)
 	sh(t, "kubectl wait modrules --all -n %s --for condition=Ready --timeout 1m", namespace)
 }
 

@@ -23,7 +23,7 @@ const (
 // installProfiles follows the guide, which binds the namespace "shop" to the profile "standard".
 func installProfiles(t *testing.T) {
 	t.Cleanup(func() {
-		sh(t, `kubectl delete --ignore-not-found -f samples/namespace-profile/rights.yaml
+		sh(t, `kubectl delete --ignore-not-found -f samples/namespace-profile/rights
 			kubectl delete networkpolicies,resourcequotas -A -l admission.kubemod.io/generated-by; kubectl label namespaces --all %s-`, bound)
 	})
 	runControllers(t)
@@ -146,6 +146,26 @@ func TestNamespaceProfiles(t *testing.T) {
 		assert.Empty(t, sh(t, "kubectl get networkpolicies,resourcequotas -A -o name"))
 		securityLabels(t, "shop", "")
 	})
+}
+
+func TestGeneratingInOptInMode(t *testing.T) {
+	n := newTenant(t)
+	install(t, "--managed-namespaces=shop,"+n.ns)
+	start(t)
+	sh(t, "kubectl create namespace unmanaged; kubectl label namespace unmanaged %s=standard", bound)
+	installProfiles(t)
+	awaitCounts(t, system, "namespace-profiles", "1 1 0")
+	assert.Empty(t, writes(t, "unmanaged"))
+
+	// Dragnet's right to take off the finalizer goes with the namespace.
+	n.allow()
+	n.rule("g", generating(settings), "1 1 0")
+	sh(t, "kubectl delete namespace %s --wait=false", n.ns)
+	n.has("", "modrule g", "{.metadata.finalizers}")
+
+	follow(t, "namespace-profiles.md", "Take it away")
+	assert.Empty(t, sh(t, "kubectl get networkpolicies,resourcequotas -A -o name"))
+	securityLabels(t, "shop", "")
 }
 
 func TestCleaningUpSurvivesDragnet(t *testing.T) {

@@ -1,4 +1,5 @@
-# Lets Dragnet write what the profiles generate.
+# Lets Dragnet write what the profiles generate. It stands apart so that it outlasts the deletion of the rules,
+# whose clean-up needs it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
