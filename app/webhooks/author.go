@@ -106,6 +106,7 @@ func objectNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs
 	if r.Resources() != nil {
 		at = field.NewPath("spec", "resources")
 	}
+	granting := mayGrant(r.Patch)
 	for _, api := range apis {
 		isSecret := api.Resource == rule.Resource{Name: "secrets"}
 		if !isSecret && r.Type != v1beta1.TypePatch || api.ReadOnly || !api.Concerns(r, rules) {
@@ -116,6 +117,11 @@ func objectNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs
 		}
 		if r.Type == v1beta1.TypePatch {
 			needs.add(right{verb: "update", resource: api.Resource, namespace: namespace}, at, "the rule can patch "+api.String())
+		}
+		if granting {
+			for _, wanted := range grantingRights(api, namespace, "", "") {
+				needs.add(wanted, at, "the rule can change what "+api.String()+" grant")
+			}
 		}
 	}
 	if r.Type == v1beta1.TypePatch {

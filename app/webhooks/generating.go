@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/controllers/catalog"
@@ -38,28 +36,9 @@ func generateNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (nee
 		for _, verb := range []string{"create", "patch", "delete"} {
 			needs.add(right{verb: verb, resource: api.Resource, namespace: namespace}, at, why)
 		}
-		for _, granting := range grantingRights(entry, api) {
-			granting.namespace = namespace
+		for _, granting := range grantingRights(api, namespace, entry.Fixed("roleRef", "kind"), entry.Fixed("roleRef", "name")) {
 			needs.add(granting, at, why+", which could grant what only Dragnet may do")
 		}
 	}
 	return needs
-}
-
-// grantingRights stands in for the API server's check against escalation, which sees Dragnet and not the author.
-func grantingRights(entry *rule.Entry, api catalog.API) (rights []right) {
-	switch {
-	case entry.Kind.Group != rbacv1.GroupName:
-		return nil
-	case entry.Kind.Kind == "Role" || entry.Kind.Kind == "ClusterRole":
-		return []right{{verb: "escalate", resource: api.Resource}}
-	}
-	kinds := sets.New("Role", "ClusterRole")
-	if fixed := entry.Fixed("roleRef", "kind"); kinds.Has(fixed) {
-		kinds = sets.New(fixed)
-	}
-	for _, kind := range sets.List(kinds) {
-		rights = append(rights, right{verb: "bind", resource: rule.Resource{Group: rbacv1.GroupName, Name: rule.Plural(kind)}, name: entry.Fixed("roleRef", "name")})
-	}
-	return rights
 }

@@ -59,8 +59,6 @@ func (t *task) keep(ctx context.Context, live *watch.Object) error {
 	case !t.owns(live):
 		t.uncached = true
 		return errForeign
-	case terminating(live.Value):
-		return errTerminating
 	case (t.birth == mark && t.uid == live.UID || born == mark && t.labels(live.Value)) && t.inSync(w, live, t.maker):
 		return t.kept(w, live)
 	}
@@ -80,11 +78,16 @@ func (t *task) kept(w *want, live *watch.Object) error {
 	if t.settle(w, live, t.maker); !t.labels(live.Value) {
 		return errUnmarked
 	}
+	// It is kept up all the same, as a finalizer can keep it in force for ever.
+	if terminating(live.Value) {
+		return errTerminating
+	}
 	return nil
 }
 
 func (t *task) remove(ctx context.Context, live *watch.Object) (exists bool, err error) {
-	if live == nil || !t.owns(live) || terminating(live.Value) {
+	// Marks alone do not prove that the rule wrote it: someone may have created it from a saved copy.
+	if live == nil || !t.owns(live) || live.UID != t.uid && live.Applied[t.maker] == nil || terminating(live.Value) {
 		return false, nil
 	}
 	if t.subject = birthOf(live.Value).For; !t.removable(t.subject) {

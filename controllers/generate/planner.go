@@ -16,8 +16,11 @@ import (
 )
 
 const (
-	// maxWanted bounds the manifests of one rule, which the leader keeps. 30,000 ordinary objects take a quarter of it.
+	// maxWanted bounds the manifests of one system rule, which the leader keeps. 30,000 ordinary objects take a quarter of it.
 	maxWanted = 64 << 20
+	// maxWantedByTenant is for all the rules of any other namespace, whose authors must not be able to exhaust the
+	// memory of a process that the whole cluster depends on.
+	maxWantedByTenant = 4 << 20
 	// failureRetry is how soon a rule is tried again where it failed, as the cause may send no event.
 	failureRetry = time.Minute
 )
@@ -37,7 +40,8 @@ type planner struct {
 	readers readers
 	// retries holds when to evaluate a subject again in any case.
 	retries map[engine.Ref]time.Time
-	wanted  int
+	// wanted is the size of the manifests, which must stay within room.
+	wanted, room int
 }
 
 // note is what is remembered of an object's last evaluation.
@@ -81,7 +85,7 @@ func (g *Generator) plan(ctx context.Context, r *run, changed, disturbed sets.Se
 		p.current, p.expires = true, nextExpiry(p.rule, now)
 		found = r.survey(stale)
 	}
-	verdicts = map[engine.Ref]*subject{}
+	p.room, verdicts = g.roomFor(r), map[engine.Ref]*subject{}
 	for ref := range stale.Union(changed) {
 		var object *watch.Object
 		if c := r.caches[slot{ref.GroupKind(), true}]; c != nil {
@@ -95,7 +99,22 @@ func (g *Generator) plan(ctx context.Context, r *run, changed, disturbed sets.Se
 			verdicts[ref] = after
 		}
 	}
+	r.wanted.Store(int64(p.wanted))
 	return verdicts, found
+}
+
+// roomFor may be off by what the other planners are adding at this moment.
+func (g *Generator) roomFor(r *run) int {
+	if r.key.Namespace == g.settings.SystemNamespace {
+		return maxWanted
+	}
+	room := maxWantedByTenant
+	g.each(func(other *run) {
+		if other != r && other.key.Namespace == r.key.Namespace {
+			room -= int(other.wanted.Load())
+		}
+	})
+	return room
 }
 
 // survey adds to subjects all that there are or were, and returns the objects that the rule made.
@@ -159,8 +178,9 @@ func (g *Generator) reconsider(ctx context.Context, r *run, ref engine.Ref, obje
 	retry := now.Add(failureRetry)
 	switch {
 	case after.holds():
-	case p.wanted-n.size+size > maxWanted:
-		after = &subject{failure: fmt.Sprintf("the rule's objects together are larger than the limit of %d MiB", maxWanted>>20)}
+	case size > n.size && p.wanted-n.size+size > p.room:
+		after = &subject{failure: fmt.Sprintf("the generated objects are over the limit, which is %d MiB for a system rule and %d MiB for all the rules of another namespace",
+			maxWanted>>20, maxWantedByTenant>>20)}
 	case known && !sameWants(before, after) && !n.damper.allow(now):
 		after, retry = &subject{failure: "what the rule wants keeps changing, so it is held for a while; does it depend on what a rule writes?"}, n.damper.until
 	}

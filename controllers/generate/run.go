@@ -24,6 +24,8 @@ type run struct {
 	queues  *queues
 	// compiled is the version that is being followed, or nil.
 	compiled atomic.Pointer[rule.Rule]
+	// wanted is the planner's, for the other rules to read.
+	wanted atomic.Int64
 
 	// These belong to the rule's reconciler.
 	planner            planner

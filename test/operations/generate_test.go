@@ -31,6 +31,7 @@ func TestGenerate(t *testing.T) {
 			"bounded status":         boundsTheStatus,
 			"rehearsals and opt-out": leavesAlone,
 			"borrowed rights":        borrowsNoRights,
+			"bounded memory":         boundsTheMemory,
 			"impossible names":       outlivesImpossibleNames,
 			"forged records":         staysBesideTheObject,
 			"shared records":         endsOldContests,
@@ -72,6 +73,13 @@ func followsTheMatch(n tenant) {
 		n.has("made", "configmap a", "{.data.by}")
 	}
 	n.has("kept", "configmap a", "{.data.extra}")
+	n.kubectl(`patch configmap a -p '{"metadata": {"finalizers": ["example.com/hold"]}}'`)
+	n.kubectl("delete configmap a --wait=false")
+	n.kubectl(`patch configmap a -p '{"data": {"by": "edit"}}'`)
+	n.has("made", "configmap a", "{.data.by}")
+	assert.Contains(n, awaitCounts(n.T, n.ns, "g", "1 0 1").Reasons[0], "it is being deleted")
+	n.kubectl(`patch configmap a -p '{"metadata": {"finalizers": null}}'`)
+	n.has("made", "configmap a", "{.data.by}{.metadata.deletionTimestamp}")
 	n.kubectl(`patch secret a -p '{"stringData": {"key": "edit"}}'`)
 	n.has("dmFsdWU=", "secret a", "{.data.key}")
 
@@ -101,11 +109,19 @@ func leavesForeignObjects(n tenant) {
 
 	// A copy has the label and the annotation.
 	n.kubectl(`get configmap own -o yaml --show-managed-fields | sed 's/name: own/name: copy/' | kubectl create -f -`)
+	saved := n.kubectl("get configmap own -o yaml")
 	n.kubectl("delete modrule g")
 	awaitCounts(n.T, n.ns, "second", "1 1 0")
 	n.kubectl("get configmap copy")
 	n.has(version, "configmap a", "{.metadata.resourceVersion}")
 	n.rule("g", generating(settings), "1 0 1")
+
+	// So has an object that someone brings back by hand.
+	n.kubectl("delete modrule second")
+	_, err := cluster.Kubectl(n.Context(), saved, "create", "-f", "-")
+	require.NoError(n, err)
+	comesToRest(n.T, n.ns)
+	n.kubectl("get configmap own")
 }
 
 func prunesNothingOnFailure(n tenant) {
@@ -292,6 +308,20 @@ func boundsTheStatus(n tenant) {
 	assert.Len(n, n.rule("g", generating(object("ConfigMap", "name: '{{ .Target.missing }}'", "")), "31 0 31").Reasons, 5)
 }
 
+func boundsTheMemory(n tenant) {
+	large := func(prefix string) string {
+		var entries []string
+		for i := range 3 {
+			entries = append(entries, object("ConfigMap", fmt.Sprintf("name: %s%d", prefix, i), `data: {x: '{{ repeat 500000 "x" }}'}`))
+		}
+		return generating(entries...)
+	}
+	n.rule("a", large("a"), "1 1 0")
+	n.rule("b", large("b"), "1 1 0")
+	assert.Contains(n, n.rule("c", large("c"), "1 0 1").Reasons[0], "4 MiB for all the rules of another namespace")
+	n.kubectl("delete modrules --all")
+}
+
 func leavesAlone(n tenant) {
 	n.rule("g", "action: Audit, "+generating(settings), "1 0 0")
 	assert.Empty(n, n.kubectl("get configmaps -o name"))
@@ -310,7 +340,7 @@ func leavesAlone(n tenant) {
 }
 
 func borrowsNoRights(n tenant) {
-	n.kubectl("create role author --verb get,list,create,patch,delete --resource modrules,configmaps,serviceaccounts,roles,rolebindings")
+	n.kubectl("create role author --verb get,list,create,update,patch,delete --resource modrules,configmaps,serviceaccounts,roles,rolebindings")
 	n.kubectl("create role binder --verb bind --resource clusterroles --resource-name view")
 	n.kubectl("create rolebinding author --role author --user author")
 	n.kubectl("create rolebinding binder --role binder --user author")
@@ -323,6 +353,19 @@ func borrowsNoRights(n tenant) {
 	}
 	eventually(n.T, func(c *assert.CollectT) { assert.NoError(c, write(generating(settings))) })
 	eventually(n.T, func(c *assert.CollectT) { assert.NoError(c, write(binding("view"))) })
+	// The API server would check what a patch grants against the rights of Dragnet, or of an administrator.
+	patching := func(kind, operation string) string {
+		return "type: Patch, match: [{select: $.kind, matchValue: " + kind + "}], patch: [{" + operation + "}]"
+	}
+	assert.NoError(n, write(patching("RoleBinding", "op: add, path: /metadata/labels/a, value: b")))
+	for spec, want := range map[string]string{
+		patching("RoleBinding", "op: add, path: /roleRef/name, value: cluster-admin"):            `can change what rolebindings.rbac.authorization.k8s.io grant, and "author" may not bind clusterroles`,
+		patching("RoleBinding", "op: add, select: '$.subjects[0]', path: ./name, value: author"): "bind roles",
+		patching("Role", "op: merge, path: /, value: {rules: []}"):                               "escalate roles",
+		patching("Role", "op: remove, path: '/{{ .Namespace }}/0/resourceNames'"):                "escalate roles",
+	} {
+		assert.ErrorContains(n, write(spec), want)
+	}
 	for spec, want := range map[string]string{
 		generating(object("Secret", "name: s", "")):                          `spec.generate[0]: Forbidden: the rule generates Secret, and "author" may not create secrets in the namespace ` + n.ns,
 		strings.Replace(generating(settings), "ServiceAccount", "Secret", 1): `spec.match: Forbidden: the rule reads every Secret, and "author" may not list secrets`,
