@@ -16,7 +16,7 @@ import (
 func grantingRights(api catalog.API, namespace, roleKind, roleName string) (rights []right) {
 	kinds := []string{"ClusterRole", "Role"}
 	switch {
-	case api.Resource.Group != rbacv1.GroupName:
+	case api.Group != rbacv1.GroupName:
 		return nil
 	case slices.Contains(kinds, api.Kind.Kind):
 		return []right{{verb: "escalate", resource: api.Resource, namespace: namespace}}
