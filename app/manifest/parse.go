@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -129,50 +126,4 @@ func terminated(text []byte) []byte {
 		return text
 	}
 	return append(text[:len(text):len(text)], '\n')
-}
-
-var (
-	linePrefix = regexp.MustCompile(`^line (\d+): `)
-	// The YAML library counts the lines of these errors from 0, and of all others from 1.
-	countedFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
-)
-
-// syntaxError turns the document's line in err into the file's.
-func (d *Document) syntaxError(err error) error {
-	message, offset := strings.TrimPrefix(err.Error(), "yaml: "), 0
-	if found := linePrefix.FindStringSubmatch(message); found != nil {
-		message = message[len(found[0]):]
-		offset, _ = strconv.Atoi(found[1])
-		if !countedFromZero.MatchString(message) {
-			offset--
-		}
-	}
-	if d.File.JSON {
-		return d.errorAt(offset, errors.New("invalid JSON: "+message))
-	}
-	return d.errorAt(offset, errors.New("invalid YAML: "+message+d.hint(offset)))
-}
-
-// slips are common causes of syntax errors, for which the parser's words are no help.
-var slips = []struct {
-	sign *regexp.Regexp
-	hint string
-}{
-	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
-	{regexp.MustCompile(`(?m)(^ *|[:-])\x{a0}`), "there is a no-break space (U+00A0) in place of a space"},
-	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
-	{regexp.MustCompile(`(?m)^ *//`), "// does not begin a comment"},
-	{regexp.MustCompile(`(?m)(^ *|[:-] +)\{\{`), "render the template first, or put the value in quotes"},
-}
-
-// hint looks for a slip near a line. The parser may notice one a little later, or blame the line before.
-func (d *Document) hint(offset int) string {
-	all := bytes.SplitAfterN(d.Text, []byte("\n"), offset+3)
-	near := bytes.Join(all[min(max(offset-2, 0), len(all)):min(offset+2, len(all))], nil)
-	for _, slip := range slips {
-		if slip.sign.Match(near) {
-			return "; " + slip.hint
-		}
-	}
-	return ""
 }
