@@ -16,7 +16,6 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/guard"
-	"dragnet/core/lint"
 	"dragnet/core/schema"
 )
 
@@ -106,7 +105,7 @@ func (c *Cluster) OptedOut(namespace string) bool {
 }
 
 func (c *Cluster) isClusterScoped(kind groupKind) bool {
-	return lint.IsClusterScoped(kind.group, kind.kind) || c.customScope[kind] == "Cluster"
+	return schema.IsClusterScoped(kind.group, kind.kind) || c.customScope[kind] == "Cluster"
 }
 
 // ClusterScoped implements engine.Kinds.

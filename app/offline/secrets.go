@@ -7,7 +7,6 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/render"
-	"dragnet/core/rule"
 	"dragnet/core/scope"
 )
 
@@ -27,7 +26,7 @@ func TaintOf(object *doc.Value) Taint { return object.Get("kind").Text() == "Sec
 // Reaches reports whether a rule could read such values. It must be called for each outcome in turn,
 // as what a patch copies from a Secret, any later rule may quote.
 func (t *Taint) Reaches(o *engine.Outcome) bool {
-	looksUp := slices.ContainsFunc(o.Rule.Lookups, func(l rule.Lookup) bool { return l.Kind.Kind == "Secret" })
+	looksUp := o.Rule.LooksUpSecrets()
 	if looksUp && o.Status == engine.Patched {
 		*t = true
 	}

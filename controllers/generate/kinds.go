@@ -65,7 +65,7 @@ func kindsOf(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) *kinds {
 		k.secret = k.secret || entry.Kind.GroupKind() == secretKind
 	}
 	_, matchesSecrets := k.matched[secretKind]
-	k.secret = k.secret || matchesSecrets || slices.ContainsFunc(r.Lookups, func(l rule.Lookup) bool { return l.Kind.GroupKind() == secretKind })
+	k.secret = k.secret || matchesSecrets || r.LooksUpSecrets()
 	return k
 }
 

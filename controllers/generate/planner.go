@@ -167,10 +167,13 @@ func (g *Generator) reconsider(ctx context.Context, r *run, ref engine.Ref, obje
 	}
 	view := r.asFound(object)
 	input := digestOf(view.WithPath([]string{"metadata", "resourceVersion"}, nil).WithPath([]string{"metadata", "generation"}, nil))
-	if input == n.input && !force {
+	if input == n.input && !force && !object.TooDeep {
 		return nil, false
 	}
 	after, read := g.evaluate(ctx, r, api, view, birthOf(object.Value))
+	if object.TooDeep {
+		after = &subject{failure: "it is nested too deeply to be read"}
+	}
 	p.readers.replace(ref, n.read, read)
 	p.notes[ref], n.input, n.read = n, input, read
 

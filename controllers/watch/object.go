@@ -23,6 +23,8 @@ type Object struct {
 	Value *doc.Value
 	// Applied holds the field sets of Dragnet's server-side applies, by manager.
 	Applied map[string]*doc.Value
+	// TooDeep says that Value has only the metadata.
+	TooDeep bool
 }
 
 // Parse is Decode for what a dynamic client returns.
@@ -38,7 +40,8 @@ func Parse(object *unstructured.Unstructured) (*Object, error) {
 // reads, only the metadata is kept: an error would stop the watch for all others too.
 func Decode(data []byte) (*Object, error) {
 	whole, err := doc.Parse(data)
-	if err != nil {
+	o := &Object{TooDeep: err != nil}
+	if o.TooDeep {
 		var head metav1.PartialObjectMetadata
 		if err := json.Unmarshal(data, &head); err != nil {
 			return nil, err
@@ -48,7 +51,6 @@ func Decode(data []byte) (*Object, error) {
 			return nil, err
 		}
 	}
-	o := &Object{}
 	for _, entry := range whole.Get("metadata", "managedFields").Members() {
 		manager := entry.Value.Get("manager").Text()
 		if strings.HasPrefix(manager, OwnManagers) && entry.Value.Get("operation").Text() == string(metav1.ManagedFieldsOperationApply) {

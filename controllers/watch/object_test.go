@@ -27,5 +27,5 @@ func TestADeepObjectDoesNotStopTheWatch(t *testing.T) {
 	object, err := watch.Decode([]byte(`{"kind": "K", "metadata": {"name": "n"}, "spec": ` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + `}`))
 	require.NoError(t, err)
 	assert.Equal(t, "n", object.Name)
-	assert.Nil(t, object.Value.Get("spec"))
+	assert.True(t, object.TooDeep)
 }

@@ -100,7 +100,15 @@ func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
 // skip leaves out a rule that failed.
 func (e *evaluation) skip(a *attempt, err error) {
 	e.record(a, Failed, printable(err.Error(), maxMessage, ""))
-	e.warn(a.rule, "was skipped: "+err.Error())
+	e.warn(a.rule, "was skipped: "+e.disclose(a.rule, err))
+}
+
+// disclose words an error for the client, who may have no right to the Secrets that the rule has read.
+func (e *evaluation) disclose(r *rule.Rule, err error) string {
+	if r.LooksUpSecrets() && !e.req.FromFile {
+		return "the error is left out, as it could quote a Secret"
+	}
+	return err.Error()
 }
 
 // warn tells the client, unless the rule only audits.

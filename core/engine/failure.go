@@ -19,7 +19,7 @@ func (e *evaluation) unable(a *attempt, err error) {
 		e.skip(a, err)
 		return
 	}
-	reason := printable(err.Error(), maxMessage, "")
+	reason := printable(e.disclose(a.rule, err), maxMessage, "")
 	e.record(a, Failed, reason)
 	e.deny(a.rule, "could not be evaluated: "+reason)
 }

@@ -211,6 +211,14 @@ func TestLookupQueries(t *testing.T) {
 	assert.Equal(t, []string{`team/r0: "could not be evaluated: spec.refs[0]: not yet listed"`}, result.Rejections)
 }
 
+func TestAnErrorQuotesNoSecretToTheClient(t *testing.T) {
+	req := create(t, configMap)
+	req.Objects = recorder{}
+	result, _ := admit(t, rulesOf(t, `{refs: [{as: s, apiVersion: v1, kind: Secret, name: s}],
+		patch: [{op: add, path: /data/a, value: '{{ fail .Target.syntheticRefs.s }}'}]}`), req)
+	assert.Equal(t, []string{"ModRule team/r0 was skipped: the error is left out, as it could quote a Secret"}, result.Warnings)
+}
+
 func TestCEL(t *testing.T) {
 	req := update(t, `{kind: W, spec: {size: 1}}`, `{apiVersion: a.io/v1, kind: W, metadata: {name: w, managedFields: []},
 		spec: {size: 2, big: 9007199254740993, ratio: 0.5, none: null, m: {b: 1, a: 2}, l: [{cpu: 500m}, {ip: 10.0.0.1}]}}`)

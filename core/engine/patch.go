@@ -3,14 +3,12 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/guard"
 	"dragnet/core/patch"
-	"dragnet/core/rule"
 	"dragnet/core/schema"
 )
 
@@ -96,7 +94,7 @@ func (e *evaluation) rehearse(a *attempt, changes doc.Patch) {
 		return
 	}
 	summary := changes.Summary(maxMessage)
-	if _, kind := guard.GroupKind(e.input); kind == "Secret" || slices.ContainsFunc(a.rule.Lookups, func(l rule.Lookup) bool { return l.Kind.Kind == "Secret" }) {
+	if _, kind := guard.GroupKind(e.input); kind == "Secret" || a.rule.LooksUpSecrets() {
 		// A template can put a secret value into a path, and the summary is recorded.
 		summary = fmt.Sprintf("%d field(s)", len(changes))
 	}

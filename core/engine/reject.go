@@ -63,7 +63,7 @@ func (e *evaluation) messages(a *attempt) []string {
 		}
 	})
 	if failure = cmp.Or(err, failure); failure != nil {
-		e.warn(a.rule, "has a rejectMessage that failed: "+failure.Error())
+		e.warn(a.rule, "has a rejectMessage that failed: "+e.disclose(a.rule, failure))
 	}
 	if more := len(a.items) - len(messages); more > 0 {
 		messages = append(messages, fmt.Sprintf("and %d more", more))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"dragnet/core/rule"
+	"dragnet/core/schema"
 	"dragnet/core/store"
 )
 
@@ -17,7 +18,7 @@ var outOfScope = Check{
 			return
 		}
 		at, inSystem := site{"spec", Mark{OnKey: true}}, p.Namespace == p.systemNamespace
-		isClusterScoped := func(k *kind) bool { return IsClusterScoped(k.resource.Group, k.name) }
+		isClusterScoped := func(k *kind) bool { return schema.IsClusterScoped(k.resource.Group, k.name) }
 		switch {
 		case !slices.ContainsFunc(p.kinds, isClusterScoped):
 			if inSystem && p.TargetNamespaces == nil && p.NamespaceSelector == nil {

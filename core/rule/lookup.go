@@ -148,6 +148,11 @@ func (c *compiler) optionalText(at *field.Path, source string) *render.Text {
 	return text
 }
 
+// LooksUpSecrets reports whether any lookup of the rule is for Secrets.
+func (r *Rule) LooksUpSecrets() bool {
+	return slices.ContainsFunc(r.Lookups, func(l Lookup) bool { return l.Kind.Kind == "Secret" })
+}
+
 // Named reports whether the lookup is for one object, rather than a list.
 func (l *Lookup) Named() bool { return l.name != nil }
 
