@@ -4,7 +4,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -tags timetzdata -ldflags '-s -w' -o /dragnet .
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -tags timetzdata,nomsgpack -ldflags '-s -w' -o /dragnet .
 
 # The binary is static and has its own time zones, and the cluster mounts the only CA that it needs.
 FROM scratch

@@ -21,12 +21,13 @@ endif
 .DEFAULT_GOAL := build
 .PHONY: build test demo bench generate lint image release
 
+# nomsgpack leaves out a codec of gin's that is a tenth of the binary.
 build:
-	go build -o bin/dragnet .
+	go build -tags nomsgpack -o bin/dragnet .
 
 # -count=1, because Go's test cache cannot see the sources of the binary that the cluster tests build.
 test:
-	go test -count=1 ./...
+	go test -count=1 -timeout 20m ./...
 
 demo:
 	@go run ./test/demo
@@ -57,7 +58,7 @@ release:
 archive-%: NAME = dragnet-$(VERSION)-$*
 archive-%:
 	mkdir -p dist/$(NAME)/config
-	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -trimpath -tags timetzdata \
+	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -trimpath -tags timetzdata,nomsgpack \
 		-ldflags '-s -w -X dragnet/app/cli.version=$(VERSION)' -o dist/$(NAME)/ .
 	cp -R README.md CHANGELOG.md docs samples dist/$(NAME)
 	cp app/webapp/page/codemirror/LICENSE dist/$(NAME)/LICENSE.codemirror

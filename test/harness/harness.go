@@ -51,7 +51,7 @@ func Start(ctx context.Context, options ...controlplane.Option) (*Cluster, error
 	}
 	c := &Cluster{ControlPlane: plane, Binary: filepath.Join(plane.Dir, "dragnet")}
 	if c.Root, err = controlplane.Output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}")); err == nil {
-		_, err = controlplane.Output(exec.CommandContext(ctx, "go", "build", "-o", c.Binary, c.Root))
+		_, err = controlplane.Output(exec.CommandContext(ctx, "go", "build", "-tags", "nomsgpack", "-o", c.Binary, c.Root))
 	}
 	if err != nil {
 		c.Stop()
