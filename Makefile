@@ -5,6 +5,7 @@ PLATFORMS ?= $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 WIRE           := go run github.com/google/wire/cmd/wire@v0.7.0
 LINT_VERSION   := 2.12.2
+AS_ROOT        := $(if $(filter 0,$(shell id -u)),,sudo)
 
 # helm and golangci-lint take minutes to compile, so they come from conda-forge where micromamba is at hand.
 ifneq ($(shell command -v micromamba),)
@@ -19,15 +20,24 @@ GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 endif
 
 .DEFAULT_GOAL := build
-.PHONY: build test demo bench generate lint image release
+.PHONY: build browser test demo bench generate lint image release
 
 # nomsgpack leaves out a codec of gin's that is a tenth of the binary.
 build:
 	go build -tags nomsgpack -o bin/dragnet .
 
 # -count=1, because Go's test cache cannot see the sources of the binary that the cluster tests build.
-test:
+test: browser
 	go test -count=1 -timeout 20m ./...
+
+# The playground's tests need a browser, which conda-forge does not offer. Without one they fail, and say so.
+browser:
+ifeq ($(CHROMIUM)$(shell for name in chromium chromium-browser google-chrome; do command -v $$name || true; done),)
+ifneq ($(shell command -v apt-get),)
+	$(AS_ROOT) apt-get update -qq
+	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core
+endif
+endif
 
 demo:
 	@go run ./test/demo
