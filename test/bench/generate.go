@@ -188,7 +188,7 @@ func (b *bench) atRest(ctx context.Context, api dynamic.Interface, namespace str
 	start, err1 := b.apiCount(ctx, generatedWrites)
 	time.Sleep(watched)
 	steady, err2 := b.apiCount(ctx, generatedWrites)
-	if err := errors.Join(err1, err2, b.dragnet.Stop(), b.dragnet.Start(), b.dragnet.AwaitReady(ctx)); err != nil {
+	if err := errors.Join(err1, err2, b.renew(ctx)); err != nil {
 		return err
 	}
 	_, err1 = repair(ctx, api, namespace, "generated-2")

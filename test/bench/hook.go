@@ -53,7 +53,8 @@ func (b *bench) costOf(ctx context.Context, pod *doc.Value) (cost, error) {
 func (b *bench) hook(ctx context.Context) error {
 	b.heading("Webhook: CPU time of one admission (the mutating and the validating call), over TLS")
 	cases := hookCases()
-	if err := b.install(ctx, cases[0].Rules); err != nil {
+	// A new process, so that its memory is not that of earlier sections.
+	if err := errors.Join(b.renew(ctx), b.install(ctx, cases[0].Rules)); err != nil {
 		return err
 	}
 	core, err := b.costOf(ctx, cases[0].Object)

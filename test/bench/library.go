@@ -73,6 +73,5 @@ func (b *bench) library(ctx context.Context) error {
 		c := cost{figures[0] + figures[1], figures[2] + figures[3]}
 		b.note(fmt.Sprintf("%d rules, %d containers", len(l.rules), containers), fmt.Sprintf("%.3g × floor; %s", c.ratio(), c))
 	}
-	// The memory that later sections measure is not to include what the library has touched.
-	return errors.Join(b.delete(ctx, l.rules...), b.delete(ctx, setup...), b.dragnet.Stop(), b.dragnet.Start(), b.dragnet.AwaitReady(ctx))
+	return errors.Join(b.delete(ctx, l.rules...), b.delete(ctx, setup...))
 }

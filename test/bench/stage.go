@@ -91,6 +91,11 @@ func (b *bench) stop() {
 	}
 }
 
+// renew restarts Dragnet.
+func (b *bench) renew(ctx context.Context) error {
+	return errors.Join(b.dragnet.Stop(), b.dragnet.Start(), b.dragnet.AwaitReady(ctx))
+}
+
 func (b *bench) path(name string) string { return filepath.Join(b.cluster.Dir, name) }
 
 func namespace(name string) *doc.Value {
