@@ -62,7 +62,7 @@ Both run if neither --operator nor --webapp is given. The HTTP API alone needs n
 	f.StringVar(&o.ProbeAddr, "operator-health-probe-addr", ":8083", "address of /healthz and /readyz, or 0 for none")
 	addKubeconfigFlag(cmd, &o.Kubeconfig)
 	o.coverage.addFlags(cmd)
-	f.DurationVar(&o.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long the webhook goes on answering after SIGTERM, while unready")
+	f.DurationVar(&o.ShutdownDelay, "shutdown-delay", 5*time.Second, "after SIGTERM, answer until no request has come for this long, and at most three times as long")
 	f.DurationVar(&o.CertificateOverlap, "certificate-overlap", 2*time.Minute, "how long the old CA stays registered beside a new one")
 	f.BoolVar(&o.LeaderElection, "enable-leader-election", false, "let one of several replicas write statuses and the registration")
 	f.BoolVar(&o.devLog, "enable-dev-mode-log", false, "log in detail, as text instead of JSON")

@@ -27,6 +27,8 @@ const (
 	idleTimeout = 2 * time.Minute
 	// shutdownTimeout lets the reviews in flight use up their registered timeout.
 	shutdownTimeout = 10 * time.Second
+	// maxDelays keeps the default drain and shutdownTimeout within a Pod's 30 s of grace.
+	maxDelays = 3
 )
 
 // server is the webhook's HTTPS server. It runs on every replica.
@@ -40,6 +42,8 @@ type server struct {
 
 	delay    time.Duration
 	draining atomic.Bool
+	// lastCall is when the latest request of the drain came.
+	lastCall atomic.Pointer[time.Time]
 	// unused has the connections that have had no request yet. Clients keep such spares after a burst.
 	unused sync.Map
 }
@@ -68,6 +72,7 @@ func newServer(o Options, mgr manager.Manager, hot *admission.Handler, keeper *c
 			if s.draining.Load() {
 				// Ending a connection with an answer cannot cross with a request, as closing an idle one can.
 				w.Header().Set("Connection", "close")
+				s.lastCall.Store(new(time.Now()))
 			}
 			mux.ServeHTTP(w, r)
 		}),
@@ -95,6 +100,20 @@ func (s *server) track(conn net.Conn, state http.ConnState) {
 	}
 }
 
+// linger waits until no request has come for the delay. A client that is still working through its pool
+// of idle connections could pick one just as it is closed, and an API server does not retry.
+func (s *server) linger() {
+	end := time.Now().Add(maxDelays * s.delay)
+	for wait := s.delay; wait > 0; {
+		time.Sleep(wait)
+		last := s.lastCall.Load()
+		if last == nil {
+			return
+		}
+		wait = min(s.delay-time.Since(*last), time.Until(end))
+	}
+}
+
 // run accepts no connection until everything is loaded, so that no request is ever answered as if
 // there were no rules. Those that come early wait in the listener's backlog. It drains when ctx ends.
 func (s *server) run(ctx context.Context) error {
@@ -114,7 +133,7 @@ func (s *server) run(ctx context.Context) error {
 	// API servers go on calling until they have seen the endpoint go.
 	s.log.Info("Draining the webhook", "delay", s.delay.String())
 	s.draining.Store(true)
-	time.Sleep(s.delay)
+	s.linger()
 
 	// Shutdown would leave these open for 5 s, and drop the request of a client that then uses one.
 	s.http.RegisterOnShutdown(func() {
