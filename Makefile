@@ -27,8 +27,9 @@ build:
 	go build -tags nomsgpack -o bin/dragnet .
 
 # -count=1, because Go's test cache cannot see the sources of the binary that the cluster tests build.
+# The slowest package is named first, so that it starts first.
 test: browser
-	go test -count=1 -timeout 20m ./...
+	go test -count=1 -timeout 20m ./test/operations ./...
 
 # The playground's tests need a browser, which conda-forge does not offer. Without one they fail, and say so.
 browser:
