@@ -101,7 +101,7 @@ func (c *Cluster) Node(_ context.Context, name string) (*doc.Value, error) {
 
 // OptedOut reports whether a Namespace is labelled to be left alone.
 func (c *Cluster) OptedOut(namespace string) bool {
-	return c.objects[namespaceKind][objectKey{name: namespace}].Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
+	return guard.OptedOut(c.objects[namespaceKind][objectKey{name: namespace}])
 }
 
 func (c *Cluster) isClusterScoped(kind groupKind) bool {

@@ -9,6 +9,7 @@ import (
 	"dragnet/controllers/catalog"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/guard"
 )
 
 // maxDepth ends a chain of rules that match each other's objects, and so would never end.
@@ -29,7 +30,7 @@ func (g *Generator) evaluate(ctx context.Context, r *run, api catalog.API, objec
 	switch {
 	case born.Rule == r.id:
 		return nil, nil
-	case terminating(object) || home != "" && (namespace == nil || terminating(namespace) || !g.settings.Sends(home) || optedOut(namespace)):
+	case guard.Terminating(object) || home != "" && (namespace == nil || guard.Terminating(namespace) || !g.settings.Sends(home) || guard.OptedOut(namespace)):
 		return &subject{exempt: true}, seen.read
 	}
 	result := engine.Evaluate(ctx, p.alone, &engine.Request{
@@ -55,12 +56,6 @@ func (g *Generator) evaluate(ctx context.Context, r *run, api catalog.API, objec
 		s.wants[key] = &want{manifest, digestOf(manifest), born.Depth + 1}
 	}
 	return s, seen.read
-}
-
-func terminating(object *doc.Value) bool { return object.Get("metadata", "deletionTimestamp").IsSet() }
-
-func optedOut(namespace *doc.Value) bool {
-	return namespace.Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
 }
 
 // asStored turns a Secret's stringData into data, as the API server would. Whoever applied stringData does not

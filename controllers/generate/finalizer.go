@@ -15,6 +15,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/rules"
 	"dragnet/controllers/watch"
+	"dragnet/core/guard"
 )
 
 // noticePeriod is how long after the notice of an uninstall Dragnet takes it to have been called off.
@@ -75,7 +76,7 @@ func (p *pass) leaving(ctx context.Context) (why string, err error) {
 				return "", err
 			}
 		}
-		if terminating(namespace) {
+		if guard.Terminating(namespace) {
 			return "The namespace " + name + " is being deleted.", nil
 		}
 	}

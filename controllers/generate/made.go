@@ -11,6 +11,7 @@ import (
 
 	"dragnet/controllers/watch"
 	"dragnet/core/doc"
+	"dragnet/core/guard"
 )
 
 var (
@@ -79,7 +80,7 @@ func (t *task) kept(w *want, live *watch.Object) error {
 		return errUnmarked
 	}
 	// It is kept up all the same, as a finalizer can keep it in force for ever.
-	if terminating(live.Value) {
+	if guard.Terminating(live.Value) {
 		return errTerminating
 	}
 	return nil
@@ -87,7 +88,7 @@ func (t *task) kept(w *want, live *watch.Object) error {
 
 func (t *task) remove(ctx context.Context, live *watch.Object) (exists bool, err error) {
 	// Marks alone do not prove that the rule wrote it: someone may have created it from a saved copy.
-	if live == nil || !t.owns(live) || live.UID != t.uid && live.Applied[t.maker] == nil || terminating(live.Value) {
+	if live == nil || !t.owns(live) || live.UID != t.uid && live.Applied[t.maker] == nil || guard.Terminating(live.Value) {
 		return false, nil
 	}
 	if t.subject = birthOf(live.Value).For; !t.removable(t.subject) {

@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"dragnet/api/v1beta1"
 	"dragnet/controllers/watch"
 	"dragnet/core/doc"
+	"dragnet/core/guard"
 )
 
 // Cluster implements engine.Cluster. It runs on every replica, and is safe for concurrent use.
@@ -56,7 +56,7 @@ func (c *Cluster) NamespaceNames() []string { return c.namespaces.informer.GetSt
 
 // OptedOut never waits. A Namespace too new for the cache is left out by the registration's selector.
 func (c *Cluster) OptedOut(namespace string) bool {
-	return c.KnownNamespace(namespace).Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
+	return guard.OptedOut(c.KnownNamespace(namespace))
 }
 
 // NamespacesLoaded is closed once the cache of Namespaces is full.

@@ -25,6 +25,7 @@ import (
 	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
 	"dragnet/core/doc"
+	"dragnet/core/guard"
 	"dragnet/core/store"
 )
 
@@ -165,7 +166,7 @@ func (r *Reconciler) pass(ctx context.Context) (again time.Duration, err error) 
 // SwitchedOff returns why Dragnet must do nothing, or "". system is the system Namespace.
 func SwitchedOff(system *doc.Value) (why string) {
 	switch metadata := system.Get("metadata"); {
-	case metadata == nil || metadata.Get("deletionTimestamp").IsSet():
+	case metadata == nil || guard.Terminating(system):
 		return "The system namespace is gone or being deleted."
 	case metadata.Get("annotations", DisabledAnnotation).Text() == "true":
 		return "The system namespace is annotated " + DisabledAnnotation + "=true."

@@ -115,7 +115,7 @@ func (e *evaluation) offLimits() string {
 		return "rules never apply to ModRules"
 	case (group == "authentication.k8s.io" || group == "authorization.k8s.io") && strings.HasSuffix(kind, "Review"):
 		return "rules never apply to token and access reviews"
-	case group == "" && kind == "Namespace" && e.input.Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true",
+	case group == "" && kind == "Namespace" && guard.OptedOut(e.input),
 		e.req.Namespace != "" && e.req.Cluster != nil && e.req.Cluster.OptedOut(e.req.Namespace):
 		return "the namespace is labelled " + v1beta1.IgnoreLabel + "=true"
 	}

@@ -44,7 +44,7 @@ func GroupKind(object *doc.Value) (group, kind string) {
 var (
 	everyKind = slices.Concat(
 		fields("metadata", "name", "namespace", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
-		when(func(_, stored *doc.Value) bool { return stored.Get("metadata", "deletionTimestamp").IsSet() }, fields("metadata", "finalizers")),
+		when(func(_, stored *doc.Value) bool { return Terminating(stored) }, fields("metadata", "finalizers")),
 	)
 	immutableData = when(func(_, stored *doc.Value) bool { return stored.Get("immutable").IsTrue() },
 		fields("", "data", "binaryData", "stringData", "immutable"))
