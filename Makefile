@@ -4,19 +4,16 @@ PLATFORMS ?= $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 WIRE           := go run github.com/google/wire/cmd/wire@v0.7.0
-LINT_VERSION   := 2.12.2
+GOLANGCI_LINT  := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 AS_ROOT        := $(if $(filter 0,$(shell id -u)),,sudo)
 
-# helm and golangci-lint take minutes to compile, so they come from conda-forge where micromamba is at hand.
+# helm takes minutes to compile, so it comes from conda-forge where micromamba is at hand.
 ifneq ($(shell command -v micromamba),)
-TOOLS         := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/dragnet
-HELM          := $(TOOLS)/kubernetes-helm-4.2.0/bin/helm
-GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
-generate: $(HELM)
-lint: $(HELM) $(GOLANGCI_LINT)
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/dragnet
+HELM  := $(TOOLS)/kubernetes-helm-4.2.0/bin/helm
+generate lint: $(HELM)
 else
-HELM          := go run helm.sh/helm/v4/cmd/helm@v4.2.1
-GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+HELM  := go run helm.sh/helm/v4/cmd/helm@v4.3.3
 endif
 
 .DEFAULT_GOAL := build
@@ -79,6 +76,3 @@ archive-%:
 
 $(TOOLS)/kubernetes-helm-%/bin/helm:
 	micromamba create --yes --quiet --prefix '$(TOOLS)/kubernetes-helm-$*' --channel conda-forge kubernetes-helm=$*
-
-$(TOOLS)/golangci-lint-%/bin/golangci-lint:
-	micromamba create --yes --quiet --prefix '$(TOOLS)/golangci-lint-$*' --channel conda-forge golangci-lint=$*

@@ -3,10 +3,10 @@ package celexpr
 import (
 	"fmt"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/interpreter"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/interpreter"
 
 	"dragnet/core/pattern"
 )
@@ -137,11 +137,16 @@ type tolled struct {
 	toll *toll
 }
 
-func (t *tolled) Eval(vars interpreter.Activation) ref.Val { return t.Exec(interpreter.AsFrame(vars)) }
+func (t *tolled) Eval(vars interpreter.Activation) ref.Val {
+	return t.charge(vars, t.InterpretableV2.Eval(vars))
+}
 
 func (t *tolled) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	v := t.InterpretableV2.Exec(frame)
-	found, _ := frame.ResolveName(runName)
+	return t.charge(frame, t.InterpretableV2.Exec(frame))
+}
+
+func (t *tolled) charge(vars interpreter.Activation, v ref.Val) ref.Val {
+	found, _ := vars.ResolveName(runName)
 	r, running := found.(*run)
 	if !running {
 		return v

@@ -14,7 +14,7 @@ const (
 
 	// These match the Makefile, which shares the download.
 	helmVersion = "4.2.0"
-	helmModule  = "helm.sh/helm/v4/cmd/helm@v4.2.1"
+	helmModule  = "helm.sh/helm/v4/cmd/helm@v4.3.3"
 )
 
 // Binaries returns the directory that holds etcd, kube-apiserver and kubectl: $KUBEBUILDER_ASSETS if
