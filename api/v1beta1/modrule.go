@@ -1,7 +1,7 @@
 package v1beta1
 
 import (
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -104,7 +104,7 @@ type ModRuleSpec struct {
 
 	// Params is free data, which the rule reads at $.syntheticRefs.params.
 	// +optional
-	Params *apiextensionsv1.JSON `json:"params,omitempty"`
+	Params *v1.JSON `json:"params,omitempty"`
 
 	// Refs looks up other objects, which the rule reads at $.syntheticRefs.<as>.
 	// +optional
@@ -188,7 +188,7 @@ type PatchOperation struct {
 	// .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
 	// in which each string is a template and stays a string.
 	// +optional
-	Value *apiextensionsv1.JSON `json:"value,omitempty"`
+	Value *v1.JSON `json:"value,omitempty"`
 }
 
 // ValueJSON returns the value as JSON, or nil if there is none.
@@ -206,7 +206,7 @@ type GenerateEntry struct {
 	// Object is a manifest, written as the value of a patch is, with a constant apiVersion and kind.
 	// Without a namespace it lands in the matched Namespace, or beside the matched object. If it names
 	// the matched object, it sets fields on that.
-	Object *apiextensionsv1.JSON `json:"object"`
+	Object *v1.JSON `json:"object"`
 
 	// Match lists further criteria that the matched object must meet to get this entry.
 	// +optional
@@ -250,5 +250,5 @@ type Ref struct {
 	// Selector narrows a list by labels: text such as "app=web", a map of labels, or matchLabels and
 	// matchExpressions. It may hold template actions.
 	// +optional
-	Selector *apiextensionsv1.JSON `json:"selector,omitempty"`
+	Selector *v1.JSON `json:"selector,omitempty"`
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dragnet/app/krm"
+	"dragnet/app/cli/krm"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 )

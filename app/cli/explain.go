@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dragnet/app/explain"
+	"dragnet/app/cli/explain"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 type explainOptions struct {

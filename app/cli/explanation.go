@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/explain"
+	"dragnet/app/cli/explain"
 	"dragnet/app/manifest"
 	"dragnet/core/engine"
 )

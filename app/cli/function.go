@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/krm"
+	"dragnet/app/cli/krm"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 )
@@ -23,7 +23,7 @@ func withoutCommand(root *cobra.Command, _ []string) error {
 		return err
 	}
 	if list := krm.Find(files); list != nil {
-		o := applyOptions{inputs: inputs{namespace: "default", systemNamespace: v1beta1.DefaultSystemNamespace}}
+		o := applyOptions{namespace: "default", systemNamespace: v1beta1.DefaultSystemNamespace}
 		return o.runFunction(root, list)
 	}
 	var errs []error

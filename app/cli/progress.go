@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"dragnet/app/scan"
+	"dragnet/app/cli/scan"
 )
 
 // progressBar redraws one line of a terminal.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"dragnet/app/scan"
+	"dragnet/app/cli/scan"
 )
 
 func TestTheProgressBarRedrawsOneLine(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/klog/v2"
 
+	"dragnet/app/cli/scan"
 	"dragnet/app/operator"
-	"dragnet/app/scan"
 	"dragnet/controllers/registration"
 )
 

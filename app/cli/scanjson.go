@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"cmp"
 
-	"dragnet/app/scan"
+	"dragnet/app/cli/scan"
 )
 
 // scanJSON prints one JSON object: the findings as they come, a line each, and then the summary.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/scan"
+	"dragnet/app/cli/scan"
 )
 
 // scanText prints a scan for people: by rule, then by namespace, with a few objects of each.

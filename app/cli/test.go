@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"dragnet/app/explain"
+	"dragnet/app/cli/explain"
+	"dragnet/app/cli/ruletest"
 	"dragnet/app/manifest"
-	"dragnet/app/ruletest"
 	"dragnet/core/engine"
 )
 

@@ -5,8 +5,8 @@ import (
 	"github.com/spf13/cobra"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"dragnet/app/cli/uninstall"
 	"dragnet/app/operator"
-	"dragnet/app/uninstall"
 )
 
 func newUninstallCommand() *cobra.Command {

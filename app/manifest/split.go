@@ -93,8 +93,7 @@ func splitJSON(name string, text []byte) (*File, error) {
 		case errors.Is(err, io.EOF): // space after the last value: an empty document keeps it
 		case extension(name) == ".json" || done > 0 && text[start] == '{':
 			// The decoder's offsets count from no fixed point, so Unmarshal has to find the place.
-			var syntax *json.SyntaxError
-			if errors.As(json.Unmarshal(text[start:], new(skipped)), &syntax) {
+			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text[start:], new(skipped))); ok {
 				line += lines(text[start : start+max(int(syntax.Offset)-1, 0)])
 			}
 			return nil, &Error{Place{name, line, 1}, fmt.Errorf("invalid JSON: %w", err)}

@@ -9,7 +9,7 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/scope"
+	"dragnet/core/lang/eval"
 	"dragnet/core/store"
 )
 
@@ -77,7 +77,7 @@ func Patched(object *doc.Value, result *engine.Result) (*doc.Value, error) {
 	// Applying the patch costs as much as parsing the YAML. There is no need if nothing was hidden
 	// from the rules, because they have then built the whole object.
 	namespace := object.Get(namespacePath...)
-	if object.Get("metadata", "managedFields") == nil && object.Get(scope.RefsKey) == nil &&
+	if object.Get("metadata", "managedFields") == nil && object.Get(eval.RefsKey) == nil &&
 		(namespace == nil || doc.Equal(namespace, result.Object.Get(namespacePath...))) {
 		return result.Object.WithPath(namespacePath, namespace), nil
 	}

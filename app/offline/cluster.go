@@ -15,8 +15,8 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/guard"
-	"dragnet/core/schema"
+	"dragnet/core/kube/guard"
+	"dragnet/core/kube/schema"
 )
 
 // groupKind is a type of object, in any version.

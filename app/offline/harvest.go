@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/patch"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/patch"
 )
 
 // generated is an object that a Generate rule wants, as the Patch and Reject rules leave it.

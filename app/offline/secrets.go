@@ -6,8 +6,8 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/render"
-	"dragnet/core/scope"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/render"
 )
 
 // Withheld stands for a message that could quote a Secret.
@@ -59,7 +59,7 @@ func cutMessages(lines []string, prefix string) {
 func quotesNoValue(message *render.Text) bool {
 	outline := render.OutlineOf(message)
 	return outline.Item == nil && !slices.ContainsFunc(outline.Target, func(keys []string) bool {
-		ofRuleOrUser := len(keys) > 1 && keys[0] == scope.RefsKey && (keys[1] == scope.Params || keys[1] == scope.Request)
+		ofRuleOrUser := len(keys) > 1 && keys[0] == eval.RefsKey && (keys[1] == eval.Params || keys[1] == eval.Request)
 		return !ofRuleOrUser && !slices.ContainsFunc(PublicFields, func(p doc.Pointer) bool { return slices.Equal(p, keys) })
 	})
 }

@@ -8,8 +8,8 @@ import (
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"dragnet/app/admission"
-	"dragnet/app/webhooks"
+	"dragnet/app/operator/modrulehook"
+	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/generate"
@@ -37,8 +37,8 @@ func newSettings(o Options) registration.Settings {
 		DefaultFailurePolicy: o.DefaultFailurePolicy,
 		URL:                  o.WebhookURL,
 		Paths: registration.Paths{
-			Mutate: admission.MutatePath, Validate: admission.ValidatePath,
-			ModRule: webhooks.ModRulePath, Binding: webhooks.BindingPath, OptOut: webhooks.OptOutPath,
+			Mutate: rulehook.MutatePath, Validate: rulehook.ValidatePath,
+			ModRule: modrulehook.ModRulePath, Binding: modrulehook.BindingPath, OptOut: modrulehook.OptOutPath,
 		},
 	}
 }
@@ -52,9 +52,9 @@ func newRoutes(mgr manager.Manager, settings registration.Settings, served *cata
 		return nil, err
 	}
 	return routes{
-		webhooks.ModRulePath: webhooks.ModRuleValidator(settings, webhooks.Authors{Reviews: api.SubjectAccessReviews(), Catalog: served, Rules: stored}),
-		webhooks.BindingPath: webhooks.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
-		webhooks.OptOutPath:  webhooks.OptOutGuard(api.SubjectAccessReviews(), settings.SystemNamespace),
+		modrulehook.ModRulePath: modrulehook.ModRuleValidator(settings, modrulehook.Authors{Reviews: api.SubjectAccessReviews(), Catalog: served, Rules: stored}),
+		modrulehook.BindingPath: modrulehook.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
+		modrulehook.OptOutPath:  modrulehook.OptOutGuard(api.SubjectAccessReviews(), settings.SystemNamespace),
 	}, nil
 }
 

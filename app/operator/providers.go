@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"dragnet/app/admission"
-	"dragnet/app/telemetry"
+	"dragnet/app/operator/rulehook"
+	"dragnet/app/operator/telemetry"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/refs"
@@ -86,6 +86,6 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 	})
 }
 
-func newAdmissionOptions(o Options, observer *telemetry.Observer, lookups *refs.Lookups) admission.Options {
-	return admission.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Objects: lookups}
+func newAdmissionOptions(o Options, observer *telemetry.Observer, lookups *refs.Lookups) rulehook.Options {
+	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Objects: lookups}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"dragnet/app/admission"
+	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/certs"
 )
 
@@ -48,11 +48,11 @@ type server struct {
 	unused sync.Map
 }
 
-func newServer(o Options, mgr manager.Manager, hot *admission.Handler, keeper *certs.Keeper, ready readiness, others routes) (*server, error) {
+func newServer(o Options, mgr manager.Manager, hot *rulehook.Handler, keeper *certs.Keeper, ready readiness, others routes) (*server, error) {
 	// Every write in the cluster waits for the first two handlers, so they get no middleware.
 	mux := http.NewServeMux()
-	mux.Handle(admission.MutatePath, hot.Mutating())
-	mux.Handle(admission.ValidatePath, hot.Validating())
+	mux.Handle(rulehook.MutatePath, hot.Mutating())
+	mux.Handle(rulehook.ValidatePath, hot.Validating())
 	for path, handler := range others {
 		mux.Handle(path, handler)
 	}

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"dragnet/app/telemetry"
+	"dragnet/app/operator/telemetry"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/leader"
 	"dragnet/core/store"

@@ -6,12 +6,12 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/google/wire"
 
-	"dragnet/app/admission"
+	"dragnet/app/operator/rulehook"
 )
 
 var providers = wire.NewSet(
 	admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer,
-	admission.New, newAdmissionOptions, newObserver,
+	rulehook.New, newAdmissionOptions, newObserver,
 	wire.Struct(new(operator), "*"),
 )
 

@@ -7,7 +7,7 @@
 package operator
 
 import (
-	"dragnet/app/admission"
+	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/generate"
 	"dragnet/controllers/refs"
@@ -54,7 +54,7 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 		return nil, err
 	}
 	admissionOptions := newAdmissionOptions(options, observer, lookups)
-	handler := admission.New(store, cluster, admissionOptions, logger)
+	handler := rulehook.New(store, cluster, admissionOptions, logger)
 	replicas, err := newReplicas(options, manager)
 	if err != nil {
 		return nil, err
@@ -100,5 +100,5 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 // wire.go:
 
 var providers = wire.NewSet(
-	admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer, admission.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+	admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer, rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
 )

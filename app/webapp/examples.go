@@ -9,8 +9,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"dragnet/api/v1beta1"
+	"dragnet/app/cli/ruletest"
 	"dragnet/app/manifest"
-	"dragnet/app/ruletest"
 	"dragnet/core/doc"
 	"dragnet/core/yamldoc"
 	"dragnet/samples"

@@ -10,10 +10,10 @@ import (
 	"log"
 	"os"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
 	"dragnet/api/v1beta1"
+	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 )
 
 func main() {
@@ -68,7 +68,7 @@ var enums = map[string][]string{
 }
 
 func derive(source []byte) ([]byte, error) {
-	var crd apiextensionsv1.CustomResourceDefinition
+	var crd v1.CustomResourceDefinition
 	if err := yaml.Unmarshal(source, &crd); err != nil {
 		return nil, fmt.Errorf("read the CRD: %w", err)
 	}
@@ -88,7 +88,7 @@ func derive(source []byte) ([]byte, error) {
 	return append(schema, '\n'), err
 }
 
-func convert(name string, from *apiextensionsv1.JSONSchemaProps) *node {
+func convert(name string, from *v1.JSONSchemaProps) *node {
 	n := &node{Description: from.Description, Type: from.Type, Required: from.Required}
 	switch {
 	case from.Type == "string":

@@ -5,7 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 // metadata describes the fields of ObjectMeta, of which a CRD says nothing.

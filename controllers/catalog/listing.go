@@ -53,8 +53,8 @@ func newListing(lists map[schema.GroupVersion]*metav1.APIResourceList) *listing 
 	l := &listing{resources: sets.New[rule.Resource](), versions: sets.KeySet(lists)}
 	for version, list := range lists {
 		for _, r := range list.APIResources {
-			api := API{Version: version.Version, Kind: version.WithKind(r.Kind), Namespaced: r.Namespaced}
-			api.Group = version.Group
+			api := API{Version: version.Version, Kind: version.WithKind(r.Kind), Namespaced: r.Namespaced,
+				Group: version.Group}
 			api.Name, api.Subresource, _ = strings.Cut(r.Name, "/")
 			if r.Version != "" {
 				api.Kind.Group, api.Kind.Version = r.Group, r.Version

@@ -9,7 +9,7 @@ import (
 	"dragnet/controllers/catalog"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 )
 
 // maxDepth ends a chain of rules that match each other's objects, and so would never end.

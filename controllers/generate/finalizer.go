@@ -15,7 +15,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/rules"
 	"dragnet/controllers/watch"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 )
 
 // noticePeriod is how long after the notice of an uninstall Dragnet takes it to have been called off.

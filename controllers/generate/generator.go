@@ -33,8 +33,8 @@ import (
 	"dragnet/controllers/singleton"
 	"dragnet/controllers/watch"
 	"dragnet/core/engine"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
-	"dragnet/core/scope"
 )
 
 // planners is how many rules are evaluated at once, so that a slow one does not hold up the others.
@@ -122,7 +122,7 @@ func (g *Generator) concerns(namespace string, r *rule.Rule, object engine.Ref) 
 	case r == nil || namespace != system && object.Namespace != "" && object.Namespace != namespace:
 		return false
 	}
-	return object.Group == "" && object.Kind == "Node" && r.ReadsRef(scope.Node) ||
+	return object.Group == "" && object.Kind == "Node" && r.ReadsRef(eval.Node) ||
 		slices.ContainsFunc(r.Lookups, func(l rule.Lookup) bool { return l.Kind.GroupKind() == object.GroupKind() })
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"dragnet/controllers/watch"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 )
 
 var (

@@ -13,7 +13,7 @@ import (
 func TestARuleThatOnlyCountsForgetsWhatIsGone(t *testing.T) {
 	var g Generator
 	r := newRun(&rules.Stored{}, &g.queues)
-	pod, key := engine.Ref{Kind: "Pod", Name: "a"}, itemKey{Ref: engine.Ref{Kind: "ConfigMap", Name: "a"}}
+	pod, key := engine.Ref{Kind: "Pod", Name: "a"}, itemKey{Kind: "ConfigMap", Name: "a"}
 	r.caches = map[slot]*watch.Cache{{kind: key.GroupKind()}: {}}
 	itemsAfter := func(verdict *subject) int {
 		r.commit(map[engine.Ref]*subject{pod: verdict}, nil, idle)

@@ -12,7 +12,7 @@ import (
 
 	"dragnet/controllers/watch"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 )
 
 // Cluster implements engine.Cluster. It runs on every replica, and is safe for concurrent use.

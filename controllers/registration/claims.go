@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 	"dragnet/core/rule"
 )
 

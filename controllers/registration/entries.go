@@ -202,8 +202,6 @@ func rulesFor(grants []grant) (rules []admissionv1.RuleWithOperations) {
 func resources(operations []admissionv1.OperationType, group string, names ...string) admissionv1.RuleWithOperations {
 	return admissionv1.RuleWithOperations{
 		Operations: operations,
-		Rule: admissionv1.Rule{
-			APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: names, Scope: new(admissionv1.AllScopes),
-		},
+		APIGroups:  []string{group}, APIVersions: []string{"*"}, Resources: names, Scope: new(admissionv1.AllScopes),
 	}
 }

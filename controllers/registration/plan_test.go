@@ -43,13 +43,13 @@ func seeded(t *testing.T, property func(*rapid.T)) {
 
 func api(group, version, kind string, namespaced bool) catalog.API {
 	return catalog.API{
-		Resource: rule.Resource{Group: group, Name: strings.ToLower(kind) + "s"}, Version: version,
+		Group: group, Name: strings.ToLower(kind) + "s", Version: version,
 		Kind: schema.GroupVersionKind{Group: group, Version: version, Kind: kind}, Namespaced: namespaced,
 	}
 }
 
 func compile(t require.TestingT, namespace, name, kind string, adjust func(*v1beta1.ModRuleSpec)) *rule.Rule {
-	m := &v1beta1.ModRule{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	m := &v1beta1.ModRule{Namespace: namespace, Name: name}
 	m.Spec = v1beta1.ModRuleSpec{Type: v1beta1.TypeReject, Match: []v1beta1.Criterion{{Select: fmt.Sprintf("$.kind == %q", kind)}}}
 	if kind == "" {
 		m.Spec.Match[0].Select = "$.metadata.labels.any"

@@ -25,7 +25,7 @@ import (
 	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 	"dragnet/core/store"
 )
 

@@ -54,7 +54,7 @@ func (w writer) write(ctx context.Context, content webhooks, apis []catalog.API,
 		return versions, err
 	}
 	owners := []metav1.OwnerReference{owner}
-	validating := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: Name}}
+	validating := &admissionv1.ValidatingWebhookConfiguration{Name: Name}
 	if err := singleton.Ensure(ctx, w.live, validating, func() error {
 		validating.OwnerReferences, validating.Webhooks = owners, content.validating
 		metav1.SetMetaDataAnnotation(&validating.ObjectMeta, resourcesAnnotation, string(record))
@@ -62,7 +62,7 @@ func (w writer) write(ctx context.Context, content webhooks, apis []catalog.API,
 	}); err != nil {
 		return versions, failedWrite("ValidatingWebhookConfiguration", err)
 	}
-	mutating := &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: Name}}
+	mutating := &admissionv1.MutatingWebhookConfiguration{Name: Name}
 	if err := singleton.Ensure(ctx, w.live, mutating, func() error {
 		mutating.OwnerReferences, mutating.Webhooks = owners, content.mutating
 		return nil

@@ -11,7 +11,6 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 
@@ -30,7 +29,7 @@ func (noCaches) Swap(_ types.NamespacedName, _ *rule.Rule, publish func()) { pub
 func (noCaches) Settle(context.Context)                                    {}
 
 func storedRule(namespace, name string, uid types.UID, spec string) *Stored {
-	return &Stored{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: uid, Generation: 1}, Spec: []byte(spec)}
+	return &Stored{Namespace: namespace, Name: name, UID: uid, Generation: 1, Spec: []byte(spec)}
 }
 
 func TestTheFirstListIsPublishedWhole(t *testing.T) {

@@ -70,7 +70,7 @@ func (r *Replicas) note(ctx context.Context, loaded digest) bool {
 	notes := map[string]*string{r.self: new(loaded.String())}
 	err := r.patch(limited, notes, "")
 	if apierrors.IsNotFound(err) {
-		_, err = r.leases.Create(limited, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: ReplicasLease}}, metav1.CreateOptions{})
+		_, err = r.leases.Create(limited, &coordinationv1.Lease{Name: ReplicasLease}, metav1.CreateOptions{})
 		if client.IgnoreAlreadyExists(err) == nil {
 			err = r.patch(limited, notes, "")
 		}

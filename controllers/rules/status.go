@@ -92,7 +92,7 @@ func (w *StatusWriter) affected(ctx context.Context) (requests []reconcile.Reque
 		return w.rulesIn(ctx, metav1.NamespaceAll)
 	}
 	for r := range changed {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKey{Namespace: r.Namespace, Name: r.Name}})
+		requests = append(requests, reconcile.Request{Namespace: r.Namespace, Name: r.Name})
 	}
 	return requests
 }

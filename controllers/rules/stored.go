@@ -42,9 +42,9 @@ func AddToScheme(scheme *runtime.Scheme) error {
 // Compile judges the spec alone: the metadata is the API server's concern, and the status is Dragnet's.
 func (s *Stored) Compile(systemNamespace string) (*rule.Rule, field.ErrorList) {
 	source := Stored{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind},
-		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name, UID: s.UID, Generation: s.Generation},
-		Spec:       s.Spec,
+		APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind,
+		Namespace: s.Namespace, Name: s.Name, UID: s.UID, Generation: s.Generation,
+		Spec: s.Spec,
 	}
 	data, err := json.Marshal(source)
 	if err != nil {

@@ -63,7 +63,7 @@ func createEmpty(ctx context.Context, c client.Client, obj client.Object) error 
 	if err != nil {
 		return err
 	}
-	empty := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: obj.GetName(), Namespace: obj.GetNamespace()}}
+	empty := metav1.PartialObjectMetadata{Name: obj.GetName(), Namespace: obj.GetNamespace()}
 	empty.SetGroupVersionKind(kind)
 	body, err := json.Marshal(empty)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"dragnet/core/authored"
 	"dragnet/core/doc"
+	"dragnet/core/kube/authored"
 )
 
 // OwnManagers begins the name of each field manager whose field set is kept.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/selector"
 )
 
 var errLate = errors.New("the request ran out of time")
@@ -28,7 +28,7 @@ func (e *evaluation) begin(r *rule.Rule) attempt {
 
 // within runs work on the budget of a. An error means that the rule could not judge the request.
 func (e *evaluation) within(a *attempt, work func()) (err error) {
-	b := &e.env.Scope.Budget
+	b := &e.env.Context.Budget
 	*b = a.budget
 	e.refs.enter(a.rule)
 	defer func() {
@@ -60,7 +60,7 @@ func (e *evaluation) match(a *attempt) bool {
 	var found rule.Finding
 	selected := false
 	err := e.within(a, func() {
-		if selected = a.rule.SelectsNamespace(&e.env.Scope); selected {
+		if selected = a.rule.SelectsNamespace(&e.env.Context); selected {
 			found = a.rule.Find(&e.env)
 		}
 	})

@@ -9,10 +9,10 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
 	"dragnet/core/store"
 )
 
@@ -61,7 +61,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 	e.rules, e.req, e.input = rules, req, visible(subject)
 	e.result = &Result{Input: e.input, Object: e.input}
 	e.refs = refs{ctx: ctx, evaluation: e}
-	e.env.Scope = scope.Scope{Object: e.input, Namespace: req.Namespace, Deleting: req.Operation == v1beta1.Delete, Refs: &e.refs, Series: new(doc.Series)}
+	e.env.Context = eval.Context{Object: e.input, Namespace: req.Namespace, Deleting: req.Operation == v1beta1.Delete, Refs: &e.refs, Series: new(doc.Series)}
 
 	offLimits := e.offLimits()
 	if offLimits == "" {
@@ -75,7 +75,7 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 }
 
 func (e *evaluation) run() {
-	s := &e.env.Scope
+	s := &e.env.Context
 	if e.patchable() {
 		e.patch()
 	}
@@ -103,7 +103,7 @@ func (e *evaluation) release() {
 
 // visible hides what rules must not see. Diff is given the same view, so a patch leaves it in place.
 func visible(object *doc.Value) *doc.Value {
-	return object.Without(scope.RefsKey).WithPath([]string{"metadata", "managedFields"}, nil)
+	return object.Without(eval.RefsKey).WithPath([]string{"metadata", "managedFields"}, nil)
 }
 
 // offLimits returns why no rule applies to the request, or "".

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"dragnet/core/doc"
-	"dragnet/core/selector"
+	"dragnet/core/lang/selector"
 )
 
 // excuse returns why an update that breaks a rule gets through all the same, or "". It leaves only
@@ -14,7 +14,7 @@ func (e *evaluation) excuse(a *attempt) (reason string, err error) {
 	if e.stored() == nil || e.req.Scanning || with == nil && !a.rule.AllowExisting && !e.isHousekeeping() {
 		return "", nil
 	}
-	s := &e.env.Scope
+	s := &e.env.Context
 	current := s.Object
 	defer func() { s.Object, e.refs.judgingStored = current, false }()
 	find := func(object *doc.Value) []selector.Item {

@@ -3,7 +3,7 @@ package engine
 import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 )
 
 // unable is the one place that decides between failing open and failing closed.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
 	"dragnet/core/doc"
-	"dragnet/core/patch"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/patch"
 )
 
 // generate works out what the Generate rules want for the object, once it is stored.
@@ -49,7 +49,7 @@ func (e *evaluation) entries(a *attempt) (objects []*doc.Value, err error) {
 		}
 		object, err := entry.Render(&e.env, e.req.Kinds.ClusterScoped(entry.Kind.GroupKind()))
 		if at := slices.IndexFunc(objects, func(other *doc.Value) bool { return RefOf(other) == RefOf(object) }); at >= 0 {
-			objects[at], err = patch.Merged(objects[at], object, &e.env.Scope.Budget)
+			objects[at], err = patch.Merged(objects[at], object, &e.env.Context.Budget)
 		} else {
 			objects = append(objects, object)
 		}

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/authored"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
-	"dragnet/core/patch"
+	"dragnet/core/kube/authored"
+	"dragnet/core/kube/guard"
+	"dragnet/core/lang/patch"
 	"dragnet/core/rule"
 )
 

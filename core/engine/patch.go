@@ -5,18 +5,18 @@ import (
 	"fmt"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
-	"dragnet/core/patch"
-	"dragnet/core/schema"
+	"dragnet/core/kube/guard"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/patch"
 )
 
 var errChangedKind = errors.New("a patch cannot change apiVersion or kind, or remove metadata")
 
 // patch runs the Patch rules, and leaves their result in the scope.
 func (e *evaluation) patch() {
-	s := &e.env.Scope
+	s := &e.env.Context
 	for pending := e.find(v1beta1.TypePatch, v1beta1.MinTier); len(pending) > 0; {
 		tier, input := pending[0].Tier, s.Object
 		e.matched = e.matched[:0]
@@ -42,11 +42,11 @@ func (e *evaluation) apply(a *attempt) {
 		e.record(a, Exempt, "the update only does housekeeping")
 		return
 	}
-	before := e.env.Scope.Object
+	before := e.env.Context.Object
 	objectType := schema.Of(before.Get("apiVersion").Text(), before.Get("kind").Text())
 	var mirror *patch.Mirror
 	if a.rule.Action == v1beta1.Enforce && !e.req.Scanning {
-		mirror = e.lastApplied.mirror(a.rule, e.input, e.req, e.env.Scope.Series)
+		mirror = e.lastApplied.mirror(a.rule, e.input, e.req, e.env.Context.Series)
 	}
 
 	var after *doc.Value
@@ -79,7 +79,7 @@ func (e *evaluation) apply(a *attempt) {
 		e.record(a, Unchanged, e.whyUnchanged(a.rule))
 		return
 	}
-	e.env.Scope.Object = after
+	e.env.Context.Object = after
 	if outcome := e.record(a, Patched, ""); e.req.Trace {
 		outcome.Patch, outcome.Overwrites = doc.Diff(before, after), e.overwrites(outcome.ID, before, after)
 	} else if e.req.Scanning {

@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	v4 "gopkg.in/evanphx/json-patch.v4"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/authored"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/kube/authored"
 	"dragnet/core/rule"
 	"dragnet/core/store"
+	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 )
 
 // dice draws objects and rules from one small vocabulary, so that they meet often.
@@ -114,7 +114,7 @@ func (d dice) operation() v1beta1.PatchOperation {
 	o := v1beta1.PatchOperation{
 		Op:   pick(d, v1beta1.OpAdd, v1beta1.OpAdd, v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault),
 		Path: pointer + pick(d, "", "", "", "/-", "/0", "/-2", "/a", "/b/-1/c", "/"),
-		Value: &apiextensionsv1.JSON{Raw: doc.NewString(
+		Value: &v1.JSON{Raw: doc.NewString(
 			pick(d, string(d.value(2).JSON()), "{{ toJson .SelectedItem }}", "{{ .Target.spec.c }}", "k:\n{{ toYaml .Target.spec.b | indent 2 }}"),
 		).JSON()},
 	}

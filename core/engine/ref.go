@@ -6,7 +6,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/core/doc"
-	"dragnet/core/guard"
+	"dragnet/core/kube/guard"
 )
 
 // Ref names an object, in whichever version.

@@ -11,11 +11,11 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/authored"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
+	"dragnet/core/kube/authored"
+	"dragnet/core/kube/guard"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
-	"dragnet/core/scope"
 )
 
 // refs supplies $.syntheticRefs. Each is worked out when a rule first reads it.
@@ -47,7 +47,7 @@ func (r *refs) enter(running *rule.Rule) {
 }
 
 func (r *refs) Names() []string {
-	names := []string{scope.Namespace, scope.Node, scope.Request, scope.OldObject, scope.Authored, scope.Params}
+	names := []string{eval.Namespace, eval.Node, eval.Request, eval.OldObject, eval.Authored, eval.Params}
 	for i := range r.rule.Lookups {
 		names = append(names, r.rule.Lookups[i].As)
 	}
@@ -57,23 +57,23 @@ func (r *refs) Names() []string {
 func (r *refs) Ref(name string) (*doc.Value, error) {
 	e := r.evaluation
 	switch name {
-	case scope.Namespace:
+	case eval.Namespace:
 		return r.get(&r.namespace, "Namespace", e.req.Namespace, Cluster.Namespace)
-	case scope.Node:
+	case eval.Node:
 		return r.get(&r.node, "Node", nodeName(e.input), Cluster.Node)
-	case scope.Request:
+	case eval.Request:
 		if r.request == nil {
 			r.request = describe(e.req, e.input)
 		}
 		return r.request, nil
-	case scope.OldObject:
+	case eval.OldObject:
 		if r.oldObject == nil && e.req.OldObject.IsSet() {
 			r.oldObject = visible(e.req.OldObject)
 		}
 		return r.oldObject, nil
-	case scope.Authored:
+	case eval.Authored:
 		return r.authored(), nil
-	case scope.Params:
+	case eval.Params:
 		return r.rule.Params(), nil
 	}
 	return r.lookup(name)
@@ -122,7 +122,7 @@ func (r *refs) lookup(as string) (*doc.Value, error) {
 	if i < 0 {
 		return nil, nil
 	}
-	s := &r.evaluation.env.Scope
+	s := &r.evaluation.env.Context
 	if r.lookupsOf != s.Object {
 		r.lookups, r.lookupsOf = make([]memo, len(r.rule.Lookups)), s.Object
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/render"
+	"dragnet/core/lang/render"
 	"dragnet/core/rule"
 )
 
@@ -53,7 +53,7 @@ func (e *evaluation) namedLater() bool {
 // messages returns one for each item. The rule has matched, so it rejects even if its template fails.
 func (e *evaluation) messages(a *attempt) []string {
 	messages := make([]string, min(len(a.items), maxRejections))
-	in := render.Input{Scope: &e.env.Scope}
+	in := render.Input{Context: &e.env.Context}
 	var failure error
 	err := e.within(a, func() {
 		for i := range messages {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"dragnet/core/doc"
-	"dragnet/core/scope"
+	"dragnet/core/lang/eval"
 )
 
 // addition isolates what a request adds to a Pod through a debug container or a resize: with is the
@@ -15,7 +15,7 @@ func (e *evaluation) addition() (with *doc.Value, baselines []*doc.Value) {
 		return nil, nil
 	}
 	with, before, bare := e.input, visible(e.stored()), e.input.WithPath([]string{"spec", "resources"}, nil)
-	for _, list := range scope.ContainerLists {
+	for _, list := range eval.ContainerLists {
 		path := []string{"spec", list}
 		var touched, asStored, stripped []*doc.Value
 		stored := e.stored().Get(path...)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
 	"dragnet/core/doc"
+	"dragnet/core/lang/budget"
 	"dragnet/core/rule"
 )
 
@@ -33,7 +33,7 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 		var typeError error
 		err := e.within(&a, func() {
 			holds, selected, err := judge()
-			if typeError = err; e.env.Scope.Budget.Err() == nil {
+			if typeError = err; e.env.Context.Budget.Err() == nil {
 				t.Holds = t.Holds || holds
 				e.show(t, selected)
 			}
@@ -70,17 +70,17 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 			subjects = items
 		}
 		for j := 0; j < len(subjects) && (j == 0 || a.budget.Err() == nil); j++ {
-			e.env.Scope.Item = subjects[j]
+			e.env.Context.Item = subjects[j]
 			step(t, func() (bool, *doc.Value, error) {
 				holds, selected, err := c.Judge(&e.env)
 				if c.PerItem && j < tracedValues {
-					t.Items = append(t.Items, holds && e.env.Scope.Budget.Err() == nil)
+					t.Items = append(t.Items, holds && e.env.Context.Budget.Err() == nil)
 				}
 				return holds, selected, err
 			})
 		}
 	}
-	e.env.Scope.Item = nil
+	e.env.Context.Item = nil
 	return trace
 }
 

@@ -9,10 +9,10 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/schema"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
 )
 
 // Read is what a select found at the constant beginning of one of its paths.
@@ -57,16 +57,16 @@ func isOperand(v *doc.Value) bool {
 }
 
 func (e *evaluation) read(keys []string) Read {
-	s := &e.env.Scope
+	s := &e.env.Context
 	kind := s.Object.Get("kind").Text()
 	read, rest := Read{Keys: keys, Path: "$", Value: s.Object}, keys
 	t := schema.Of(s.Object.Get("apiVersion").Text(), kind)
-	if keys[0] == scope.RefsKey && len(keys) > 1 {
-		read.Path, read.Value, rest, t = "$."+scope.RefsKey+pathStep(keys[1]), s.Ref(keys[1]), keys[2:], nil
+	if keys[0] == eval.RefsKey && len(keys) > 1 {
+		read.Path, read.Value, rest, t = "$."+eval.RefsKey+pathStep(keys[1]), s.Ref(keys[1]), keys[2:], nil
 	}
 	for ; len(rest) > 0 && read.Value.IsSet() && read.Value.Kind() != doc.List; rest = rest[1:] {
 		key := rest[0]
-		if t.Form() == schema.Struct && t.Child(key) == nil && read.Value.Get(key) == nil && key != scope.RefsKey {
+		if t.Form() == schema.Struct && t.Child(key) == nil && read.Value.Get(key) == nil && key != eval.RefsKey {
 			read.Hint = fmt.Sprintf("no %s has this field", kind)
 			if hint := schema.Suggest(key, t.Fields()); strings.HasSuffix(hint, "?") {
 				read.Hint += "; " + hint
@@ -88,7 +88,7 @@ func pathStep(key string) string {
 // whyNotSelected is for a rule whose namespaceSelector the namespace does not meet.
 func (e *evaluation) whyNotSelected(r *rule.Rule) string {
 	labels := "the Namespace was not given, so only its name is known"
-	if namespace, _ := e.refs.Ref(scope.Namespace); namespace != nil {
+	if namespace, _ := e.refs.Ref(eval.Namespace); namespace != nil {
 		labels = "they are " + string(abridge(namespace.Get("metadata", "labels")).JSON())
 	}
 	return printable(fmt.Sprintf("the labels of the namespace do not meet namespaceSelector %q: %s",

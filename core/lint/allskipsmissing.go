@@ -3,7 +3,7 @@ package lint
 import (
 	"slices"
 
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 var allSkipsMissing = Check{

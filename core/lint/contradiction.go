@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 var contradiction = Check{

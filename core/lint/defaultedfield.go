@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/schema"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
 )
 
 var defaultedField = Check{
@@ -83,7 +83,7 @@ func (s *subject) mayBeNew(at place, by *operation) bool {
 }
 
 func isDefaulted(at place) bool {
-	return (at.ref == "" || at.ref == scope.OldObject) &&
+	return (at.ref == "" || at.ref == eval.OldObject) &&
 		slices.Contains(schema.Defaulted(at.kind.apiVersion, at.kind.name), strings.Join(at.keys.slice(), "."))
 }
 

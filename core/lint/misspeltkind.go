@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 var misspeltKind = Check{

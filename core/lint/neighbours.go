@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
-	"dragnet/core/scope"
 	"dragnet/core/store"
 )
 
@@ -33,8 +33,8 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 				// A select is known by its keys up to the first list.
 				before, _, _ := strings.Cut(pathKey(at), "\x00"+anyKey)
 				key := before[strings.LastIndexByte(before, 0)+1:]
-				if written.add(key); slices.Contains(scope.ContainerLists[:], key) {
-					written.add(scope.Containers)
+				if written.add(key); slices.Contains(eval.ContainerLists[:], key) {
+					written.add(eval.Containers)
 				}
 			}
 		}

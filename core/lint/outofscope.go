@@ -3,8 +3,8 @@ package lint
 import (
 	"slices"
 
+	"dragnet/core/kube/schema"
 	"dragnet/core/rule"
-	"dragnet/core/schema"
 	"dragnet/core/store"
 )
 

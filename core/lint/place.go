@@ -10,9 +10,9 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"dragnet/core/schema"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
 )
 
 const (
@@ -221,15 +221,15 @@ func (s *subject) top(ref string) []place {
 func (s *subject) ref(name string) []place {
 	of := func(k *kind, list bool) []place { return []place{{kind: k, ref: name, typ: k.schema(), list: list}} }
 	switch {
-	case scope.IsView(name):
+	case eval.IsView(name):
 		return s.view(name)
-	case name == scope.OldObject, name == scope.Authored:
+	case name == eval.OldObject, name == eval.Authored:
 		return s.top(name)
-	case name == scope.Namespace:
+	case name == eval.Namespace:
 		return of(newKind("v1", "Namespace"), false)
-	case name == scope.Node:
+	case name == eval.Node:
 		return of(newKind("v1", "Node"), false)
-	case name == scope.Request:
+	case name == eval.Request:
 		return []place{{kind: &kind{name: "the request"}, ref: name, typ: request()}}
 	}
 	for _, l := range s.Lookups {
@@ -242,7 +242,7 @@ func (s *subject) ref(name string) []place {
 
 func (s *subject) view(name string) (places []place) {
 	for _, p := range s.top("") {
-		template, has := scope.TemplateOf(p.kind.apiVersion, p.kind.name)
+		template, has := eval.TemplateOf(p.kind.apiVersion, p.kind.name)
 		if !has {
 			continue
 		}
@@ -250,14 +250,14 @@ func (s *subject) view(name string) (places []place) {
 			p, _ = p.child(key)
 		}
 		switch spec, _ := p.child("spec"); name {
-		case scope.PodMetadata:
+		case eval.PodMetadata:
 			metadata, _ := p.child("metadata")
 			places = append(places, metadata)
-		case scope.PodSpec:
+		case eval.PodSpec:
 			places = append(places, spec)
 		default:
 			// The regular containers come first, as messages name the first place.
-			for _, list := range slices.Concat(scope.ContainerLists[1:], scope.ContainerLists[:1]) {
+			for _, list := range slices.Concat(eval.ContainerLists[1:], eval.ContainerLists[:1]) {
 				containers, _ := spec.child(list)
 				places = append(places, containers)
 			}
@@ -268,13 +268,13 @@ func (s *subject) view(name string) (places []place) {
 
 // resolve is follow from the top of the object, where the synthetic references are too.
 func (s *subject) resolve(steps []selector.Step, own int) ([]place, []miss) {
-	if len(steps) == 0 || len(steps[0].Keys) == 0 || steps[0].Keys[0].Text != scope.RefsKey {
+	if len(steps) == 0 || len(steps[0].Keys) == 0 || steps[0].Keys[0].Text != eval.RefsKey {
 		return s.follow(s.top(""), steps, own)
 	}
 	if len(steps) == 1 || len(steps[1].Keys) != 1 {
 		return nil, nil
 	}
-	if steps[1].Keys[0].Text == scope.Params && len(steps) > 2 && len(steps[2].Keys) == 1 && own <= 2 {
+	if steps[1].Keys[0].Text == eval.Params && len(steps) > 2 && len(steps[2].Keys) == 1 && own <= 2 {
 		if name := steps[2].Keys[0]; s.meantParam(name.Text) != "" {
 			return nil, []miss{{name: name, param: s.meantParam(name.Text)}}
 		}

@@ -9,8 +9,8 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"dragnet/core/kube/schema"
 	"dragnet/core/rule"
-	"dragnet/core/schema"
 )
 
 // kind is a kind in one version.

@@ -5,10 +5,10 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/render"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/render"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/schema"
-	"dragnet/core/selector"
 )
 
 var sameTier = Check{

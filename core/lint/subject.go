@@ -10,11 +10,11 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/patch"
-	"dragnet/core/render"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/patch"
+	"dragnet/core/lang/render"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/schema"
-	"dragnet/core/selector"
 )
 
 // maxVisits bounds the places that are worked out for one rule, to some 20 ms. Real rules have hundreds.

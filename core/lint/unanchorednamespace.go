@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"dragnet/core/pattern"
+	"dragnet/core/lang/pattern"
 )
 
 // namespacePaths lead to the name of the object's namespace.

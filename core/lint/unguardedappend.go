@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/schema"
-	"dragnet/core/selector"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/selector"
 )
 
 var unguardedAppend = Check{

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"dragnet/core/schema"
-	"dragnet/core/scope"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
 )
 
 var unknownField = Check{
@@ -95,7 +95,7 @@ func (s *subject) meantParam(key string) string {
 
 // mayBeCustom reports whether a path could still be meant for a custom resource when it gets to a place.
 func mayBeCustom(at place) bool {
-	ofObject := at.ref == "" || at.ref == scope.OldObject || at.ref == scope.Authored
+	ofObject := at.ref == "" || at.ref == eval.OldObject || at.ref == eval.Authored
 	return ofObject && (at.keys == nil || at.keys.depth == 1 && at.keys.key != "metadata")
 }
 

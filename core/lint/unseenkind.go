@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/kube/schema"
 	"dragnet/core/rule"
-	"dragnet/core/schema"
 )
 
 // unseen holds the kinds that reach no rule in a cluster.

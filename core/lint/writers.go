@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/render"
+	"dragnet/core/lang/render"
 )
 
 // maxCandidates bounds the writes that one criterion is compared with, so that the time stays linear

@@ -6,12 +6,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
-	"dragnet/core/celexpr"
 	"dragnet/core/doc"
-	"dragnet/core/pattern"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/celexpr"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/pattern"
+	"dragnet/core/lang/selector"
 )
 
 // Criterion is one compiled entry of match. It has either Select or CEL.
@@ -73,15 +73,15 @@ func (c *Criterion) compares() bool { return c.values != nil || c.pattern != nil
 // Judge returns the verdict, what the select yielded, and its type error, which counts as no
 // result. The verdict means nothing once the budget is spent.
 func (c *Criterion) Judge(env *selector.Env) (holds bool, selected *doc.Value, typeError error) {
-	if s := &env.Scope; c.CEL != nil {
+	if s := &env.Context; c.CEL != nil {
 		holds = c.CEL.Holds(func(name string) *doc.Value { return celVariable(s, name) }, &s.Budget)
 		return holds != c.negate, doc.NewBool(holds), nil
 	}
 	selected, typeError = c.Select.Value(env)
-	return c.accepts(selected, &env.Scope.Budget) != c.negate, selected, typeError
+	return c.accepts(selected, &env.Context.Budget) != c.negate, selected, typeError
 }
 
-func celVariable(s *scope.Scope, name string) *doc.Value {
+func celVariable(s *eval.Context, name string) *doc.Value {
 	switch name {
 	case celexpr.Object:
 		// As in Kubernetes' own policies, a DELETE has only an oldObject.
@@ -90,13 +90,13 @@ func celVariable(s *scope.Scope, name string) *doc.Value {
 		}
 		return s.Object
 	case celexpr.OldObject:
-		return s.Ref(scope.OldObject)
+		return s.Ref(eval.OldObject)
 	case celexpr.Request:
-		return s.Ref(scope.Request)
+		return s.Ref(eval.Request)
 	case celexpr.NamespaceObject:
-		return s.Ref(scope.Namespace)
+		return s.Ref(eval.Namespace)
 	case celexpr.Params:
-		return s.Ref(scope.Params)
+		return s.Ref(eval.Params)
 	}
 	return s.Item
 }

@@ -12,7 +12,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 // MaxSize bounds a ModRule as JSON. It is the most that etcd stores.

@@ -4,7 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/core/doc"
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 // CheckFields reports every unknown field and wrong type in v, in the words that Decode has for a ModRule.

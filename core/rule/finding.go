@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"dragnet/core/selector"
+	"dragnet/core/lang/selector"
 )
 
 // Exception is a compiled entry of spec.exceptions.
@@ -67,7 +67,7 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 	env.BeginItems()
 	defer env.EndItems()
 	for _, item := range items {
-		if env.Scope.Item = item.Value; !env.Scope.Budget.Spend(1) || !r.Match.holds(env, true) {
+		if env.Context.Item = item.Value; !env.Context.Budget.Spend(1) || !r.Match.holds(env, true) {
 			continue
 		}
 		if e := r.exception(env); e != nil {

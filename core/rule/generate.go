@@ -10,9 +10,9 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/render"
-	"dragnet/core/schema"
-	"dragnet/core/selector"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/render"
+	"dragnet/core/lang/selector"
 )
 
 // maxEntries bounds the writes that one matched object can cause, and the watches of one rule.
@@ -95,7 +95,7 @@ func (e *Entry) Holds(env *selector.Env) bool { return e.match.holds(env, false)
 
 // Render returns the manifest for the object of env. It has a name, and a namespace unless it is cluster-scoped.
 func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error) {
-	object, err := e.object.Render(&render.Input{Scope: &env.Scope})
+	object, err := e.object.Render(&render.Input{Context: &env.Context})
 	if err != nil {
 		return nil, err
 	}
@@ -121,9 +121,9 @@ func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error
 		return nil, err
 	}
 
-	path, beside := []string{"metadata", "namespace"}, home(&env.Scope)
+	path, beside := []string{"metadata", "namespace"}, home(&env.Context)
 	// Only a dry run without scope shows a confined rule a cluster-scoped object.
-	matched := env.Scope.Object
+	matched := env.Context.Object
 	isMatched := matched.Get("apiVersion").Text() == apiVersion && matched.Get("kind").Text() == kind &&
 		doc.Equal(matched.Get("metadata", "name"), object.Get("metadata", "name"))
 	switch namespace := object.Get(path...).Text(); {

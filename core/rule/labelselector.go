@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"dragnet/core/doc"
-	"dragnet/core/render"
+	"dragnet/core/lang/render"
 )
 
 // labelSelector is the selector of a lookup: text in kubectl's syntax, with template actions.

@@ -14,9 +14,9 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/guard"
-	"dragnet/core/render"
-	"dragnet/core/scope"
+	"dragnet/core/kube/guard"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/render"
 )
 
 // maxLookups bounds the watches that one rule can start.
@@ -76,7 +76,7 @@ func (c *compiler) compileLookups() {
 		c.Lookups = append(c.Lookups, c.compileLookup(&c.spec.Refs[i], c.at.Child("refs").Index(i)))
 		for _, read := range c.Reads[before:] {
 			isLater := func(ref v1beta1.Ref) bool {
-				return len(read.Keys) > 1 && read.Keys[0] == scope.RefsKey && read.Keys[1] == ref.As
+				return len(read.Keys) > 1 && read.Keys[0] == eval.RefsKey && read.Keys[1] == ref.As
 			}
 			if slices.ContainsFunc(c.spec.Refs[i:], isLater) {
 				c.Report(field.Invalid(read.At, field.OmitValueType{}, fmt.Sprintf("a lookup can read only those before it, not %q", read.Keys[1])))
@@ -132,7 +132,7 @@ func (c *compiler) kind(at *field.Path, apiVersion, kind string) runtimeschema.G
 }
 
 // home returns the namespace that the object of s is in or, for a Namespace, that one.
-func home(s *scope.Scope) string {
+func home(s *eval.Context) string {
 	if group, kind := guard.GroupKind(s.Object); group == "" && kind == "Namespace" {
 		return s.Object.Get("metadata", "name").Text()
 	}
@@ -165,12 +165,12 @@ func (l *Lookup) Within(r *Rule, systemNamespace string) string {
 }
 
 // Query fills in the templates. It reports false if they name nothing, so that the reference is undefined.
-func (l *Lookup) Query(s *scope.Scope) (q Query, ok bool, err error) {
+func (l *Lookup) Query(s *eval.Context) (q Query, ok bool, err error) {
 	q = Query{Of: l, Kind: l.Kind, Namespace: l.In, Selector: labels.Everything()}
 	if l.Reach == BesideTheObject {
 		q.Namespace = home(s)
 	}
-	in := &render.Input{Scope: s}
+	in := &render.Input{Context: s}
 	var namespaceErr, nameErr, selectorErr error
 	if l.namespace != nil {
 		q.Namespace, namespaceErr = l.namespace.Render(in)

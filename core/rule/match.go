@@ -6,8 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/pattern"
-	"dragnet/core/selector"
+	"dragnet/core/lang/pattern"
+	"dragnet/core/lang/selector"
 )
 
 // Match is a list of criteria that must all hold.

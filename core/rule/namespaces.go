@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"dragnet/core/doc"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
 )
 
 // Labels presents the labels of an object to a label selector.
@@ -46,7 +46,7 @@ func (c *compiler) namespaceNeeds() (needs []Need) {
 	requirements, _ := c.own.namespaces.Requirements()
 	for _, r := range requirements {
 		if (r.Operator() == selection.Equals || r.Operator() == selection.In) && r.Key() != corev1.LabelMetadataName {
-			if s, err := selector.Compile(fmt.Sprintf("$.%s.%s.metadata.labels[%q]", scope.RefsKey, scope.Namespace, r.Key())); err == nil {
+			if s, err := selector.Compile(fmt.Sprintf("$.%s.%s.metadata.labels[%q]", eval.RefsKey, eval.Namespace, r.Key())); err == nil {
 				needs = append(needs, Need{Select: s, Values: r.ValuesUnsorted()})
 			}
 		}
@@ -55,11 +55,11 @@ func (c *compiler) namespaceNeeds() (needs []Need) {
 }
 
 // SelectsNamespace reports whether the object's namespace meets the rule's namespaceSelector, if it has one.
-func (r *Rule) SelectsNamespace(s *scope.Scope) bool {
+func (r *Rule) SelectsNamespace(s *eval.Context) bool {
 	if r.own.namespaces == nil {
 		return true
 	}
-	if namespace := s.Ref(scope.Namespace); namespace != nil {
+	if namespace := s.Ref(eval.Namespace); namespace != nil {
 		return r.own.namespaces.Matches(Labels{namespace})
 	}
 	// Offline a namespace need not be given, but it has this label for certain.

@@ -1,8 +1,8 @@
 package rule
 
 import (
-	"dragnet/core/pattern"
-	"dragnet/core/render"
+	"dragnet/core/lang/pattern"
+	"dragnet/core/lang/render"
 )
 
 // Negated reports whether the criterion has negate.

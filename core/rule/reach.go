@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
 	"dragnet/core/doc"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
 )
 
 // reach is which requests a rule concerns.
@@ -50,7 +50,7 @@ func (c *compiler) compileReach() {
 	r.reach.namesKind = slices.ContainsFunc(r.Match.Needs, func(n Need) bool {
 		return readsOnlyType(n.Select) && n.Select.Plain() && n.Values != nil && n.Select.Reads()[0][0] == "kind"
 	}) || !slices.ContainsFunc(openVersions, func(apiVersion string) bool { return r.matchesType(apiVersion, unheardOf) })
-	r.reach.readsPod = slices.ContainsFunc(r.own.refs, scope.IsView)
+	r.reach.readsPod = slices.ContainsFunc(r.own.refs, eval.IsView)
 }
 
 // A rule that would match a kind that nobody has heard of names none. It may still narrow KubeMod's
@@ -124,13 +124,13 @@ func (r *Rule) Hears(resource Resource, apiVersion, kind string) bool {
 
 func (r *Rule) matchesType(apiVersion, kind string) bool {
 	env := &selector.Env{}
-	env.Scope.Object = doc.NewObject().With("apiVersion", doc.NewString(apiVersion)).With("kind", doc.NewString(kind))
+	env.Context.Object = doc.NewObject().With("apiVersion", doc.NewString(apiVersion)).With("kind", doc.NewString(kind))
 	// This runs for every served resource while all other rules wait. What takes longer counts as a match.
 	const steps = 2000
-	env.Scope.Budget.Spend(budget.Steps - steps)
+	env.Context.Budget.Spend(budget.Steps - steps)
 	for c := range r.typeCriteria {
-		if holds, _, _ := c.Judge(env); !holds || env.Scope.Budget.Err() != nil {
-			return env.Scope.Budget.Err() != nil
+		if holds, _, _ := c.Judge(env); !holds || env.Context.Budget.Err() != nil {
+			return env.Context.Budget.Err() != nil
 		}
 	}
 	return true

@@ -8,13 +8,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/core/doc"
-	"dragnet/core/schema"
-	"dragnet/core/scope"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
 )
 
 // builtInRefs are the names under $.syntheticRefs that a lookup cannot take.
 var builtInRefs = []string{
-	scope.Authored, scope.Containers, scope.Namespace, scope.Node, scope.OldObject, scope.Params, scope.PodMetadata, scope.PodSpec, scope.Request,
+	eval.Authored, eval.Containers, eval.Namespace, eval.Node, eval.OldObject, eval.Params, eval.PodMetadata, eval.PodSpec, eval.Request,
 }
 
 // own is the data that a rule brings along.
@@ -40,7 +40,7 @@ func (c *compiler) checkRefs() {
 		known = append(known, ref.As)
 	}
 	for _, read := range c.Reads {
-		if len(read.Keys) == 0 || read.Keys[0] != scope.RefsKey {
+		if len(read.Keys) == 0 || read.Keys[0] != eval.RefsKey {
 			continue
 		}
 		name := ""

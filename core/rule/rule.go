@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/patch"
-	"dragnet/core/pattern"
-	"dragnet/core/render"
-	"dragnet/core/selector"
+	"dragnet/core/lang/patch"
+	"dragnet/core/lang/pattern"
+	"dragnet/core/lang/render"
+	"dragnet/core/lang/selector"
 )
 
 // Rule is a compiled ModRule. It is immutable, and safe for concurrent use.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"dragnet/core/doc"
-	"dragnet/core/selector"
+	"dragnet/core/lang/selector"
 )
 
 // Violations names the ways in which the object of env matches the rule, so that each is known again
@@ -41,7 +41,7 @@ func (c *Criterion) culprits(env *selector.Env) []selector.Item {
 		return nil
 	}
 	items, _ := c.Select.Each(env)
-	return slices.DeleteFunc(items, func(item selector.Item) bool { return c.acceptsOne(item.Value, &env.Scope.Budget) == c.negate })
+	return slices.DeleteFunc(items, func(item selector.Item) bool { return c.acceptsOne(item.Value, &env.Context.Budget) == c.negate })
 }
 
 // violation is where an item is, by keys and names rather than indices, and what the rule reads of it
@@ -50,7 +50,7 @@ func violation(env *selector.Env, name []byte, item selector.Item, around, paths
 	describe := func(v *doc.Value, paths [][]string) {
 		name = v.Get("name").AppendSortedJSON(append(name, ' '))
 		for _, path := range paths {
-			if env.Scope.Budget.Scan(v.Get(path...).Size()) {
+			if env.Context.Budget.Scan(v.Get(path...).Size()) {
 				name = v.Get(path...).AppendSortedJSON(append(name, ' '))
 			}
 		}
@@ -63,7 +63,7 @@ func violation(env *selector.Env, name []byte, item selector.Item, around, paths
 	}
 	if v := item.Value; v.IsContainer() && (v.Get("name") != nil || slices.ContainsFunc(paths, func(p []string) bool { return v.Get(p...) != nil })) {
 		describe(v, paths)
-	} else if env.Scope.Budget.Scan(v.Size()) {
+	} else if env.Context.Budget.Scan(v.Size()) {
 		name = v.AppendSortedJSON(append(name, '='))
 	}
 	return string(name)

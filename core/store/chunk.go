@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/budget"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/selector"
 )
 
 const (
@@ -133,7 +133,7 @@ func (c *chunk) candidates(rules []*rule.Rule, q Query, env *selector.Env) []*ru
 		live[first/64] &^= 1<<(first%64) - 1
 	}
 	// All probes share one budget, so that they cost no more than one rule.
-	env.Scope.Budget = budget.Budget{}
+	env.Context.Budget = budget.Budget{}
 	for _, p := range c.probes {
 		if p.needing.meets(&live) {
 			p.narrow(&live, env)

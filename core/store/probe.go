@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"dragnet/core/budget"
 	"dragnet/core/doc"
-	"dragnet/core/pattern"
+	"dragnet/core/lang/budget"
+	"dragnet/core/lang/pattern"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/selector"
 )
 
 // probe runs one select for all the rules of a chunk that need something of its results, and drops
@@ -130,7 +130,7 @@ func (p *probe) buildScreen() {
 
 func (p *probe) narrow(live *set, env *selector.Env) {
 	var met set
-	b := &env.Scope.Budget
+	b := &env.Context.Budget
 	// A type error yields no result, here as in the criterion.
 	selected, _ := p.selector.Value(env)
 	if selected.Kind() != doc.List || p.whole {

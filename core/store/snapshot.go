@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/selector"
 )
 
 // Snapshot is an immutable set of rules.

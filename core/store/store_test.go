@@ -13,8 +13,8 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/selector"
 	"dragnet/core/store"
 )
 
@@ -31,7 +31,7 @@ var query = store.Query{Type: v1beta1.TypeReject, Operation: v1beta1.Create, Nam
 func TestIndexPassesOverRulesThatCannotMatch(t *testing.T) {
 	env := &selector.Env{}
 	var err error
-	env.Scope.Object, err = doc.Parse([]byte(`{"team":"t-7","id":7,"l":[{"image":"a/old-7x:v1"},{"image":"b"}]}`))
+	env.Context.Object, err = doc.Parse([]byte(`{"team":"t-7","id":7,"l":[{"image":"a/old-7x:v1"},{"image":"b"}]}`))
 	require.NoError(t, err)
 	for form, criterion := range map[string]func(i int) v1beta1.Criterion{
 		"matchValue": func(i int) v1beta1.Criterion {

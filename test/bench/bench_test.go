@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/core/doc"
-	"dragnet/core/render"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/render"
+	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
-	"dragnet/core/schema"
-	"dragnet/core/scope"
-	"dragnet/core/selector"
 	"dragnet/test/bench/workload"
 )
 
@@ -79,7 +79,7 @@ func forCoreRules(b *testing.B, work func(r *rule.Rule, env *selector.Env) error
 	loop(b, func() error {
 		for _, r := range all {
 			env.Reset()
-			env.Scope.Object = pod
+			env.Context.Object = pod
 			if err := work(r, env); err != nil {
 				return err
 			}
@@ -91,14 +91,14 @@ func forCoreRules(b *testing.B, work func(r *rule.Rule, env *selector.Env) error
 func BenchmarkMatch(b *testing.B) {
 	forCoreRules(b, func(r *rule.Rule, env *selector.Env) error {
 		r.Find(env)
-		return env.Scope.Budget.Err()
+		return env.Context.Budget.Err()
 	})
 }
 
 func BenchmarkPatch(b *testing.B) {
 	forCoreRules(b, func(r *rule.Rule, env *selector.Env) error {
 		patched, err := r.Patch.Apply(env, schema.Of("v1", "Pod"), nil)
-		doc.Diff(env.Scope.Object, patched)
+		doc.Diff(env.Context.Object, patched)
 		return err
 	})
 }
@@ -106,9 +106,9 @@ func BenchmarkPatch(b *testing.B) {
 func BenchmarkRender(b *testing.B) {
 	value, err := render.CompileValue(`mirror.example.com/{{ trimPrefix "docker.io/" .SelectedItem }}`)
 	require.NoError(b, err)
-	in := render.Input{Scope: &scope.Scope{}, Item: selector.Item{Value: doc.NewString("docker.io/shop/checkout:1.8")}}
+	in := render.Input{Context: &eval.Context{}, Item: selector.Item{Value: doc.NewString("docker.io/shop/checkout:1.8")}}
 	loop(b, func() error {
-		*in.Scope = scope.Scope{}
+		*in.Context = eval.Context{}
 		_, err := value.Render(&in)
 		return err
 	})

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/admission"
+	"dragnet/app/operator/rulehook"
 	"dragnet/core/doc"
 	"dragnet/test/bench/workload"
 )
@@ -41,7 +41,7 @@ func (c cost) String() string { return fmt.Sprintf("%.0f µs; floor %.0f µs", c
 
 func (b *bench) costOf(ctx context.Context, pod *doc.Value) (cost, error) {
 	review, base := workload.Review(pod, false), b.dragnet.WebhookURL()
-	dragnet := &traffic{client: direct(), body: review, want: "patchType", urls: []string{base + admission.MutatePath, base + admission.ValidatePath}}
+	dragnet := &traffic{client: direct(), body: review, want: "patchType", urls: []string{base + rulehook.MutatePath, base + rulehook.ValidatePath}}
 	floor := &traffic{client: direct(), body: review, want: "patchType", urls: []string{b.floorURL + "/patch", b.floorURL + "/validate"}}
 	figures, err := inTurns(dragnet.cpu(ctx, b.dragnet.Pid()), floor.cpu(ctx, b.floor.Pid()))
 	if err != nil {

@@ -14,9 +14,9 @@ import (
 	"github.com/go-logr/logr"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/admission"
 	"dragnet/app/cli"
 	"dragnet/app/offline"
+	"dragnet/app/operator/rulehook"
 	"dragnet/app/webapp"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
@@ -78,12 +78,12 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler, review := admission.New(rules, nil, admission.Options{Objects: offline.NewCluster([]*doc.Value{workload.Settings()}, "")}, logr.Discard()), workload.Review(c.Object, c.Update)
+	handler, review := rulehook.New(rules, nil, rulehook.Options{Objects: offline.NewCluster([]*doc.Value{workload.Settings()}, "")}, logr.Discard()), workload.Review(c.Object, c.Update)
 	if c.Rejected {
-		return call(handler.Mutating(), http.MethodPost, admission.MutatePath, review, `"allowed":false`), nil
+		return call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, review, `"allowed":false`), nil
 	}
-	mutate := call(handler.Mutating(), http.MethodPost, admission.MutatePath, review, `"patchType"`)
-	validate := call(handler.Validating(), http.MethodPost, admission.ValidatePath, review, `"allowed":true`)
+	mutate := call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, review, `"patchType"`)
+	validate := call(handler.Validating(), http.MethodPost, rulehook.ValidatePath, review, `"allowed":true`)
 	return func() error { return errors.Join(mutate(), validate()) }, nil
 }
 

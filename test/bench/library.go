@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/admission"
 	"dragnet/app/offline"
+	"dragnet/app/operator/rulehook"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/test/bench/workload"
@@ -63,8 +63,8 @@ func (b *bench) library(ctx context.Context) error {
 			return (&traffic{client: direct(), body: body, want: want, urls: []string{url}}).cpu(ctx, pid)
 		}
 		figures, err := inTurns(
-			cpu(b.dragnet.Pid(), b.dragnet.WebhookURL()+admission.MutatePath, l.submitted, "patchType"),
-			cpu(b.dragnet.Pid(), b.dragnet.WebhookURL()+admission.ValidatePath, l.patched, `"allowed":true`),
+			cpu(b.dragnet.Pid(), b.dragnet.WebhookURL()+rulehook.MutatePath, l.submitted, "patchType"),
+			cpu(b.dragnet.Pid(), b.dragnet.WebhookURL()+rulehook.ValidatePath, l.patched, `"allowed":true`),
 			cpu(b.floor.Pid(), b.floorURL+"/patch", l.submitted, "patchType"),
 			cpu(b.floor.Pid(), b.floorURL+"/validate", l.patched, `"allowed":true`))
 		if err != nil {

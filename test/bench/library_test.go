@@ -9,8 +9,8 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/require"
 
-	"dragnet/app/admission"
 	"dragnet/app/offline"
+	"dragnet/app/operator/rulehook"
 	"dragnet/test/bench/workload"
 )
 
@@ -19,9 +19,9 @@ func libraryAdmission(t testing.TB, containers int) job {
 	require.NoError(t, err)
 	rules, err := load(l.rules)
 	require.NoError(t, err)
-	handler := admission.New(rules, nil, admission.Options{Objects: offline.NewCluster(workload.LibraryObjects(), "")}, logr.Discard())
-	mutate := call(handler.Mutating(), http.MethodPost, admission.MutatePath, l.submitted, `"patchType"`)
-	validate := call(handler.Validating(), http.MethodPost, admission.ValidatePath, l.patched, `"allowed":true`)
+	handler := rulehook.New(rules, nil, rulehook.Options{Objects: offline.NewCluster(workload.LibraryObjects(), "")}, logr.Discard())
+	mutate := call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, l.submitted, `"patchType"`)
+	validate := call(handler.Validating(), http.MethodPost, rulehook.ValidatePath, l.patched, `"allowed":true`)
 	return func() error { return errors.Join(mutate(), validate()) }
 }
 

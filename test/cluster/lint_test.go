@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/core/doc"
-	"dragnet/core/schema"
+	"dragnet/core/kube/schema"
 )
 
 // warningsOf applies manifests, and returns the lines that kubectl prints as warnings.

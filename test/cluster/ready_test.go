@@ -34,7 +34,7 @@ func neverSlips(t *testing.T, prefix string, count int) {
 
 	for i := range count {
 		names := metav1.ObjectMeta{Namespace: fmt.Sprint(prefix, i/2), Name: fmt.Sprint("rule-", i)}
-		require.NoError(t, client.IgnoreAlreadyExists(c.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: names.Namespace}})))
+		require.NoError(t, client.IgnoreAlreadyExists(c.Create(t.Context(), &corev1.Namespace{Name: names.Namespace})))
 		rule := &v1beta1.ModRule{ObjectMeta: names, Spec: v1beta1.ModRuleSpec{
 			Type: v1beta1.TypeReject, Match: []v1beta1.Criterion{{Select: fmt.Sprintf(`$.kind == "ConfigMap" && $.metadata.name == %q`, names.Name)}},
 		}}

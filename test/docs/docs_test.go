@@ -20,7 +20,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/app/webapp"
 	"dragnet/core/doc"
-	"dragnet/core/selector"
+	"dragnet/core/lang/selector"
 	"dragnet/core/yamldoc"
 )
 
@@ -114,7 +114,7 @@ func TestSelects(t *testing.T) {
 			s, err := selector.Compile(row[1])
 			require.NoError(t, err, row[1])
 			env := &selector.Env{}
-			env.Scope.Object = parse(t, sample)
+			env.Context.Object = parse(t, sample)
 			got, err := s.Value(env)
 			require.NoError(t, err, row[1])
 			assert.Equal(t, string(parse(t, row[2]).JSON()), string(got.JSON()), row[1])

@@ -16,7 +16,7 @@ import (
 	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/scope"
+	"dragnet/core/lang/eval"
 	"dragnet/core/store"
 	"dragnet/test/library"
 )
@@ -99,7 +99,7 @@ func TestOldViolationsSurviveOtherEdits(t *testing.T) {
 	rules := compile(t, entries, "")
 	for _, e := range entries {
 		stored := e.Tests.Get("tests").At(0).Get("object")
-		template, isWorkload := scope.TemplatePath(stored)
+		template, isWorkload := eval.TemplatePath(stored)
 		if !isWorkload || e.Rule.Get("spec", "type").Text() != string(v1beta1.TypeReject) {
 			continue
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 
@@ -71,9 +70,9 @@ func TestEachCheckHasARule(t *testing.T) {
 
 // submitted returns a template as a Pod or, for every fourth, as a Deployment.
 func submitted(t *testing.T, template corev1.PodTemplateSpec, i int) *doc.Value {
-	var object any = corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	var object any = corev1.Pod{APIVersion: "v1", Kind: "Pod", ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 	if i%4 == 0 {
-		object = appsv1.Deployment{TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}, Spec: appsv1.DeploymentSpec{Template: template}}
+		object = appsv1.Deployment{APIVersion: "apps/v1", Kind: "Deployment", Spec: appsv1.DeploymentSpec{Template: template}}
 	}
 	text, err := json.Marshal(object)
 	require.NoError(t, err)

@@ -132,7 +132,7 @@ func (g generator) container(name string, security *corev1.SecurityContext) core
 	}
 	probe := func() *corev1.Probe {
 		if h := handler(); h != nil {
-			return &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: h.HTTPGet, TCPSocket: h.TCPSocket}}
+			return &corev1.Probe{HTTPGet: h.HTTPGet, TCPSocket: h.TCPSocket}
 		}
 		return nil
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"dragnet/app/admission"
+	"dragnet/app/operator/rulehook"
 	"dragnet/app/webapp"
 	"dragnet/core/rule"
 	"dragnet/core/store"
@@ -67,7 +67,7 @@ func serve(address string) error {
 		rules.Put(r)
 	}
 	mux := http.NewServeMux()
-	mux.Handle(admission.MutatePath, admission.New(rules, nil, admission.Options{}, logr.Discard()).Mutating())
+	mux.Handle(rulehook.MutatePath, rulehook.New(rules, nil, rulehook.Options{}, logr.Discard()).Mutating())
 	mux.Handle("/v1/", webapp.New(logr.Discard(), "system").Handler())
 	return http.ListenAndServe(address, mux)
 }
@@ -123,7 +123,7 @@ func TestUnderAMemoryCap(t *testing.T) {
 	server, err := controlplane.StartProcess(filepath.Join(t.TempDir(), "log"), "sh", "-c", capped, "sh", self, "serve", addresses[0])
 	require.NoError(t, err)
 	defer server.Kill()
-	hook, api := "http://"+addresses[0]+admission.MutatePath, "http://"+addresses[0]+"/v1/dryrun"
+	hook, api := "http://"+addresses[0]+rulehook.MutatePath, "http://"+addresses[0]+"/v1/dryrun"
 	require.NoError(t, server.Await(t.Context(), func(ctx context.Context) error {
 		_, _, err := post(ctx, hook, nil)
 		return err

@@ -42,7 +42,7 @@ func startLoad(t *testing.T, namespace string) (l *load, configMaps core.ConfigM
 	}
 	for range 4 {
 		every(20*time.Millisecond, func(ctx context.Context, round int) error {
-			object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "load-"}}
+			object := &corev1.ConfigMap{GenerateName: "load-"}
 			if round%2 == 1 {
 				object.Data = map[string]string{"bad": "yes"}
 			}

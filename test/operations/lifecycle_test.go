@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"dragnet/app/admission"
+	"dragnet/app/operator/rulehook"
 )
 
 func TestALostLeaseStopsOnlyTheWriting(t *testing.T) {
@@ -47,7 +47,7 @@ func TestSIGTERMDrains(t *testing.T) {
 	slow, unused := dial(t, r, bundle), dial(t, r, bundle)
 	defer slow.Close()
 	defer unused.Close()
-	_, err := fmt.Fprintf(slow, "POST %s HTTP/1.1\r\nHost: dragnet\r\nContent-Length: %d\r\n\r\n", admission.MutatePath, len(review))
+	_, err := fmt.Fprintf(slow, "POST %s HTTP/1.1\r\nHost: dragnet\r\nContent-Length: %d\r\n\r\n", rulehook.MutatePath, len(review))
 	require.NoError(t, err)
 
 	stopped := make(chan error, 1)

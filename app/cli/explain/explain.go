@@ -1,0 +1,149 @@
+// Package explain turns the engine's trace of one object into an account for the author of its rules.
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"dragnet/api/v1beta1"
+	"dragnet/app/manifest"
+	"dragnet/app/offline"
+	"dragnet/core/engine"
+	"dragnet/core/kube/authored"
+	"dragnet/core/lang/eval"
+)
+
+// Explanation is what the rules made of an object. Its lists are never null.
+type Explanation struct {
+	// Object names it, as in "Pod shop/web".
+	Object string `json:"object"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	// Namespace is empty for a cluster-scoped object.
+	Namespace  string            `json:"namespace,omitempty"`
+	Operation  v1beta1.Operation `json:"operation"`
+	Rejections []string          `json:"rejections"`
+	Warnings   []string          `json:"warnings"`
+	// Undone shows the changes of rules that were taken back, because the API server or a controller would not bear them.
+	Undone string `json:"undone,omitempty"`
+	// Rules are in the order in which they ran.
+	Rules []Rule `json:"rules"`
+}
+
+// Rule is the account of one rule.
+type Rule struct {
+	engine.Outcome
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Scope says why the rule reached the object. If it did not, Reason says why.
+	Scope string `json:"scope,omitempty"`
+	// Diff shows Patch; see manifest.Outline.
+	Diff string `json:"diff,omitempty"`
+	// Notes point to likely causes that the criteria do not show.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Explainer explains the verdicts of a batch that has Trace set.
+type Explainer struct {
+	Rules       *offline.RuleSet
+	ShowSecrets bool
+}
+
+// Explain is safe for concurrent use on the verdicts of different documents.
+func (x Explainer) Explain(v offline.Verdict) Explanation {
+	result, place := v.Result, v.Object.Place("")
+	e := Explanation{
+		Object: v.Object.String(), File: place.File, Line: place.Line, Operation: v.Operation,
+		Namespace:  v.Namespace,
+		Rejections: append([]string{}, result.Rejections...), Warnings: append([]string{}, result.Warnings...),
+		Rules: make([]Rule, len(result.Outcomes)),
+	}
+	secrets := newVeil(result.Input, x.ShowSecrets)
+	object := result.Input
+	for i, outcome := range result.Outcomes {
+		r := &e.Rules[i]
+		r.Outcome, r.Notes = outcome, notes(outcome, result)
+		if origin, ok := x.Rules.Origin(outcome.ID).(manifest.Place); ok {
+			r.File, r.Line = origin.File, origin.Line
+		}
+		if outcome.Status != engine.OutOfScope {
+			r.Scope = whyInScope(outcome.Rule, x.Rules.SystemNamespace, e.Namespace, e.Operation)
+		}
+		cover := secrets.forRule(r)
+		if len(outcome.Patch) > 0 {
+			patched := outcome.Patch.Apply(object)
+			if r.Diff = manifest.Outline(cover(object), cover(patched)); outcome.Status == engine.Patched {
+				object = patched
+			}
+		}
+	}
+	// The engine repeats patches in this annotation, which is no rule's doing.
+	final := result.Object.WithPath(authored.LastAppliedPath, object.Get(authored.LastAppliedPath...))
+	e.Undone = manifest.Outline(secrets.object(object), secrets.object(final))
+	return e
+}
+
+func notes(o engine.Outcome, result *engine.Result) (notes []string) {
+	switch decisive, _ := Decisive(o); {
+	case o.Status == engine.OutOfScope, decisive.Select == kindSelect:
+		return nil
+	case o.Status == engine.NoMatch:
+		if o.ForEach != nil && o.ForEach.Holds && !slices.ContainsFunc(o.Criteria, fails) {
+			notes = append(notes, "no one item meets all the criteria")
+		}
+	default:
+		for _, exception := range o.Rule.Exceptions {
+			if until := exception.Until; !until.IsZero() && until.Before(time.Now()) {
+				notes = append(notes, fmt.Sprintf("the exception %q ended at %s", exception.Reason, until.Format(time.RFC3339)))
+			}
+		}
+	}
+	if o.Type == v1beta1.TypeGenerate && o.Reason == "" && o.Status != engine.NoMatch && len(o.Generated) == 0 {
+		notes = append(notes, "the match of each entry in spec.generate fails")
+	}
+	for _, c := range allCriteria(o) {
+		for _, read := range c.Reads {
+			if note := whyMissing(read, o, result); note != "" && !slices.Contains(notes, note) && (fails(c) || o.Status != engine.NoMatch) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
+}
+
+func fails(c engine.CriterionTrace) bool { return !c.Holds }
+
+// allCriteria returns the trace of forEach, if there is one, and those of the criteria.
+func allCriteria(o engine.Outcome) []engine.CriterionTrace {
+	if o.ForEach == nil {
+		return o.Criteria
+	}
+	return append([]engine.CriterionTrace{*o.ForEach}, o.Criteria...)
+}
+
+func whyMissing(read engine.Read, o engine.Outcome, result *engine.Result) string {
+	if read.Value != nil {
+		return ""
+	}
+	if read.Hint != "" {
+		return hint(read)
+	}
+	switch name, isRef := strings.CutPrefix(read.Path, "$."+eval.RefsKey+"."); {
+	case !isRef:
+	case name == eval.Namespace && result.Input.Get("metadata", "namespace") != nil:
+		return "the Namespace was not given: add it to the manifests or to --objects"
+	case name == eval.Node:
+		return "the Pod names no Node, or that is not among the manifests or --objects"
+	case name == eval.OldObject:
+		return "there is no stored object: give one with --old-object"
+	default:
+		for _, lookup := range o.Rule.Lookups {
+			if lookup.As == name {
+				return fmt.Sprintf("the lookup %s finds no %s among --objects", name, lookup.Kind.Kind)
+			}
+		}
+	}
+	return ""
+}

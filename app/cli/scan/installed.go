@@ -1,0 +1,74 @@
+package scan
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/catalog"
+	"dragnet/controllers/registration"
+	"dragnet/controllers/rules"
+	"dragnet/core/rule"
+)
+
+var (
+	modRules    = catalog.API{Group: v1beta1.GroupVersion.Group, Name: "modrules", Version: v1beta1.GroupVersion.Version}
+	deployments = catalog.API{Group: "apps", Name: "deployments", Version: "v1"}
+)
+
+// ServeArgs returns the arguments of Dragnet's Deployment, or none if it is not installed.
+func (c *Client) ServeArgs(ctx context.Context, systemNamespace string) (args []string, err error) {
+	deployment, err := c.get(ctx, source{deployments, systemNamespace}, registration.Name)
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	for _, container := range deployment.Get("spec", "template", "spec", "containers").Members() {
+		if given := container.Value.Get("args"); given.At(0).Text() == "serve" {
+			for _, arg := range given.Members() {
+				args = append(args, arg.Value.Text())
+			}
+		}
+	}
+	return args, err
+}
+
+// installedRules returns the cluster's rules that can concern the scan. One that cannot be read or
+// compiled leaves a gap.
+func (s *scan) installedRules(ctx context.Context) (compiled []*rule.Rule, err error) {
+	sources := []source{{modRules, s.Namespace}}
+	if s.Namespace != "" {
+		sources = append(sources, source{modRules, s.Settings.SystemNamespace})
+	}
+	var refusals []error
+	for _, from := range sources {
+		err := s.client.pages(ctx, from, func(p page) error {
+			for _, item := range p.items {
+				var stored rules.Stored
+				if err := json.Unmarshal(item, &stored); err != nil {
+					return err
+				}
+				if r, faults := stored.Compile(s.Settings.SystemNamespace); r != nil {
+					compiled = append(compiled, r)
+				} else {
+					s.gap("the rule "+stored.Namespace+"/"+stored.Name, faults.ToAggregate())
+				}
+			}
+			return nil
+		})
+		if err != nil && !apierrors.IsNotFound(err) {
+			s.gap(from.String(), err)
+			refusals = append(refusals, err)
+		}
+	}
+	switch {
+	case len(compiled) > 0 || len(refusals) == 0 && len(s.summary.Gaps) > 0:
+		return compiled, nil
+	case len(refusals) > 0:
+		return nil, fmt.Errorf("cannot list the installed rules: %w", refusals[0])
+	}
+	return nil, errors.New("no ModRule is installed: name a file or folder of them with -r")
+}

@@ -1,0 +1,129 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/catalog"
+	"dragnet/controllers/registration"
+	"dragnet/core/lang/eval"
+	"dragnet/core/rule"
+)
+
+// fewNamespaces is the most that are listed one by one. For more, or for a good part of a small cluster's,
+// one list of the whole cluster is quicker.
+const fewNamespaces = 20
+
+// job is one list, and the rules for whose sake it is read.
+type job struct {
+	source
+	*interest
+}
+
+// interest is what the rules want of one version of a resource.
+type interest struct {
+	// operations holds that as which each rule judges a stored object.
+	operations map[*rule.Rule]v1beta1.Operation
+	// passes holds each of those once.
+	passes     []v1beta1.Operation
+	namespaces sets.Set[string]
+}
+
+// operationOf returns CREATE where it can, as that asks whether the object would be let in today. A
+// rule that does not run then is asked about an update that changes nothing.
+func operationOf(r *rule.Rule) (v1beta1.Operation, bool) {
+	if r.RunsOn(v1beta1.Create) {
+		return v1beta1.Create, true
+	}
+	return v1beta1.Update, r.RunsOn(v1beta1.Update)
+}
+
+// plan returns the lists that hold everything that a rule could match, in a fixed order.
+func (s *scan) plan() (jobs []job) {
+	interests, few := s.interests(), max(1, min(fewNamespaces, len(s.references.namespaces.byKey)/4))
+	for _, api := range s.apis {
+		switch in := interests[api]; {
+		case in == nil:
+		case !api.Namespaced || in.namespaces.Len() > few:
+			jobs = append(jobs, job{source{api, ""}, in})
+		default:
+			for _, namespace := range slices.Sorted(maps.Keys(in.namespaces)) {
+				jobs = append(jobs, job{source{api, namespace}, in})
+			}
+		}
+	}
+	return jobs
+}
+
+func (s *scan) interests() map[catalog.API]*interest {
+	interests, heard := map[catalog.API]*interest{}, map[string][]catalog.API{}
+	for r := range s.rules.All() {
+		operation, judgesStored := operationOf(r)
+		if !judgesStored {
+			s.leaveOut(r, "it runs neither on CREATE nor on UPDATE")
+			continue
+		}
+		key := r.ReachKey()
+		if _, known := heard[key]; !known {
+			heard[key] = registration.Heard(r, s.apis)
+		}
+		covered, used := s.namespacesOf(r), false
+		for _, api := range heard[key] {
+			if api.Namespaced && len(covered) == 0 || !api.Namespaced && (s.Namespace != "" || !s.rules.Covers(r, "")) {
+				continue
+			}
+			in := cmp.Or(interests[api], &interest{operations: map[*rule.Rule]v1beta1.Operation{}, namespaces: sets.New[string]()})
+			if !slices.Contains(in.passes, operation) {
+				in.passes = append(in.passes, operation)
+			}
+			in.namespaces.Insert(covered...)
+			interests[api], in.operations[r], used = in, operation, true
+		}
+		switch {
+		case used:
+			if s.summary.Rules++; mayReadUser(r) {
+				s.note("the rule " + r.ID() + " reads the request, which in a scan has no user")
+			}
+		case len(heard[key]) == 0:
+			s.leaveOut(r, "the cluster stores no kind that it can match")
+		default:
+			s.leaveOut(r, "none of its kinds is in both its scope and that of the scan")
+		}
+	}
+	return interests
+}
+
+func mayReadUser(r *rule.Rule) bool {
+	return r.ReadsRef(eval.Request) || slices.ContainsFunc(r.Match.Criteria, func(c rule.Criterion) bool {
+		return c.CEL != nil && strings.Contains(c.CEL.String(), "userInfo")
+	})
+}
+
+func (s *scan) leaveOut(r *rule.Rule, why string) {
+	s.note("the rule " + r.ID() + " is not scanned: " + why)
+}
+
+// namespacesOf returns the namespaces in which r is to be tried, but stops once they are more than a few.
+func (s *scan) namespacesOf(r *rule.Rule) (names []string) {
+	candidates := s.references.namespaces.sorted[""]
+	if r.Namespace != s.Settings.SystemNamespace {
+		candidates = nil
+		if own := s.references.namespaces.byKey[objectKey{name: r.Namespace}]; own != nil {
+			candidates = append(candidates, own)
+		}
+	}
+	selector, _ := metav1.LabelSelectorAsSelector(cmp.Or(r.NamespaceSelector, &metav1.LabelSelector{})) // Compile has checked it
+	for i := 0; i < len(candidates) && len(names) <= fewNamespaces; i++ {
+		name := keyOf(candidates[i]).name
+		if s.rules.Covers(r, name) && !s.references.leftAlone(name) && selector.Matches(rule.Labels{Object: candidates[i]}) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,165 @@
+// Package rulehook is the webhook that runs the rules: it translates them to and from engine.Evaluate.
+package rulehook
+
+import (
+	"bytes"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"dragnet/api/v1beta1"
+	"dragnet/app/intake"
+	"dragnet/core/doc"
+	"dragnet/core/engine"
+	"dragnet/core/store"
+)
+
+// The paths under which the handler is registered in the two phases of admission.
+const (
+	MutatePath   = "/dragnet-webhook"
+	ValidatePath = "/dragnet-webhook-validate"
+)
+
+const (
+	// MaxReview bounds a review. A request may be 3 MiB, its JSON grows sixfold where it holds <, >
+	// or &, and an update carries the stored object too.
+	MaxReview = 40 << 20
+
+	// maxPooled keeps the memory of a rare huge review from being held for the usual small ones.
+	maxPooled = 4 << 20
+
+	// defaultTimeout is the API server's, for callers that do not state theirs.
+	defaultTimeout = 10 * time.Second
+)
+
+// limits leaves ordinary reviews uncounted, so that large ones cannot hold them up. The largest
+// objects in real use have some 100,000 values.
+var limits = intake.Limits{MaxBytes: MaxReview, TotalBytes: 2 * MaxReview, MaxValues: 1_000_000, Free: 64 << 10, Patience: defaultTimeout / 4}
+
+// Options configures a Handler.
+type Options struct {
+	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
+	DefaultFailurePolicy v1beta1.FailurePolicy
+	// Objects and Observer may be nil.
+	Objects  engine.Objects
+	Observer Observer
+}
+
+// Observer hears of each call, on the request's own goroutine, so it must be quick.
+type Observer interface {
+	// Observe must clone any text or document that it keeps, as their memory is reused.
+	Observe(req *engine.Request, result *engine.Result, elapsed time.Duration)
+	// Refused is called instead for a request that got an HTTP error.
+	Refused(status int)
+}
+
+// Handler answers reviews v1 and v1beta1.
+type Handler struct {
+	rules     *store.Store
+	cluster   engine.Cluster
+	options   Options
+	gate      *intake.Gate
+	log       logr.Logger
+	exchanges sync.Pool
+}
+
+// exchange is the memory of one review and its answer. Nothing that refers to it may outlive the request.
+type exchange struct {
+	body    bytes.Buffer
+	parser  doc.Parser
+	review  review
+	scratch []byte
+	answer  []byte
+}
+
+// New returns a handler that judges by the rules in the store at the time of each request.
+func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.Logger) *Handler {
+	h := &Handler{rules: rules, cluster: cluster, options: options, gate: intake.NewGate(limits), log: log}
+	h.exchanges.New = func() any { return &exchange{parser: doc.Parser{Defer: seldomRead}} }
+	return h
+}
+
+// Mutating patches, then rejects.
+func (h *Handler) Mutating() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, false) })
+}
+
+// Validating only rejects, so that no later mutator gets around a Reject rule.
+func (h *Handler) Validating() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, true) })
+}
+
+var jsonContent = []string{"application/json"}
+
+// serve answers what is not a review with an HTTP error, which leaves the decision to the failure policy.
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool) {
+	start := time.Now()
+	x := h.exchanges.Get().(*exchange)
+	defer func() {
+		if x.body.Cap() <= maxPooled {
+			h.exchanges.Put(x)
+		}
+	}()
+	share, refusal := h.read(w, r, x)
+	defer share.Release()
+	if refusal != nil {
+		h.log.V(1).Info("Refused a request", "status", refusal.Status, "from", r.RemoteAddr)
+		http.Error(w, refusal.Message, refusal.Status)
+		if h.options.Observer != nil {
+			h.options.Observer.Refused(refusal.Status)
+		}
+		return
+	}
+	req := &x.review.request
+	req.RejectOnly, req.DefaultFailurePolicy = rejectOnly, h.options.DefaultFailurePolicy
+	req.Cluster, req.Objects = h.cluster, h.options.Objects
+	// The margin leaves time to finish one rule and to answer.
+	req.Deadline = start.Add(timeout(r) * 4 / 5)
+	result := engine.Evaluate(r.Context(), h.rules.Snapshot(), req)
+
+	x.respond(result)
+	header := w.Header()
+	header["Content-Type"] = jsonContent
+	if len(x.answer) > 2048 {
+		// net/http counts shorter answers itself, and would send longer ones in chunks.
+		header.Set("Content-Length", strconv.Itoa(len(x.answer)))
+	}
+	_, _ = w.Write(x.answer)
+	if h.options.Observer != nil {
+		h.options.Observer.Observe(req, result, time.Since(start))
+	}
+}
+
+func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (intake.Share, *intake.Refusal) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		return intake.Share{}, &intake.Refusal{Status: http.StatusMethodNotAllowed, Message: "an AdmissionReview is sent with POST"}
+	}
+	x.body.Reset()
+	share, refusal := h.gate.Read(w, r, &x.body)
+	if refusal != nil {
+		return share, refusal
+	}
+	parsed, err := x.parser.Parse(x.body.Bytes())
+	if err == nil {
+		x.review, err = readReview(parsed)
+	}
+	if err != nil {
+		return share, &intake.Refusal{Status: http.StatusBadRequest, Message: "malformed AdmissionReview: " + err.Error()}
+	}
+	return share, nil
+}
+
+// timeout returns how long the API server will wait, which it sends as the only query parameter.
+func timeout(r *http.Request) time.Duration {
+	if text, ok := strings.CutPrefix(r.URL.RawQuery, "timeout="); ok {
+		if d, err := time.ParseDuration(text); err == nil && d > 0 {
+			return d
+		}
+	}
+	return defaultTimeout
+}

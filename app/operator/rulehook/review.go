@@ -1,0 +1,158 @@
+package rulehook
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/go-faster/jx"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/engine"
+	"dragnet/core/kube/guard"
+	"dragnet/core/rule"
+)
+
+// review is what an AdmissionReview asks.
+type review struct {
+	apiVersion, uid string
+	request         engine.Request
+}
+
+// seldomRead names the bulky parts of a review that most requests never look at.
+func seldomRead(parent, key string) bool {
+	switch parent {
+	case "metadata":
+		return key == "managedFields"
+	case "request":
+		return key == "userInfo" || key == "kind" || key == "requestKind" || key == "requestResource"
+	case "data", "binaryData", "annotations":
+		return true
+	case "oldObject":
+		return key != "metadata"
+	}
+	return false
+}
+
+func readReview(v *doc.Value) (review, error) {
+	request := v.Get("request")
+	r := review{
+		apiVersion: v.Get("apiVersion").Text(),
+		uid:        request.Get("uid").Text(),
+		request: engine.Request{
+			Operation:    v1beta1.Operation(request.Get("operation").Text()),
+			Namespace:    request.Get("namespace").Text(),
+			Name:         request.Get("name").Text(),
+			Object:       request.Get("object"),
+			OldObject:    request.Get("oldObject"),
+			UserInfo:     request.Get("userInfo"),
+			FieldManager: request.Get("options", "fieldManager").Text(),
+			Resource: rule.Resource{
+				Group: request.Get("resource", "group").Text(), Name: request.Get("resource", "resource").Text(),
+				Subresource: request.Get("subResource").Text(),
+			},
+			DryRun: request.Get("dryRun").IsTrue(),
+		},
+	}
+	subject := "object"
+	switch r.request.Operation {
+	case v1beta1.Delete:
+		subject, r.request.Object = "oldObject", nil
+	case v1beta1.Create, v1beta1.Update, v1beta1.Connect:
+	default:
+		subject = ""
+	}
+	switch object := request.Get(subject); {
+	case r.apiVersion != "admission.k8s.io/v1" && r.apiVersion != "admission.k8s.io/v1beta1":
+		return r, errors.New("apiVersion must be admission.k8s.io/v1 or admission.k8s.io/v1beta1")
+	case request.Kind() != doc.Object:
+		return r, fmt.Errorf("request must be a map, not %s", request.Kind())
+	case r.uid == "":
+		return r, errors.New("request.uid is missing")
+	case subject == "":
+		return r, errors.New("request.operation must be CREATE, UPDATE, DELETE or CONNECT")
+	case object.Kind() != doc.Object:
+		return r, fmt.Errorf("request.%s must be a map, not %s", subject, object.Kind())
+	default:
+		// A request about a Namespace carries its name as the namespace.
+		if group, kind := guard.GroupKind(object); group == "" && kind == "Namespace" {
+			r.request.Namespace = ""
+		}
+	}
+	return r, nil
+}
+
+// respond writes the answer to x.answer.
+func (x *exchange) respond(result *engine.Result) {
+	w := jx.Writer{Buf: x.answer[:0]}
+	w.RawStr(`{"apiVersion":`)
+	w.Str(x.review.apiVersion)
+	w.RawStr(`,"kind":"AdmissionReview","response":{"uid":`)
+	w.Str(x.review.uid)
+	if denial := result.Denial(); denial != "" {
+		w.RawStr(`,"allowed":false,"status":{"status":"Failure","reason":"Forbidden","code":`)
+		w.Int(http.StatusForbidden)
+		w.RawStr(`,"message":`)
+		w.Str(denial)
+		w.ObjEnd()
+	} else if w.RawStr(`,"allowed":true`); len(result.Patch) > 0 {
+		x.scratch = result.Patch.AppendJSON(x.scratch[:0])
+		w.RawStr(`,"patchType":"JSONPatch","patch":`)
+		w.Base64(x.scratch)
+	}
+	if len(result.Warnings) > 0 {
+		w.RawStr(`,"warnings":[`)
+		for i, warning := range result.Warnings {
+			if i > 0 {
+				w.Comma()
+			}
+			w.Str(warning)
+		}
+		w.ArrEnd()
+	}
+	x.writeAudit(&w, result.Outcomes)
+	w.RawStr(`}}`)
+	x.answer = w.Buf
+}
+
+// auditKeys are few and fixed, as a key must be a short name. Their values list rules.
+var auditKeys = [...]struct {
+	key    string
+	status engine.Status
+}{
+	{"patched", engine.Patched}, {"rejected", engine.Rejected}, {"failed", engine.Failed},
+	{"would-patch", engine.WouldPatch}, {"would-reject", engine.WouldReject},
+}
+
+// maxAudit keeps an audit event small when hundreds of rules act.
+const maxAudit = 2048
+
+func (x *exchange) writeAudit(w *jx.Writer, outcomes []engine.Outcome) {
+	opening := `,"auditAnnotations":{`
+	for _, audit := range auditKeys {
+		x.scratch = x.scratch[:0]
+		for i := range outcomes {
+			if outcomes[i].Status != audit.status {
+				continue
+			}
+			if len(x.scratch) > maxAudit {
+				x.scratch = append(x.scratch, ",..."...)
+				break
+			}
+			x.scratch = append(append(x.scratch, ','), outcomes[i].ID...)
+			if audit.status == engine.WouldPatch {
+				x.scratch = fmt.Appendf(x.scratch, " (%.500s)", outcomes[i].Reason)
+			}
+		}
+		if len(x.scratch) > 0 {
+			w.RawStr(opening)
+			w.FieldStart(audit.key)
+			w.ByteStr(x.scratch[1:])
+			opening = ","
+		}
+	}
+	if opening == "," {
+		w.ObjEnd()
+	}
+}

@@ -1,0 +1,84 @@
+// Package eval holds what the selects and templates of a rule can see and spend.
+package eval
+
+import (
+	"time"
+
+	"dragnet/core/doc"
+	"dragnet/core/lang/budget"
+)
+
+// RefsKey is the key under which rules see the synthetic references.
+const RefsKey = "syntheticRefs"
+
+// The references that are not views, besides a rule's own lookups.
+const (
+	Namespace = "namespace"
+	Node      = "node"
+	Request   = "request"
+	OldObject = "oldObject"
+	Authored  = "authored"
+	Params    = "params"
+)
+
+// IsShared reports whether a reference is built in, and the same for every rule.
+func IsShared(name string) bool {
+	return IsView(name) || name == Namespace || name == Node || name == Request || name == OldObject || name == Authored
+}
+
+// Refs supplies the synthetic references of a request.
+type Refs interface {
+	// Names lists the references, other than views, that may exist.
+	Names() []string
+	// Ref returns a reference, or nil if there is none. An error means that nobody can tell.
+	Ref(name string) (*doc.Value, error)
+}
+
+// Context belongs to one request, and so to one goroutine.
+type Context struct {
+	// Object is the object as the current rule sees it.
+	Object *doc.Value
+	// Namespace is empty for a cluster-scoped object.
+	Namespace string
+	// Now is the time of the request. Rules read no other clock.
+	Now time.Time
+	// Deleting says that Object is the stored one, which is being deleted.
+	Deleting bool
+	// Refs may be nil.
+	Refs   Refs
+	Budget budget.Budget
+	// Series links the drafts of the request's rules. It may be nil.
+	Series *doc.Series
+	// Item is the current item of forEach.
+	Item *doc.Value
+
+	containers, containersOf *doc.Value
+}
+
+// Ref returns a synthetic reference. A lookup that fails stops the rule through its budget.
+func (c *Context) Ref(name string) *doc.Value {
+	if IsView(name) {
+		return c.view(name)
+	}
+	if c.Refs == nil {
+		return nil
+	}
+	v, err := c.Refs.Ref(name)
+	if err != nil {
+		c.Budget.Abort(err)
+	}
+	return v
+}
+
+// AllRefs returns every synthetic reference that exists, as one object.
+func (c *Context) AllRefs() *doc.Value {
+	var members []doc.Member
+	names := []string{PodSpec, PodMetadata, Containers}
+	if c.Refs != nil {
+		names = append(names, c.Refs.Names()...)
+	}
+	for _, name := range names {
+		members = append(members, doc.Member{Key: name, Value: c.Ref(name)})
+	}
+	return doc.NewObject(members...)
+}

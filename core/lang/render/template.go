@@ -1,0 +1,122 @@
+// Package render runs the Go templates of rules: messages, and values that are read as YAML.
+//
+// A template runs within the rule's budget, sees copies of only the data that it names, and cannot
+// turn the text that it prints into YAML structure.
+package render
+
+import (
+	"fmt"
+	"iter"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"text/template/parse"
+
+	"dragnet/core/doc"
+	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
+)
+
+const mainName = "template"
+
+// Input is what a template sees.
+type Input struct {
+	Context *eval.Context
+	// Item is the current result of the operation's select, if it has one.
+	Item selector.Item
+	// Printing, if set, is given the text that each action of a Text prints.
+	Printing func(text string)
+
+	// target is the last .Target, which serves again while the template and the object are the same.
+	target   any
+	targetOf *program
+	targetAt *doc.Value
+	// result is the last value, which serves again in the same way if it does not depend on Item.
+	result, resultAt *doc.Value
+	resultOf         *Value
+}
+
+// program is a parsed and instrumented template. It is safe for concurrent use.
+type program struct {
+	trees map[string]*parse.Tree
+	analysis
+	// keys is one more than the highest N of any .#N.
+	keys int
+	// machines holds the copies of the template that are bound to one execution each.
+	machines sync.Pool
+}
+
+var (
+	quoted = `"(?:\\.|[^"\\])*"|` + "`[^`]*`" + `|'(?:\\.|[^'\\])'`
+	action = regexp.MustCompile(`(?s)\{\{(?:` + quoted + `|.)*?\}\}`)
+	keyRef = regexp.MustCompile(quoted + `|\$?\.#[0-9]{1,4}`)
+	// prefix is how text/template begins its errors.
+	prefix = regexp.MustCompile(`^template: ` + mainName + `:([0-9]+)(?::[0-9]+)?: (?:executing "[^"]*" )?`)
+)
+
+func compile(source string, asYAML bool) (*program, error) {
+	p := &program{trees: map[string]*parse.Tree{}}
+	p.functions, p.bodies = map[string]bool{}, map[string]int{}
+	if strings.Contains(source, ".#") {
+		source = action.ReplaceAllStringFunc(source, func(action string) string {
+			return keyRef.ReplaceAllStringFunc(action, p.expandKey)
+		})
+	}
+	tree := parse.New(mainName)
+	tree.Mode = parse.SkipFuncCheck
+	if _, err := tree.Parse(source, "", "", p.trees); err != nil {
+		return nil, tidyError{err}
+	}
+	p.namesRefs = strings.Contains(source, eval.RefsKey)
+	for _, tree := range p.trees {
+		p.instrument(tree, asYAML)
+	}
+	return p, p.check(p.trees)
+}
+
+// expandKey rewrites .#N, which is not Go template syntax.
+func (p *program) expandKey(match string) string {
+	digits, isKey := strings.CutPrefix(strings.TrimPrefix(match, "$"), ".#")
+	if !isKey {
+		return match
+	}
+	n, _ := strconv.Atoi(digits)
+	p.keys = max(p.keys, n+1)
+	return fmt.Sprintf("(index $.SelectKeyParts %d)", n)
+}
+
+// tidyError is an error of text/template, without the name that it gives the template.
+type tidyError struct{ error }
+
+func (e tidyError) Error() string { return prefix.ReplaceAllString(e.error.Error(), "line $1: ") }
+
+// Is recognises text/template's words for a missing value that is given to a function or read further.
+func (e tidyError) Is(target error) bool {
+	text := e.error.Error()
+	return target == ErrMissing && (strings.Contains(text, "invalid value; expected ") || strings.Contains(text, "nil pointer evaluating "))
+}
+
+func (e tidyError) Unwrap() error { return e.error }
+
+// SplitActions yields the text before each action of source with that action, then the rest.
+func SplitActions(source string) iter.Seq2[string, string] {
+	return func(yield func(text, action string) bool) {
+		for {
+			start := strings.Index(source, "{{")
+			if start < 0 {
+				yield(source, "")
+				return
+			}
+			// An action that is not closed takes the rest, and fails to compile.
+			end := len(source)
+			if found := action.FindStringIndex(source[start:]); found != nil {
+				end = start + found[1]
+			}
+			if !yield(source[:start], source[start:end]) {
+				return
+			}
+			source = source[end:]
+		}
+	}
+}

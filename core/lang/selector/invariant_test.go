@@ -1,0 +1,60 @@
+package selector_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"dragnet/core/doc"
+	"dragnet/core/lang/selector"
+)
+
+func TestAFilterSearchesALongListInLinearSteps(t *testing.T) {
+	const size = 20_000
+	var low, high []*doc.Value
+	for i := range size {
+		low, high = append(low, doc.NewString(fmt.Sprint(i))), append(high, doc.NewString(fmt.Sprint(i+size-2)))
+	}
+	env := &selector.Env{}
+	env.Context.Object = doc.NewObject().With("low", doc.NewList(low...)).With("high", doc.NewList(append(high, doc.NewInt(7))...))
+	s, err := selector.Compile(`$.low[? @ in $.high[*]]`)
+	require.NoError(t, err)
+	got, err := s.Value(env)
+	require.NoError(t, err)
+	assert.JSONEq(t, `["19998", "19999"]`, string(got.JSON()))
+}
+
+func TestWhatAFilterKeepsEndsWithTheSelect(t *testing.T) {
+	s, err := selector.Compile(`$.spec.l[? length(@.p) == length($.spec.key) + $.spec.at].n`)
+	require.NoError(t, err)
+	env := newEnv(t)
+	for at, want := range []string{`["b"]`, `["a"]`, `[]`} {
+		env.Context.Object = env.Context.Object.WithPath([]string{"spec", "at"}, doc.NewInt(int64(at)))
+		got, err := s.Value(env)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(got.JSON()))
+	}
+}
+
+func TestEachIsSharedUntilTheObjectChanges(t *testing.T) {
+	s, err := selector.Compile(`$.spec.l[*].n`)
+	require.NoError(t, err)
+	env := newEnv(t)
+	each := func() (items []selector.Item, steps int) {
+		before := env.Context.Budget.Spent()
+		items, err := s.Each(env)
+		require.NoError(t, err)
+		return items, env.Context.Budget.Spent() - before
+	}
+	first, _ := each()
+	clear(first)
+	second, steps := each()
+	assert.Equal(t, "b", second[1].Value.Text(), "the caller owns its list")
+	assert.Zero(t, steps)
+
+	env.Context.Object = env.Context.Object.Without("spec")
+	third, _ := each()
+	assert.Empty(t, third)
+}
