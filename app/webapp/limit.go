@@ -8,7 +8,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"golang.org/x/sync/semaphore"
 
-	"dragnet/app/intake"
+	"dragnet/app/bodylimit"
 )
 
 // The API may share its process with the webhook, which must not run out of memory for its sake.
@@ -26,14 +26,21 @@ const (
 
 // limits lets 8 dry runs go on at once, since each may work out some 30 MiB from a small request. The
 // patience lets a burst of small ones through, and is still a quick refusal.
-var limits = intake.Limits{MaxBytes: maxBody, TotalBytes: 32 << 20, MinShare: 4 << 20, MaxValues: 500_000, Free: -1, Patience: 500 * time.Millisecond}
+var limits = bodylimit.Limits{
+	MaxBytes:       maxBody,
+	TotalBytes:     32 << 20,
+	MinReservation: 4 << 20,
+	MaxValues:      500_000,
+	UncountedBytes: -1,
+	MaxWait:        500 * time.Millisecond,
+}
 
 // job is a request that has been let in. Its context ends after runTimeout.
 type job struct {
 	c     *gin.Context
 	ctx   context.Context
 	body  []byte
-	share *intake.Share
+	share *bodylimit.Reservation
 	turn  *semaphore.Weighted
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/semaphore"
 
-	"dragnet/app/intake"
+	"dragnet/app/bodylimit"
 )
 
 // The timeouts keep a slow or silent client from holding a connection, or a dry run's share of
@@ -35,7 +35,7 @@ type Server struct {
 	log             logr.Logger
 	systemNamespace string
 	router          *gin.Engine
-	gate            *intake.Gate
+	gate            *bodylimit.Limiter
 	examples        func() ([]example, error)
 	// expanding is held for a YAML document that may have aliases, until they are counted. A few lines
 	// of them can take 50 MiB, for which there is no room 8 times.
@@ -47,7 +47,7 @@ type Server struct {
 // New returns a server for which rules in systemNamespace reach beyond their own.
 func New(log logr.Logger, systemNamespace string) *Server {
 	gin.SetMode(gin.ReleaseMode) // the only way to keep gin off standard output
-	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), gate: intake.NewGate(limits), answering: semaphore.NewWeighted(1)}
+	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), gate: bodylimit.New(limits), answering: semaphore.NewWeighted(1)}
 	s.examples = sync.OnceValues(func() ([]example, error) { return readExamples(systemNamespace) })
 
 	s.router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {

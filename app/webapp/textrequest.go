@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"dragnet/app/intake"
+	"dragnet/app/bodylimit"
 	"dragnet/app/manifest"
 	"dragnet/core/doc"
 	"dragnet/core/lint"
@@ -28,8 +28,8 @@ type textRequest struct {
 	server    *Server
 	job       *job
 	given     map[string]*doc.Value
-	ruleLines map[string]int  // by rule ID
-	refusal   *intake.Refusal // set if the texts are beyond the limits
+	ruleLines map[string]int     // by rule ID
+	refusal   *bodylimit.Refusal // set if the texts are beyond the limits
 }
 
 // readTexts returns an error only for a body that is no request at all.

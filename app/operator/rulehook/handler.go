@@ -12,7 +12,7 @@ import (
 	"github.com/go-logr/logr"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/intake"
+	"dragnet/app/bodylimit"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/store"
@@ -38,7 +38,13 @@ const (
 
 // limits leaves ordinary reviews uncounted, so that large ones cannot hold them up. The largest
 // objects in real use have some 100,000 values.
-var limits = intake.Limits{MaxBytes: MaxReview, TotalBytes: 2 * MaxReview, MaxValues: 1_000_000, Free: 64 << 10, Patience: defaultTimeout / 4}
+var limits = bodylimit.Limits{
+	MaxBytes:       MaxReview,
+	TotalBytes:     2 * MaxReview,
+	MaxValues:      1_000_000,
+	UncountedBytes: 64 << 10,
+	MaxWait:        defaultTimeout / 4,
+}
 
 // Options configures a Handler.
 type Options struct {
@@ -62,7 +68,7 @@ type Handler struct {
 	rules     *store.Store
 	cluster   engine.Cluster
 	options   Options
-	gate      *intake.Gate
+	gate      *bodylimit.Limiter
 	log       logr.Logger
 	exchanges sync.Pool
 }
@@ -78,7 +84,7 @@ type exchange struct {
 
 // New returns a handler that judges by the rules in the store at the time of each request.
 func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.Logger) *Handler {
-	h := &Handler{rules: rules, cluster: cluster, options: options, gate: intake.NewGate(limits), log: log}
+	h := &Handler{rules: rules, cluster: cluster, options: options, gate: bodylimit.New(limits), log: log}
 	h.exchanges.New = func() any { return &exchange{parser: doc.Parser{Defer: seldomRead}} }
 	return h
 }
@@ -134,10 +140,10 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 	}
 }
 
-func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (intake.Share, *intake.Refusal) {
+func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (bodylimit.Reservation, *bodylimit.Refusal) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		return intake.Share{}, &intake.Refusal{Status: http.StatusMethodNotAllowed, Message: "an AdmissionReview is sent with POST"}
+		return bodylimit.Reservation{}, &bodylimit.Refusal{Status: http.StatusMethodNotAllowed, Message: "an AdmissionReview is sent with POST"}
 	}
 	x.body.Reset()
 	share, refusal := h.gate.Read(w, r, &x.body)
@@ -149,7 +155,7 @@ func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (int
 		x.review, err = readReview(parsed)
 	}
 	if err != nil {
-		return share, &intake.Refusal{Status: http.StatusBadRequest, Message: "malformed AdmissionReview: " + err.Error()}
+		return share, &bodylimit.Refusal{Status: http.StatusBadRequest, Message: "malformed AdmissionReview: " + err.Error()}
 	}
 	return share, nil
 }
