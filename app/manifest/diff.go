@@ -42,38 +42,40 @@ type differ struct {
 	changes       []lcs.Diff
 }
 
-// compare adds a piece. Its stretches end at the lines that each side has once, such as the names
-// of a List's items.
+// compare adds a piece. It compares the stretches between the lines that each side has once, such as
+// the names of a List's items.
 func (d *differ) compare(before, after string) {
 	i, j := len(d.before), len(d.after)
-	d.before, d.after = slices.AppendSeq(d.before, strings.Lines(before)), slices.AppendSeq(d.after, strings.Lines(after))
-	if before == after {
-		return
+	d.before = slices.AppendSeq(d.before, strings.Lines(before))
+	d.after = slices.AppendSeq(d.after, strings.Lines(after))
+	iEnd, jEnd := len(d.before), len(d.after)
+	for i < iEnd && j < jEnd && d.before[i] == d.after[j] {
+		i, j = i+1, j+1
+	}
+	for i < iEnd && j < jEnd && d.before[iEnd-1] == d.after[jEnd-1] {
+		iEnd, jEnd = iEnd-1, jEnd-1
 	}
 	compareUpTo := func(iEnd, jEnd int) {
 		if !slices.Equal(d.before[i:iEnd], d.after[j:jEnd]) {
 			for _, c := range lcs.DiffLines(d.before[i:iEnd], d.after[j:jEnd]) {
-				d.changes = append(d.changes, lcs.Diff{Start: i + c.Start, End: i + c.End, ReplStart: j + c.ReplStart, ReplEnd: j + c.ReplEnd})
+				d.changes = append(d.changes, lcs.Diff{
+					Start: i + c.Start, End: i + c.End, ReplStart: j + c.ReplStart, ReplEnd: j + c.ReplEnd,
+				})
 			}
 		}
 		i, j = iEnd, jEnd
 	}
-	iEnd, jEnd := len(d.before), len(d.after)
-	for ; i < iEnd && j < jEnd && d.before[i] == d.after[j]; i, j = i+1, j+1 {
-	}
-	for ; i < iEnd && j < jEnd && d.before[iEnd-1] == d.after[jEnd-1]; iEnd, jEnd = iEnd-1, jEnd-1 {
-	}
-	onceBefore, onceAfter := onlyPlaces(d.before[:iEnd], i), onlyPlaces(d.after[:jEnd], j)
+	uniqueBefore, uniqueAfter := uniqueLines(d.before[:iEnd], i), uniqueLines(d.after[:jEnd], j)
 	for at := i; at < iEnd; at++ {
-		if other, found := onceAfter[d.before[at]]; found && other >= j && onceBefore[d.before[at]] == at {
+		if other, found := uniqueAfter[d.before[at]]; found && other >= j && uniqueBefore[d.before[at]] == at {
 			compareUpTo(at, other)
 		}
 	}
 	compareUpTo(iEnd, jEnd)
 }
 
-// onlyPlaces maps the lines from an index on to their index, or to -1 if they repeat.
-func onlyPlaces(lines []string, from int) map[string]int {
+// uniqueLines maps the lines from an index on to their index, or to -1 if they repeat.
+func uniqueLines(lines []string, from int) map[string]int {
 	places := map[string]int{}
 	for at := from; at < len(lines); at++ {
 		if _, again := places[lines[at]]; again {
@@ -97,7 +99,8 @@ func (d *differ) writeHunk(out *strings.Builder, changes []lcs.Diff) {
 	write := func(mark byte, lines []string) {
 		for _, line := range lines {
 			out.WriteByte(mark)
-			if out.WriteString(line); !strings.HasSuffix(line, "\n") {
+			out.WriteString(line)
+			if !strings.HasSuffix(line, "\n") {
 				out.WriteString("\n\\ No newline at end of file\n")
 			}
 		}

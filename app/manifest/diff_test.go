@@ -11,7 +11,8 @@ import (
 func TestDiffHunks(t *testing.T) {
 	const middle = "1\n2\n3\n4\n5\n6\n7\n"
 	assert.Empty(t, Diff("a", "b", []string{middle}, []string{middle}))
-	assert.Equal(t, "--- a\n+++ b\n@@ -1,4 +1,5 @@\n-x\n+y\n+z\n 1\n 2\n 3\n@@ -6,4 +7,4 @@\n 5\n 6\n 7\n-end\n\\ No newline at end of file\n+end\n",
+	assert.Equal(t, "--- a\n+++ b\n@@ -1,4 +1,5 @@\n-x\n+y\n+z\n 1\n 2\n 3\n"+
+		"@@ -6,4 +7,4 @@\n 5\n 6\n 7\n-end\n\\ No newline at end of file\n+end\n",
 		Diff("a", "b", []string{"x\n", middle, "end"}, []string{"y\nz\n", middle, "end\n"}))
 	assert.Equal(t, "--- a\n+++ b\n@@ -1,4 +1,4 @@\n-x\n 1\n 2\n 3\n+x\n",
 		Diff("a", "b", []string{"x\n1\n", "2\n3\n"}, []string{"1\n", "2\n3\nx\n"}))

@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-
-	"go.yaml.in/yaml/v3"
 
 	"dragnet/core/doc"
 )
@@ -38,14 +35,15 @@ func (o *Object) String() string {
 
 // Place finds a field such as spec.match[0].select, or the nearest of its parents that the text
 // has. The field "" is the object itself.
-func (o *Object) Place(field string) Place { return o.parsed.place(o.path + field) }
+func (o *Object) Place(field string) Place { return o.parsed.Place(o.path + field) }
 
 // Stored returns the values of objects that a cluster is said to hold, and an error for each that has no name.
 func Stored(objects []*Object) ([]*doc.Value, error) {
 	values := make([]*doc.Value, len(objects))
 	var errs []error
 	for i, object := range objects {
-		if values[i] = object.Value; object.Value.Get("metadata", "name").Text() == "" {
+		values[i] = object.Value
+		if object.Value.Get("metadata", "name").Text() == "" {
 			errs = append(errs, &Error{object.Place("metadata"), fmt.Errorf("%s: a stored object has a metadata.name", object)})
 		}
 	}
@@ -68,13 +66,20 @@ func isList(v *doc.Value) bool {
 	return kind == "List" || strings.HasSuffix(kind, "List") && (items == doc.List || items == doc.Null)
 }
 
+// ObjectsIn reads v, which is the value of a field, as a manifest: an object or a List.
+func (p *Parsed) ObjectsIn(v *doc.Value, field string) ([]*Object, error) {
+	before := len(p.Objects)
+	err := p.collect(v, field+".", nil)
+	return slices.Clip(p.Objects[before:]), err
+}
+
 // collect adds v to the objects, or its items if it is a List.
 func (p *Parsed) collect(v *doc.Value, path string, list *doc.Value) error {
 	fail := func(field, problem string) error {
 		if name := strings.TrimSuffix(path+field, "."); name != "" {
 			problem = name + ": " + problem
 		}
-		return &Error{p.place(path + field), errors.New(problem)}
+		return &Error{p.Place(path + field), errors.New(problem)}
 	}
 	if v.Kind() == doc.List {
 		return fail("", "expected an object, not a list: put the items in a v1 List, or in documents of their own")
@@ -144,7 +149,8 @@ func (p *Parsed) With(objects []*doc.Value) *doc.Value {
 		}
 		was, now := p.Objects[next], objects[next]
 		next++
-		if was.inferred && doc.Equal(was.Value.Get("kind"), now.Get("kind")) && doc.Equal(was.Value.Get("apiVersion"), now.Get("apiVersion")) {
+		unchanged := func(field string) bool { return doc.Equal(was.Value.Get(field), now.Get(field)) }
+		if was.inferred && unchanged("kind") && unchanged("apiVersion") {
 			return now.Without("kind").Without("apiVersion")
 		}
 		return now
@@ -153,41 +159,4 @@ func (p *Parsed) With(objects []*doc.Value) *doc.Value {
 		return nil
 	}
 	return replace(p.Value)
-}
-
-func (p *Parsed) place(field string) Place {
-	at, _, _ := p.find(field)
-	return Place{p.File.Name, p.Line + at.Line - 1, at.Column}
-}
-
-// find returns the nodes that name and hold a field or, with false, the nearest of its parents.
-func (p *Parsed) find(field string) (at, node *yaml.Node, found bool) {
-	at, node = p.tree(), p.tree()
-	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		name, value := child(node, step)
-		if value == nil {
-			return at, node, false
-		}
-		at, node = name, value
-	}
-	return at, node, true
-}
-
-// child returns the node that names a key or index of parent, and the node of its value.
-func child(parent *yaml.Node, step string) (name, value *yaml.Node) {
-	if parent.Kind == yaml.AliasNode {
-		parent = parent.Alias
-	}
-	if parent.Kind == yaml.SequenceNode {
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(parent.Content) {
-			return parent.Content[i], parent.Content[i]
-		}
-		return nil, nil
-	}
-	for i := 0; i+1 < len(parent.Content); i += 2 {
-		if parent.Content[i].Value == step {
-			return parent.Content[i], parent.Content[i+1]
-		}
-	}
-	return nil, nil
 }

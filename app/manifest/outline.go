@@ -12,122 +12,104 @@ import (
 // "- ", "+ " or, for the keys that lead to a change, two spaces. The order of keys does not count.
 func Outline(before, after *doc.Value) string {
 	var o outliner
-	if alike(before, after) {
-		o.inside(before, after, 0)
-	} else if !doc.Equal(before, after) {
-		o.write('-', before, 0)
-		o.write('+', after, 0)
+	switch {
+	case doc.Equal(before, after):
+	case sameContainer(before, after):
+		o.container(before, after, 0)
+	default:
+		o.value('-', before, 0)
+		o.value('+', after, 0)
 	}
 	return o.String()
 }
 
 type outliner struct{ strings.Builder }
 
-// alike reports whether it is worth looking inside two values.
-func alike(a, b *doc.Value) bool { return a.Kind() == b.Kind() && a.Len() > 0 && b.Len() > 0 }
+// sameContainer reports whether a and b are both maps or both lists, and neither is empty.
+func sameContainer(a, b *doc.Value) bool { return a.Kind() == b.Kind() && a.Len() > 0 && b.Len() > 0 }
 
 func (o *outliner) line(mark byte, indent int, text string) {
-	fmt.Fprintf(o, "%c %*s%s\n", mark, indent, "", text)
+	fmt.Fprintf(o, "%c %*s%s\n", mark, indent, "", strings.TrimSuffix(text, "\n"))
 }
 
-func (o *outliner) write(mark byte, v *doc.Value, indent int) {
+func (o *outliner) value(mark byte, v *doc.Value, indent int) {
 	if v == nil {
 		return
 	}
-	var text strings.Builder
-	style{mapIndent: 2, blockScalars: true}.writeBlock(&text, v, -len("- "), true, 0)
-	for line := range strings.SplitSeq(text.String()[1:], "\n") {
+	for line := range strings.Lines(string(defaultStyle.Marshal(v, 0))) {
 		o.line(mark, indent, line)
 	}
 }
 
-func (o *outliner) inside(before, after *doc.Value, indent int) {
-	switch {
-	case doc.Equal(before, after):
-	case before.Kind() == doc.List:
-		o.items(before, after, indent)
-	default:
-		fresh := byKey(after)
-		for _, m := range before.Members() {
-			o.member(m.Key, m.Value, fresh[m.Key], indent)
-			delete(fresh, m.Key)
-		}
-		for _, m := range after.Members() {
-			if fresh[m.Key] != nil {
-				o.member(m.Key, nil, m.Value, indent)
-			}
-		}
-	}
+// replacement shows the old and the new entry in full.
+func (o *outliner) replacement(kind doc.Kind, c change, indent int) {
+	o.value('-', wrap(kind, c.key, c.was), indent)
+	o.value('+', wrap(kind, c.key, c.now), indent)
 }
 
-func (o *outliner) member(key string, before, after *doc.Value, indent int) {
-	switch {
-	case doc.Equal(before, after):
-	case alike(before, after):
-		o.line(' ', indent, yamldoc.Scalar(key)+":")
-		if before.Kind() == doc.Object {
-			indent += 2
-		}
-		o.inside(before, after, indent)
-	case strings.Contains(before.Text(), "\n") && strings.Contains(after.Text(), "\n"):
-		o.line(' ', indent, yamldoc.Scalar(key)+": |")
-		hunks := strings.SplitAfterN(Diff("", "", []string{before.Text()}, []string{after.Text()}), "\n", 3)[2]
-		for line := range strings.Lines(hunks) {
-			if line = strings.TrimSuffix(line, "\n"); line[0] == '@' || line[0] == '\\' {
-				o.line(' ', indent+2, line)
-			} else {
-				o.line(line[0], indent+2, line[1:])
-			}
-		}
-	default:
-		if before != nil {
-			o.write('-', doc.NewObject().With(key, before), indent)
-		}
-		if after != nil {
-			o.write('+', doc.NewObject().With(key, after), indent)
-		}
-	}
-}
-
-func (o *outliner) items(before, after *doc.Value, indent int) {
-	p, unchanged := planList(before, after), 0
-	skip := func() {
-		if unchanged > 0 {
-			o.line(' ', indent, fmt.Sprintf("# %d unchanged", unchanged))
-		}
-		unchanged = 0
-	}
-	for i := 0; i <= len(p.steps); i++ {
-		for _, added := range p.added[i] {
-			skip()
-			o.write('+', doc.NewList(added.Value), indent)
-		}
-		if i == len(p.steps) {
-			break
-		}
-		if doc.Equal(before.At(i), p.steps[i].now) {
-			unchanged++
-			continue
-		}
-		skip()
-		o.item(i, before.At(i), p.steps[i].now, indent)
-	}
-	skip()
-}
-
-func (o *outliner) item(index int, before, after *doc.Value, indent int) {
-	name := before.Get("name")
-	if !alike(before, after) || !doc.Equal(name, after.Get("name")) {
-		o.write('-', doc.NewList(before), indent)
-		if after != nil {
-			o.write('+', doc.NewList(after), indent)
-		}
+func (o *outliner) container(before, after *doc.Value, indent int) {
+	if before.Kind() == doc.List {
+		o.items(listChanges(before, after), indent)
 		return
 	}
-	if name.Kind() == doc.String {
+	for _, c := range mapChanges(before, after) {
+		o.member(c, indent)
+	}
+}
+
+func (o *outliner) member(c change, indent int) {
+	switch {
+	case doc.Equal(c.was, c.now):
+	case sameContainer(c.was, c.now):
+		o.line(' ', indent, yamldoc.Scalar(c.key)+":")
+		if c.was.Kind() == doc.Object {
+			indent += 2
+		}
+		o.container(c.was, c.now, indent)
+	case strings.Contains(c.was.Text(), "\n") && strings.Contains(c.now.Text(), "\n"):
+		o.line(' ', indent, yamldoc.Scalar(c.key)+": |")
+		_, hunks, _ := strings.Cut(Diff("", "", []string{c.was.Text()}, []string{c.now.Text()}), "+++ \n")
+		for line := range strings.Lines(hunks) {
+			if line[0] == '@' || line[0] == '\\' {
+				line = " " + line
+			}
+			o.line(line[0], indent+2, line[1:])
+		}
+	default:
+		o.replacement(doc.Object, c, indent)
+	}
+}
+
+func (o *outliner) items(changes []change, indent int) {
+	index, unchanged := 0, 0
+	for i, c := range changes {
+		same := doc.Equal(c.was, c.now)
+		if same {
+			unchanged++
+		}
+		if unchanged > 0 && (!same || i == len(changes)-1) {
+			o.line(' ', indent, fmt.Sprintf("# %d unchanged", unchanged))
+			unchanged = 0
+		}
+		if !same {
+			o.item(index, c, indent)
+		}
+		if c.was != nil {
+			index++
+		}
+	}
+}
+
+func (o *outliner) item(index int, c change, indent int) {
+	name := c.was.Get("name")
+	switch {
+	case !sameContainer(c.was, c.now) || !doc.Equal(name, c.now.Get("name")):
+		o.replacement(doc.List, c, indent)
+		return
+	case name.Kind() == doc.String:
 		o.line(' ', indent, "- name: "+yamldoc.Scalar(name.Text()))
-	} else {
+	default:
 		o.line(' ', indent, fmt.Sprintf("- # item %d", index))
 	}
-	o.inside(before, after, indent+2)
+	o.container(c.was, c.now, indent+2)
 }

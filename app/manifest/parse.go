@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,8 +24,8 @@ type Parsed struct {
 	Value   *doc.Value // nil if the document is empty
 	Objects []*Object  // the document's one object, or the items of its List
 
-	root  *yaml.Node // may be nil: see tree
-	lines *source    // nil until Point needs it
+	root   *yaml.Node // may be nil: see tree
+	source *source    // nil until Point needs it
 }
 
 // Parse reads the document. An error is an *Error, or joins several.
@@ -37,6 +38,16 @@ func (d *Document) Parse() (*Parsed, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// ParseData reads a document that is no manifest, but may hold some: see ObjectsIn. A key that a
+// map of YAML has twice is an error, as the first value would be lost.
+func (d *Document) ParseData() (*Parsed, error) {
+	p, err := d.parseValue()
+	if err == nil && p.root != nil {
+		err = p.checkUnique(p.root)
+	}
+	return p, err
 }
 
 func (d *Document) parseValue() (*Parsed, error) {
@@ -69,28 +80,46 @@ func (d *Document) parseValue() (*Parsed, error) {
 // too; the rest gets one node, at its start.
 func (p *Parsed) tree() *yaml.Node {
 	if p.root == nil {
-		if p.root, _ = parseYAML(p.Text); p.root == nil {
-			p.root = &yaml.Node{Line: 1, Column: 1}
-		}
+		root, _ := parseYAML(p.Text)
+		p.root = cmp.Or(root, &yaml.Node{Line: 1, Column: 1})
 	}
 	return p.root
 }
 
 // checkSeparated refuses two objects that were joined without ---. kubectl would lose the first.
 func (p *Parsed) checkSeparated() error {
-	if p.Value.Kind() != doc.Object || p.root == nil {
-		return nil
-	}
-	seen := false
-	for pair := range slices.Chunk(p.root.Content, 2) {
-		if pair[0].Value == "kind" {
-			if seen {
-				return p.errorAt(pair[0].Line-1, errors.New("kind is given twice: is a --- line missing between two objects?"))
-			}
-			seen = true
+	for _, key := range repeatedKeys(p.root) {
+		if key.Value == "kind" {
+			return p.errorAt(key.Line-1, errors.New("kind is given twice: is a --- line missing between two objects?"))
 		}
 	}
 	return nil
+}
+
+func (p *Parsed) checkUnique(n *yaml.Node) error {
+	if keys := repeatedKeys(n); len(keys) > 0 {
+		return p.errorAt(keys[0].Line-1, fmt.Errorf("%s is given twice", keys[0].Value))
+	}
+	var errs []error
+	for _, child := range n.Content {
+		errs = append(errs, p.checkUnique(child))
+	}
+	return errors.Join(errs...)
+}
+
+// repeatedKeys returns the keys of a map that an earlier entry has too. n may be any node, or nil.
+func repeatedKeys(n *yaml.Node) (repeated []*yaml.Node) {
+	if n == nil || n.Kind != yaml.MappingNode {
+		return nil
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		if seen[pair[0].Value] && !yamldoc.IsMerge(pair[0]) {
+			repeated = append(repeated, pair[0])
+		}
+		seen[pair[0].Value] = true
+	}
+	return repeated
 }
 
 // decode reads one YAML document. Both results are nil if there is none.

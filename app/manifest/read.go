@@ -33,16 +33,16 @@ func Read(paths []string, stdin io.Reader) ([]*File, error) {
 // ReadRules is Read, but leaves out the test files in folders, and gives each file once.
 func ReadRules(paths []string, stdin io.Reader) ([]*File, error) {
 	wants := func(path string) bool { return isManifest(path) && !IsTest(path) }
-	return once((&reader{stdin: stdin, wants: wants, wanted: ".yaml, .yml or .json file of rules"}).read(paths))
+	return withoutRepeats((&reader{stdin: stdin, wants: wants, wanted: ".yaml, .yml or .json file of rules"}).read(paths))
 }
 
 // ReadTests is Read, but takes only the test files from folders, and gives each file once.
 func ReadTests(paths []string) ([]*File, error) {
-	return once((&reader{stdin: strings.NewReader(""), wants: IsTest, wanted: "NAME.test.yaml file"}).read(paths))
+	return withoutRepeats((&reader{stdin: strings.NewReader(""), wants: IsTest, wanted: "NAME.test.yaml file"}).read(paths))
 }
 
-// once drops the repeats of a file that was named itself, and through its folder.
-func once(files []*File, err error) ([]*File, error) {
+// withoutRepeats drops the repeats of a file that was named itself, and through its folder.
+func withoutRepeats(files []*File, err error) ([]*File, error) {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(files, func(file *File) bool {
 		name := filepath.Clean(file.Name)

@@ -22,7 +22,7 @@ func (p *Parsed) Rewrite(value *doc.Value) ([]byte, error) {
 
 var errUneditable = errors.New("the YAML cannot be edited without losing its comments and layout")
 
-// Edit is Rewrite, but fails where that would write the whole document afresh.
+// Edit is Rewrite, but fails where that would write the whole document anew.
 func (p *Parsed) Edit(value *doc.Value) ([]byte, error) {
 	if doc.Equal(p.Value, value) {
 		return p.Text, nil
@@ -33,7 +33,7 @@ func (p *Parsed) Edit(value *doc.Value) ([]byte, error) {
 	// YAML has too many corners to trust an edit of its text unread. The usual one is a block
 	// scalar that takes in the comment or the blank line below it, so the second try has none.
 	for _, blockScalars := range []bool{true, false} {
-		text := splice(p.Text, p.tree(), p.Value, value, blockScalars)
+		text := editText(p.Text, p.tree(), p.Value, value, blockScalars)
 		p.root = nil // two trees of a large List at once would double the memory
 		if ReadsAs(text, value) {
 			return text, nil

@@ -47,11 +47,13 @@ func someValue(t *rapid.T, depth int) *doc.Value {
 	case 0, 1, 2:
 		return doc.NewString(rapid.SampledFrom(someTexts).Draw(t, "text"))
 	case 3:
-		return rapid.SampledFrom([]*doc.Value{doc.NewNull(), doc.NewBool(true), doc.NewInt(9007199254740993), doc.NewFloat(-0.25)}).Draw(t, "scalar")
+		scalars := []*doc.Value{doc.NewNull(), doc.NewBool(true), doc.NewInt(9007199254740993), doc.NewFloat(-0.25)}
+		return rapid.SampledFrom(scalars).Draw(t, "scalar")
 	default:
 		members := make([]doc.Member, rapid.IntRange(0, 4).Draw(t, "size"))
 		for i := range members {
-			if members[i].Value = someValue(t, depth-1); kind != 4 {
+			members[i].Value = someValue(t, depth-1)
+			if kind != 4 {
 				members[i].Key = rapid.SampledFrom(someKeys).Draw(t, "key")
 			}
 		}
@@ -100,13 +102,14 @@ func (a *author) alias() *yaml.Node {
 	return &yaml.Node{Kind: yaml.AliasNode, Alias: target, Value: target.Anchor}
 }
 
-func (a *author) dress(n *yaml.Node, inFlow bool) *yaml.Node {
+func (a *author) decorate(n *yaml.Node, inFlow bool) *yaml.Node {
 	if len(a.anchored) > 0 && chance(a.t, 6) {
 		return a.alias()
 	}
 	switch {
 	case n.Tag == "!!str" && n.Style == 0:
-		n.Style = rapid.SampledFrom([]yaml.Style{0, 0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle, yaml.LiteralStyle, yaml.FoldedStyle, yaml.TaggedStyle}).Draw(a.t, "style")
+		styles := []yaml.Style{0, 0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle, yaml.LiteralStyle, yaml.FoldedStyle, yaml.TaggedStyle}
+		n.Style = rapid.SampledFrom(styles).Draw(a.t, "style")
 	case n.Value == "null" && n.Tag == "" && !inFlow:
 		n.Value = ""
 	case n.Kind != yaml.ScalarNode && chance(a.t, 4):
@@ -115,7 +118,7 @@ func (a *author) dress(n *yaml.Node, inFlow bool) *yaml.Node {
 	var content []*yaml.Node
 	for i, child := range n.Content {
 		if isKey := n.Kind == yaml.MappingNode && i%2 == 0; !isKey {
-			child = a.dress(child, inFlow)
+			child = a.decorate(child, inFlow)
 		} else if len(a.anchored) > 0 && chance(a.t, 3) {
 			if alias := a.alias(); alias.Alias.Kind == yaml.MappingNode {
 				content = append(content, &yaml.Node{Kind: yaml.ScalarNode, Value: "<<"}, alias)
@@ -167,9 +170,9 @@ func nodeOf(v *doc.Value) *yaml.Node {
 func someDocument(t *rapid.T) []byte {
 	root, a := nodeOf(doc.NewObject(
 		doc.Member{Key: "first", Value: someValue(t, 2)},
-		doc.Member{Key: "spec", Value: doc.NewObject(doc.Member{Key: "a", Value: someValue(t, 3)}, doc.Member{Key: "b", Value: someValue(t, 3)})},
+		doc.Member{Key: "spec", Value: doc.NewObject().With("a", someValue(t, 3)).With("b", someValue(t, 3))},
 	)), author{t: t}
-	root.Content[1], root.Content[3] = a.dress(root.Content[1], false), a.dress(root.Content[3], false)
+	root.Content[1], root.Content[3] = a.decorate(root.Content[1], false), a.decorate(root.Content[3], false)
 
 	text := bytes.NewBufferString("# keep me\napiVersion: v1\nkind: Thing\n")
 	encoder := yaml.NewEncoder(text)
@@ -222,9 +225,9 @@ func TestRewriteReadsBackAsKubectlReadsIt(t *testing.T) {
 
 		got, err := asKubectlReads(rewritten)
 		require.NoError(t, err)
-		story := fmt.Sprintf("from\n%s\nto\n%s\ngave\n%s", text, want.JSON(), rewritten)
-		require.True(t, doc.Equal(want, got), story)
+		report := fmt.Sprintf("from\n%s\nto\n%s\ngave\n%s", text, want.JSON(), rewritten)
+		require.True(t, doc.Equal(want, got), report)
 		// The last resort would lose this comment.
-		require.True(t, bytes.HasPrefix(rewritten, []byte("# keep me")), story)
+		require.True(t, bytes.HasPrefix(rewritten, []byte("# keep me")), report)
 	})
 }

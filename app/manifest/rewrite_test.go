@@ -53,6 +53,11 @@ func TestRewriteChangesOnlyThePatchedPlace(t *testing.T) {
 			"[{op: add, path: /l/0, value: {name: first}}, {op: add, path: /l/2/k, value: v}, {op: add, path: /l/-, value: last}]",
 			"l:\n- name: first\n# on a\n- name: a # A\n# on b\n- name: b # B\n  k: v\n- last\n",
 		},
+		"a new item is written like its neighbour": {
+			"a:\n- \"x\"\nb:\n- {k: v}\n",
+			"[{op: add, path: /a/-, value: z}, {op: add, path: /b/-, value: {k: w}}]",
+			"a:\n- \"x\"\n- \"z\"\nb:\n- {k: v}\n- {k: w}\n",
+		},
 		"removals take their lines": {
 			"l:\n- a: 1 # gone\n  b: 2\n  c:\n    d: 3\n- x\n- z # stays\n",
 			"[{op: remove, path: /l/0/a}, {op: remove, path: /l/0/c}, {op: remove, path: /l/1}]",
@@ -60,7 +65,8 @@ func TestRewriteChangesOnlyThePatchedPlace(t *testing.T) {
 		},
 		"flow stays flow": {
 			"m: {a: 1,  b: 2} # c\nl: [\"a\", \"b\"]\nj: {\n  \"k\": 1\n}\n",
-			"[{op: remove, path: /m/a}, {op: add, path: /m/c, value: 'x,y'}, {op: add, path: /l/1, value: m}, {op: add, path: /j/l, value: [v]}]",
+			"[{op: remove, path: /m/a}, {op: add, path: /m/c, value: 'x,y'}, " +
+				"{op: add, path: /l/1, value: m}, {op: add, path: /j/l, value: [v]}]",
 			"m: {b: 2, c: \"x,y\"} # c\nl: [\"a\", \"m\", \"b\"]\nj: {\n  \"k\": 1,\n  \"l\": [\"v\"]\n}\n",
 		},
 		"empty values fill, and full ones empty": {
@@ -72,6 +78,15 @@ func TestRewriteChangesOnlyThePatchedPlace(t *testing.T) {
 			"a: >-\n  folded\n  text\nb: | # script\n  one\nc: |+\n  kept\n\n",
 			`[{op: replace, path: /b, value: "one\n\ntwo\n"}, {op: add, path: /d, value: "x\ny"}]`,
 			"a: >-\n  folded\n  text\nb: | # script\n  one\n\n  two\nc: |+\n  kept\n\nd: |-\n  x\n  y\n",
+		},
+		"a block scalar stays one": {
+			"a: |\n  x \nb: >-\n  x\n",
+			`[{op: replace, path: /a, value: "x\ny \n"}, {op: replace, path: /b, value: z}]`,
+			"a: |\n  x\n  y \nb: |-\n  z\n",
+		},
+		"double quotes go into single ones": {
+			"a: x\nl: [x]\n", `[{op: replace, path: /a, value: '{"k": 1}'}, {op: add, path: /l/-, value: 'a "b"'}]`,
+			"a: '{\"k\": 1}'\nl: [x, 'a \"b\"']\n",
 		},
 		"a block scalar would take in a comment": {
 			"a: x\n    # note\nb: 1\n", `[{op: replace, path: /a, value: "p\nq"}]`, "a: \"p\\nq\"\n    # note\nb: 1\n",
@@ -112,7 +127,7 @@ func TestRewriteChangesOnlyThePatchedPlace(t *testing.T) {
 	}
 }
 
-func TestRewriteWritesAfreshWhatItCannotEdit(t *testing.T) {
+func TestRewriteWritesAnewWhatItCannotEdit(t *testing.T) {
 	assert.Equal(t, "apiVersion: v1\nkind: K\na: z\nk: v\n",
 		rewritten(t, "apiVersion: v1\nkind: K\na: &x k\n*x : v\n", "[{op: replace, path: /a, value: z}]"))
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -14,8 +15,10 @@ type source struct {
 	text  []byte
 	lines []int // the offset of each line
 
-	last struct{ line, column, offset int } // the latest answer of start, to go on from in a long line
+	last position // the latest result of start, which continues from it so that a long line takes linear time
 }
+
+type position struct{ line, column, offset int }
 
 func newSource(text []byte) *source {
 	s := &source{text: text, lines: []int{len(text) - len(bytes.TrimPrefix(text, []byte("\ufeff")))}}
@@ -79,7 +82,7 @@ func (s *source) column(at int) int {
 	return at - max(s.lines[0], bytes.LastIndexAny(s.text[:min(at, len(s.text))], "\r\n")+1)
 }
 
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+func isSpace[T byte | rune](c T) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
 
 func (s *source) skipSpace(at int) int {
 	for at < len(s.text) && isSpace(s.text[at]) {
@@ -103,7 +106,7 @@ func (s *source) start(n *yaml.Node) int {
 	}
 	at := &s.last
 	if at.line != n.Line || at.column > 2*n.Column {
-		at.line, at.column, at.offset = n.Line, 1, s.lines[n.Line-1]
+		*at = position{line: n.Line, column: 1, offset: s.lines[n.Line-1]}
 	}
 	for ; at.column < n.Column; at.column++ {
 		_, size := utf8.DecodeRune(s.text[at.offset:])
@@ -119,19 +122,15 @@ func (s *source) start(n *yaml.Node) int {
 // afterProperties returns where a node's anchor and tag end.
 func (s *source) afterProperties(n *yaml.Node) int {
 	at := s.start(n)
-	if n.Anchor == "" && n.Style&yaml.TaggedStyle == 0 {
-		return at
-	}
-	for _, has := range []bool{n.Anchor != "", n.Style&yaml.TaggedStyle != 0} {
+	for _, has := range []bool{n.Anchor != "", n.Style&yaml.TaggedStyle != 0} { // they come in either order
 		if !has {
 			continue
 		}
-		if at = s.nextToken(at); s.at(at) == '&' {
-			at += 1 + len(n.Anchor)
-			continue
-		}
-		for !isSpace(s.at(at)) {
-			at++
+		at = s.nextToken(at)
+		if s.at(at) == '&' {
+			at += len("&") + len(n.Anchor)
+		} else {
+			at += bytes.IndexAny(s.text[at:], " \t\r\n")
 		}
 	}
 	return at
@@ -164,32 +163,14 @@ func (s *source) scalarEnd(n *yaml.Node) int {
 	if isEmpty(n) {
 		return s.afterProperties(n)
 	}
-	at := s.content(n)
-	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-		quote := s.at(at)
-		for at++; at < len(s.text); at++ {
-			if c := s.text[at]; quote == '"' && c == '\\' || quote == '\'' && c == quote && s.at(at+1) == quote {
-				at++
-			} else if c == quote {
-				break
-			}
-		}
-		return at + 1
-	}
-
-	// The other styles have no escapes: text and value differ only in their space.
-	if isBlockScalar(n) {
-		at = s.lineEnd(at)
-	}
-	visible := strings.TrimRight(n.Value, " \t\n")
-	for i := range len(visible) {
-		if !isSpace(visible[i]) {
-			at = s.skipSpace(at) + 1
-		}
+	at := s.offsetInScalar(n, len(n.Value))
+	if isQuoted(n) {
+		return at + bytes.IndexByte(s.text[at:], s.at(s.content(n))) + 1
 	}
 	if !isBlockScalar(n) {
 		return at
 	}
+	visible := strings.TrimRight(n.Value, " \t\n")
 	blankLines := strings.Count(n.Value[len(visible):], "\n")
 	if visible != "" {
 		blankLines--
@@ -199,6 +180,55 @@ func (s *source) scalarEnd(n *yaml.Node) int {
 	}
 	return at
 }
+
+// offsetInScalar returns where a byte of a scalar's value stands in the text or, if only space follows it, where
+// the last visible character ends. Value and text differ only in space and escapes, so it counts the other characters.
+func (s *source) offsetInScalar(n *yaml.Node, offset int) int {
+	at := s.content(n)
+	if isBlockScalar(n) {
+		at = s.lineEnd(at)
+	} else if isQuoted(n) {
+		at++
+	}
+	skipSpace := func() (nextSize int) {
+		for {
+			size, r := s.character(n.Style, at)
+			if !isSpace(r) || at >= len(s.text) {
+				return size
+			}
+			at += size
+		}
+	}
+	for _, r := range n.Value[:offset] {
+		if !isSpace(r) {
+			size := skipSpace()
+			at += size
+		}
+	}
+	if strings.TrimSpace(n.Value[offset:]) != "" {
+		skipSpace()
+	}
+	return min(at, len(s.text)-1)
+}
+
+// character returns the size of the character or escape at an offset, and a rune that is space if it stands for space.
+func (s *source) character(style yaml.Style, at int) (size int, r rune) {
+	rest := s.text[min(at, len(s.text)):]
+	switch c, next := s.at(at), s.at(at+1); {
+	case style&yaml.SingleQuotedStyle != 0 && c == '\'':
+		return 2, '\''
+	case style&yaml.DoubleQuotedStyle != 0 && c == '\\' && isSpace(next):
+		return 2, ' '
+	case style&yaml.DoubleQuotedStyle != 0 && c == '\\':
+		size = 2 + map[byte]int{'x': 2, 'u': 4, 'U': 8}[next]
+		r, _, _, _ = strconv.UnquoteChar(string(rest[:min(size, len(rest))]), '"')
+	default:
+		r, size = utf8.DecodeRune(rest)
+	}
+	return size, r
+}
+
+func isQuoted(n *yaml.Node) bool { return n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 }
 
 func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 

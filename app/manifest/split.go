@@ -2,10 +2,9 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
-	"io"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -80,36 +79,26 @@ func Split(name string, data []byte) (*File, error) {
 // splitJSON returns nil and no error for text that may be YAML, which can begin with a brace too.
 func splitJSON(name string, text []byte) (*File, error) {
 	file := &File{Name: name, JSON: true}
-	decoder := json.NewDecoder(bytes.NewReader(text))
+	// Document.Parse reports repeated keys and invalid UTF-8.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for done, line := 0, 1; done < len(text); {
 		start := len(text) - len(bytes.TrimLeft(text[done:], " \t\r\n"))
-		end := len(text)
-		line += lines(text[done:start])
-
-		err := decoder.Decode(new(skipped))
-		switch {
-		case err == nil:
-			end = int(decoder.InputOffset())
-		case errors.Is(err, io.EOF): // space after the last value: an empty document keeps it
-		case extension(name) == ".json" || done > 0 && text[start] == '{':
-			// The decoder's offsets count from no fixed point, so Unmarshal has to find the place.
-			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text[start:], new(skipped))); ok {
-				line += lines(text[start : start+max(int(syntax.Offset)-1, 0)])
+		line += countLines(text[done:start])
+		// Space after the last value gives io.EOF, and is kept by an empty document.
+		value, err := decoder.ReadValue()
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			if extension(name) != ".json" && (done == 0 || text[start] != '{') {
+				return nil, nil
 			}
-			return nil, &Error{Place{name, line, 1}, fmt.Errorf("invalid JSON: %w", err)}
-		default:
-			return nil, nil
+			return nil, &Error{Place{name, 1 + countLines(text[:syntax.ByteOffset]), 1}, fmt.Errorf("invalid JSON: %w", syntax.Err)}
 		}
+		end := start + len(value)
 		file.Documents = append(file.Documents, &Document{file, text[done:start], text[start:end], line})
-		done, line = end, line+lines(text[start:end])
+		done = end
+		line += countLines(value)
 	}
 	return file, nil
 }
-
-// skipped is a JSON value of which only the extent matters.
-type skipped struct{}
-
-func (*skipped) UnmarshalJSON([]byte) error { return nil }
 
 // splitYAML cuts at every line that begins with ---, as kubectl does.
 func splitYAML(name string, text []byte) (*File, error) {
@@ -117,18 +106,20 @@ func splitYAML(name string, text []byte) (*File, error) {
 	current := &Document{File: file, Line: 1}
 	start, at, number := 0, 0, 0
 	finish := func() {
-		if current.Text = text[start:at]; at > 0 {
+		if at > 0 {
+			current.Text = text[start:at]
 			file.Documents = append(file.Documents, current)
 		}
 	}
 	for line := range bytes.Lines(text) {
 		number++
 		if rest, ok := bytes.CutPrefix(line, []byte("---")); ok {
-			if rest = bytes.TrimSpace(rest); len(rest) > 0 && rest[0] != '#' {
+			if comment := bytes.TrimSpace(rest); len(comment) > 0 && comment[0] != '#' {
 				return nil, &Error{Place{name, number, 1}, errors.New("only a comment may follow --- on its line")}
 			}
 			finish()
-			current, start = &Document{File: file, Separator: line, Line: number + 1}, at+len(line)
+			current = &Document{File: file, Separator: line, Line: number + 1}
+			start = at + len(line)
 		}
 		at += len(line)
 	}
@@ -142,11 +133,11 @@ func (d *Document) checkText() error {
 		if c := d.Text[at]; c >= utf8.RuneSelf {
 			r, size := utf8.DecodeRune(d.Text[at:])
 			if r == utf8.RuneError && size == 1 {
-				return d.errorAt(lines(d.Text[:at]), fmt.Errorf("the byte %#x is not UTF-8: save the file as UTF-8", c))
+				return d.errorAt(countLines(d.Text[:at]), fmt.Errorf("the byte %#x is not UTF-8: save the file as UTF-8", c))
 			}
 			at += size - 1
 		} else if c < ' ' && c != '\n' && c != '\r' && c != '\t' {
-			return d.errorAt(lines(d.Text[:at]), fmt.Errorf("the control character %U is not allowed: is the file UTF-8 text?", c))
+			return d.errorAt(countLines(d.Text[:at]), fmt.Errorf("the control character %U is not allowed: is the file UTF-8 text?", c))
 		}
 	}
 	return nil
@@ -157,4 +148,4 @@ func (d *Document) errorAt(offset int, err error) error {
 	return &Error{Place{d.File.Name, d.Line + offset, 1}, err}
 }
 
-func lines(text []byte) int { return bytes.Count(text, []byte("\n")) }
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }

@@ -1,9 +1,7 @@
 package manifest
 
 import (
-	"strconv"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -11,25 +9,17 @@ import (
 	"dragnet/core/yamldoc"
 )
 
-// maxSimpleKey is safely below the 1024 characters that YAML allows a key without "? " before it.
-const maxSimpleKey = 1000
+// defaultStyle is for new values in a document that shows no indentation of its own.
+var defaultStyle = yamldoc.Style{MapIndent: 2, SingleQuotes: true}
 
-// style writes new values the way that a document writes its own. An encoder cannot: it has one
-// indentation for maps and lists, and does not write a part of a document.
-type style struct {
-	mapIndent    int // from a key to the keys below it
-	listIndent   int // from a key to the dashes below it
-	blockScalars bool
-}
-
-// styleOf goes by the first nested map and the first nested list, and else by kubectl.
-func styleOf(root *yaml.Node, blockScalars bool) style {
-	st := style{mapIndent: 2, blockScalars: blockScalars}
-	if indent, ok := firstIndent(root, yaml.MappingNode); ok && indent > 0 {
-		st.mapIndent = indent
+// styleOf returns the indentation of a document's first nested map and first nested list.
+func styleOf(root *yaml.Node) yamldoc.Style {
+	style := defaultStyle
+	if indent, _ := firstIndent(root, yaml.MappingNode); indent > 0 {
+		style.MapIndent = indent
 	}
-	st.listIndent, _ = firstIndent(root, yaml.SequenceNode)
-	return st
+	style.ListIndent, _ = firstIndent(root, yaml.SequenceNode)
+	return style
 }
 
 func firstIndent(n *yaml.Node, kind yaml.Kind) (int, bool) {
@@ -47,158 +37,61 @@ func firstIndent(n *yaml.Node, kind yaml.Kind) (int, bool) {
 	return 0, false
 }
 
-func newline(indent int) string { return "\n" + strings.Repeat(" ", indent) }
+// flowText writes v on one line, quoted as the node like is, or as its first entry is.
+func (s *editor) flowText(v *doc.Value, like *yaml.Node) string {
+	style := s.style
+	if !v.IsContainer() {
+		style.Strings = like.Style
+	} else if len(like.Content) > 0 {
+		style.Strings = like.Content[0].Style
+	}
+	return style.Flow(v)
+}
 
-// entry writes a member, or an item, that is to stand beside neighbour.
-func (st style) entry(m doc.Member, neighbour entry) string {
-	var text strings.Builder
+// entryText writes a new entry that is to stand beside neighbour.
+func (s *editor) entryText(c change, neighbour entry) string {
 	switch {
-	case neighbour.inFlow && neighbour.key == nil:
-		return st.flow(m.Value, neighbour.value)
-	case neighbour.inFlow:
-		writeFlowMember(&text, m, neighbour.key.Style&yaml.DoubleQuotedStyle != 0)
+	case !neighbour.inFlow && neighbour.key == nil:
+		return "-" + s.valueText(c.now, neighbour)
+	case !neighbour.inFlow:
+		return blockEntry(s.style, c.key, c.now, neighbour)
 	case neighbour.key == nil:
-		text.WriteString("-" + st.block(m.Value, neighbour))
-	default:
-		st.writeMember(&text, m, neighbour.indent)
+		return s.flowText(c.now, neighbour.value)
 	}
-	return text.String()
+	inBraces := s.flowText(wrap(doc.Object, c.key, c.now), &yaml.Node{Content: []*yaml.Node{neighbour.key}})
+	return inBraces[1 : len(inBraces)-1]
 }
 
-// block writes what follows the colon or dash of an entry, in the manner of the value that it has.
-func (st style) block(v *doc.Value, e entry) string {
-	like := e.value
-	if isFlow(like) && len(like.Content) > 0 && v.IsContainer() {
-		return " " + st.flow(v, like)
+// valueText writes what follows the colon or dash of a block entry, in the manner of the value that it has.
+func (s *editor) valueText(v *doc.Value, e entry) string {
+	style := s.style
+	if v.IsContainer() && isFlow(e.value) && len(e.value.Content) > 0 {
+		return " " + s.flowText(v, e.value)
 	}
-	var text strings.Builder
-	st.writeBlock(&text, v, e.indent, e.key == nil, like.Style)
-	return text.String()
-}
-
-func (st style) writeBlock(text *strings.Builder, v *doc.Value, indent int, isItem bool, like yaml.Style) {
-	if !v.IsContainer() || v.Len() == 0 {
-		text.WriteByte(' ')
-		wantsBlock := strings.Contains(v.Text(), "\n") || like&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
-		if st.blockScalars && v.Kind() == doc.String && wantsBlock && fitsLiteral(v.Text()) {
-			writeLiteral(text, v.Text(), indent+st.mapIndent)
-		} else {
-			text.WriteString(scalar(v, like, false))
-		}
-		return
-	}
-	switch {
-	case isItem:
-		indent += len("- ")
-	case v.Kind() == doc.List:
-		indent += st.listIndent
-	default:
-		indent += st.mapIndent
-	}
-	for i := range v.Len() {
-		if i == 0 && isItem {
-			text.WriteByte(' ')
-		} else {
-			text.WriteString(newline(indent))
-		}
-		if v.Kind() == doc.List {
-			text.WriteByte('-')
-			st.writeBlock(text, v.At(i), indent, true, 0)
-		} else {
-			st.writeMember(text, v.Members()[i], indent)
-		}
-	}
-}
-
-func (st style) writeMember(text *strings.Builder, m doc.Member, indent int) {
-	key := scalar(doc.NewString(m.Key), 0, false)
-	if len(key) > maxSimpleKey {
-		key = "? " + key + newline(indent)
-	}
-	text.WriteString(key + ":")
-	st.writeBlock(text, m.Value, indent, false, 0)
-}
-
-// flow writes a value on one line, quoted like the node that it replaces or joins.
-func (st style) flow(v *doc.Value, like *yaml.Node) string {
 	if !v.IsContainer() {
-		return scalar(v, like.Style, true)
+		style.Strings = e.value.Style
 	}
-	var text strings.Builder
-	writeFlow(&text, v, len(like.Content) > 0 && like.Content[0].Style&yaml.DoubleQuotedStyle != 0)
-	return text.String()
+	const anyKey = "k"
+	return strings.TrimPrefix(blockEntry(style, anyKey, v, e), anyKey)[1:]
 }
 
-func writeFlow(text *strings.Builder, v *doc.Value, quoteAll bool) {
-	if !v.IsContainer() {
-		var like yaml.Style
-		if quoteAll {
-			like = yaml.DoubleQuotedStyle
-		}
-		text.WriteString(scalar(v, like, true))
-		return
+// blockEntry writes an entry of the same kind and at the same column as like, from its key or dash to its last character.
+func blockEntry(style yamldoc.Style, key string, v *doc.Value, like entry) string {
+	kind := doc.Object
+	if like.key == nil {
+		kind = doc.List
 	}
-	brackets := "{}"
-	if v.Kind() == doc.List {
-		brackets = "[]"
-	}
-	text.WriteByte(brackets[0])
-	for i := range v.Len() {
-		if i > 0 {
-			text.WriteString(", ")
-		}
-		if v.Kind() == doc.List {
-			writeFlow(text, v.At(i), quoteAll)
-		} else {
-			writeFlowMember(text, v.Members()[i], quoteAll)
-		}
-	}
-	text.WriteByte(brackets[1])
+	text := style.Marshal(wrap(kind, key, v), like.indent)
+	return string(text[like.indent : len(text)-1])
 }
 
-func writeFlowMember(text *strings.Builder, m doc.Member, quoteAll bool) {
-	if len(strconv.Quote(m.Key)) > maxSimpleKey {
-		text.WriteString("? ")
-	}
-	writeFlow(text, doc.NewString(m.Key), quoteAll)
-	text.WriteString(": ")
-	writeFlow(text, m.Value, quoteAll)
-}
-
-// scalar writes a scalar, or an empty map or list, on one line.
-func scalar(v *doc.Value, like yaml.Style, inFlow bool) string {
-	if v.Kind() != doc.String {
-		return string(v.JSON())
-	}
-	text := v.Text()
+// wrap returns a map or a list that holds only v, or nil if v is nil.
+func wrap(kind doc.Kind, key string, v *doc.Value) *doc.Value {
 	switch {
-	case like&yaml.DoubleQuotedStyle != 0 || strings.ContainsFunc(text, needsEscape):
-	case like&yaml.SingleQuotedStyle != 0, strings.Contains(text, `"`) && (inFlow || yamldoc.Scalar(text) != text):
-		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	case !inFlow || !strings.ContainsAny(text, ":,?[]{}"):
-		return yamldoc.Scalar(text)
+	case v == nil:
+		return nil
+	case kind == doc.List:
+		return doc.NewList(v)
 	}
-	return strconv.Quote(text) // YAML has all of Go's escapes
-}
-
-func needsEscape(r rune) bool { return !unicode.IsPrint(r) }
-
-// fitsLiteral reports whether text can be a | scalar that needs no indentation indicator.
-func fitsLiteral(text string) bool {
-	return text != "" && !isSpace(text[0]) && !strings.HasSuffix(text, "\n\n") &&
-		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
-}
-
-func writeLiteral(text *strings.Builder, value string, indent int) {
-	value, endsLine := strings.CutSuffix(value, "\n")
-	if text.WriteByte('|'); !endsLine {
-		text.WriteByte('-')
-	}
-	for line := range strings.SplitSeq(value, "\n") {
-		if line == "" {
-			text.WriteByte('\n')
-		} else {
-			text.WriteString(newline(indent) + line)
-		}
-	}
+	return doc.NewObject(doc.Member{Key: key, Value: v})
 }

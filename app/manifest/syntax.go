@@ -35,18 +35,20 @@ func (d *Document) syntaxError(err error) error {
 	}
 	hint := d.hint(offset)
 	if found := inCollection.FindStringSubmatch(message); found != nil && len(d.Text) <= maxSearched {
-		if at := d.breakingLine(err, offset, found[1] != ""); at != offset {
-			offset, hint, message = at, cmp.Or(d.hint(at), hint), fmt.Sprintf("%s in what begins on line %d", message, d.Line+offset)
+		if at := d.firstLineWithError(err, offset, found[1] != ""); at != offset {
+			message += fmt.Sprintf(" in what begins on line %d", d.Line+offset)
+			hint = cmp.Or(d.hint(at), hint)
+			offset = at
 		}
 	}
 	return d.errorAt(offset, errors.New("invalid YAML: "+message+hint))
 }
 
-// maxSearched bounds the documents that are parsed a score of times to place an error.
+// maxSearched bounds the documents that are parsed some twenty times to place an error.
 const maxSearched = 1 << 20
 
-// breakingLine returns the first line, from an offset on, with which the document has this error.
-func (d *Document) breakingLine(err error, from int, inBrackets bool) int {
+// firstLineWithError returns the first line, from an offset on, with which the document has this error.
+func (d *Document) firstLineWithError(err error, from int, inBrackets bool) int {
 	all := slices.Collect(bytes.Lines(d.Text))
 	return from + sort.Search(len(all)-from-1, func(more int) bool {
 		text := slices.Concat(all[:from+more+1]...)
@@ -58,8 +60,8 @@ func (d *Document) breakingLine(err error, from int, inBrackets bool) int {
 	})
 }
 
-// slips are common causes of syntax errors, for which the parser's words are no help.
-var slips = []struct {
+// commonMistakes are causes of syntax errors, for which the parser's words are no help.
+var commonMistakes = []struct {
 	sign *regexp.Regexp
 	hint string
 }{
@@ -70,13 +72,13 @@ var slips = []struct {
 	{regexp.MustCompile(`(?m)(^ *|[:-] +)\{\{`), "render the template first, or put the value in quotes"},
 }
 
-// hint looks for a slip near a line. The parser may notice one a little later, or blame the line before.
+// hint looks for a common mistake near a line. The parser may notice one a little later, or blame the line before.
 func (d *Document) hint(offset int) string {
 	all := bytes.SplitAfterN(d.Text, []byte("\n"), offset+3)
 	near := bytes.Join(all[min(max(offset-2, 0), len(all)):min(offset+2, len(all))], nil)
-	for _, slip := range slips {
-		if slip.sign.Match(near) {
-			return "; " + slip.hint
+	for _, mistake := range commonMistakes {
+		if mistake.sign.Match(near) {
+			return "; " + mistake.hint
 		}
 	}
 	return ""

@@ -1,4 +1,7 @@
 // Package yamldoc converts between YAML and documents, reading scalars as kubectl does.
+//
+// It needs version 3 of the YAML library, which has the grammar of kubectl's parser. Version 4 refuses
+// [kubectl, apply, -f, -], and reads [a:, b] as a map and a string.
 package yamldoc
 
 import (
@@ -25,8 +28,8 @@ func Parse(text string) (*doc.Value, error) {
 	return FromSnippet(&node, len(text))
 }
 
-// FromSnippet is FromNode for a text of so many bytes, of which there may be thousands in a request.
-// So what its aliases may add goes with its size.
+// FromSnippet is FromNode for a short text, of which there may be thousands in a request.
+// What its aliases may add is in proportion to its size in bytes.
 func FromSnippet(n *yaml.Node, size int) (*doc.Value, error) {
 	r := reader{limit: min(4<<10+50*size, maxAliased)}
 	return r.value(n, doc.MaxDepth)
@@ -39,20 +42,21 @@ func FromNode(n *yaml.Node) (*doc.Value, error) {
 }
 
 type reader struct {
-	inAlias        int
-	aliased, limit int
+	inAlias        int // the number of aliases that are being expanded
+	aliased, limit int // the bytes that aliases have added, and may add
 }
 
-func at(n *yaml.Node, err error) error { return fmt.Errorf("line %d: %w", n.Line, err) }
+func errorAt(n *yaml.Node, err error) error { return fmt.Errorf("line %d: %w", n.Line, err) }
 
 func (r *reader) value(n *yaml.Node, levels int) (*doc.Value, error) {
 	if levels < 0 {
-		return nil, at(n, doc.ErrTooDeep)
+		return nil, errorAt(n, doc.ErrTooDeep)
 	}
 	if r.inAlias > 0 {
 		const overhead = 64 // about the memory of a value
-		if r.aliased += overhead + len(n.Value); r.aliased > r.limit {
-			return nil, at(n, fmt.Errorf("aliases expand to more than %d KiB", r.limit>>10))
+		r.aliased += overhead + len(n.Value)
+		if r.aliased > r.limit {
+			return nil, errorAt(n, fmt.Errorf("aliases expand to more than %d KiB", r.limit>>10))
 		}
 	}
 	switch n.Kind {
@@ -65,10 +69,11 @@ func (r *reader) value(n *yaml.Node, levels int) (*doc.Value, error) {
 	case yaml.SequenceNode:
 		items := make([]doc.Member, len(n.Content))
 		for i, item := range n.Content {
-			var err error
-			if items[i].Value, err = r.value(item, levels-1); err != nil {
+			v, err := r.value(item, levels-1)
+			if err != nil {
 				return nil, err
 			}
+			items[i].Value = v
 		}
 		return doc.ListOf(items), nil
 	case yaml.MappingNode:
@@ -88,7 +93,7 @@ func scalar(n *yaml.Node) (*doc.Value, error) {
 	case "!!binary":
 		data, err := base64.StdEncoding.DecodeString(n.Value)
 		if err != nil {
-			return nil, at(n, errors.New("!!binary holds invalid base64"))
+			return nil, errorAt(n, errors.New("!!binary holds invalid base64"))
 		}
 		return doc.NewString(strings.ToValidUTF8(string(data), "\uFFFD")), nil
 	default:
@@ -108,8 +113,9 @@ func (r *reader) mapping(n *yaml.Node, levels int) (*doc.Value, error) {
 			return nil, err
 		}
 		if IsMerge(n.Content[i]) {
-			if members, err = merge(members, v); err != nil {
-				return nil, at(n.Content[i], err)
+			members, err = merge(members, v)
+			if err != nil {
+				return nil, errorAt(n.Content[i], err)
 			}
 			continue
 		}
@@ -118,7 +124,7 @@ func (r *reader) mapping(n *yaml.Node, levels int) (*doc.Value, error) {
 			return nil, err
 		}
 		if !key.IsSet() || key.IsContainer() {
-			return nil, at(n.Content[i], fmt.Errorf("a key must be text, not %s", key.Kind()))
+			return nil, errorAt(n.Content[i], fmt.Errorf("a key must be text, not %s", key.Kind()))
 		}
 		members = append(members, doc.Member{Key: key.Text(), Value: v})
 	}
@@ -129,7 +135,7 @@ func merge(members []doc.Member, source *doc.Value) ([]doc.Member, error) {
 	if source.Kind() != doc.List {
 		source = doc.NewList(source)
 	}
-	// Of several maps, the first has the last word.
+	// Of several maps, the first takes precedence.
 	for i := source.Len() - 1; i >= 0; i-- {
 		if source.At(i).Kind() != doc.Object {
 			return nil, errors.New("<< takes a map or a list of maps")

@@ -1,11 +1,13 @@
 package yamldoc_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 	kubectlyaml "sigs.k8s.io/yaml"
 
 	"dragnet/core/doc"
@@ -21,6 +23,8 @@ func TestReadsAsKubectl(t *testing.T) {
 	texts := []string{
 		"", "# nothing", "a: !!str 1\nb: !!int '2'\nc: !!binary aGk=", "1: a\nyes: b", "a: |\n  x\n",
 		"base: &b {x: 1, z: 1}\nmore: {z: 0, <<: [*b, {x: 2, w: 2}], w: 3}",
+		// Version 4 of the YAML library refuses these, or reads them differently.
+		"command: [kubectl, apply, -f, -]", "a: 'x'# comment", "a: [b:, c]",
 	}
 	for _, s := range scalars {
 		texts = append(texts, "a: ["+s+" ]", "a: '"+s+"'")
@@ -37,7 +41,8 @@ func TestReadsAsKubectl(t *testing.T) {
 }
 
 func FuzzKubectlReadsBackWhatIsWritten(f *testing.F) {
-	for _, s := range append(scalars, "", "<<", " a\nb", "\ta\n", "a\n\n", "a\n\n  b\n", "a: b", "#", "a\u0085b", "\n", "-.INF", strings.Repeat("k", 2000)) {
+	texts := []string{"", "<<", " a\nb", "\ta\n", "a\n\n", "a\n\n  b\n", "a: b", "#", "a\u0085b", "\n", "-.INF", `"it's"`, "a,b", "a \n"}
+	for _, s := range slices.Concat(scalars, texts, []string{strings.Repeat("k", 2000)}) {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
@@ -45,9 +50,16 @@ func FuzzKubectlReadsBackWhatIsWritten(f *testing.F) {
 		text := doc.NewString(s)
 		nested := doc.NewObject().With(s, doc.NewList(text, doc.NewList(text, doc.NewObject().With(s, text).With("z", doc.NewList()))))
 		for _, v := range []*doc.Value{text, nested} {
-			got, err := kubectlyaml.YAMLToJSON(yamldoc.Marshal(v))
-			require.NoError(t, err)
-			assert.JSONEq(t, string(v.JSON()), string(got))
+			written := [][]byte{yamldoc.Marshal(v)}
+			for _, like := range []yaml.Style{0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle, yaml.LiteralStyle} {
+				style := yamldoc.Style{MapIndent: 4, ListIndent: 2, Strings: like, SingleQuotes: true}
+				written = append(written, style.Marshal(v, 0), []byte(style.Flow(v)))
+			}
+			for _, text := range written {
+				got, err := kubectlyaml.YAMLToJSON(text)
+				require.NoError(t, err, "%s", text)
+				assert.JSONEq(t, string(v.JSON()), string(got), "%s", text)
+			}
 		}
 	})
 }

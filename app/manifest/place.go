@@ -9,8 +9,46 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// excerptReach is how many bytes of a line are shown on either side of a point. A file of JSON may be one line.
-const excerptReach = 100
+// maxExcerpt is how many bytes of a line are shown on either side of a point. A file of JSON may be one line.
+const maxExcerpt = 100
+
+// Place finds a field of the document, as Object.Place does.
+func (p *Parsed) Place(field string) Place {
+	at, _, _ := p.find(field)
+	return Place{p.File.Name, p.Line + at.Line - 1, at.Column}
+}
+
+// find returns the nodes that name and hold a field or, with false, the nearest of its parents.
+func (p *Parsed) find(field string) (at, node *yaml.Node, found bool) {
+	at, node = p.tree(), p.tree()
+	for step := range strings.FieldsFuncSeq(field, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
+		name, value := child(node, step)
+		if value == nil {
+			return at, node, false
+		}
+		at, node = name, value
+	}
+	return at, node, true
+}
+
+// child returns the node that names a key or index of parent, and the node of its value.
+func child(parent *yaml.Node, step string) (name, value *yaml.Node) {
+	if parent.Kind == yaml.AliasNode {
+		parent = parent.Alias
+	}
+	if parent.Kind == yaml.SequenceNode {
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(parent.Content) {
+			return parent.Content[i], parent.Content[i]
+		}
+		return nil, nil
+	}
+	for i := 0; i+1 < len(parent.Content); i += 2 {
+		if parent.Content[i].Value == step {
+			return parent.Content[i], parent.Content[i+1]
+		}
+	}
+	return nil, nil
+}
 
 // Point is a character in a file, with the text of its line before it and from it on.
 type Point struct {
@@ -22,16 +60,16 @@ type Point struct {
 // below it. If there is none, or onKey is set, it finds what Place does.
 func (o *Object) Point(field string, offset int, text string, onKey bool) Point {
 	p := o.parsed
-	if p.lines == nil {
-		p.lines = newSource(terminated(p.Text))
+	if p.source == nil {
+		p.source = newSource(terminated(p.Text))
 	}
 	name, value, found := p.find(o.path + field)
 	if !found || !onKey {
 		if scalar, at := search(value, offset, text, found); scalar != nil {
-			return p.point(scalar, p.lines.within(scalar, at))
+			return p.point(scalar, p.source.offsetInScalar(scalar, at))
 		}
 	}
-	return p.point(name, p.lines.start(name))
+	return p.point(name, p.source.start(name))
 }
 
 // search returns the scalar in n that holds text, and the offset in its value. whole says that n is
@@ -61,9 +99,10 @@ func indexWord(s, word string) int {
 	isLetter := func(at int) bool { return 0 <= at && at < len(s) && 'a' <= s[at]|0x20 && s[at]|0x20 <= 'z' }
 	for from := 0; word != ""; from++ {
 		at := strings.Index(s[from:], word)
-		if from += at; at < 0 {
+		if at < 0 {
 			return -1
 		}
+		from += at
 		if end := from + len(word); (!isLetter(from-1) || !isLetter(from)) && (!isLetter(end-1) || !isLetter(end)) {
 			return from
 		}
@@ -71,67 +110,24 @@ func indexWord(s, word string) int {
 	return 0
 }
 
-// within returns where a byte of a scalar's value stands in the text. The two differ only in their
-// space and their escapes, so it counts the other characters.
-func (s *source) within(n *yaml.Node, offset int) int {
-	visible := 0
-	for _, r := range n.Value[:offset] {
-		if r >= utf8.RuneSelf || !isSpace(byte(r)) {
-			visible++
-		}
-	}
-	at := s.content(n)
-	if isBlockScalar(n) {
-		at = s.lineEnd(at)
-	} else if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-		at++
-	}
-	atEnd := strings.TrimSpace(n.Value[offset:]) == ""
-	for at < len(s.text) && (visible > 0 || !atEnd) {
-		size, isVisible := s.character(n.Style, at)
-		if isVisible {
-			if visible--; visible < 0 {
-				break
-			}
-		}
-		at += size
-	}
-	return min(at, len(s.text)-1)
-}
-
-// character returns the size of what stands for one character at an offset, and whether that is more than space.
-func (s *source) character(style yaml.Style, at int) (size int, visible bool) {
-	switch c, next := s.at(at), s.at(at+1); {
-	case style&yaml.SingleQuotedStyle != 0 && c == '\'':
-		return 2, true
-	case style&yaml.DoubleQuotedStyle != 0 && c == '\\':
-		size = 2 + map[byte]int{'x': 2, 'u': 4, 'U': 8}[next]
-		r, _, _, _ := strconv.UnquoteChar(string(s.text[at:min(at+size, len(s.text))]), '"')
-		return size, !isSpace(next) && (r >= utf8.RuneSelf || !isSpace(byte(r)))
-	default:
-		_, size = utf8.DecodeRune(s.text[at:])
-		return size, !isSpace(c)
-	}
-}
-
 // point describes an offset in the text of n.
 func (p *Parsed) point(n *yaml.Node, at int) Point {
-	s := p.lines
+	s := p.source
 	line, _ := slices.BinarySearch(s.lines, at+1)
 	start, end := s.lines[line-1], at
 	from, column := start, 1
 	if line == n.Line {
 		from, column = s.start(n), n.Column
 	}
-	for end < at+excerptReach && s.lineBreak(end) == 0 {
+	for end < at+maxExcerpt && s.lineBreak(end) == 0 {
 		end++
 	}
 	point := Point{
 		Place:  Place{p.File.Name, p.Line + line - 1, column + utf8.RuneCount(s.text[from:at])},
-		Before: strings.ToValidUTF8(string(s.text[max(start, at-excerptReach):at]), ""),
+		Before: strings.ToValidUTF8(string(s.text[max(start, at-maxExcerpt):at]), ""),
 		After:  strings.ToValidUTF8(string(s.text[at:end]), ""),
 	}
-	if start < at-excerptReach {
+	if start < at-maxExcerpt {
 		point.Before = "…" + point.Before
 	}
 	if s.lineBreak(end) == 0 {
