@@ -51,7 +51,7 @@ func Bundle(systemNamespace string, overrides Values) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if text = strings.TrimSpace(text); text != "" {
+		if text := strings.TrimSpace(text); text != "" {
 			bundle.WriteString("---\n" + text + "\n")
 		}
 	}

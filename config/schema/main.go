@@ -10,10 +10,10 @@ import (
 	"log"
 	"os"
 
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
 	"dragnet/api/v1beta1"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 )
 
 func main() {
@@ -78,14 +78,18 @@ func derive(source []byte) ([]byte, error) {
 	root := convert("", crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
 	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", v1beta1.Kind
 	root.Required = []string{"apiVersion", "kind", "metadata", "spec"}
-	root.Properties["apiVersion"] = &node{Description: "The group and version of ModRules.", Type: "string", Enum: []string{v1beta1.GroupVersion.String()}}
-	root.Properties["kind"] = &node{Description: "The kind of object.", Type: "string", Enum: []string{v1beta1.Kind}}
+	root.Properties["apiVersion"] = constant("The group and version of ModRules.", v1beta1.GroupVersion.String())
+	root.Properties["kind"] = constant("The kind of object.", v1beta1.Kind)
 	root.Properties["metadata"] = metadata()
 	root.Properties["status"] = &node{Description: root.Properties["status"].Description, Type: "object"}
 	tier := root.Properties["spec"].Properties["executionTier"]
 	tier.Minimum, tier.Maximum = v1beta1.MinTier, v1beta1.MaxTier
 	schema, err := json.MarshalIndent(root, "", "  ")
 	return append(schema, '\n'), err
+}
+
+func constant(description, value string) *node {
+	return &node{Description: description, Type: "string", Enum: []string{value}}
 }
 
 func convert(name string, from *v1.JSONSchemaProps) *node {

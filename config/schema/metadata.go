@@ -10,7 +10,8 @@ import (
 
 // metadata describes the fields of ObjectMeta, of which a CRD says nothing.
 func metadata() *node {
-	n := &node{Description: "The rule's name, and the namespace that sets its scope.", Type: "object", Properties: map[string]*node{}, AdditionalProperties: false}
+	n := &node{Description: "The rule's name, and the namespace that sets its scope.", Type: "object"}
+	n.Properties, n.AdditionalProperties = map[string]*node{}, false
 	fields, descriptions := schema.For(reflect.TypeFor[metav1.ObjectMeta]()), metav1.ObjectMeta{}.SwaggerDoc()
 	for _, name := range fields.Fields() {
 		field := &node{Description: descriptions[name]}

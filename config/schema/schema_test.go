@@ -96,7 +96,8 @@ func TestMistakesAreRefused(t *testing.T) {
 }
 
 func TestTheEnumsAreTheCompilers(t *testing.T) {
-	const spec = "type: x, action: x, failurePolicy: x, admissionOperations: [x], match: [{select: $.a, matchFor: x}], patch: [{op: x, path: /a}]"
+	const spec = "type: x, action: x, failurePolicy: x, admissionOperations: [x], " +
+		"match: [{select: $.a, matchFor: x}], patch: [{op: x, path: /a}]"
 	_, errs := rule.Load(modRule(t, "name: a", spec).JSON(), "system", nil)
 	require.Len(t, errs, 6)
 	lastName := regexp.MustCompile(`(\w+)(\[0\])?$`)

@@ -3,6 +3,7 @@ package doc
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-faster/jx"
 )
@@ -53,16 +54,19 @@ func (p Patch) AppendJSON(buffer []byte) []byte {
 	return w.Buf
 }
 
-// Summary lists the operations and their paths, without values, until it is longer than limit.
-func (p Patch) Summary(limit int) string {
-	var out []byte
-	for _, edit := range p {
-		if len(out) > limit {
-			return string(out[2:]) + ", ..."
-		}
-		out = edit.Path.appendTo(append(append(append(out, ", "...), edit.Op...), ' '))
+// maxSummaryEdits bounds the work for a patch of thousands of edits. So many fill a message of some 4 KiB.
+const maxSummaryEdits = 100
+
+// Summary lists the first operations and their paths, without values. A path may be long, so the caller shortens it.
+func (p Patch) Summary() string {
+	var parts []string
+	for _, edit := range p[:min(len(p), maxSummaryEdits)] {
+		parts = append(parts, edit.Op+" "+edit.Path.String())
 	}
-	return string(out[min(2, len(out)):])
+	if len(p) > maxSummaryEdits {
+		parts = append(parts, "...")
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Diff returns the patch that turns from into to. Where to is an edited copy of from, it reads the
@@ -102,7 +106,7 @@ func (d *differ) compare(from, to *Value) {
 	// evanphx/json-patch cannot address an empty key, so the map that holds it is replaced.
 	case kind == Object && to.Kind() == Object && Equal(from.Get(""), to.Get("")):
 		d.objects(from, to)
-	case kind == List && to.Kind() == List && from.descent().base == to.descent().base:
+	case kind == List && to.Kind() == List && from.itemIDs().base == to.itemIDs().base:
 		d.lists(from, to)
 	case !Equal(from, to):
 		d.emit(Replace, to)
@@ -112,18 +116,18 @@ func (d *differ) compare(from, to *Value) {
 func (d *differ) objects(from, to *Value) {
 	for i, m := range from.members {
 		if m.Key != "" {
-			d.member(m.Key, m.Value, to.counterpart(i, m.Key))
+			d.member(m.Key, m.Value, to.matchingMember(i, m.Key))
 		}
 	}
 	for i, m := range to.members {
-		if from.counterpart(i, m.Key) == nil {
+		if from.matchingMember(i, m.Key) == nil {
 			d.member(m.Key, nil, m.Value)
 		}
 	}
 }
 
 func (d *differ) lists(from, to *Value) {
-	before, after := from.descent(), to.descent()
+	before, after := from.itemIDs(), to.itemIDs()
 	next := 0 // the first item of from that is not accounted for
 	removeUpTo := func(end, at int) {
 		for ; next < end; next++ {
@@ -131,9 +135,10 @@ func (d *differ) lists(from, to *Value) {
 		}
 	}
 	for at, m := range to.members {
-		slot, source := after.slot(at), len(from.members)
-		if slot < before.next {
-			for source = next; source < len(from.members) && before.slot(source) != slot; {
+		id := after.id(at)
+		source := len(from.members) // the position of the item in from, or its length for a new item
+		if id < before.next {
+			for source = next; source < len(from.members) && before.id(source) != id; {
 				source++
 			}
 		}

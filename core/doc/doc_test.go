@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,7 +45,9 @@ func TestParseErrors(t *testing.T) {
 
 func TestEqual(t *testing.T) {
 	assert.True(t, doc.Equal(parse(t, `{"a":1.0,"b":[]}`), parse(t, `{"b":[],"a":1}`)))
-	for _, pair := range [][2]string{{`9007199254740993`, `9007199254740992`}, {`"1"`, `1`}, {`"1"`, `"1.0"`}, {`{}`, `[]`}, {`{"a":null}`, `{"b":null}`}} {
+	for _, pair := range [][2]string{
+		{`9007199254740993`, `9007199254740992`}, {`"1"`, `1`}, {`"1"`, `"1.0"`}, {`{}`, `[]`}, {`{"a":null}`, `{"b":null}`},
+	} {
 		assert.False(t, doc.Equal(parse(t, pair[0]), parse(t, pair[1])), pair)
 	}
 }
@@ -67,9 +70,19 @@ func TestDraftLeavesTheOriginalAndDiffReadsItsEdits(t *testing.T) {
 
 	assert.Equal(t, text, string(original.JSON()))
 	assert.Equal(t, "39", draft.Value().Get("wide", "k39").Text())
-	assert.Equal(t, []int{1, -1, 2}, []int{list.Follow(original.At(0), 0), list.Follow(original.At(0), 1), list.Follow(original.At(0), 2)})
-	assert.JSONEq(t, `[{"op":"add","path":"/list/0","value":"first"},{"op":"remove","path":"/list/2"},{"op":"add","path":"/list/2/d","value":true},
-		{"op":"remove","path":"/wide/k3"},{"op":"replace","path":"/wide/x~1y","value":null}]`, string(doc.Diff(original, draft.Value()).JSON()))
+	for was, now := range []int{1, -1, 2} {
+		assert.Equal(t, now, list.Follow(original.At(0), was))
+	}
+	assert.JSONEq(t, `[{"op":"add","path":"/list/0","value":"first"},{"op":"remove","path":"/list/2"},
+		{"op":"add","path":"/list/2/d","value":true},{"op":"remove","path":"/wide/k3"},
+		{"op":"replace","path":"/wide/x~1y","value":null}]`, string(doc.Diff(original, draft.Value()).JSON()))
+}
+
+func TestSummaryListsTheFirstEditsWithoutValues(t *testing.T) {
+	assert.Empty(t, doc.Patch{}.Summary())
+	patch := doc.Diff(parse(t, `{"a":1}`), parse(t, `{"b/c":"value"}`))
+	assert.Equal(t, "remove /a, add /b~1c", patch.Summary())
+	assert.Equal(t, strings.Repeat("remove /a, add /b~1c, ", 50)+"...", slices.Repeat(patch, 1000).Summary())
 }
 
 func TestDraftsOfASeriesLeaveEveryVersionAsItWas(t *testing.T) {

@@ -8,17 +8,17 @@ import (
 // Draft is a working copy of a document. It copies a container when it is first written to, and
 // leaves the original as it was, so dropping a Draft undoes it.
 type Draft struct {
-	root   *Value
-	series *Series
-	gapped []*Value
+	root     *Value
+	series   *Series
+	withGaps []*Value
 }
 
 // Series links drafts that one goroutine makes, each from the result of an earlier one. They add keys
 // to a map without copying it, so a thousand rules that each add a label take linear time.
 type Series struct{ _ byte }
 
-// tail is the length of the longest version of an object, which alone may be extended in place.
-type tail struct {
+// longestVersion is the length of the longest version of an object, which alone may be extended in place.
+type longestVersion struct {
 	series *Series
 	length int
 }
@@ -31,69 +31,68 @@ func (d *Draft) Value() *Value { return d.root }
 
 // Root opens the top container for writing.
 func (d *Draft) Root() Editor {
-	d.root = d.own(d.root)
+	d.root = d.editable(d.root)
 	return Editor{d.root}
 }
 
 // Settle closes the gaps that Drop left.
 func (d *Draft) Settle() {
-	for _, v := range d.gapped {
-		slots, kept := v.extra.lineage.slots, 0
-		for i, m := range v.members {
-			if m.Value == nil {
-				continue
+	for _, v := range d.withGaps {
+		if v.kind == List {
+			ids := v.extra.items.ids[:0]
+			for i, m := range v.members {
+				if m.Value != nil {
+					ids = append(ids, v.extra.items.ids[i])
+				}
 			}
-			if v.members[kept] = m; v.kind == List {
-				slots[kept] = slots[i]
-			}
-			kept++
+			v.extra.items.ids = ids
 		}
-		if v.members = v.members[:kept]; v.kind == List {
-			v.extra.lineage.slots = slots[:kept]
-		} else {
+		v.members = slices.DeleteFunc(v.members, func(m Member) bool { return m.Value == nil })
+		if v.kind == Object {
 			v.reindex()
 		}
-		v.extra.lineage.gapped = false
+		v.extra.hasGaps = false
 	}
-	d.gapped = d.gapped[:0]
+	d.withGaps = d.withGaps[:0]
 }
 
-func (d *Draft) own(v *Value) *Value {
+// editable returns the container v if the draft owns it, and otherwise a copy that it owns.
+func (d *Draft) editable(v *Value) *Value {
 	kind := v.Kind()
 	if v.extra != nil && v.extra.owner == d {
 		return v
 	}
-	c := &struct {
+	c := &struct { // one allocation for both
 		Value
 		extra
-	}{}
-	c.owner = d
+	}{owner: d, shared: true}
 	c.Value = Value{kind: kind, members: v.members, extra: &c.extra}
 	if kind == List {
-		c.lineage = v.descent()
-		c.lineage.slots = slices.Clone(c.lineage.slots)
+		c.items = v.itemIDs()
+		c.items.ids = slices.Clone(c.items.ids)
 	} else if v.extra != nil {
-		c.index, c.tail = v.extra.index, v.extra.tail
+		c.index, c.longest = v.extra.index, v.extra.longest
 	}
-	if c.borrowed = true; c.tail == nil || c.tail.series != d.series {
-		Editor{&c.Value}.detach()
+	if c.longest == nil || c.longest.series != d.series {
+		Editor{&c.Value}.unshare()
 	}
 	return &c.Value
 }
 
-// detach gives the container members of its own.
-func (e Editor) detach() {
+// unshare gives the container members of its own.
+func (e Editor) unshare() {
 	x := e.extra
-	if !x.borrowed {
+	if !x.shared {
 		return
 	}
 	e.members = append(make([]Member, 0, len(e.members)+1), e.members...)
-	if x.tail != nil && x.tail.length != len(e.members) {
+	if x.longest != nil && x.longest.length != len(e.members) {
 		e.reindex()
 	} else {
 		x.index = maps.Clone(x.index)
 	}
-	x.borrowed, x.tail = false, nil
+	x.shared = false
+	x.longest = nil
 }
 
 // Editor writes to one container of a Draft.
@@ -101,36 +100,36 @@ type Editor struct{ *Value }
 
 // Open opens the container that is member i for writing.
 func (e Editor) Open(i int) Editor {
-	child := e.extra.owner.own(e.members[i].Value)
+	child := e.extra.owner.editable(e.members[i].Value)
 	e.Put(i, child)
 	return Editor{child}
 }
 
 // Put replaces the value of member i.
 func (e Editor) Put(i int, v *Value) {
-	e.detach()
+	e.unshare()
 	e.members[i].Value = v
 }
 
 // Set adds or replaces a key of an object.
 func (e Editor) Set(key string, v *Value) {
 	x := e.extra
-	if x.borrowed && (x.tail.length != len(e.members) || e.Find(key) >= 0) {
-		e.detach()
+	if x.shared && (x.longest.length != len(e.members) || e.Find(key) >= 0) {
+		e.unshare()
 	}
 	e.set(key, v)
-	if x.tail == nil && x.owner.series != nil && len(e.members) > wide/4 {
-		x.tail = &tail{series: x.owner.series}
+	if x.longest == nil && x.owner.series != nil && len(e.members) > maxUnindexedKeys/4 {
+		x.longest = &longestVersion{series: x.owner.series}
 	}
-	if x.tail != nil {
-		x.tail.length = len(e.members)
+	if x.longest != nil {
+		x.longest.length = len(e.members)
 	}
 }
 
 // Insert adds an item to a list, before position i.
 func (e Editor) Insert(i int, v *Value) {
-	l := e.numbered()
-	l.slots = slices.Insert(l.slots, i, l.next)
+	l := e.assignIDs()
+	l.ids = slices.Insert(l.ids, i, l.next)
 	l.next++
 	e.members = slices.Insert(e.members, i, Member{Value: v})
 }
@@ -139,22 +138,22 @@ func (e Editor) Insert(i int, v *Value) {
 // not shift each other.
 func (e Editor) Drop(i int) {
 	if e.kind == List {
-		e.numbered()
+		e.assignIDs()
 	}
 	e.Put(i, nil)
-	e.extra.tail = nil
-	if !e.extra.lineage.gapped {
-		e.extra.lineage.gapped = true
-		e.extra.owner.gapped = append(e.extra.owner.gapped, e.Value)
+	e.extra.longest = nil
+	if !e.extra.hasGaps {
+		e.extra.hasGaps = true
+		e.extra.owner.withGaps = append(e.extra.owner.withGaps, e.Value)
 	}
 }
 
-func (e Editor) numbered() *lineage {
-	l := &e.extra.lineage
-	if l.slots == nil {
-		l.slots = make([]int32, len(e.members), len(e.members)+1)
-		for i := range l.slots {
-			l.slots[i] = int32(i)
+func (e Editor) assignIDs() *itemIDs {
+	l := &e.extra.items
+	if l.ids == nil {
+		l.ids = make([]int32, len(e.members), len(e.members)+1)
+		for i := range l.ids {
+			l.ids[i] = int32(i)
 		}
 	}
 	return l

@@ -77,7 +77,7 @@ func (v *Value) String() string {
 	if v.IsSet() && !v.IsContainer() {
 		return v.text
 	}
-	return view(v.appendText(make([]byte, 0, v.Size())))
+	return unsafeString(v.appendText(make([]byte, 0, v.Size())))
 }
 
 func (v *Value) appendText(b []byte) []byte {
@@ -86,7 +86,8 @@ func (v *Value) appendText(b []byte) []byte {
 	case Absent, Null:
 		return append(b, "<nil>"...)
 	case Object:
-		b, members = append(b, "map"...), v.sortedMembers()
+		b = append(b, "map"...)
+		members = v.sortedMembers()
 	case Bool, Number, String:
 		return append(b, v.text...)
 	}

@@ -23,18 +23,18 @@ func NewFloat(f float64) *Value {
 	return &Value{kind: Number, text: strconv.FormatFloat(f, format, -1, 64)}
 }
 
-// maxNumeral bounds the text that is tried as a number, so that comparing with a long string is cheap.
-const maxNumeral = 400
+// maxNumberLength bounds the text that is tried as a number, so that comparing with a long string is cheap.
+const maxNumberLength = 400
 
-func (v *Value) numeral() bool {
+func (v *Value) mayBeNumber() bool {
 	kind := v.Kind()
-	return (kind == Number || kind == String) && v.text != "" && len(v.text) <= maxNumeral &&
+	return (kind == Number || kind == String) && v.text != "" && len(v.text) <= maxNumberLength &&
 		strings.IndexByte("+-.0123456789", v.text[0]) >= 0
 }
 
 // Int returns the value of an integer, or of a string that holds one.
 func (v *Value) Int() (int64, bool) {
-	if !v.numeral() || strings.ContainsAny(v.text, ".eE") {
+	if !v.mayBeNumber() || strings.ContainsAny(v.text, ".eE") {
 		return 0, false
 	}
 	n, err := strconv.ParseInt(v.text, 10, 64)
@@ -43,7 +43,7 @@ func (v *Value) Int() (int64, bool) {
 
 // Float returns the value of a number, or of a string that holds a finite one.
 func (v *Value) Float() (float64, bool) {
-	if !v.numeral() {
+	if !v.mayBeNumber() {
 		return 0, false
 	}
 	f, err := strconv.ParseFloat(v.text, 64)

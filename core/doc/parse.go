@@ -38,7 +38,8 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 }
 
 // Parser reads documents into memory that it reuses, so a result is valid until the next Parse.
-// It trusts keys to be unique, as they are in what the API server sends.
+// It trusts keys to be unique, as they are in what the API server sends. It is built on jx because
+// jsontext takes a fifth more instructions for a review.
 type Parser struct {
 	// Defer selects members, by their key and their parent's, that are checked now but only parsed if
 	// someone reads them. A result with such members must not be shared between goroutines.
@@ -62,15 +63,15 @@ func (p *Parser) Parse(data []byte) (*Value, error) {
 		err = errors.New("unexpected text after the value")
 	}
 	if err != nil {
-		return nil, explain(data, err)
+		return nil, syntaxError(data, err)
 	}
 	return v, nil
 }
 
-// explain words a syntax error as encoding/json does, with its line.
-func explain(data []byte, err error) error {
-	var syntax *json.SyntaxError
-	if errors.Is(err, ErrTooDeep) || !errors.As(json.Unmarshal(data, &struct{}{}), &syntax) {
+// syntaxError words a syntax error as encoding/json does, with its line.
+func syntaxError(data []byte, err error) error {
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &struct{}{}))
+	if !ok || errors.Is(err, ErrTooDeep) {
 		return err
 	}
 	return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
@@ -119,7 +120,7 @@ func (p *Parser) object(parent string, levels int) (*Value, error) {
 	start := len(p.stack)
 	entries, err := p.decoder.ObjIter()
 	for err == nil && entries.Next() {
-		m := Member{Key: view(entries.Key())}
+		m := Member{Key: unsafeString(entries.Key())}
 		if p.Defer != nil && p.Defer(parent, m.Key) {
 			var raw []byte
 			raw, err = p.decoder.Raw()
@@ -146,7 +147,7 @@ func (p *Parser) object(parent string, levels int) (*Value, error) {
 
 func (p *Parser) leaf(kind Kind, text []byte) *Value {
 	v := &p.values.take(1)[0]
-	*v = Value{kind: kind, text: view(text)}
+	*v = Value{kind: kind, text: unsafeString(text)}
 	return v
 }
 
@@ -169,7 +170,7 @@ func (v *Value) expand() {
 	if v.text[0] == '"' {
 		// With room for all of it, a long string is copied only once.
 		text, _ := p.decoder.StrAppend(make([]byte, 0, len(v.text)))
-		*v = Value{kind: String, text: view(text)}
+		*v = Value{kind: String, text: unsafeString(text)}
 		return
 	}
 	p.values.reset(len(v.text))
@@ -181,8 +182,8 @@ func (v *Value) expand() {
 	*v = *parsed
 }
 
-// view returns b as a string without copying it; b must never change.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// unsafeString returns b as a string without copying it; b must never change.
+func unsafeString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // maxBlock stops the doubling, which would otherwise waste as much memory as it uses.
 const maxBlock = 32 << 10

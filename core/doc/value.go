@@ -28,9 +28,9 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "null", "a boolean", "a number", "a string", "a list", "a map"}[k]
 }
 
-// wide is the number of keys above which an object is indexed, so that work on each key of a
-// large map stays linear.
-const wide = 32
+// maxUnindexedKeys is the number of keys above which an object is indexed, so that work on each key
+// of a large map stays linear.
+const maxUnindexedKeys = 32
 
 // Value is a JSON value.
 type Value struct {
@@ -46,11 +46,13 @@ type extra struct {
 	index    map[string]int
 	spelling string
 	owner    *Draft
-	// tail is set for an object whose members and index later drafts of its series may extend.
-	tail *tail
-	// borrowed says that an earlier version of the object reads the same members.
-	borrowed bool
-	lineage  lineage
+	// longest is set for an object whose members and index later drafts of its series may append to.
+	longest *longestVersion
+	// shared says that an earlier version of the object reads the same members.
+	shared bool
+	// hasGaps says that members were dropped since the Draft was last settled.
+	hasGaps bool
+	items   itemIDs
 }
 
 // Member is an entry of an object, or, with an empty key, an item of a list.
@@ -257,7 +259,7 @@ func (v *Value) set(key string, child *Value) {
 }
 
 func (v *Value) reindex() {
-	if len(v.members) <= wide {
+	if len(v.members) <= maxUnindexedKeys {
 		if v.extra != nil {
 			v.extra.index = nil
 		}
@@ -281,7 +283,7 @@ func Equal(a, b *Value) bool {
 		return false
 	}
 	for i, m := range a.members {
-		if !Equal(m.Value, b.counterpart(i, m.Key)) {
+		if !Equal(m.Value, b.matchingMember(i, m.Key)) {
 			return false
 		}
 	}
@@ -292,8 +294,8 @@ func Equal(a, b *Value) bool {
 	return a.kind == Number && ok && order == 0
 }
 
-// counterpart returns the member of v that corresponds to member i, named key, of a similar container.
-func (v *Value) counterpart(i int, key string) *Value {
+// matchingMember returns the member of v that corresponds to member i, named key, of a similar container.
+func (v *Value) matchingMember(i int, key string) *Value {
 	if i < len(v.members) && v.members[i].Key == key {
 		return v.members[i].Value
 	}

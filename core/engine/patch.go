@@ -10,6 +10,7 @@ import (
 	"dragnet/core/kube/schema"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/patch"
+	"dragnet/core/redact"
 )
 
 var errChangedKind = errors.New("a patch cannot change apiVersion or kind, or remove metadata")
@@ -93,7 +94,7 @@ func (e *evaluation) rehearse(a *attempt, changes doc.Patch) {
 		e.record(a, Unchanged, e.whyUnchanged(a.rule))
 		return
 	}
-	summary := changes.Summary(maxMessage)
+	summary := redact.Shorten(changes.Summary(), maxMessage)
 	if _, kind := guard.GroupKind(e.input); kind == "Secret" || a.rule.LooksUpSecrets() {
 		// A template can put a secret value into a path, and the summary is recorded.
 		summary = fmt.Sprintf("%d field(s)", len(changes))

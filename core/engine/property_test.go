@@ -217,7 +217,7 @@ func TestIndexAgreesWithAPlainPass(t *testing.T) {
 			require.Equal(t, answer(t, traced), answer(t, indexed), "seed %d", seed)
 			if req.Operation == v1beta1.Create {
 				annotation := authored.LastAppliedPath // which the engine writes itself
-				require.Empty(t, doc.Diff(traced.Object.WithPath(annotation, nil), replay(traced).WithPath(annotation, nil)).Summary(200))
+				require.Empty(t, doc.Diff(traced.Object.WithPath(annotation, nil), replay(traced).WithPath(annotation, nil)).Summary())
 			}
 		}
 	}

@@ -88,7 +88,7 @@ func appendFindings(findings []Finding, of job, operation v1beta1.Operation, res
 			if len(outcome.Patch) == 0 || len(result.Patch) == 0 {
 				continue
 			}
-			f.Message = outcome.Patch.Summary(maxMessage)
+			f.Message = outcome.Patch.Summary()
 		}
 		if f.Effect == "" || of.operations[outcome.Rule] != operation {
 			continue
