@@ -79,9 +79,9 @@ func (c *Criterion) needs() []Need {
 		return needs
 	}
 	for _, condition := range c.Select.Conditions() {
-		need := Need{Values: condition.Values}
+		need := Need{Select: condition.Path, Values: condition.Values}
 		var err error
-		if need.Select, err = selector.Compile(condition.Path); err == nil && need.Values == nil {
+		if need.Values == nil {
 			need.Whole = condition.Whole
 			need.Pattern, err = pattern.Compile(condition.Pattern)
 		}

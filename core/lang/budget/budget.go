@@ -4,7 +4,10 @@
 // on an idle one, and is stopped without a second goroutine.
 package budget
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+)
 
 const (
 	// Steps is what a rule may spend. A step is at most some 20 ns of work, which stops a runaway
@@ -57,8 +60,10 @@ func (b *Budget) Scan(bytes int) bool { return b.Spend(1 + bytes/BytesPerStep) }
 // Search takes the steps of a pattern search.
 func (b *Budget) Search(steps int) bool {
 	// Short searches do not justify measuring the object.
-	if b.searched += steps; b.searched > Steps/10 && b.Object != nil {
-		b.allowance, b.Object = searchSteps*b.Object.Size(), nil
+	b.searched += steps
+	if b.searched > Steps/10 && b.Object != nil {
+		b.allowance = searchSteps * b.Object.Size()
+		b.Object = nil
 	}
 	covered := min(steps, b.allowance)
 	b.allowance -= covered
@@ -67,18 +72,15 @@ func (b *Budget) Search(steps int) bool {
 
 // Write takes bytes of output.
 func (b *Budget) Write(bytes int) bool {
-	if b.output += bytes; b.output > Output {
+	b.output += bytes
+	if b.output > Output {
 		b.Abort(ErrOutput)
 	}
 	return b.Scan(bytes)
 }
 
 // Abort stops the work, for a reason that leaves the rule unable to judge the request.
-func (b *Budget) Abort(err error) {
-	if b.err == nil {
-		b.err = err
-	}
-}
+func (b *Budget) Abort(err error) { b.err = cmp.Or(b.err, err) }
 
 // Resume takes back Abort. What was spent stays spent.
 func (b *Budget) Resume() { b.err = nil }

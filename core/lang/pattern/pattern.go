@@ -34,9 +34,7 @@ type Pattern struct {
 
 var errTooLarge = fmt.Errorf("the pattern is too large: more than %d elements", maxSize)
 
-func unicodeClasses(source string) int {
-	return strings.Count(source, `\p`) + strings.Count(source, `\P`)
-}
+func unicodeClasses(text string) int { return strings.Count(text, `\p`) + strings.Count(text, `\P`) }
 
 var compiled intern.Table[Pattern]
 
@@ -86,8 +84,9 @@ func (p *Pattern) Matches(text string, b *budget.Budget) bool {
 	}
 	if len(text) >= longText && len(p.required) > 0 {
 		folded := Fold(text)
+		inText := func(literal string) bool { return strings.Contains(folded, literal) }
 		for _, anyOf := range p.required {
-			if !b.Search(len(text)*len(anyOf)/16) || !slices.ContainsFunc(anyOf, func(s string) bool { return strings.Contains(folded, s) }) {
+			if !b.Search(len(text)*len(anyOf)/16) || !slices.ContainsFunc(anyOf, inText) {
 				return false
 			}
 		}

@@ -4,29 +4,29 @@ import (
 	"fmt"
 
 	"dragnet/core/doc"
-	"dragnet/core/lang/budget"
 )
 
 // calculationSteps covers reading two numbers from text and writing one.
 const calculationSteps = 20
 
-type calculation func(a, b *doc.Value) (any, error)
+type calculation func(a, b *doc.Value) (*doc.Value, error)
 
 var (
 	add      = arithmetic("+", func(a, b float64) float64 { return a + b }, func(a, b int64) int64 { return a + b })
 	subtract = arithmetic("-", func(a, b float64) float64 { return a - b }, func(a, b int64) int64 { return a - b })
+	multiply = arithmetic("*", func(a, b float64) float64 { return a * b }, func(a, b int64) int64 { return a * b })
 )
 
-func numeric(calculate calculation) builder {
-	return binary(func(a, b *doc.Value, cost *budget.Budget) (any, error) {
-		cost.Spend(calculationSteps)
+func numeric(symbol string, level precedence, calculate calculation) *operator {
+	return &operator{symbol: symbol, precedence: level, apply: func(env *Env, a, b *doc.Value) (*doc.Value, error) {
+		env.Context.Budget.Spend(calculationSteps)
 		return calculate(a, b)
-	})
+	}}
 }
 
 // arithmetic uses exact, if there is one, for integers whose result cannot overflow.
 func arithmetic(name string, approximate func(a, b float64) float64, exact func(a, b int64) int64) calculation {
-	return func(a, b *doc.Value) (any, error) {
+	return func(a, b *doc.Value) (*doc.Value, error) {
 		x, okX := a.Float()
 		y, okY := b.Float()
 		if !okX || !okY {
@@ -47,9 +47,8 @@ func arithmetic(name string, approximate func(a, b float64) float64, exact func(
 }
 
 // plus joins two strings, adds numbers and numeric strings, and joins other scalars.
-func plus(a, b *doc.Value, cost *budget.Budget) (any, error) {
-	cost.Spend(calculationSteps)
-	if !a.IsSet() || !b.IsSet() || a.IsContainer() || b.IsContainer() {
+func plus(a, b *doc.Value) (*doc.Value, error) {
+	if !isScalar(a) || !isScalar(b) {
 		return nil, typeError("+", a, b)
 	}
 	if _, numbers := doc.CompareNumbers(a, b); numbers && (a.Kind() == doc.Number || b.Kind() == doc.Number) {
@@ -58,8 +57,8 @@ func plus(a, b *doc.Value, cost *budget.Budget) (any, error) {
 	return doc.NewString(a.Text() + b.Text()), nil
 }
 
-func bitwise(name string, apply func(a, b int64) int64) builder {
-	return numeric(func(a, b *doc.Value) (any, error) {
+func bitwise(name string, level precedence, apply func(a, b int64) int64) *operator {
+	return numeric(name, level, func(a, b *doc.Value) (*doc.Value, error) {
 		x, okX := a.Int()
 		y, okY := b.Int()
 		if !okX || !okY {

@@ -1,10 +1,6 @@
 package selector
 
 import (
-	"context"
-
-	"github.com/PaesslerAG/gval"
-
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
 )
@@ -25,23 +21,17 @@ type searches struct {
 }
 
 // membership is the operator in.
-func membership(left, right gval.Evaluable) (gval.Evaluable, error) {
-	return func(c context.Context, root any) (any, error) {
-		item, list, err := operands(c, left, right, root)
-		if err != nil {
-			return nil, err
+func membership(env *Env, item, list *doc.Value) (*doc.Value, error) {
+	if list.IsSet() && list.Kind() != doc.List {
+		return nil, typeError("in", item, list)
+	}
+	if list.Len() >= longList && item.Kind() == doc.String {
+		if index := env.index(list); index != nil {
+			_, found := index[item.Text()]
+			return doc.NewBool(found), nil
 		}
-		if list.IsSet() && list.Kind() != doc.List {
-			return nil, typeError("in", item, list)
-		}
-		if n := nodeOf(root); n != nil && list.Len() >= longList && item.Kind() == doc.String {
-			if index := n.env.index(list); index != nil {
-				_, found := index[item.Text()]
-				return found, nil
-			}
-		}
-		return contains(item, list, budgetOf(root)), nil
-	}, nil
+	}
+	return doc.NewBool(contains(item, list, &env.Context.Budget)), nil
 }
 
 func contains(item, list *doc.Value, cost *budget.Budget) bool {
@@ -67,7 +57,8 @@ func (e *Env) index(list *doc.Value) map[string]struct{} {
 	if s.strings != nil {
 		return s.strings
 	}
-	if s.count++; s.count > indexAfter {
+	s.count++
+	if s.count > indexAfter {
 		s.strings = make(map[string]struct{}, list.Len())
 		for _, m := range list.Members() {
 			if m.Value.Kind() == doc.String && e.Context.Budget.Spend(indexSteps+len(m.Value.Text())/(4*budget.BytesPerStep)) {

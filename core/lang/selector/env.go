@@ -3,8 +3,6 @@ package selector
 import (
 	"slices"
 
-	"github.com/PaesslerAG/gval"
-
 	"dragnet/core/doc"
 	"dragnet/core/lang/eval"
 )
@@ -22,13 +20,17 @@ type Env struct {
 
 	// invariants holds the results that are the same for each item of a filter or of forEach, and searched
 	// the long lists that in has seen. Both last for one select, or while inItems.
-	invariants map[*gval.Evaluable]*doc.Value
+	invariants map[expr]*doc.Value
 	searched   map[*doc.Value]searches
 	inItems    bool
 
 	// blocks holds the nodes of the select that is running.
 	blocks []*[blockSize]node
 	used   int
+	root   *node
+	// found and args are stacks: of the results of paths, and of the arguments of calls.
+	found []*node
+	args  []*doc.Value
 }
 
 const (
@@ -41,13 +43,54 @@ const (
 
 // Reset forgets the request.
 func (e *Env) Reset() {
-	e.Context, e.memoOf = eval.Context{}, nil
+	e.Context = eval.Context{}
+	e.memoOf = nil
 	e.EndItems()
 	clear(e.memo)
 	clear(e.eachMemo)
-	if len(e.blocks) > keptBlocks {
-		e.blocks = nil
+	if len(e.blocks) > keptBlocks || cap(e.args) > blockSize {
+		e.blocks, e.root, e.found, e.args = nil, nil, nil, nil
 	}
+}
+
+// BeginItems says that nothing but Context.Item changes until EndItems. In between, the list in a test
+// such as @ in $.a[*].b is collected once, and not for each item.
+func (e *Env) BeginItems() {
+	e.forget()
+	e.inItems = true
+}
+
+// EndItems forgets the item, and what was collected since BeginItems.
+func (e *Env) EndItems() {
+	e.inItems = false
+	e.Context.Item = nil
+	e.forget()
+}
+
+func (e *Env) forget() {
+	// Clearing a map takes as long as it was ever large.
+	const keptInvariants = 8
+	e.searched = nil
+	if len(e.invariants) > keptInvariants {
+		e.invariants = nil
+	} else if len(e.invariants) > 0 {
+		clear(e.invariants)
+	}
+}
+
+// once keeps the value of an invariant part until the select ends, or else until EndItems.
+func (e *Env) once(part expr, item *node, evaluate func(*Env, *node) (*doc.Value, error)) (*doc.Value, error) {
+	if v, known := e.invariants[part]; known {
+		return v, nil
+	}
+	v, err := evaluate(e, item)
+	if err == nil {
+		if e.invariants == nil {
+			e.invariants = map[expr]*doc.Value{}
+		}
+		e.invariants[part] = v
+	}
+	return v, err
 }
 
 // refreshMemos drops what is remembered of another object.
@@ -56,7 +99,8 @@ func (e *Env) refreshMemos() {
 		e.memo, e.eachMemo = map[string]*doc.Value{}, map[string][]Item{}
 	}
 	if e.memoOf != e.Context.Object {
-		e.memoOf, e.memoSize = e.Context.Object, 0
+		e.memoOf = e.Context.Object
+		e.memoSize = 0
 		clear(e.memo)
 		clear(e.eachMemo)
 	}
@@ -69,7 +113,8 @@ func (e *Env) recall(source string) (*doc.Value, bool) {
 }
 
 func (e *Env) remember(source string, v *doc.Value) {
-	if e.memoSize += v.Len() + len(v.Text())/16; e.memoSize < maxMemo {
+	e.memoSize += v.Len() + len(v.Text())/16
+	if e.memoSize < maxMemo {
 		e.memo[source] = v
 	}
 }
@@ -79,17 +124,22 @@ func (e *Env) rememberEach(source string, items []Item) {
 	for _, item := range items {
 		size += 3 + len(item.Keys) + len(item.Location) + len(item.Value.Text())/16
 	}
-	if e.memoSize += size; e.memoSize < maxMemo {
+	e.memoSize += size
+	if e.memoSize < maxMemo {
 		e.eachMemo[source] = slices.Clone(items)
 	}
 }
 
-// begin starts a select, and returns its root.
-func (e *Env) begin() *node {
-	if e.used = 0; !e.inItems {
+// begin starts a select and pays for its tokens. It returns the node of the item of forEach.
+func (e *Env) begin(s *Select) *node {
+	if !e.inItems {
 		e.forget()
 	}
-	return e.newNode(node{value: e.Context.Object, role: roleRoot})
+	e.Context.Budget.Spend(tokenSteps * s.tokens)
+	e.used = 0
+	e.found = e.found[:0]
+	e.root = e.newNode(node{value: e.Context.Object, role: roleRoot})
+	return e.newNode(node{value: e.Context.Item, role: roleRef})
 }
 
 func (e *Env) newNode(n node) *node {

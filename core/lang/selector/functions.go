@@ -1,80 +1,58 @@
 package selector
 
 import (
-	"context"
 	"errors"
 	"time"
-
-	"github.com/PaesslerAG/gval"
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/funcs"
 )
 
-// function is unary or variadic.
 type function struct {
-	unary    func(v *doc.Value) (any, error)
-	variadic func(args []*doc.Value) (any, error)
-	// arity is the number of arguments that a select must give a variadic function.
+	// apply must not keep args.
+	apply func(args []*doc.Value) (*doc.Value, error)
+	// arity is set for the functions that have a name.
 	arity int
-	// steps is the cost of a call, if it is more than that of an operator.
+	// steps is the cost of a call besides the size of its arguments, if it is more than that of an operator.
 	steps int
+	// test is what the function asks of the presence of its argument.
+	test Test
 }
 
-var functions = withShared(map[string]function{
-	"isDefined":   test(func(v *doc.Value) bool { return v != nil }),
-	"isUndefined": test(func(v *doc.Value) bool { return v == nil }),
-	"isEmpty":     test(isEmpty),
-	"isNotEmpty":  test(func(v *doc.Value) bool { return !isEmpty(v) }),
-	"length":      {unary: length},
-	"date":        {unary: date, steps: 200},
+var (
+	functions = withShared(map[string]*function{
+		"isDefined":   {arity: 1, test: IsDefined, apply: predicate(func(v *doc.Value) bool { return v != nil })},
+		"isUndefined": {arity: 1, test: IsUndefined, apply: predicate(func(v *doc.Value) bool { return v == nil })},
+		"isEmpty":     {arity: 1, test: IsEmpty, apply: predicate(isEmpty)},
+		"isNotEmpty":  {arity: 1, test: IsNotEmpty, apply: predicate(func(v *doc.Value) bool { return !isEmpty(v) })},
+		"length":      {arity: 1, apply: length},
+		"date":        {arity: 1, steps: 200, apply: date},
+	})
+	prefixes = map[string]*function{
+		"!": {test: IsFalse, apply: predicate(func(v *doc.Value) bool { return !truth(v) })},
+		"-": {apply: func(args []*doc.Value) (*doc.Value, error) { return subtract(doc.NewInt(0), args[0]) }},
+		"~": {apply: func(args []*doc.Value) (*doc.Value, error) { return subtract(doc.NewInt(-1), args[0]) }},
+	}
+	listLiteral = &function{apply: func(args []*doc.Value) (*doc.Value, error) { return doc.NewList(args...), nil }}
+	mapLiteral  = &function{apply: newMap}
+)
 
-	fnNot:    test(func(v *doc.Value) bool { return !truth(v) }),
-	fnNegate: {unary: func(v *doc.Value) (any, error) { return subtract(doc.NewInt(0), v) }},
-	fnInvert: {unary: func(v *doc.Value) (any, error) { return subtract(doc.NewInt(-1), v) }},
-	fnList:   {variadic: func(args []*doc.Value) (any, error) { return doc.NewList(args[1:]...), nil }},
-	fnMap:    {variadic: newMap},
-})
-
-func withShared(all map[string]function) map[string]function {
+func withShared(all map[string]*function) map[string]*function {
 	for name, f := range funcs.All() {
-		all[name] = function{arity: f.Arity, steps: f.Steps, variadic: func(args []*doc.Value) (any, error) { return f.Call(args), nil }}
+		apply := func(args []*doc.Value) (*doc.Value, error) { return f.Call(args), nil }
+		all[name] = &function{arity: f.Arity, steps: f.Steps, apply: apply}
 	}
 	return all
 }
 
-func test(holds func(*doc.Value) bool) function {
-	return function{unary: func(v *doc.Value) (any, error) { return holds(v), nil }}
-}
-
-func (f function) bind(args []gval.Evaluable) gval.Evaluable {
-	if f.unary != nil {
-		return func(c context.Context, root any) (any, error) {
-			v, err := evaluate(c, args[0], root)
-			if err != nil || f.steps > 0 && !budgetOf(root).Spend(f.steps+len(v.Text())) {
-				return nil, err
-			}
-			return f.unary(v)
-		}
-	}
-	return func(c context.Context, root any) (any, error) {
-		values := make([]*doc.Value, len(args))
-		for i, arg := range args {
-			var err error
-			if values[i], err = evaluate(c, arg, root); err != nil {
-				return nil, err
-			}
-			if f.steps > 0 && !budgetOf(root).Spend(f.steps/len(args)+values[i].Size()) {
-				return nil, nil
-			}
-		}
-		return f.variadic(values)
-	}
+func predicate(holds func(*doc.Value) bool) func([]*doc.Value) (*doc.Value, error) {
+	return func(args []*doc.Value) (*doc.Value, error) { return doc.NewBool(holds(args[0])), nil }
 }
 
 func isEmpty(v *doc.Value) bool { return v.Text() == "" && v.Len() == 0 }
 
-func length(v *doc.Value) (any, error) {
+func length(args []*doc.Value) (*doc.Value, error) {
+	v := args[0]
 	if kind := v.Kind(); kind == doc.Bool || kind == doc.Number {
 		return nil, typeError("length", v)
 	}
@@ -82,22 +60,22 @@ func length(v *doc.Value) (any, error) {
 }
 
 // date returns a time in UTC as text, which sorts as the times do.
-func date(v *doc.Value) (any, error) {
+func date(args []*doc.Value) (*doc.Value, error) {
 	for _, layout := range [...]string{
 		time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04", "2006-01-02 15:04:05Z07:00",
 		"2006-01-02T15Z0700", "2006-01-02T15:04Z0700", "2006-01-02T15:04:05Z0700",
 		time.ANSIC, time.UnixDate, time.RubyDate, time.Kitchen,
 	} {
-		if t, err := time.ParseInLocation(layout, v.Text(), time.UTC); err == nil {
+		if t, err := time.ParseInLocation(layout, args[0].Text(), time.UTC); err == nil {
 			return doc.NewString(t.UTC().String()), nil
 		}
 	}
 	return nil, errors.New("date takes a time such as 2025-01-31 or 2025-01-31T10:00:00Z")
 }
 
-func newMap(args []*doc.Value) (any, error) {
+func newMap(args []*doc.Value) (*doc.Value, error) {
 	var members []doc.Member
-	for i := 1; i < len(args); i += 2 {
+	for i := 0; i < len(args); i += 2 {
 		members = append(members, doc.Member{Key: args[i].Text(), Value: args[i+1]})
 	}
 	return doc.NewObject(members...), nil

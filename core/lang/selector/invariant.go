@@ -1,80 +1,54 @@
 package selector
 
-import (
-	"context"
-	"slices"
+// tokenSteps is what evaluating costs for each token.
+const tokenSteps = 3
 
-	"github.com/PaesslerAG/gval"
-
-	"dragnet/core/doc"
-)
-
-// BeginItems says that nothing but Context.Item changes until EndItems. In between, the list in a test
-// such as @ in $.a[*].b is collected once, and not for each item.
-func (e *Env) BeginItems() {
-	e.forget()
-	e.inItems = true
+// position is where a part stands in a select.
+type position struct {
+	// repeated says that the part is evaluated for each item of a filter or of forEach.
+	repeated  bool
+	inBracket bool
+	// searched says that the part is the right side of in.
+	searched bool
 }
 
-// EndItems forgets the item, and what was collected since BeginItems.
-func (e *Env) EndItems() {
-	e.inItems, e.Context.Item = false, nil
-	e.forget()
-}
-
-func (e *Env) forget() {
-	// Clearing a map takes as long as it was ever large.
-	const keptInvariants = 8
-	if e.searched = nil; len(e.invariants) > keptInvariants {
-		e.invariants = nil
-	} else if len(e.invariants) > 0 {
-		clear(e.invariants)
+// markInvariants marks the paths and function calls in x that are the same for each item, and sets the cost of
+// each filter. It returns how many tokens of x are left to evaluate for each item, and whether x has an @ anywhere.
+func markInvariants(x expr, at position) (tokens int, hasItem bool) {
+	visit := func(operand expr, at position) int {
+		operandTokens, operandHasItem := markInvariants(operand, at)
+		tokens += operandTokens
+		hasItem = hasItem || operandHasItem
+		return operandTokens
 	}
-}
-
-// once has t, which began at token start and does not read @, evaluated once for all the items of a
-// filter or of forEach.
-func (p *parser) once(t term, start int) term {
-	if p.filters > 0 || p.usesItem {
-		t.lowered = call(fnOnce, t.lowered)
-		for i := start + 1; i < p.at; i++ {
-			p.tokens[i].once = true
-		}
+	operands := operandsOf(x)
+	c, isChain := x.(*chain)
+	for i, operand := range operands {
+		visit(operand, position{at.repeated, at.inBracket, isChain && i > 0 && c.operators[i-1].symbol == "in"})
 	}
-	return t
-}
+	// Operators and commas stand between the operands.
+	tokens += max(len(operands)-1, 1)
 
-// repeatedSteps is what the tokens from start on cost for each item of a filter.
-func (p *parser) repeatedSteps(start int) (steps int) {
-	for _, t := range p.tokens[start:p.at] {
-		if !t.once {
-			steps += tokenSteps
-		}
-	}
-	return steps
-}
-
-func (p *parser) mentionsItem(start int) bool {
-	return slices.ContainsFunc(p.tokens[start:p.at], func(t token) bool { return t.is("@") })
-}
-
-// invariant keeps the result of part until the select ends, or else until EndItems.
-func invariant(part gval.Evaluable) gval.Evaluable {
-	if part.IsConst() {
-		return part
-	}
-	return func(c context.Context, root any) (any, error) {
-		env := nodeOf(root).env
-		if v, known := env.invariants[&part]; known {
-			return v, nil
-		}
-		v, err := evaluate(c, part, root)
-		if err == nil {
-			if env.invariants == nil {
-				env.invariants = map[*gval.Evaluable]*doc.Value{}
+	invariant := false
+	switch x := x.(type) {
+	case *call:
+		x.invariant = at.repeated && !hasItem && x.function.arity > 0
+		invariant = x.invariant
+	case *path:
+		hasItem = x.fromItem
+		for i, s := range x.steps {
+			tokens += 2
+			for _, arg := range s.args {
+				inside := position{repeated: at.repeated || s.kind == filterStep, inBracket: at.inBracket || s.kind != itemKeyStep}
+				x.steps[i].cost = int32(tokenSteps * (1 + visit(arg, inside)))
 			}
-			env.invariants[&part] = v
 		}
-		return v, err
+		// Of the paths that branch, a filter keeps only the lists that it searches.
+		x.invariant = at.repeated && !x.fromItem && !x.has(itemKeyStep) && (!at.inBracket || !x.branches || at.searched)
+		invariant = x.invariant
 	}
+	if invariant {
+		return 1, hasItem
+	}
+	return tokens, hasItem
 }

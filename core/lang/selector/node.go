@@ -1,33 +1,24 @@
 package selector
 
 import (
-	"context"
 	"strconv"
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/eval"
 )
 
-// The steps that it costs to hand a node to jsonpath, and to pass one on the way.
-const (
-	visitSteps = 12
-	passSteps  = 2
-)
-
 type role uint8
 
 const (
 	roleMember     role = iota // a member of its parent
-	roleRoot                   // the object
+	roleRoot                   // $: the object, with syntheticRefs as one more key
+	roleObject                 // the object without that key, as a descent sees it
 	roleRefs                   // $.syntheticRefs, whose members are looked up by name
 	roleRef                    // one synthetic reference, or the item of forEach
 	roleContainers             // $.syntheticRefs.containers, whose parent is the pod spec
 )
 
-// node is a value and the way to it. It implements jsonpath.Object.
-//
-// While a select runs, its values are nodes, *doc.Values, booleans, lists of results ([]any), or
-// nil for undefined.
+// node is a value and the way to it.
 type node struct {
 	value    *doc.Value
 	parent   *node
@@ -39,58 +30,11 @@ type node struct {
 	captured bool
 }
 
-// listNode is a node that implements jsonpath.Array.
-type listNode struct{ *node }
-
-func (l listNode) Len() int { return l.value.Len() }
-
-func nodeOf(x any) *node {
-	switch n := x.(type) {
-	case *node:
-		return n
-	case listNode:
-		return n.node
-	}
-	return nil
-}
-
-func valueOf(x any) *doc.Value {
-	switch x := x.(type) {
-	case bool:
-		return doc.NewBool(x)
-	case *doc.Value:
-		return x
-	case []any:
-		items := make([]doc.Member, 0, len(x))
-		for _, result := range x {
-			if v := valueOf(result); v != nil {
-				items = append(items, doc.Member{Value: v})
-			}
-		}
-		return doc.ListOf(items)
-	}
-	return nodeOf(x).resolve()
-}
-
 func (n *node) resolve() *doc.Value {
-	if n == nil {
-		return nil
-	}
 	if n.role == roleRefs && n.value == nil {
 		n.value = n.env.Context.AllRefs()
 	}
 	return n.value
-}
-
-// boxed returns n as jsonpath must see it.
-func (n *node) boxed() any {
-	switch {
-	case n == nil:
-		return nil
-	case n.value.Kind() == doc.List:
-		return listNode{n}
-	}
-	return n
 }
 
 func (n *node) member(position int, captured bool) *node {
@@ -109,6 +53,10 @@ func (n *node) child(key string, captured bool) *node {
 	switch {
 	case n == nil:
 		return nil
+	case n.role == roleRoot && key == eval.RefsKey && captured:
+		// A captured key needs a container that has it.
+		holder := doc.NewObject(doc.Member{Key: key, Value: n.env.Context.AllRefs()})
+		return n.env.newNode(node{value: holder, role: roleRef}).member(0, true)
 	case n.role == roleRoot && key == eval.RefsKey:
 		return n.env.newNode(node{role: roleRefs})
 	case n.role == roleRefs && !captured:
@@ -126,51 +74,40 @@ func (n *node) child(key string, captured bool) *node {
 	return n.member(index, captured)
 }
 
-// SelectGVal serves unions and slices.
-func (n *node) SelectGVal(_ context.Context, key string) (any, error) {
-	if !n.env.Context.Budget.Spend(2 * visitSteps) {
-		return nil, n.env.Context.Budget.Err()
+// ref returns the node of a synthetic reference. A view is reached by its real way, so that what is
+// selected in it can be patched.
+func (e *Env) ref(name string) *node {
+	v := e.Context.Ref(name)
+	if v == nil {
+		return nil
 	}
-	return n.child(key, true).boxed(), nil
+	if !eval.IsView(name) {
+		return e.newNode(node{value: v, role: roleRef})
+	}
+	path, _ := eval.TemplatePath(e.Context.Object)
+	template := e.newNode(node{value: e.Context.Object, role: roleRoot})
+	for _, key := range path {
+		template = template.child(key, false)
+	}
+	switch name {
+	case eval.PodSpec:
+		return template.child("spec", false)
+	case eval.Containers:
+		return e.newNode(node{value: v, parent: template.child("spec", false), role: roleContainers})
+	}
+	if template.value.Get("metadata") != v {
+		template.value = template.value.With("metadata", v)
+	}
+	return template.child("metadata", false)
 }
 
-// ForEach serves wildcards and filters. Nodes know their location, so the key is not needed.
-func (n *node) ForEach(visit func(key string, v any)) {
-	for i := range n.resolve().Len() {
-		if !n.env.Context.Budget.Spend(visitSteps) {
-			return
-		}
-		visit("", n.member(i, true).boxed())
+// container returns item i of the view of containers.
+func (n *node) container(i int, captured bool) *node {
+	list, position := eval.ContainerPlace(n.parent.value, i)
+	if list == "" {
+		return nil
 	}
-}
-
-func (n *node) item() Item {
-	if n.role == roleContainers {
-		return Item{Value: n.value}
-	}
-	depth, captures, top := 0, 0, n
-	for ; top.parent != nil; top = top.parent {
-		if depth++; top.captured {
-			captures++
-		}
-	}
-	item := Item{Value: n.resolve()}
-	if !n.env.Context.Budget.Spend(depth) {
-		return item
-	}
-	keys := make([]Key, depth+captures)
-	location := keys[:depth:depth]
-	item.Keys = keys[depth:]
-	for ; n.parent != nil; n = n.parent {
-		depth--
-		location[depth] = Key{n.parent.value, int(n.position)}
-		if n.captured {
-			captures--
-			item.Keys[captures] = n.key()
-		}
-	}
-	if top.role == roleRoot {
-		item.Location = location
-	}
-	return item
+	container := n.parent.child(list, false).member(position, captured)
+	container.inView = int32(i) + 1
+	return container
 }

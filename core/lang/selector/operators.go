@@ -1,53 +1,74 @@
 package selector
 
 import (
-	"context"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
-
-	"github.com/PaesslerAG/gval"
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/pattern"
 )
 
-type builder = func(a, b gval.Evaluable) (gval.Evaluable, error)
+type precedence uint8
 
-// computed follows =~ and !~ in lowered text where the pattern is not one literal, and so was not weighed.
-const computed = "~"
+// The precedences are gval's, from the loosest to the tightest.
+const (
+	noOperator precedence = iota
+	coalescing
+	logicalOr
+	logicalAnd
+	comparison
+	bitmask
+	shift
+	sum
+	product
+	power
+)
 
-// operators are gval's, with gval's precedence, redefined for undefined values, exact integers and
-// the budget.
-func operators() map[string]builder {
-	return map[string]builder{
-		"??":            coalesce,
-		"||":            logical(true),
-		"&&":            logical(false),
-		"==":            binary(func(a, b *doc.Value, cost *budget.Budget) (any, error) { return equal(a, b, cost), nil }),
-		"!=":            binary(func(a, b *doc.Value, cost *budget.Budget) (any, error) { return !equal(a, b, cost), nil }),
-		"<":             ordering(func(order int) bool { return order < 0 }),
-		"<=":            ordering(func(order int) bool { return order <= 0 }),
-		">":             ordering(func(order int) bool { return order > 0 }),
-		">=":            ordering(func(order int) bool { return order >= 0 }),
-		"=~":            matching(true),
-		"!~":            matching(false),
-		"=~" + computed: searching(nil, true),
-		"!~" + computed: searching(nil, false),
-		"in":            membership,
-		"+":             binary(plus),
-		"-":             numeric(subtract),
-		"*":             numeric(arithmetic("*", func(a, b float64) float64 { return a * b }, func(a, b int64) int64 { return a * b })),
-		"/":             numeric(arithmetic("/", func(a, b float64) float64 { return a / b }, nil)),
-		"%":             numeric(arithmetic("%", math.Mod, func(a, b int64) int64 { return a % b })),
-		"**":            numeric(arithmetic("**", math.Pow, nil)),
-		"^":             bitwise("^", func(a, b int64) int64 { return a ^ b }),
-		"&":             bitwise("&", func(a, b int64) int64 { return a & b }),
-		"|":             bitwise("|", func(a, b int64) int64 { return a | b }),
-		"<<":            bitwise("<<", func(a, b int64) int64 { return a << uint64(b) }),
-		">>":            bitwise(">>", func(a, b int64) int64 { return a >> uint64(b) }),
+type operator struct {
+	symbol     string
+	precedence precedence
+	// apply is not called for ??, || and && if their left side decides.
+	apply func(env *Env, a, b *doc.Value) (*doc.Value, error)
+	// pattern is the right side of =~ or !~, if that is a literal.
+	pattern *pattern.Pattern
+}
+
+// operators are gval's, redefined for undefined values, exact integers and the budget.
+var operators = bySymbol(
+	&operator{symbol: "??", precedence: coalescing, apply: func(_ *Env, _, b *doc.Value) (*doc.Value, error) { return b, nil }},
+	&operator{symbol: "||", precedence: logicalOr, apply: truthOfRight},
+	&operator{symbol: "&&", precedence: logicalAnd, apply: truthOfRight},
+	&operator{symbol: "in", precedence: comparison, apply: membership},
+	equality("==", true),
+	equality("!=", false),
+	ordering("<", func(order int) bool { return order < 0 }),
+	ordering("<=", func(order int) bool { return order <= 0 }),
+	ordering(">", func(order int) bool { return order > 0 }),
+	ordering(">=", func(order int) bool { return order >= 0 }),
+	matching("=~", nil),
+	matching("!~", nil),
+	bitwise("^", bitmask, func(a, b int64) int64 { return a ^ b }),
+	bitwise("&", bitmask, func(a, b int64) int64 { return a & b }),
+	bitwise("|", bitmask, func(a, b int64) int64 { return a | b }),
+	bitwise("<<", shift, func(a, b int64) int64 { return a << uint64(b) }),
+	bitwise(">>", shift, func(a, b int64) int64 { return a >> uint64(b) }),
+	numeric("+", sum, plus),
+	numeric("-", sum, subtract),
+	numeric("*", product, multiply),
+	numeric("/", product, arithmetic("/", func(a, b float64) float64 { return a / b }, nil)),
+	numeric("%", product, arithmetic("%", math.Mod, func(a, b int64) int64 { return a % b })),
+	numeric("**", power, arithmetic("**", math.Pow, nil)),
+)
+
+func bySymbol(all ...*operator) map[string]*operator {
+	table := map[string]*operator{}
+	for _, op := range all {
+		table[op.symbol] = op
 	}
+	return table
 }
 
 // holds is the verdict of a filter or a choice: present, and neither false nor null.
@@ -59,79 +80,38 @@ func truth(v *doc.Value) bool {
 	return holds(v) && v.Text() != "false" && v.Text() != "FALSE" && (!isNumber || f != 0)
 }
 
-func binary(apply func(a, b *doc.Value, cost *budget.Budget) (any, error)) builder {
-	return func(left, right gval.Evaluable) (gval.Evaluable, error) {
-		return func(c context.Context, root any) (any, error) {
-			a, b, err := operands(c, left, right, root)
-			if err != nil {
-				return nil, err
-			}
-			return apply(a, b, budgetOf(root))
-		}, nil
-	}
-}
+func truthOfRight(_ *Env, _, b *doc.Value) (*doc.Value, error) { return doc.NewBool(truth(b)), nil }
 
-// operands evaluates both sides of an operator, and pays for reading their text.
-func operands(c context.Context, left, right gval.Evaluable, root any) (a, b *doc.Value, err error) {
-	if a, err = evaluate(c, left, root); err == nil {
-		b, err = evaluate(c, right, root)
-	}
-	if cost := budgetOf(root); err == nil && !cost.Scan(len(a.Text())+len(b.Text())) {
-		err = cost.Err()
-	}
-	return a, b, err
-}
-
-func coalesce(left, right gval.Evaluable) (gval.Evaluable, error) {
-	return func(c context.Context, root any) (any, error) {
-		if x, err := left(c, root); err != nil || holds(valueOf(x)) {
-			return x, err
+// equality lets a number equal a string that holds it. Undefined equals nothing.
+func equality(symbol string, want bool) *operator {
+	return &operator{symbol: symbol, precedence: comparison, apply: func(env *Env, a, b *doc.Value) (*doc.Value, error) {
+		if a.Kind() == b.Kind() {
+			return doc.NewBool(same(a, b, &env.Context.Budget) == want), nil
 		}
-		return right(c, root)
-	}, nil
-}
-
-// logical stops at the first operand whose truth is decisive.
-func logical(decisive bool) builder {
-	return func(left, right gval.Evaluable) (gval.Evaluable, error) {
-		return func(c context.Context, root any) (any, error) {
-			v, err := evaluate(c, left, root)
-			if err == nil && truth(v) != decisive {
-				v, err = evaluate(c, right, root)
-			}
-			return truth(v), err
-		}, nil
-	}
-}
-
-// equal lets a number equal a string that holds it. Undefined equals nothing.
-func equal(a, b *doc.Value, cost *budget.Budget) bool {
-	if a.Kind() != b.Kind() {
 		order, ok := doc.CompareNumbers(a, b)
-		return ok && order == 0
-	}
-	return same(a, b, cost)
+		return doc.NewBool((ok && order == 0) == want), nil
+	}}
 }
 
 func same(a, b *doc.Value, cost *budget.Budget) bool {
 	return a != nil && (!a.IsContainer() || cost.Scan(a.Size())) && doc.Equal(a, b)
 }
 
-func ordering(test func(order int) bool) builder {
-	return binary(func(a, b *doc.Value, _ *budget.Budget) (any, error) {
+func ordering(symbol string, test func(order int) bool) *operator {
+	return &operator{symbol: symbol, precedence: comparison, apply: func(_ *Env, a, b *doc.Value) (*doc.Value, error) {
 		if !a.IsSet() || !b.IsSet() {
-			return false, nil
+			return doc.NewBool(false), nil
 		}
 		if a.IsContainer() || b.IsContainer() {
 			return nil, typeError("a comparison", a, b)
 		}
 		if a.Kind() == doc.Number || b.Kind() == doc.Number {
 			if order, ok := doc.CompareNumbers(a, b); ok {
-				return test(order), nil
+				return doc.NewBool(test(order)), nil
 			}
 		}
-		return test(strings.Compare(a.Text(), b.Text())), nil
-	})
+		return doc.NewBool(test(strings.Compare(a.Text(), b.Text()))), nil
+	}}
 }
 
 // Text returns the text that v is compared as, at the cost of b. Undefined and null have none.
@@ -142,30 +122,29 @@ func Text(v *doc.Value, b *budget.Budget) string {
 	return v.Text()
 }
 
-func matching(want bool) builder {
-	return func(left, right gval.Evaluable) (gval.Evaluable, error) {
-		source, _ := constantOf(right)
-		fixed, err := pattern.Compile(source.Text())
-		if err != nil {
-			return nil, err
-		}
-		return searching(fixed, want)(left, constant(nil))
-	}
-}
-
-// searching compiles the right side at each use, unless fixed is set.
-func searching(fixed *pattern.Pattern, want bool) builder {
-	return binary(func(subject, source *doc.Value, cost *budget.Budget) (any, error) {
-		p := fixed
+// matching returns =~ or !~. It compiles the right side at each use, unless literal is set.
+func matching(symbol string, literal *pattern.Pattern) *operator {
+	apply := func(env *Env, subject, source *doc.Value) (*doc.Value, error) {
+		p, cost := literal, &env.Context.Budget
 		if p == nil {
-			if !source.IsSet() || source.IsContainer() {
+			if !isScalar(source) {
 				return nil, typeError("=~", subject, source)
 			}
 			var err error
-			if p, err = pattern.CompileWithin(source.Text(), cost); err != nil {
+			p, err = pattern.CompileWithin(source.Text(), cost)
+			if err != nil {
 				return nil, errors.New("the right side of =~ is not a valid pattern")
 			}
 		}
-		return p.Matches(Text(subject, cost), cost) == want, nil
-	})
+		return doc.NewBool(p.Matches(Text(subject, cost), cost) == (symbol == "=~")), nil
+	}
+	return &operator{symbol, comparison, apply, literal}
+}
+
+func typeError(operation string, operands ...*doc.Value) error {
+	kinds := operands[0].Kind().String()
+	if len(operands) > 1 {
+		kinds += " and " + operands[1].Kind().String()
+	}
+	return fmt.Errorf("%s does not apply to %s", operation, kinds)
 }

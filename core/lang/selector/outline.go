@@ -1,9 +1,8 @@
 package selector
 
 import (
+	"cmp"
 	"slices"
-
-	"dragnet/core/doc"
 )
 
 // maxOutlined bounds the steps that a path takes over from the one whose filter it is in.
@@ -65,93 +64,85 @@ const (
 	IsFalse          = -IsTrue
 )
 
-var presenceTests = map[string]Test{"isDefined": IsDefined, "isUndefined": IsUndefined, "isEmpty": IsEmpty, "isNotEmpty": IsNotEmpty}
-
-// Outline parses the select again, as compiled rules are too many to keep this.
+// Outline returns the paths of the select. The offsets mean nothing for a select from PathOf or Conditions.
 func (s *Select) Outline() Outline {
-	tokens, _ := tokenize(s.source)
-	p := &parser{source: s.source, tokens: tokens, outline: &outliner{}}
-	t := p.expression()
-	outline := Outline{Paths: p.outline.paths, Whole: t.path}
-	if t.path != nil && t.path.Test != 0 {
-		outline.Whole, outline.Tested = nil, t.path
+	var o Outline
+	if top := o.add(s.tree, &Path{FromItem: true}); top != nil && top.Test != 0 {
+		o.Tested = top
+	} else {
+		o.Whole = top
 	}
-	return outline
+	return o
 }
 
-// outliner listens to the parser. It is nil, as is every *Path, while a select is compiled.
-type outliner struct {
-	paths []*Path
-	// item is what @ stands for, or nil for the item of forEach.
-	item *Path
-}
-
-func (o *outliner) begin(first token) *Path {
-	if o == nil {
+// add adds the paths in x, where item leads to what @ stands for. If x is a path or a test of one, it returns that path.
+func (o *Outline) add(x expr, item *Path) *Path {
+	if p, ok := x.(*path); ok {
+		return o.addPath(p, item)
+	}
+	var last *Path
+	for _, operand := range operandsOf(x) {
+		last = o.add(operand, item)
+	}
+	c, isCall := x.(*call)
+	switch {
+	case !isCall || last == nil || c.function.test == 0:
+		return nil
+	case last.Test == 0:
+		last.Test = c.function.test
+	case c.function.test == IsFalse:
+		last.Test = -last.Test
+	default:
 		return nil
 	}
-	path := &Path{Offset: first.start, FromItem: first.is("@")}
-	if path.FromItem && o.item != nil {
-		path.FromItem, path.Steps, path.Inherited = o.item.FromItem, slices.Clone(o.item.Steps), len(o.item.Steps)
-	}
-	o.paths = append(o.paths, path)
-	return path
+	return last
 }
 
-// enter makes @ the item of a filter on path or, in any other bracket, something unknown.
-func (o *outliner) enter(path *Path, isFilter bool) (outer *Path) {
-	if o == nil {
-		return nil
+func (o *Outline) addPath(p *path, item *Path) *Path {
+	outlined := &Path{Offset: int(p.offset)}
+	if p.fromItem {
+		outlined = &Path{Offset: int(p.offset), FromItem: item.FromItem, Steps: slices.Clone(item.Steps), Inherited: len(item.Steps)}
 	}
-	if outer, o.item = o.item, (&Path{Steps: []Step{{Kind: Anywhere}}}); isFilter && len(path.Steps) < maxOutlined {
-		o.item = &Path{FromItem: path.FromItem, Steps: append(slices.Clip(path.Steps), Step{Kind: Filtered})}
+	o.Paths = append(o.Paths, outlined)
+	for i, s := range p.steps {
+		// The key in ..name is part of the descent.
+		if s.kind != keyStep || i == 0 || p.steps[i-1].kind != descentStep {
+			outlined.Steps = append(outlined.Steps, s.outline())
+		}
+		for _, arg := range s.args {
+			switch {
+			case s.kind == itemKeyStep:
+				o.add(arg, item)
+			case s.kind == filterStep && len(outlined.Steps) <= maxOutlined:
+				o.add(arg, outlined)
+			default:
+				o.add(arg, &Path{Steps: []Step{{Kind: Anywhere}}})
+			}
+		}
 	}
-	return outer
+	return outlined
 }
 
-func (o *outliner) leave(outer *Path) {
-	if o != nil {
-		o.item = outer
+func (s step) outline() Step {
+	switch s.kind {
+	case keyStep:
+		return Step{Keys: []Name{{s.key, int(s.offset)}}}
+	case itemKeyStep, computedStep:
+		return Step{Kind: Computed}
+	case descentStep:
+		return Step{Kind: Anywhere}
+	case filterStep:
+		return Step{Kind: Filtered}
+	case wildcardStep, sliceStep:
+		return Step{Kind: Each}
 	}
-}
-
-func (p *Path) add(kind StepKind) {
-	if p != nil {
-		p.Steps = append(p.Steps, Step{Kind: kind})
+	var union Step
+	for _, arg := range s.args {
+		key, _ := arg.(constant)
+		if !isScalar(key.value) {
+			return Step{Kind: Each}
+		}
+		union.Keys = append(union.Keys, Name{key.value.Text(), int(cmp.Or(key.offset, s.offset))})
 	}
-}
-
-func (p *Path) addKey(text string, at token) {
-	if p != nil {
-		p.Steps = append(p.Steps, Step{Keys: []Name{{text, at.start}}})
-	}
-}
-
-// addToUnion adds a key to the last step.
-func (p *Path) addToUnion(key *doc.Value, at token) {
-	if p == nil {
-		return
-	}
-	if last := &p.Steps[len(p.Steps)-1]; !key.IsSet() || key.IsContainer() {
-		*last = Step{Kind: Each}
-	} else if last.Kind == Named {
-		last.Keys = append(last.Keys, Name{key.Text(), at.start})
-	}
-}
-
-// tested returns p with the test noted, or nil if the test is none or not of the path itself.
-func (p *Path) tested(test Test) *Path {
-	if p == nil || p.Test != 0 || test == 0 {
-		return nil
-	}
-	p.Test = test
-	return p
-}
-
-func (p *Path) negated() *Path {
-	if p == nil || p.Test == 0 {
-		return p.tested(IsFalse)
-	}
-	p.Test = -p.Test
-	return p
+	return union
 }

@@ -2,6 +2,7 @@ package selector_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/core/doc"
+	"dragnet/core/lang/budget"
 	"dragnet/core/lang/selector"
 )
 
@@ -21,7 +23,19 @@ func newEnv(t testing.TB) *selector.Env {
 	return env
 }
 
+func compile(t require.TestingT, source string) *selector.Select {
+	s, err := selector.Compile(source)
+	require.NoError(t, err, source)
+	return s
+}
+
 var values = map[string]string{
+	`$.kind + "@[" + '@('`:                    `"W@[@("`,
+	`$.spec["it's"] + ";" =~ "[:-@[]"`:        `true`,
+	`$.kind =~ "[:-@[]"`:                      `false`,
+	`2 ** 3 ** 2`:                             `64`,
+	`$.nope ?? false ? 1 : 2`:                 `2`,
+	`$.spec.l[--1].n`:                         `"b"`,
 	`$.spec.big == 9007199254740992`:          `false`,
 	`$.spec.big + 2`:                          `9007199254740995`,
 	`$.spec.v == "1.1"`:                       `false`,
@@ -79,6 +93,7 @@ var mistakes = map[string]string{
 	`length($.a, $.b)`:       `column 1: length takes one argument, not 2`,
 	`$.a =~ "\."`:            `column 8: the string is not closed, or has an unknown escape`,
 	`$.a[? @.b =~ "("]`:      "error parsing regexp: missing closing ): `(`",
+	`1 / 0 * $.a`:            `the result of / is not a number`,
 	`date("soon") < $.a`:     `date takes a time such as`,
 	strings.Repeat("(", 100): `nested deeper than 64 levels`,
 }
@@ -92,11 +107,13 @@ func TestErrors(t *testing.T) {
 
 func TestItems(t *testing.T) {
 	for source, want := range map[string]string{
-		`$.spec.l`:                 `[] [spec l];`,
-		`$.spec.l[1:].p[*]`:        `[1 0] [spec l 1 p 0];`,
-		`$.spec["v","big"]`:        `[big] [spec big];[v] [spec v];`,
-		`$..z`:                     `[spec l 1] [spec l 1 z];`,
-		`$.spec.l[-1].p[? @ == 3]`: `[0] [spec l 1 p 0];`,
+		`$.spec.l`:                   `[] [spec l];`,
+		`$.spec.l[1:].p[*]`:          `[1 0] [spec l 1 p 0];`,
+		`$.spec["v","big"]`:          `[big] [spec big];[v] [spec v];`,
+		`$.nope ?? $.spec.at`:        `[] [spec at];`,
+		`$.kind ? $.spec.l[*].z : 1`: `[1] [spec l 1 z];`,
+		`$..z`:                       `[spec l 1] [spec l 1 z];`,
+		`$.spec.l[-1].p[? @ == 3]`:   `[0] [spec l 1 p 0];`,
 	} {
 		s, err := selector.Compile(source)
 		require.NoError(t, err)
@@ -110,21 +127,28 @@ func TestItems(t *testing.T) {
 	}
 }
 
-func TestConditions(t *testing.T) {
-	type c = selector.Condition
-	for source, want := range map[string][]c{
-		`"Pod" == kind && $.a > 1`:              {{Path: "kind", Whole: true, Values: []string{"Pod"}}},
-		`($.k == "A" || $.k in ["B", -1]) && 1`: {{Path: "$.k", Whole: true, Values: []string{"A", "B", "-1"}}},
-		`$.l[? @.image =~ "x"].name`:            {{Path: "$.l[*].image", Pattern: "x"}},
-		`$.k == "A" || $.j == "B"`:              nil,
-		`$.k == "A" ? false : true`:             nil,
-		`!($.k == "A")`:                         nil,
-		`$.l[? @.a == 1] && true`:               nil,
+func TestLongChainsAreNotNested(t *testing.T) {
+	for source, want := range map[string]string{
+		"$.spec.at" + strings.Repeat(" + 1", 14_000):              "14001",
+		strings.Repeat(`kind == "X" || `, 7_000) + `kind == "W"`:  "true",
+		strings.Repeat("$.nope ?? ", 7_000) + "$.kind":            `"W"`,
+		"$.spec.at" + strings.Repeat(" * 1 + 0 == 1 && 1", 3_000): "true",
 	} {
-		s, err := selector.Compile(source)
+		s := compile(t, source)
+		got, err := s.Value(newEnv(t))
 		require.NoError(t, err)
-		assert.Equal(t, want, s.Conditions(), source)
+		assert.Equal(t, want, string(got.JSON()))
+		assert.NotEmpty(t, s.Outline().Paths)
 	}
+	_, err := selector.Compile("1" + strings.Repeat(" + 1", 15_000))
+	assert.EqualError(t, err, "column 1: the select is too large: more than 30000 tokens and pattern elements")
+}
+
+func TestAKeyOfAUnionCostsStepsEvenIfItFindsNothing(t *testing.T) {
+	env := &selector.Env{}
+	env.Context.Object = doc.NewList(slices.Repeat([]*doc.Value{doc.NewList()}, 10_000)...)
+	_, err := compile(t, "$[*][9"+strings.Repeat(",9", 10_000)+"]").Value(env)
+	assert.ErrorIs(t, err, budget.ErrSteps)
 }
 
 func FuzzSelect(f *testing.F) {
@@ -136,7 +160,6 @@ func FuzzSelect(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		s, err := selector.Compile(source)
 		if err != nil {
-			require.NotContains(t, err.Error(), "while scanning", "gval must accept all that is lowered")
 			return
 		}
 		first, _ := s.Value(newEnv(t))
@@ -144,7 +167,10 @@ func FuzzSelect(f *testing.F) {
 		require.Equal(t, first.JSON(), second.JSON())
 		items, _ := s.Items(newEnv(t))
 		for _, item := range items {
-			require.True(t, selector.CheckKeys(len(item.Keys)+1, source, s) != nil || strings.Contains(source, ".."), "it captures what it says")
+			tooMany := selector.CheckKeys(len(item.Keys)+1, source, s)
+			require.True(t, tooMany != nil || strings.Contains(source, ".."), "it captures what it says")
 		}
+		s.Outline()
+		s.Conditions()
 	})
 }

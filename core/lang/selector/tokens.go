@@ -19,21 +19,26 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("column %d: %s", e.Column, e.Message) }
 
-func syntaxError(source string, offset int, format string, args ...any) *SyntaxError {
-	return &SyntaxError{1 + utf8.RuneCountInString(source[:offset]), fmt.Sprintf(format, args...)}
+func syntaxError(source string, at token, format string, args ...any) *SyntaxError {
+	return &SyntaxError{1 + utf8.RuneCountInString(source[:at.offset]), fmt.Sprintf(format, args...)}
 }
 
-// token is one of text/scanner's, which gval reads too. Every kind of string is a scanner.String
+// token is one of text/scanner's. Every kind of string is a scanner.String
 // with its content as text, and operators of two characters are one token.
 type token struct {
-	kind       rune
-	text       string
-	start, end int
-	// once says that it is part of something that is evaluated once for all items.
-	once bool
+	kind   rune
+	offset int32
+	text   string
 }
 
 func (t token) is(symbol string) bool { return t.kind > 0 && t.text == symbol }
+
+func (t token) precedence() precedence {
+	if op := operators[t.text]; op != nil && t.kind != scanner.String {
+		return op.precedence
+	}
+	return noOperator
+}
 
 func (t token) String() string {
 	if t.kind == scanner.EOF {
@@ -53,22 +58,21 @@ func tokenize(source string) ([]token, error) {
 	s.Error = func(*scanner.Scanner, string) {}
 	var tokens []token
 	for {
-		t := token{kind: s.Scan(), text: s.TokenText(), start: s.Offset}
-		if t.kind == scanner.EOF {
-			t.start = len(source)
-		} else if t.kind > 0 && t.start+2 <= len(source) && slices.Contains(pairs, source[t.start:t.start+2]) {
+		t := token{kind: s.Scan(), text: s.TokenText(), offset: int32(s.Offset)}
+		if t.kind > 0 && s.Offset+2 <= len(source) && slices.Contains(pairs, source[s.Offset:s.Offset+2]) {
 			t.text += string(s.Next())
 		}
-		t.end = t.start + len(t.text)
 		switch t.kind {
 		case scanner.EOF:
+			t.offset = int32(len(source))
 			return append(tokens, t), nil
 		case scanner.String, scanner.RawString, scanner.Char:
 			content, err := unquote(t.text)
 			if err != nil {
-				return nil, syntaxError(source, t.start, "the string is not closed, or has an unknown escape: double a backslash, or use `backquotes`")
+				return nil, syntaxError(source, t,
+					"the string is not closed, or has an unknown escape: double a backslash, or use `backquotes`")
 			}
-			t.kind, t.text = scanner.String, content
+			t = token{scanner.String, t.offset, content}
 		}
 		tokens = append(tokens, t)
 	}

@@ -51,7 +51,8 @@ func (u *Unit) Full() bool { return u.full }
 
 // Weigh adds the weight of a field that is written as source.
 func (u *Unit) Weigh(at *field.Path, source string, weight int) {
-	u.Weight, u.text = u.Weight+weight, u.text+len(source)
+	u.Weight += weight
+	u.text += len(source)
 	if limit := min(u.text+maxGain, maxRuleWeight); u.Weight > limit && !u.full {
 		u.full = true
 		u.Report(field.Forbidden(at, fmt.Sprintf("the rule is too large: more than %d elements of selects and patterns", limit)))
@@ -64,7 +65,8 @@ func (u *Unit) Select(at *field.Path, source string, hasItem bool) *Select {
 	if err == nil && s.UsesItem() && !hasItem {
 		err = errors.New("@ stands for the item of a filter, or of forEach in a criterion; write $ for the object")
 	}
-	if u.Check(at, source, err, s.Reads); err != nil {
+	u.Check(at, source, err, s.Reads)
+	if err != nil {
 		u.Weigh(at, source, len(source))
 		return nil
 	}
@@ -79,7 +81,8 @@ func CheckKeys(keys int, source string, s *Select) error {
 	case source == "":
 		return fmt.Errorf("#%d needs a select with a wildcard or filter to capture it", keys-1)
 	case s != nil && keys > s.facts.captures && !s.facts.descends:
-		return fmt.Errorf("#%d is not captured: each wildcard or filter captures one key, from #0, and the select has %d", keys-1, s.facts.captures)
+		return fmt.Errorf("#%d is not captured: each wildcard or filter captures one key, from #0, and the select has %d",
+			keys-1, s.facts.captures)
 	}
 	return nil
 }
