@@ -32,7 +32,7 @@ func mapChanges(was, now *doc.Value) []change {
 
 // mergedMapChanges is mapChanges for a map that has << or repeats a key. A merge stays if adding keys
 // after it is enough. Otherwise the keys that it brought are written out.
-func (s *editor) mergedMapChanges(n *yaml.Node, was, now *doc.Value) []change {
+func (ed *editor) mergedMapChanges(n *yaml.Node, was, now *doc.Value) []change {
 	changes := make([]change, len(n.Content)/2)
 	isRemoved := func(m doc.Member) bool { return now.Get(m.Key) == nil }
 	// correct has the keys that later entries set, and whether those give them their new value.
@@ -44,7 +44,7 @@ func (s *editor) mergedMapChanges(n *yaml.Node, was, now *doc.Value) []change {
 		brought, _ := yamldoc.FromNode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, value}})
 		changes[i].was = old
 		if yamldoc.IsMerge(key) {
-			if s.refersToStale(value) || slices.ContainsFunc(brought.Members(), isRemoved) {
+			if ed.refersToStale(value) || slices.ContainsFunc(brought.Members(), isRemoved) {
 				continue
 			}
 			changes[i].now = old

@@ -20,7 +20,7 @@ type entry struct {
 }
 
 // entries finds the entries of a map or list that is not empty.
-func (s *editor) entries(n *yaml.Node) []entry {
+func (ed *editor) entries(n *yaml.Node) []entry {
 	entries := make([]entry, 0, len(n.Content))
 	for i, child := range n.Content {
 		e := entry{value: child, inFlow: isFlow(n)}
@@ -29,19 +29,19 @@ func (s *editor) entries(n *yaml.Node) []entry {
 			continue
 		case n.Kind == yaml.MappingNode:
 			e.key = n.Content[i-1]
-			e.start, e.mark = s.keySpan(e.key)
+			e.start, e.mark = ed.keySpan(e.key)
 		case e.inFlow:
-			e.start = s.start(child)
+			e.start = ed.start(child)
 		case i == 0:
-			e.start = s.content(n)
+			e.start = ed.content(n)
 		default:
-			e.start = s.nextToken(s.end(n.Content[i-1]))
+			e.start = ed.nextToken(ed.end(n.Content[i-1]))
 		}
 		if e.key == nil {
 			e.mark = e.start + len("-")
 		}
 		if !e.inFlow {
-			e.indent = s.column(e.start)
+			e.indent = ed.column(e.start)
 		}
 		entries = append(entries, e)
 	}
@@ -49,48 +49,48 @@ func (s *editor) entries(n *yaml.Node) []entry {
 }
 
 // keySpan returns where a key begins, with the "? " that a very long one has, and where it ends, with its colon.
-func (s *editor) keySpan(key *yaml.Node) (start, end int) {
-	start, end = s.start(key), s.end(key)
-	if s.at(start-2) == '?' && s.at(start-1) == ' ' {
+func (ed *editor) keySpan(key *yaml.Node) (start, end int) {
+	start, end = ed.start(key), ed.end(key)
+	if ed.at(start-2) == '?' && ed.at(start-1) == ' ' {
 		start -= 2
 	}
-	if colon := s.nextToken(end); s.at(colon) == ':' {
+	if colon := ed.nextToken(end); ed.at(colon) == ':' {
 		end = colon + 1
 	}
 	return start, end
 }
 
 // editEntries edits the map or list that is parent's value.
-func (s *editor) editEntries(parent entry, changes []change, now *doc.Value) {
+func (ed *editor) editEntries(parent entry, changes []change, now *doc.Value) {
 	n := parent.value
 	keepsAny := slices.ContainsFunc(changes, func(c change) bool { return c.was != nil && c.now != nil })
 	if !keepsAny || isBarePair(n) && len(changes) > 1 {
-		s.replace(parent, now)
+		ed.replace(parent, now)
 		return
 	}
-	entries := s.entries(n)
+	entries := ed.entries(n)
 	leadingRemovals := slices.IndexFunc(changes, func(c change) bool { return c.now != nil })
 	if leadingRemovals > 0 {
 		// What follows moves up, because the first entry may share its line with a dash or a brace.
 		end := entries[leadingRemovals].start
 		if !isFlow(n) {
-			end = s.skipSpace(s.entryEnd(entries[leadingRemovals-1]))
+			end = ed.skipSpace(ed.entryEnd(entries[leadingRemovals-1]))
 		}
-		s.edit(entries[0].start, end, "")
+		ed.edit(entries[0].start, end, "")
 	}
 	i := 0 // the next old entry
 	for _, c := range changes {
 		switch {
 		case c.was == nil:
-			s.insert(parent, entries, i, c)
+			ed.insert(parent, entries, i, c)
 			continue
 		case c.now != nil:
-			s.value(entries[i], c.was, c.now)
+			ed.value(entries[i], c.was, c.now)
 		default:
-			s.markStale(entries[i].key)
-			s.markStale(entries[i].value)
+			ed.markStale(entries[i].key)
+			ed.markStale(entries[i].value)
 			if i > leadingRemovals {
-				s.remove(entries[i-1], entries[i])
+				ed.remove(entries[i-1], entries[i])
 			}
 		}
 		i++
@@ -98,80 +98,80 @@ func (s *editor) editEntries(parent entry, changes []change, now *doc.Value) {
 }
 
 // entryEnd returns where an entry ends. Outside brackets and braces, that is after its comment.
-func (s *editor) entryEnd(e entry) int {
+func (ed *editor) entryEnd(e entry) int {
 	switch {
 	case !e.inFlow:
-		return s.lineEnd(s.end(e.value))
+		return ed.lineEnd(ed.end(e.value))
 	case e.key != nil && isEmpty(e.value) && e.value.Anchor == "":
 		return e.mark
 	}
-	return s.end(e.value)
+	return ed.end(e.value)
 }
 
 // remove takes out an entry that is not the first. Comments on lines of their own stay.
-func (s *editor) remove(previous, e entry) {
-	start, ownLine := s.breakBefore(e.start)
+func (ed *editor) remove(previous, e entry) {
+	start, ownLine := ed.breakBefore(e.start)
 	if e.inFlow || !ownLine {
-		start = s.entryEnd(previous)
+		start = ed.entryEnd(previous)
 	}
-	s.edit(start, s.entryEnd(e), "")
+	ed.edit(start, ed.entryEnd(e), "")
 }
 
 // insert adds a new entry before the one at an index, or after the last.
-func (s *editor) insert(parent entry, entries []entry, index int, c change) {
+func (ed *editor) insert(parent entry, entries []entry, index int, c change) {
 	neighbour := entries[max(index-1, 0)]
 	separator := newline(neighbour.indent)
 	if neighbour.inFlow {
 		separator = ", "
-		if _, ownLine := s.breakBefore(neighbour.start); ownLine {
-			separator = "," + newline(s.column(neighbour.start))
+		if _, ownLine := ed.breakBefore(neighbour.start); ownLine {
+			separator = "," + newline(ed.column(neighbour.start))
 		}
 	}
-	text := s.entryText(c, neighbour)
+	text := ed.entryText(c, neighbour)
 	switch {
 	case index > 0:
-		s.add(s.entryEnd(neighbour), separator+text)
-	case !neighbour.inFlow && s.lineEnd(parent.mark) < neighbour.start: // above the first item's comment
-		s.add(s.lineEnd(parent.mark), separator+text)
+		ed.add(ed.entryEnd(neighbour), separator+text)
+	case !neighbour.inFlow && ed.lineEnd(parent.mark) < neighbour.start: // above the first item's comment
+		ed.add(ed.lineEnd(parent.mark), separator+text)
 	default:
-		s.add(neighbour.start, text+separator)
+		ed.add(neighbour.start, text+separator)
 	}
 }
 
 func newline(indent int) string { return "\n" + strings.Repeat(" ", indent) }
 
 // replace writes a whole value again. A comment on its first line stays there.
-func (s *editor) replace(e entry, now *doc.Value) {
+func (ed *editor) replace(e entry, now *doc.Value) {
 	n := e.value
-	s.markStale(n)
-	start, end := s.start(n), s.end(n)
+	ed.markStale(n)
+	start, end := ed.start(n), ed.end(n)
 	if e.inFlow {
-		text := s.flowText(now, n)
+		text := ed.flowText(now, n)
 		if e.key != nil && isEmpty(n) {
-			s.edit(s.end(e.key), s.entryEnd(e), ": "+text)
+			ed.edit(ed.end(e.key), ed.entryEnd(e), ": "+text)
 		} else {
-			s.edit(start, end, text)
+			ed.edit(start, end, text)
 		}
 		return
 	}
 
-	text := s.valueText(now, e)
+	text := ed.valueText(now, e)
 	firstLine, _, multiline := strings.Cut(text, "\n")
 	if !multiline && !isBlock(n) && !isEmpty(n) {
-		s.edit(start, end, strings.TrimPrefix(text, " "))
+		ed.edit(start, end, strings.TrimPrefix(text, " "))
 		return
 	}
-	comment := s.comment(end)
+	comment := ed.comment(end)
 	if isBlock(n) {
-		comment = s.comment(e.mark)
+		comment = ed.comment(e.mark)
 	}
-	s.edit(e.mark, s.lineEnd(end), firstLine+comment+text[len(firstLine):])
+	ed.edit(e.mark, ed.lineEnd(end), firstLine+comment+text[len(firstLine):])
 }
 
 // comment returns the comment, with the space before it, that ends the line of an offset. It takes
 // the rest of the line to hold no scalar.
-func (s *editor) comment(at int) string {
-	rest := string(s.text[min(at, len(s.text)):min(s.lineEnd(at), len(s.text))])
+func (ed *editor) comment(at int) string {
+	rest := string(ed.text[min(at, len(ed.text)):min(ed.lineEnd(at), len(ed.text))])
 	if before, _, found := strings.Cut(rest, " #"); found {
 		return rest[len(strings.TrimRight(before, " ")):]
 	}

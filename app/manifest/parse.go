@@ -154,5 +154,5 @@ func terminated(text []byte) []byte {
 	if len(text) == 0 || text[len(text)-1] == '\n' {
 		return text
 	}
-	return append(text[:len(text):len(text)], '\n')
+	return append(slices.Clip(text), '\n')
 }

@@ -85,6 +85,8 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		{"f", "apiVersion: v1\nkind: List\nitems:\n- kind: Pod\n", "f:4: items[0].apiVersion: a Kubernetes object needs"},
 		{"f", "apiVersion: v1\nkind: Pod\nmetadata:\n  namespace: 2024\n", "f:4: metadata.namespace: expected a string"},
 		{"f.json", "{\n\"a\": 1,\n}", "f.json:3: invalid JSON: invalid character '}'"},
+		{"f.json", "{\"a\": 1,\n}", "; remove the comma after the last entry"},
+		{"f.json", "{\"a\": [1, 2,\n]}", "; remove the comma after the last entry"},
 		{"f", "{}\n{\n\"a\"", "f:3: invalid JSON: unexpected EOF"},
 		{"f", "a: " + strings.Repeat("[", 2000) + strings.Repeat("]", 2000), "nested deeper than 1000 levels"},
 		{"f", "a: &a [*a]", "nested deeper than 1000 levels"},

@@ -5,6 +5,7 @@ import (
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
+	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -76,6 +77,8 @@ func Split(name string, data []byte) (*File, error) {
 	return splitYAML(name, text)
 }
 
+var trailingComma = regexp.MustCompile(`^,\s*[]}]`)
+
 // splitJSON returns nil and no error for text that may be YAML, which can begin with a brace too.
 func splitJSON(name string, text []byte) (*File, error) {
 	file := &File{Name: name, JSON: true}
@@ -90,7 +93,11 @@ func splitJSON(name string, text []byte) (*File, error) {
 			if extension(name) != ".json" && (done == 0 || text[start] != '{') {
 				return nil, nil
 			}
-			return nil, &Error{Place{name, 1 + countLines(text[:syntax.ByteOffset]), 1}, fmt.Errorf("invalid JSON: %w", syntax.Err)}
+			before, hint := text[:syntax.ByteOffset], ""
+			if trailingComma.Match(text[max(bytes.LastIndexByte(before, ','), 0):]) {
+				hint = "; remove the comma after the last entry"
+			}
+			return nil, &Error{Place{name, 1 + countLines(before), 1}, fmt.Errorf("invalid JSON: %w%s", syntax.Err, hint)}
 		}
 		end := start + len(value)
 		file.Documents = append(file.Documents, &Document{file, text[done:start], text[start:end], line})

@@ -38,8 +38,8 @@ func firstIndent(n *yaml.Node, kind yaml.Kind) (int, bool) {
 }
 
 // flowText writes v on one line, quoted as the node like is, or as its first entry is.
-func (s *editor) flowText(v *doc.Value, like *yaml.Node) string {
-	style := s.style
+func (ed *editor) flowText(v *doc.Value, like *yaml.Node) string {
+	style := ed.style
 	if !v.IsContainer() {
 		style.Strings = like.Style
 	} else if len(like.Content) > 0 {
@@ -49,24 +49,24 @@ func (s *editor) flowText(v *doc.Value, like *yaml.Node) string {
 }
 
 // entryText writes a new entry that is to stand beside neighbour.
-func (s *editor) entryText(c change, neighbour entry) string {
+func (ed *editor) entryText(c change, neighbour entry) string {
 	switch {
 	case !neighbour.inFlow && neighbour.key == nil:
-		return "-" + s.valueText(c.now, neighbour)
+		return "-" + ed.valueText(c.now, neighbour)
 	case !neighbour.inFlow:
-		return blockEntry(s.style, c.key, c.now, neighbour)
+		return blockEntry(ed.style, c.key, c.now, neighbour)
 	case neighbour.key == nil:
-		return s.flowText(c.now, neighbour.value)
+		return ed.flowText(c.now, neighbour.value)
 	}
-	inBraces := s.flowText(wrap(doc.Object, c.key, c.now), &yaml.Node{Content: []*yaml.Node{neighbour.key}})
+	inBraces := ed.flowText(wrap(doc.Object, c.key, c.now), &yaml.Node{Content: []*yaml.Node{neighbour.key}})
 	return inBraces[1 : len(inBraces)-1]
 }
 
 // valueText writes what follows the colon or dash of a block entry, in the manner of the value that it has.
-func (s *editor) valueText(v *doc.Value, e entry) string {
-	style := s.style
+func (ed *editor) valueText(v *doc.Value, e entry) string {
+	style := ed.style
 	if v.IsContainer() && isFlow(e.value) && len(e.value.Content) > 0 {
-		return " " + s.flowText(v, e.value)
+		return " " + ed.flowText(v, e.value)
 	}
 	if !v.IsContainer() {
 		style.Strings = e.value.Style
