@@ -1,7 +1,7 @@
 package v1beta1
 
 import (
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -69,7 +69,8 @@ type ModRuleSpec struct {
 	TargetNamespaceRegex string `json:"targetNamespaceRegex,omitempty"`
 
 	// Resources lists what the API server sends for this rule, such as pods/exec or
-	// deployments.apps/scale. Without it, that follows from the criteria on $.kind and $.apiVersion.
+	// deployments.apps/scale. In the system namespace, "*" stands for all resources. Without it, that
+	// follows from the criteria on the kind and apiVersion.
 	// +optional
 	Resources []string `json:"resources,omitempty"`
 

@@ -1,6 +1,8 @@
 package v1beta1
 
 const (
+	// InstallationName is the name of the webhook configurations, and in the chart of the Service and the ClusterRole.
+	InstallationName = "dragnet"
 	// DefaultSystemNamespace holds Dragnet and the rules that reach beyond their own namespace.
 	DefaultSystemNamespace = "kubemod-system"
 

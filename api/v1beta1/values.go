@@ -23,6 +23,9 @@ const (
 // AllNamespaces, as the namespace of a Ref, stands for all.
 const AllNamespaces = "*"
 
+// AllResources, as an entry of spec.resources, stands for every resource that the cluster serves.
+const AllResources = "*"
+
 // Operation is what a request does to an object.
 type Operation string
 

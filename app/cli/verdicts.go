@@ -63,7 +63,7 @@ func printReports(cmd *cobra.Command, rules *store.Snapshot, reports ...report) 
 func whyUnreached(rules *store.Snapshot, namespaces []string) string {
 	var ids []string
 	for r := range rules.All() {
-		if len(namespaces) == 0 || slices.ContainsFunc(namespaces, func(name string) bool { return rules.Covers(r, name) }) {
+		if len(namespaces) == 0 || slices.ContainsFunc(namespaces, func(name string) bool { return r.Scope.CoversNamespace(name) }) {
 			return ""
 		}
 		ids = append(ids, r.ID())

@@ -147,10 +147,11 @@ func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Obj
 }
 
 func (b Batch) evaluate(ctx context.Context, cluster *Cluster, given *doc.Value, req engine.Request) (*engine.Result, *doc.Value, error) {
-	result := Admit(ctx, b.Rules, cluster, req)
-	if !b.ShowSecrets {
-		withhold(given, result)
+	req.Secrets = engine.HideSecrets
+	if b.ShowSecrets {
+		req.Secrets = engine.ShowSecrets
 	}
+	result := Admit(ctx, b.Rules, cluster, req)
 	patched, err := Patched(given, result)
 	return result, patched, err
 }

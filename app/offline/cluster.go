@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 	"dragnet/core/kube/schema"
 )
@@ -45,6 +47,7 @@ type Cluster struct {
 	customScope map[groupKind]string
 	// sorted gives the keys of a kind in objects, in the order in which a lookup lists them.
 	sorted map[groupKind]func() []objectKey
+	kinds  *kube.Kinds
 }
 
 type objectKey struct{ namespace, name string }
@@ -56,7 +59,7 @@ func (k objectKey) compare(other objectKey) int {
 // NewCluster takes in objects; those that name no namespace are in namespace. Of two with one name
 // the later counts, as it would after kubectl apply.
 func NewCluster(objects []*doc.Value, namespace string) *Cluster {
-	c := &Cluster{map[groupKind]map[objectKey]*doc.Value{}, map[groupKind]map[string]*doc.Value{}, map[groupKind]string{}, map[groupKind]func() []objectKey{}}
+	c := &Cluster{map[groupKind]map[objectKey]*doc.Value{}, map[groupKind]map[string]*doc.Value{}, map[groupKind]string{}, map[groupKind]func() []objectKey{}, kube.BuiltIn().WithCRDs(objects)}
 	for _, object := range objects {
 		if spec := object.Get("spec"); kindOf(object) == definitionKind {
 			c.customScope[groupKind{spec.Get("group").Text(), spec.Get("names", "kind").Text()}] = spec.Get("scope").Text()
@@ -105,13 +108,16 @@ func (c *Cluster) OptedOut(namespace string) bool {
 }
 
 func (c *Cluster) isClusterScoped(kind groupKind) bool {
-	return schema.IsClusterScoped(kind.group, kind.kind) || c.customScope[kind] == "Cluster"
+	return !c.api(kind).Namespaced
 }
 
-// ClusterScoped implements engine.Kinds.
-func (c *Cluster) ClusterScoped(kind runtimeschema.GroupKind) bool {
-	return c.isClusterScoped(groupKind{kind.Group, kind.Kind})
+func (c *Cluster) api(kind groupKind) kube.API {
+	api, _ := c.kinds.Of(runtimeschema.GroupVersionKind{Group: kind.group, Kind: kind.kind})
+	return api
 }
+
+// Kinds implements engine.Cluster.
+func (c *Cluster) Kinds() *kube.Kinds { return c.kinds }
 
 // NamespaceOf returns the namespace that object is in: none if its kind is known to be
 // cluster-scoped, else the one that it names, else fallback.
@@ -124,5 +130,5 @@ func (c *Cluster) NamespaceOf(object *doc.Value, fallback string) string {
 
 // Serve makes the cluster the one that req is judged in. Its objects are files.
 func (c *Cluster) Serve(req *engine.Request) {
-	req.Cluster, req.Objects, req.Kinds, req.FromFile = c, c, c, true
+	req.Cluster, req.Generate, req.FromFile, req.Now = c, true, true, time.Now()
 }

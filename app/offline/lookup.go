@@ -1,36 +1,32 @@
 package offline
 
 import (
+	"cmp"
 	"context"
 
 	"dragnet/core/doc"
-	"dragnet/core/rule"
+	"dragnet/core/engine"
 )
 
 // Find returns what a lookup asks for among the cluster's objects, in whichever version they were given.
-func (c *Cluster) Find(_ context.Context, _ *rule.Rule, q rule.Query) (*doc.Value, error) {
-	kind := groupKind{q.Kind.Group, q.Kind.Kind}
-	if c.isClusterScoped(kind) {
-		q.Namespace = ""
-	}
+func (c *Cluster) Find(_ context.Context, q engine.Query) ([]*doc.Value, error) {
+	kind := groupKind{q.API.Kind.Group, q.API.Kind.Kind}
 	ofKind, unplaced := c.objects[kind], c.unplaced[kind]
 	if q.Name != "" {
-		if found := ofKind[objectKey{q.Namespace, q.Name}]; found != nil {
-			return found, nil
+		if found := cmp.Or(ofKind[objectKey{q.Namespace, q.Name}], unplaced[q.Name]); found != nil {
+			return []*doc.Value{found}, nil
 		}
-		return unplaced[q.Name], nil
+		return nil, nil
 	}
 	if ofKind == nil {
-		return doc.NewList(), nil
+		return nil, nil
 	}
 	var found []*doc.Value
 	for _, key := range c.sorted[kind]() {
 		if q.Namespace != "" && key.namespace != q.Namespace && (len(unplaced) == 0 || unplaced[key.name] != ofKind[key]) {
 			continue
 		}
-		if object := ofKind[key]; q.Selector.Matches(rule.Labels{Object: object}) {
-			found = append(found, object)
-		}
+		found = append(found, ofKind[key])
 	}
-	return doc.NewList(found...), nil
+	return found, nil
 }

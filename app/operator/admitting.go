@@ -23,7 +23,7 @@ import (
 // admitting provides the rules, what they refer to, their registration, the objects that they generate and their status.
 var admitting = wire.NewSet(
 	newStore, newSettings, newRoutes, newReplicas, newRegistration, catalog.New, rules.NewLoader, rules.NewStatusWriter,
-	refs.New, refs.NewLookups, wire.Bind(new(engine.Cluster), new(*refs.Cluster)),
+	refs.New, refs.NewLookups, wire.Struct(new(refs.View), "*"), wire.Bind(new(engine.Cluster), new(refs.View)),
 	generate.New, wire.Bind(new(rules.Generator), new(*generate.Generator)),
 )
 

@@ -20,7 +20,6 @@ import (
 	"dragnet/app/operator/telemetry"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/leader"
-	"dragnet/controllers/refs"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 )
@@ -86,6 +85,6 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 	})
 }
 
-func newAdmissionOptions(o Options, observer *telemetry.Observer, lookups *refs.Lookups) rulehook.Options {
-	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Objects: lookups}
+func newAdmissionOptions(o Options, observer *telemetry.Observer) rulehook.Options {
+	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer}
 }

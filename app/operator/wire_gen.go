@@ -7,13 +7,14 @@
 package operator
 
 import (
+	"github.com/go-logr/logr"
+	"github.com/google/wire"
+
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/generate"
 	"dragnet/controllers/refs"
 	"dragnet/controllers/rules"
-	"github.com/go-logr/logr"
-	"github.com/google/wire"
 )
 
 // Injectors from wire.go:
@@ -36,6 +37,18 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
+	catalogCatalog, err := catalog.New(manager)
+	if err != nil {
+		return nil, err
+	}
+	lookups, err := refs.NewLookups(manager, catalogCatalog, store)
+	if err != nil {
+		return nil, err
+	}
+	view := refs.View{
+		Cluster: cluster,
+		Lookups: lookups,
+	}
 	settings := newSettings(options)
 	keeper, err := newKeeper(options, manager, settings)
 	if err != nil {
@@ -45,16 +58,8 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	catalogCatalog, err := catalog.New(manager)
-	if err != nil {
-		return nil, err
-	}
-	lookups, err := refs.NewLookups(manager, catalogCatalog, store)
-	if err != nil {
-		return nil, err
-	}
-	admissionOptions := newAdmissionOptions(options, observer, lookups)
-	handler := rulehook.New(store, cluster, admissionOptions, logger)
+	rulehookOptions := newAdmissionOptions(options, observer)
+	handler := rulehook.New(store, view, rulehookOptions, logger)
 	replicas, err := newReplicas(options, manager)
 	if err != nil {
 		return nil, err

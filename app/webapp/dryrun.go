@@ -79,7 +79,8 @@ func answerSize(object *doc.Value, result *engine.Result) int {
 
 func (s *Server) evaluate(ctx context.Context, req *request) *engine.Result {
 	rules, cluster := req.rules.Snapshot(), offline.NewCluster(req.objects, req.admission.Namespace)
-	req.admission.Deadline, _ = ctx.Deadline()
+	req.admission.Late = func() bool { return ctx.Err() != nil }
+	req.admission.Secrets, req.admission.AnyKind = engine.ShowSecrets, !req.realScope
 	if req.realScope {
 		return offline.Admit(ctx, rules, cluster, req.admission)
 	}

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"dragnet/controllers/singleton"
+	"dragnet/core/kube"
 )
 
 const (
@@ -118,7 +119,7 @@ func (c *Catalog) refresh(ctx context.Context) error {
 // APIs returns what is served, in a fixed order, or nil before the first answer. Those of earlier that
 // are only out of sight count too: an aggregated API that is down, or a custom resource on an API
 // server that is still starting.
-func (c *Catalog) APIs(earlier []API) []API {
+func (c *Catalog) APIs(earlier []kube.API) []kube.API {
 	current := c.current.Load()
 	if current == nil {
 		return nil

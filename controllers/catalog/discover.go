@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"dragnet/core/kube"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -23,7 +25,7 @@ func discover(ctx context.Context, client *discovery.DiscoveryClient) (map[schem
 
 // Listable reads discovery once. It returns what can be listed, in the order of Catalog.APIs, and the
 // group versions of which nothing is known because their aggregated API is down.
-func Listable(ctx context.Context, client *discovery.DiscoveryClient) (apis []API, down []string, err error) {
+func Listable(ctx context.Context, client *discovery.DiscoveryClient) (apis []kube.API, down []string, err error) {
 	lists, failed, err := discover(ctx, client)
 	for _, list := range lists {
 		list.APIResources = slices.DeleteFunc(list.APIResources, func(r metav1.APIResource) bool { return !slices.Contains(r.Verbs, "list") })

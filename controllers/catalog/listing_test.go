@@ -23,12 +23,12 @@ func TestWhatIsOnlyOutOfSightStays(t *testing.T) {
 		present string
 		stays   bool
 	}{
-		"its aggregated API is down":      {serving("v2"), "v1.x.io", true},
-		"its aggregated API is removed":   {serving("v2"), "", false},
-		"its aggregated API dropped it":   {serving("v1", "others"), "v1.x.io", false},
-		"its CRD is not served yet":       {serving("v1", "others"), "widgets.x.io", true},
-		"its CRD has only a new version":  {serving("v2", "widgets"), "widgets.x.io", false},
-		"its CRD is deleted, of a family": {serving("v1", "others"), "others.x.io", false},
+		"its aggregated kube.API is down":    {serving("v2"), "v1.x.io", true},
+		"its aggregated kube.API is removed": {serving("v2"), "", false},
+		"its aggregated kube.API dropped it": {serving("v1", "others"), "v1.x.io", false},
+		"its CRD is not served yet":          {serving("v1", "others"), "widgets.x.io", true},
+		"its CRD has only a new version":     {serving("v2", "widgets"), "widgets.x.io", false},
+		"its CRD is deleted, of a family":    {serving("v1", "others"), "others.x.io", false},
 	} {
 		exists := sets.New(c.present).Has
 		assert.Equal(t, c.stays, sets.New(c.now.with(earlier, exists, exists)...).Has(earlier[0]), name)

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"time"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
+	"dragnet/controllers/refs"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 )
 
@@ -16,9 +18,9 @@ import (
 const maxDepth = 5
 
 // evaluate returns nil if the rule does not match.
-func (g *Generator) evaluate(ctx context.Context, r *run, api catalog.API, object *doc.Value, born birth) (*subject, []engine.Ref) {
+func (g *Generator) evaluate(ctx context.Context, r *run, api kube.API, object *doc.Value, born birth) (*subject, []engine.Ref) {
 	ref, p := engine.RefOf(object), &r.planner
-	seen := &recorder{Cluster: g.cluster, objects: g.lookups, kinds: r.kinds}
+	seen := &recorder{Cluster: refs.View{Cluster: g.cluster, Lookups: g.lookups}, kinds: r.kinds}
 	home := ref.Namespace
 	if ref == namespaceRef(ref.Name) {
 		home = ref.Name
@@ -34,20 +36,17 @@ func (g *Generator) evaluate(ctx context.Context, r *run, api catalog.API, objec
 		return &subject{exempt: true}, seen.read
 	}
 	result := engine.Evaluate(ctx, p.alone, &engine.Request{
-		Operation: v1beta1.Create, Namespace: ref.Namespace, Resource: api.Resource, Object: object, Cluster: seen, Objects: seen, Kinds: r.kinds,
+		Operation: v1beta1.Create, Namespace: ref.Namespace, Resource: api.Resource, Object: object, Cluster: seen, Generate: true, Now: time.Now(),
 	})
 	if len(result.Outcomes) == 0 || result.Outcomes[0].Status == engine.Exempt {
 		return nil, seen.read
 	}
 	outcome := &result.Outcomes[0]
-	switch {
-	case outcome.Status == engine.Failed && r.kinds.secret:
-		return &subject{failure: "the rule failed; the error is left out, as it may quote a Secret, but dragnet explain shows it"}, seen.read
-	case outcome.Status == engine.Failed:
+	if outcome.Status == engine.Failed {
 		return &subject{failure: outcome.Reason}, seen.read
 	}
-	s := &subject{wants: make(map[itemKey]*want, len(outcome.Generated))}
-	for _, manifest := range outcome.Generated {
+	s := &subject{wants: make(map[itemKey]*want, len(outcome.Manifests))}
+	for _, manifest := range outcome.Manifests {
 		key := itemKey{Ref: engine.RefOf(manifest)}
 		if key.borrowed = key.Ref == ref; !key.borrowed && born.Depth >= maxDepth {
 			return &subject{failure: fmt.Sprintf("the object ends a chain of %d generated objects, which is the limit", maxDepth)}, seen.read

@@ -122,7 +122,7 @@ func (g *Generator) concerns(namespace string, r *rule.Rule, object engine.Ref) 
 	case r == nil || namespace != system && object.Namespace != "" && object.Namespace != namespace:
 		return false
 	}
-	return object.Group == "" && object.Kind == "Node" && r.ReadsRef(eval.Node) ||
+	return object.Group == "" && object.Kind == "Node" && r.Facts.ReadsRef(eval.Node) ||
 		slices.ContainsFunc(r.Lookups, func(l rule.Lookup) bool { return l.Kind.GroupKind() == object.GroupKind() })
 }
 

@@ -10,6 +10,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/registration"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -17,11 +18,11 @@ import (
 var secretKind = schema.GroupKind{Kind: "Secret"}
 
 // Matched returns the resources whose stored objects a Generate rule can match, each in one version.
-func Matched(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) map[schema.GroupKind]catalog.API {
-	matched := map[schema.GroupKind]catalog.API{}
-	for _, api := range registration.Heard(r, apis) {
-		if api.Subresource == "" && api.Concerns(r, rules) {
-			matched[api.Kind.GroupKind()] = api
+func Matched(r *rule.Rule, apis []kube.API, rules *store.Snapshot) map[schema.GroupKind]kube.API {
+	matched := map[schema.GroupKind]kube.API{}
+	for _, t := range r.Scope.Targets(kube.NewKinds(apis)) {
+		if t.Subresource == "" && !rule.NeverSent(t.API) && r.Scope.Reaches(t.API) {
+			matched[t.Kind.GroupKind()] = t.API
 		}
 	}
 	return matched
@@ -29,8 +30,9 @@ func Matched(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) map[schema
 
 // kinds is what one version of a rule concerns, among the served resources. It is immutable.
 type kinds struct {
-	apis    []catalog.API
-	matched map[schema.GroupKind]catalog.API
+	apis    []kube.API
+	all     *kube.Kinds
+	matched map[schema.GroupKind]kube.API
 	// written is what the rule needs in the inventory of its status.
 	written []v1beta1.GeneratedKind
 	// secret says that the rule reads or writes Secrets, so that an error could quote one.
@@ -40,8 +42,8 @@ type kinds struct {
 }
 
 // kindsOf takes nil for a rule that wants nothing.
-func kindsOf(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) *kinds {
-	k := &kinds{apis: apis}
+func kindsOf(r *rule.Rule, apis []kube.API, rules *store.Snapshot) *kinds {
+	k := &kinds{apis: apis, all: kube.NewKinds(apis)}
 	if r == nil {
 		return k
 	}
@@ -57,7 +59,7 @@ func kindsOf(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) *kinds {
 			}
 		}
 		matched, isMatched := k.matched[entry.Kind.GroupKind()]
-		if isMatched && matched.Kind != entry.Kind && r.Hears(matched.Resource, apiVersion, kind) {
+		if isMatched && matched.Kind != entry.Kind && r.Scope.MatchesAPI(kube.API{Resource: matched.Resource, Kind: entry.Kind}) {
 			// A field set holds for one version.
 			k.matched[entry.Kind.GroupKind()], _ = catalog.OfKind(apis, entry.Kind)
 		}
@@ -65,24 +67,24 @@ func kindsOf(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) *kinds {
 		k.secret = k.secret || entry.Kind.GroupKind() == secretKind
 	}
 	_, matchesSecrets := k.matched[secretKind]
-	k.secret = k.secret || matchesSecrets || r.LooksUpSecrets()
+	k.secret = k.secret || matchesSecrets || r.Facts.SecretLookups != nil
 	return k
 }
 
-// ClusterScoped implements engine.Kinds.
+// ClusterScoped reports whether a kind is in no namespace.
 func (k *kinds) ClusterScoped(kind schema.GroupKind) bool {
 	api, _ := k.served(kind.WithVersion(""))
 	return !api.Namespaced
 }
 
 // served returns the resource of a kind, in any other version if that one is gone.
-func (k *kinds) served(kind schema.GroupVersionKind) (catalog.API, bool) {
+func (k *kinds) served(kind schema.GroupVersionKind) (kube.API, bool) {
 	if api, found := catalog.OfKind(k.apis, kind); found {
 		return api, true
 	}
-	at := slices.IndexFunc(k.apis, func(api catalog.API) bool { return api.Subresource == "" && api.Kind.GroupKind() == kind.GroupKind() })
+	at := slices.IndexFunc(k.apis, func(api kube.API) bool { return api.Subresource == "" && api.Kind.GroupKind() == kind.GroupKind() })
 	if at < 0 {
-		return catalog.API{}, false
+		return kube.API{}, false
 	}
 	return k.apis[at], true
 }

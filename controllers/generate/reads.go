@@ -8,15 +8,14 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/rule"
+	"dragnet/core/kube"
 )
 
 // recorder answers one evaluation, and notes which objects it asked for. A list has no name.
 type recorder struct {
 	engine.Cluster
-	objects engine.Objects
-	kinds   *kinds
-	read    []engine.Ref
+	kinds *kinds
+	read  []engine.Ref
 }
 
 func namespaceRef(name string) engine.Ref { return engine.Ref{Kind: "Namespace", Name: name} }
@@ -31,14 +30,13 @@ func (r *recorder) Node(ctx context.Context, name string) (*doc.Value, error) {
 	return r.Cluster.Node(ctx, name)
 }
 
-// Find implements engine.Objects.
-func (r *recorder) Find(ctx context.Context, of *rule.Rule, q rule.Query) (*doc.Value, error) {
-	ref := engine.Ref{Group: q.Kind.Group, Kind: q.Kind.Kind, Name: strings.Clone(q.Name)}
-	if !r.kinds.ClusterScoped(ref.GroupKind()) {
-		ref.Namespace = strings.Clone(q.Namespace)
-	}
-	r.read = append(r.read, ref)
-	return r.objects.Find(ctx, of, q)
+// Kinds implements engine.Cluster.
+func (r *recorder) Kinds() *kube.Kinds { return r.kinds.all }
+
+// Find implements engine.Cluster.
+func (r *recorder) Find(ctx context.Context, q engine.Query) ([]*doc.Value, error) {
+	r.read = append(r.read, engine.Ref{Group: q.API.Group, Kind: q.API.Kind.Kind, Namespace: strings.Clone(q.Namespace), Name: strings.Clone(q.Name)})
+	return r.Cluster.Find(ctx, q)
 }
 
 // readers holds, for each thing that was read, the subjects whose evaluation did so.

@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 )
 
@@ -100,7 +100,7 @@ func (p *pass) halt(m mode, v registration.Verdict) {
 }
 
 func (p *pass) advance(ctx context.Context) (again time.Duration, err error) {
-	var earlier []catalog.API
+	var earlier []kube.API
 	if p.kinds != nil {
 		earlier = p.kinds.apis
 	}
@@ -141,7 +141,7 @@ func (p *pass) advance(ctx context.Context) (again time.Duration, err error) {
 }
 
 // arrange has the right caches running, and returns the kinds that the rule may write or have written.
-func (p *pass) arrange(apis []catalog.API) []v1beta1.GeneratedKind {
+func (p *pass) arrange(apis []kube.API) []v1beta1.GeneratedKind {
 	k, namespace := p.kinds, p.key.Namespace
 	if p.planner.rule != p.wanted {
 		k = nil

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/watch"
+	"dragnet/core/kube"
 )
 
 // slot is a kind in one of its two parts: as the objects that a rule matches, or as those that rules made.
@@ -24,7 +24,7 @@ type slot struct {
 // origins returns what a rule must watch: what it matches, and wherever it may have written.
 func origins(k *kinds, inventory []v1beta1.GeneratedKind, namespace string) map[slot]watch.Origin {
 	wanted := map[slot]watch.Origin{}
-	add := func(api catalog.API, matched bool) {
+	add := func(api kube.API, matched bool) {
 		from := watch.Origin{Resource: api.GroupVersionResource(), Namespace: namespace}
 		if !matched {
 			from.Selector = madeLabel

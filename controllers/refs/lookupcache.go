@@ -7,7 +7,7 @@ import (
 
 	"dragnet/controllers/watch"
 	"dragnet/core/doc"
-	"dragnet/core/rule"
+	"dragnet/core/engine"
 )
 
 // lookupCache answers the queries for one target.
@@ -16,7 +16,7 @@ type lookupCache struct {
 	namespaced bool
 }
 
-func (c lookupCache) find(ctx context.Context, q rule.Query) (*doc.Value, error) {
+func (c lookupCache) find(ctx context.Context, q engine.Query) ([]*doc.Value, error) {
 	if c.Loading() {
 		ctx, cancel := context.WithTimeout(ctx, liveReadTimeout)
 		defer cancel()
@@ -28,16 +28,13 @@ func (c lookupCache) find(ctx context.Context, q rule.Query) (*doc.Value, error)
 	if err := c.Obstacle(); err != nil {
 		return nil, err
 	}
-	if !c.namespaced {
-		q.Namespace = ""
-	}
 	if q.Name != "" {
 		if found := c.Get(q.Namespace, q.Name); found != nil {
-			return found.Value, nil
+			return []*doc.Value{found.Value}, nil
 		}
 		return nil, nil
 	}
-	matches := slices.DeleteFunc(c.List(q.Namespace), func(o *watch.Object) bool { return !q.Selector.Matches(rule.Labels{Object: o.Value}) })
+	matches := c.List(q.Namespace)
 	slices.SortFunc(matches, func(a, b *watch.Object) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
@@ -45,5 +42,5 @@ func (c lookupCache) find(ctx context.Context, q rule.Query) (*doc.Value, error)
 	for i, match := range matches {
 		values[i] = match.Value
 	}
-	return doc.NewList(values...), nil
+	return values, nil
 }

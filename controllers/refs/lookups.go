@@ -19,6 +19,8 @@ import (
 	"dragnet/controllers/singleton"
 	"dragnet/controllers/watch"
 	"dragnet/core/doc"
+	"dragnet/core/engine"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -43,7 +45,8 @@ type Lookups struct {
 	mu     sync.RWMutex
 	users  map[client.ObjectKey][]target
 	wanted map[target]int
-	apis   []catalog.API
+	apis   []kube.API
+	kinds  *kube.Kinds
 	// caches has an entry for each wanted target that is served. Those of a cluster-scoped kind share one.
 	caches map[target]lookupCache
 }
@@ -96,8 +99,8 @@ func (l *Lookups) Settle(ctx context.Context) {
 	})
 }
 
-func (l *Lookups) targetOf(r *rule.Rule, lookup *rule.Lookup) target {
-	return target{lookup.Kind, lookup.Within(r, l.systemNamespace)}
+func (l *Lookups) targetOf(lookup *rule.Lookup) target {
+	return target{lookup.Kind, lookup.Within}
 }
 
 // Swap gives a rule the lookups of r, which is nil if the rule is to go. It calls publish while the caches
@@ -105,7 +108,7 @@ func (l *Lookups) targetOf(r *rule.Rule, lookup *rule.Lookup) target {
 func (l *Lookups) Swap(key client.ObjectKey, r *rule.Rule, publish func()) {
 	var targets []target
 	for i := 0; r != nil && i < len(r.Lookups); i++ {
-		targets = append(targets, l.targetOf(r, &r.Lookups[i]))
+		targets = append(targets, l.targetOf(&r.Lookups[i]))
 	}
 	l.mu.Lock()
 	before := l.users[key]
@@ -157,6 +160,7 @@ func (l *Lookups) notify(object *watch.Object) {
 // arrange starts the caches that are missing, and stops those that are no longer wanted.
 func (l *Lookups) arrange() {
 	l.apis = l.catalog.APIs(l.apis)
+	l.kinds = kube.NewKinds(l.apis)
 	running := map[watch.Origin]*watch.Cache{}
 	for _, c := range l.caches {
 		running[c.Origin] = c.Cache
@@ -186,19 +190,19 @@ func (l *Lookups) arrange() {
 	l.Changed.Send()
 }
 
-func (l *Lookups) cacheOf(r *rule.Rule, lookup *rule.Lookup) (lookupCache, error) {
+func (l *Lookups) cacheOf(lookup *rule.Lookup) (lookupCache, error) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	c, served := l.caches[l.targetOf(r, lookup)]
+	c, served := l.caches[l.targetOf(lookup)]
 	if !served {
 		return c, fmt.Errorf("the cluster does not serve %s in %s", lookup.Kind.Kind, lookup.Kind.GroupVersion())
 	}
 	return c, nil
 }
 
-// Find implements engine.Objects. It waits only for the first list of a cache that has just started.
-func (l *Lookups) Find(ctx context.Context, r *rule.Rule, q rule.Query) (*doc.Value, error) {
-	c, err := l.cacheOf(r, q.Of)
+// Find implements engine.Cluster. It waits only for the first list of a cache that has just started.
+func (l *Lookups) Find(ctx context.Context, q engine.Query) ([]*doc.Value, error) {
+	c, err := l.cacheOf(q.Lookup)
 	if err != nil {
 		return nil, err
 	}
@@ -208,7 +212,7 @@ func (l *Lookups) Find(ctx context.Context, r *rule.Rule, q rule.Query) (*doc.Va
 // Obstacle returns why a rule's lookups cannot be answered, as the reason and message of its status, or "".
 func (l *Lookups) Obstacle(r *rule.Rule) (reason, message string) {
 	for i := range r.Lookups {
-		c, err := l.cacheOf(r, &r.Lookups[i])
+		c, err := l.cacheOf(&r.Lookups[i])
 		if err == nil {
 			err = c.Obstacle()
 		}
@@ -222,4 +226,17 @@ func (l *Lookups) Obstacle(r *rule.Rule) (reason, message string) {
 		return reason, message
 	}
 	return "", ""
+}
+
+// Kinds implements engine.Cluster.
+func (l *Lookups) Kinds() *kube.Kinds {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.kinds
+}
+
+// View is the engine.Cluster of a replica.
+type View struct {
+	*Cluster
+	*Lookups
 }

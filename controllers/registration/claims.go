@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
-	"dragnet/core/rule"
 )
 
 // phase says which handler a request is for.
@@ -32,14 +32,14 @@ const (
 )
 
 var (
-	pods             = rule.Resource{Name: "pods"}
-	bindingResources = []rule.Resource{{Name: "bindings"}, {Name: "pods", Subresource: "binding"}}
+	pods             = kube.Resource{Name: "pods"}
+	bindingResources = []kube.Resource{{Name: "bindings"}, {Name: "pods", Subresource: "binding"}}
 )
 
 // traffic is the requests for one resource and operation, in one phase.
 type traffic struct {
 	phase     phase
-	resource  rule.Resource
+	resource  kube.Resource
 	operation v1beta1.Operation
 }
 
@@ -108,8 +108,8 @@ func (c claims) put(key traffic, t target, s strictness, namespaces cover) {
 	}
 }
 
-func (c claims) resources() sets.Set[rule.Resource] {
-	resources := sets.New[rule.Resource]()
+func (c claims) resources() sets.Set[kube.Resource] {
+	resources := sets.New[kube.Resource]()
 	for key := range c {
 		resources.Insert(key.resource)
 	}
@@ -153,7 +153,7 @@ func (c claims) settle() (grants []grant) {
 				continue
 			}
 		}
-		if key == (traffic{mutating, rule.Resource{Name: "namespaces"}, v1beta1.Create}) {
+		if key == (traffic{mutating, kube.Resource{Name: "namespaces"}, v1beta1.Create}) {
 			give(shares, func(share) lane { return lane{unnamed: true} })
 		}
 		give(shares, func(s share) lane { return laneOf(key.resource, s.namespaces) })

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/rule"
+	"dragnet/core/kube"
 )
 
 const (
@@ -174,7 +174,7 @@ func optedOut(operator metav1.LabelSelectorOperator) metav1.LabelSelectorRequire
 // rulesFor lists together the resources of a group that have the same versions and operations.
 func rulesFor(grants []grant) (rules []admissionv1.RuleWithOperations) {
 	type versioned struct {
-		rule.Resource
+		kube.Resource
 		versions string
 	}
 	var order []versioned

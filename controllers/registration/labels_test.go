@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
+	"dragnet/core/kube"
 	"dragnet/core/store"
 )
 
@@ -30,7 +30,7 @@ func selected(t *testing.T, n int, format string) []entry {
 		}))
 	}
 	entries := func() []entry {
-		return (&planner{settings: settings}).plan(rules.Snapshot(), []catalog.API{api("", "v1", "Secret", true)}, nil).entries[validating]
+		return (&planner{settings: settings}).plan(rules.Snapshot(), []kube.API{api("", "v1", "Secret", true)}, nil).entries[validating]
 	}
 	require.Equal(t, entries(), entries(), "the same rules give the same entries")
 	return entries()

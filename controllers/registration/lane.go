@@ -10,7 +10,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/engine"
-	"dragnet/core/rule"
+	"dragnet/core/kube"
 )
 
 // lane is what an entry asks of a request besides its resource and namespace. The zero lane asks nothing.
@@ -40,9 +40,9 @@ const nodeCritical = `request.userInfo.username == "` + engine.DaemonSetControll
 	`" && object.spec.?priorityClassName.orValue("") == "system-node-critical"`
 
 // laneOf knows what an API server must write in order to start, and to be reached by Dragnet.
-func laneOf(resource rule.Resource, namespaces region) lane {
+func laneOf(resource kube.Resource, namespaces region) lane {
 	in := func(names ...string) lane { return lane{sparesAPIServer: slices.ContainsFunc(names, namespaces.has)} }
-	switch (rule.Resource{Group: resource.Group, Name: resource.Name}).String() {
+	switch (kube.Resource{Group: resource.Group, Name: resource.Name}).String() {
 	case "clusterroles.rbac.authorization.k8s.io", "clusterrolebindings.rbac.authorization.k8s.io":
 		return lane{sparesAPIServer: true, sparesName: Name}
 	case "customresourcedefinitions.apiextensions.k8s.io":

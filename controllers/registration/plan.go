@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -24,13 +24,13 @@ type plan struct {
 	entries  map[phase][]entry
 	verdicts map[*rule.Rule]Verdict
 	// apis holds every version of the resources that the entries name.
-	apis []catalog.API
+	apis []kube.API
 }
 
 // planner remembers its work on each rule, so that a plan costs little more than a walk over the rules.
 type planner struct {
 	settings Settings
-	apis     []catalog.API
+	apis     []kube.API
 	reaches  map[string]*reach
 	demands  map[*rule.Rule]*demand
 }
@@ -53,7 +53,7 @@ type demand struct {
 }
 
 // plan is right whether or not namespaces names all that exist.
-func (p *planner) plan(rules *store.Snapshot, apis []catalog.API, namespaces []string) plan {
+func (p *planner) plan(rules *store.Snapshot, apis []kube.API, namespaces []string) plan {
 	if !slices.Equal(apis, p.apis) {
 		p.apis, p.reaches, p.demands = apis, nil, nil
 	}
@@ -84,21 +84,21 @@ func (p *planner) plan(rules *store.Snapshot, apis []catalog.API, namespaces []s
 	claimed, entries := fit(distinct, p.settings, namespaces)
 	result.entries = entries
 	resources := claimed.resources()
-	result.apis = slices.DeleteFunc(slices.Clone(apis), func(api catalog.API) bool { return !resources.Has(api.Resource) })
+	result.apis = slices.DeleteFunc(slices.Clone(apis), func(api kube.API) bool { return !resources.Has(api.Resource) })
 	return result
 }
 
 func (p *planner) demandOf(r *rule.Rule, rules *store.Snapshot) *demand {
 	d := &demand{
-		reachKey: r.ReachKey(), phase: validating, operations: r.Operations,
-		namespaces: p.namespacesOf(r, rules), strictness: p.strictnessOf(r), readsNode: r.ReadsRef("node"),
+		reachKey: r.Scope.TargetsKey(), phase: validating, operations: r.Scope.Operations,
+		namespaces: p.namespacesOf(r, rules), strictness: p.strictnessOf(r), readsNode: r.Facts.ReadsRef("node"),
 	}
 	if d.namespaces.system = r.Namespace == p.settings.SystemNamespace; !d.namespaces.system && len(d.namespaces.names) > 0 {
 		d.tenant = r.Namespace
 	}
 	if r.Type == v1beta1.TypePatch {
 		d.phase = mutating
-		d.operations = slices.DeleteFunc(slices.Clone(r.Operations), func(o v1beta1.Operation) bool {
+		d.operations = slices.DeleteFunc(slices.Clone(r.Scope.Operations), func(o v1beta1.Operation) bool {
 			return o != v1beta1.Create && o != v1beta1.Update
 		})
 	}
@@ -107,7 +107,7 @@ func (p *planner) demandOf(r *rule.Rule, rules *store.Snapshot) *demand {
 		found = reachOf(r, p.apis)
 		p.reaches[d.reachKey] = found
 	}
-	clusterWide := rules.Covers(r, "")
+	clusterWide := r.Scope.CoversNamespace("")
 	inNamespaces := d.namespaces.all || d.namespaces.pattern != nil || len(d.namespaces.names) > 0
 	for _, t := range found.targets {
 		if t.Namespaced && inNamespaces || !t.Namespaced && clusterWide {
@@ -126,13 +126,13 @@ func (p *planner) namespacesOf(r *rule.Rule, rules *store.Snapshot) cover {
 	case r.Namespace != p.settings.SystemNamespace:
 		c.names = []string{r.Namespace}
 	case len(managed) > 0:
-		c.names = slices.DeleteFunc(slices.Clone(managed), func(namespace string) bool { return !rules.Covers(r, namespace) })
-	case r.TargetNamespaces != nil:
-		c = coverOf(r.TargetNamespaces.String())
-	case r.NamespaceSelector != nil:
+		c.names = slices.DeleteFunc(slices.Clone(managed), func(namespace string) bool { return !r.Scope.CoversNamespace(namespace) })
+	case r.Scope.NamespaceRegex != nil:
+		c = coverOf(r.Scope.NamespaceRegex.String())
+	case r.Scope.NamespaceSelector != nil:
 		c.all = true
 	}
-	c.labels = requirementsOf(r.NamespaceSelector)
+	c.labels = requirementsOf(r.Scope.NamespaceSelector)
 	c.names = slices.DeleteFunc(c.names, func(namespace string) bool { return !p.settings.Sends(namespace) })
 	return c
 }

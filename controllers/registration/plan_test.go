@@ -26,7 +26,7 @@ import (
 	"pgregory.net/rapid"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -41,8 +41,8 @@ func seeded(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
-func api(group, version, kind string, namespaced bool) catalog.API {
-	return catalog.API{
+func api(group, version, kind string, namespaced bool) kube.API {
+	return kube.API{
 		Group: group, Name: strings.ToLower(kind) + "s", Version: version,
 		Kind: schema.GroupVersionKind{Group: group, Version: version, Kind: kind}, Namespaced: namespaced,
 	}
@@ -103,7 +103,7 @@ func calls(t require.TestingT, entries []entry, resource, operation, namespace s
 }
 
 func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
-	apis := []catalog.API{api("", "v1", "Node", false), api("", "v1", "Pod", true), api("x.io", "v1", "Widget", true), api("x.io", "v2", "Widget", true)}
+	apis := []kube.API{api("", "v1", "Node", false), api("", "v1", "Pod", true), api("x.io", "v1", "Widget", true), api("x.io", "v2", "Widget", true)}
 	namespaces := []string{"a", "ab", "b", "ignored", "system", "new", "a-new"}
 	seeded(t, func(t *rapid.T) {
 		pick := func(options ...string) string { return rapid.SampledFrom(options).Draw(t, "") }
@@ -144,13 +144,13 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 				maps.DeleteFunc(has, func(_, value string) bool { return value == "-" })
 				systemPins, systemWantsAny := false, false
 				for r, pin := range pins {
-					hears := r.Hears(a.Resource, a.Kind.GroupVersion().String(), a.Kind.Kind) || pin != "" && a.Name == "widgets"
-					if r.NamespaceSelector != nil {
-						selector, err := metav1.LabelSelectorAsSelector(r.NamespaceSelector)
+					hears := r.Scope.MatchesAPI(a) || pin != "" && a.Name == "widgets"
+					if r.Scope.NamespaceSelector != nil {
+						selector, err := metav1.LabelSelectorAsSelector(r.Scope.NamespaceSelector)
 						require.NoError(t, err)
 						hears = hears && selector.Matches(has)
 					}
-					if hears && r.RunsOn(v1beta1.Create) && rules.Snapshot().Covers(r, namespace) && (namespace == "" || s.Sends(namespace)) {
+					if hears && r.Scope.RunsOn(v1beta1.Create) && r.Scope.CoversNamespace(namespace) && (namespace == "" || s.Sends(namespace)) {
 						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail || r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
 						systemPins = systemPins || r.Namespace == "system" && pin != ""
 						systemWantsAny = systemWantsAny || r.Namespace == "system" && pin == ""
@@ -206,8 +206,8 @@ func TestTooManyPatternsCoverEverything(t *testing.T) {
 }
 
 // differing gives each of 1,000 namespaces ten rules: on KubeMod's list, and on its own choice of 20 kinds.
-func differing(t require.TestingT) (*store.Store, []catalog.API) {
-	var apis []catalog.API
+func differing(t require.TestingT) (*store.Store, []kube.API) {
+	var apis []kube.API
 	for _, kind := range []string{"ConfigMap", "PersistentVolumeClaim", "Pod", "Secret", "Service", "ServiceAccount"} {
 		apis = append(apis, api("", "v1", kind, true))
 	}
@@ -243,7 +243,7 @@ func TestAThousandNamespacesThatDiffer(t *testing.T) {
 }
 
 func TestTooManyDifferencesWidenOnlyTheNamespacesThatCauseThem(t *testing.T) {
-	var apis []catalog.API
+	var apis []kube.API
 	for i := range 30 {
 		apis = append(apis, api("x.io", "v1", fmt.Sprint("Kind", i), true))
 	}
@@ -262,8 +262,8 @@ func TestTooManyDifferencesWidenOnlyTheNamespacesThatCauseThem(t *testing.T) {
 	require.NoError(t, err)
 	assert.Less(t, len(text), 100<<10)
 	for r := range rules.Snapshot().All() {
-		for _, resource := range r.Resources()[:min(len(r.Resources()), 1)] {
-			require.Len(t, calls(t, entries[validating], resource.Name, string(r.Operations[0]), r.Namespace, nil)["*"], 1)
+		for _, resource := range r.Scope.Resources[:min(len(r.Scope.Resources), 1)] {
+			require.Len(t, calls(t, entries[validating], resource.Name, string(r.Scope.Operations[0]), r.Namespace, nil)["*"], 1)
 		}
 	}
 	assert.Len(t, calls(t, entries[validating], "kind0s", "CREATE", "modest", nil), 1)

@@ -3,16 +3,14 @@ package registration
 import (
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"dragnet/controllers/catalog"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 )
 
 // target is a resource that a rule concerns.
 type target struct {
 	// API is one of its versions.
-	catalog.API
+	kube.API
 	// versions lists, with commas, those that the rule is pinned to. It is empty if any will do.
 	versions string
 }
@@ -26,31 +24,15 @@ type reach struct {
 	unserved []string
 }
 
-// reachOf needs the versions of each resource to be together in apis.
-func reachOf(r *rule.Rule, apis []catalog.API) *reach {
-	found, served := &reach{}, sets.New[string]()
-	for len(apis) > 0 {
-		var t target
-		var heard []string
-		count := 0
-		for ; count < len(apis) && apis[count].Resource == apis[0].Resource; count++ {
-			if api := apis[count]; r.Hears(api.Resource, api.Kind.GroupVersion().String(), api.Kind.Kind) {
-				t.API, heard = api, append(heard, api.Version)
-			}
-		}
-		if apis = apis[count:]; len(heard) == 0 {
-			continue
-		}
-		served.Insert(t.Kind.Kind, t.String())
-		if len(heard) < count {
-			t.versions = strings.Join(heard, ",")
-		}
-		if rule.NeverSent(t.Group) || t.ReadOnly {
+func reachOf(r *rule.Rule, apis []kube.API) *reach {
+	targets := r.Scope.Targets(kube.NewKinds(apis))
+	found := &reach{unserved: r.Scope.Unserved(targets)}
+	for _, t := range targets {
+		if rule.NeverSent(t.API) {
 			found.unsent = true
 		} else {
-			found.targets = append(found.targets, t)
+			found.targets = append(found.targets, target{t.API, strings.Join(t.Versions, ",")})
 		}
 	}
-	found.unserved = sets.List(r.Names().Difference(served))
 	return found
 }

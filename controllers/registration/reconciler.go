@@ -25,6 +25,7 @@ import (
 	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 	"dragnet/core/store"
 )
@@ -182,7 +183,7 @@ func (r *Reconciler) disable(ctx context.Context, why string) error {
 	return nil
 }
 
-func (r *Reconciler) register(ctx context.Context, apis []catalog.API, owner metav1.OwnerReference) error {
+func (r *Reconciler) register(ctx context.Context, apis []kube.API, owner metav1.OwnerReference) error {
 	rules, everywhere := r.in.Rules.Current()
 	p := r.planner.plan(rules, apis, r.in.Cluster.NamespaceNames())
 	w := desired(r.in.Settings, p, r.in.Certs.CABundle())

@@ -15,10 +15,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/rule"
 )
 
 // Name is the name of both webhook configurations, and in the chart of the Service and the ClusterRole.
-const Name = "dragnet"
+const Name = v1beta1.InstallationName
 
 // DisabledAnnotation, set to "true" on the system Namespace, is the emergency switch.
 const DisabledAnnotation = "admission.kubemod.io/disabled"
@@ -28,10 +29,7 @@ type Paths struct{ Mutate, Validate, ModRule, Binding, OptOut string }
 
 // Settings is what the configurations depend on, besides the rules, the served resources and the CA.
 type Settings struct {
-	SystemNamespace   string
-	IgnoredNamespaces []string
-	// ManagedNamespaces, unless empty, are the only ones that are sent.
-	ManagedNamespaces []string
+	rule.Exclusions
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
 	// URL is the base URL of the webhook server. If it is nil, the chart's Service is called.
@@ -45,19 +43,6 @@ func (s Settings) Host() string {
 		return s.URL.Hostname()
 	}
 	return Name + "." + s.SystemNamespace + ".svc"
-}
-
-// Unmanaged reports whether opt-in mode leaves out the rules of a namespace.
-func (s Settings) Unmanaged(namespace string) bool {
-	return len(s.ManagedNamespaces) > 0 && namespace != s.SystemNamespace && !slices.Contains(s.ManagedNamespaces, namespace)
-}
-
-// Sends reports whether the flags let the requests of a namespace reach Dragnet.
-func (s Settings) Sends(namespace string) bool {
-	if len(s.ManagedNamespaces) > 0 {
-		return namespace != s.SystemNamespace && !s.Unmanaged(namespace)
-	}
-	return namespace != s.SystemNamespace && !slices.Contains(s.IgnoredNamespaces, namespace)
 }
 
 // sent selects the namespaces of which Sends is true, but for some more. The API server tests a

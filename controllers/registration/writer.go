@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"dragnet/controllers/catalog"
 	"dragnet/controllers/singleton"
+	"dragnet/core/kube"
 )
 
 const (
@@ -37,7 +37,7 @@ type writer struct {
 }
 
 // remembered returns what write recorded, or nothing.
-func (w writer) remembered(ctx context.Context) (apis []catalog.API) {
+func (w writer) remembered(ctx context.Context) (apis []kube.API) {
 	var current admissionv1.ValidatingWebhookConfiguration
 	if w.cached.Get(ctx, key, &current) != nil || json.Unmarshal([]byte(current.Annotations[resourcesAnnotation]), &apis) != nil {
 		return nil
@@ -46,9 +46,9 @@ func (w writer) remembered(ctx context.Context) (apis []catalog.API) {
 }
 
 // write returns the resource versions of the mutating and the validating configuration.
-func (w writer) write(ctx context.Context, content webhooks, apis []catalog.API, owner metav1.OwnerReference) (versions [2]string, err error) {
+func (w writer) write(ctx context.Context, content webhooks, apis []kube.API, owner metav1.OwnerReference) (versions [2]string, err error) {
 	// The groups of extensions have a dot.
-	apis = slices.DeleteFunc(slices.Clone(apis), func(api catalog.API) bool { return !strings.Contains(api.Group, ".") })
+	apis = slices.DeleteFunc(slices.Clone(apis), func(api kube.API) bool { return !strings.Contains(api.Group, ".") })
 	record, err := json.Marshal(apis[:min(len(apis), maxRemembered)])
 	if err != nil {
 		return versions, err

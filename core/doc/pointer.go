@@ -1,6 +1,9 @@
 package doc
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Pointer is a JSON pointer, as its unescaped steps.
 type Pointer []string
@@ -19,4 +22,10 @@ func (p Pointer) appendTo(b []byte) []byte {
 // UnescapeStep decodes one step of a JSON pointer.
 func UnescapeStep(step string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
+}
+
+// Overlap reports whether one of two paths begins with the other.
+func Overlap(a, b []string) bool {
+	common := min(len(a), len(b))
+	return slices.Equal(a[:common], b[:common])
 }

@@ -2,12 +2,11 @@ package engine
 
 import (
 	"errors"
-	"fmt"
-	"time"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/selector"
+	"dragnet/core/redact"
 	"dragnet/core/rule"
 )
 
@@ -27,60 +26,72 @@ func (e *evaluation) begin(r *rule.Rule) attempt {
 }
 
 // within runs work on the budget of a. An error means that the rule could not judge the request.
-func (e *evaluation) within(a *attempt, work func()) (err error) {
+func (e *evaluation) within(a *attempt, work func()) error {
 	b := &e.env.Context.Budget
 	*b = a.budget
 	e.refs.enter(a.rule)
-	defer func() {
-		// A fault in the engine is contained like any other failure of one rule.
-		if fault := recover(); fault != nil {
-			b.Abort(fmt.Errorf("internal error: %v", fault))
-		}
-		a.budget, err = *b, b.Err()
-	}()
-	// The clock is read only after real work, as most rules take less time than reading it.
-	const stepsPerLook = 10_000
-	if e.unclocked > stepsPerLook && !e.req.Deadline.IsZero() {
-		if time.Now().After(e.req.Deadline) {
-			b.Abort(errLate)
-			return nil
-		}
-		e.unclocked = 0
+	if e.isLate() {
+		b.Abort(errLate)
+	} else {
+		e.env.Context.Recover(work)
 	}
-	work()
-	e.unclocked += b.Spent() - a.budget.Spent()
+	e.stepsSinceDeadlineCheck += b.Spent() - a.budget.Spent()
 	if b.Err() != nil {
-		e.unclocked += budget.Steps
+		e.stepsSinceDeadlineCheck += budget.Steps
 	}
-	return nil
+	a.budget = *b
+	return b.Err()
 }
 
-// match reports whether the rule matches the current object, and records the outcome if it does not.
+// isLate asks only after real work, as most rules take less time than reading the clock.
+func (e *evaluation) isLate() bool {
+	const stepsPerCheck = 10_000
+	if e.stepsSinceDeadlineCheck <= stepsPerCheck || e.req.Late == nil {
+		return false
+	}
+	if e.req.Late() {
+		return true
+	}
+	e.stepsSinceDeadlineCheck = 0
+	return false
+}
+
+// match reports whether the rule is in scope and matches the current object. It records the outcome if the rule
+// is in scope and does not match.
 func (e *evaluation) match(a *attempt) bool {
+	mismatch, unsure := a.rule.Scope.Check(&e.scope)
+	if !runs(mismatch) {
+		return false
+	}
 	var found rule.Finding
-	selected := false
-	err := e.within(a, func() {
-		if selected = a.rule.SelectsNamespace(&e.env.Context); selected {
-			found = a.rule.Find(&e.env)
-		}
-	})
-	if e.req.Trace && selected {
+	var err error
+	if mismatch == rule.InScope {
+		err = e.within(a, func() { found = a.rule.Find(&e.env) })
+	}
+	if e.req.Trace {
 		a.trace = e.traceRule(a.rule)
 	}
-	switch a.items = found.Items; {
+	a.items = found.Items
+	// Where the criteria fail, it does not matter whether the rule is in scope.
+	if unsure != nil && (err != nil || len(a.items) > 0) {
+		err = unsure
+	}
+	switch {
 	case err != nil:
-		e.unable(a, err)
+		e.cannotJudge(a, err)
 	case len(a.items) > 0:
 		return true
 	case found.Spared != nil:
-		e.record(a, Exempt, printable("there is an exception: "+found.Spared.Reason, maxMessage, ""))
-	case e.req.Trace && selected:
-		e.record(a, NoMatch, "")
+		e.record(a, Exempt, redact.Line("there is an exception: "+found.Spared.Reason, maxMessage))
 	case e.req.Trace:
-		e.record(a, OutOfScope, e.whyNotSelected(a.rule))
+		e.record(a, NoMatch, "")
 	}
 	return false
 }
+
+// runs reports whether a rule gets an outcome of its own. One for another kind does, as its criteria say best why
+// it does not match.
+func runs(mismatch rule.Mismatch) bool { return mismatch == rule.InScope || mismatch == rule.OtherKind }
 
 func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
 	if e.result.Outcomes == nil {
@@ -93,22 +104,24 @@ func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
 	outcome := &e.result.Outcomes[len(e.result.Outcomes)-1]
 	if a.trace != nil {
 		outcome.ForEach, outcome.Criteria = a.trace.forEach, a.trace.criteria
+		outcome.InScope = r.Scope.Describe(&e.scope, rule.InScope)
 	}
 	return outcome
 }
 
 // skip leaves out a rule that failed.
-func (e *evaluation) skip(a *attempt, err error) {
-	e.record(a, Failed, printable(err.Error(), maxMessage, ""))
-	e.warn(a.rule, "was skipped: "+e.disclose(a.rule, err))
+func (e *evaluation) skip(a *attempt, err error) { e.warn(a.rule, "was skipped: "+e.fail(a, err)) }
+
+// fail records that a rule failed, and returns the reason.
+func (e *evaluation) fail(a *attempt, err error) (reason string) {
+	e.noteMissing(err)
+	return e.record(a, Failed, redact.Line(e.errorText(a.rule, err), maxMessage)).Reason
 }
 
-// disclose words an error for the client, who may have no right to the Secrets that the rule has read.
-func (e *evaluation) disclose(r *rule.Rule, err error) string {
-	if r.LooksUpSecrets() && !e.req.FromFile {
-		return "the error is left out, as it could quote a Secret"
+func (e *evaluation) noteMissing(err error) {
+	if missing, found := errors.AsType[*rule.MissingError](err); found {
+		e.result.Missing = missing
 	}
-	return err.Error()
 }
 
 // warn tells the client, unless the rule only audits.
@@ -116,5 +129,5 @@ func (e *evaluation) warn(r *rule.Rule, text string) {
 	if r.Action == v1beta1.Audit {
 		return
 	}
-	e.result.Warnings = append(e.result.Warnings, printable("ModRule "+r.ID()+" "+text, maxWarning, ""))
+	e.result.Warnings = append(e.result.Warnings, redact.Line("ModRule "+r.ID()+" "+text, maxWarning))
 }

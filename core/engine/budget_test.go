@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -154,7 +153,7 @@ func TestFailurePolicy(t *testing.T) {
 
 func TestRulesStopAtTheDeadline(t *testing.T) {
 	req := runawayObject(t)
-	req.Deadline = time.Unix(1, 0)
+	req.Late = func() bool { return true }
 	result, _ := admit(t, rulesOf(t, `{type: Reject, match: [{select: '$..*', negate: true}]}`, `{type: Reject, match: [{select: $.nope}]}`), req)
 	assert.Equal(t, []string{`team/r1: "could not be evaluated: the request ran out of time"`}, result.Rejections)
 }

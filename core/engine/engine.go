@@ -3,15 +3,16 @@ package engine
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"fmt"
 	"sync"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 	"dragnet/core/lang/eval"
 	"dragnet/core/lang/selector"
+	"dragnet/core/redact"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -25,8 +26,11 @@ type evaluation struct {
 	input *doc.Value
 	refs  refs
 
-	// unclocked counts the steps since the deadline was last checked.
-	unclocked int
+	// scope is the request as the Scope of a rule sees it.
+	scope   rule.Request
+	secrets redact.Tracker
+
+	stepsSinceDeadlineCheck int
 	// These count the bytes that rules have put into the object, into the trace, and into other objects.
 	written, traced, generated int
 
@@ -61,22 +65,52 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 	e.rules, e.req, e.input = rules, req, visible(subject)
 	e.result = &Result{Input: e.input, Object: e.input}
 	e.refs = refs{ctx: ctx, evaluation: e}
-	e.env.Context = eval.Context{Object: e.input, Namespace: req.Namespace, Deleting: req.Operation == v1beta1.Delete, Refs: &e.refs, Series: new(doc.Series)}
-
-	offLimits := e.offLimits()
-	if offLimits == "" {
-		e.run()
+	e.env.Context = eval.Context{
+		Object: e.input, Namespace: req.Namespace, Now: req.Now, Deleting: req.Operation == v1beta1.Delete,
+		Refs: &e.refs, Series: new(doc.Series),
 	}
-	if req.Trace {
-		e.traceLateMatches()
-		e.traceTheRest(offLimits)
+	e.describeScope()
+	e.trackSecrets()
+
+	if fault := e.runRecovering(); fault != nil {
+		e.failEveryRule(fault)
 	}
 	return e.result
 }
 
+// runRecovering returns a panic outside the work of any one rule as an error.
+func (e *evaluation) runRecovering() (fault error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fault = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	e.result.Excluded = e.whyExcluded()
+	if e.result.Excluded == "" {
+		e.run()
+	}
+	if e.req.Trace {
+		e.traceLateMatches()
+		e.traceRulesOutOfScope()
+		e.result.Shown = e.secrets.Object(e.result.Object)
+	}
+	return nil
+}
+
+func (e *evaluation) describeScope() {
+	req, kind := e.req, kube.KindOf(e.input)
+	e.scope = rule.Request{
+		Operation: req.Operation, API: kube.API{Resource: req.Resource, Version: kind.Version, Kind: kind},
+		Namespace: req.Namespace, Labels: &e.refs, FromKind: req.Resource.Name == "", AnyKind: req.AnyKind,
+	}
+	if e.scope.FromKind {
+		e.scope.API, _ = e.cluster().Kinds().Of(kind)
+	}
+}
+
 func (e *evaluation) run() {
 	s := &e.env.Context
-	if e.patchable() {
+	if e.runsType(v1beta1.TypePatch) {
 		e.patch()
 	}
 	patched, before := s.Object, *e.result
@@ -89,7 +123,7 @@ func (e *evaluation) run() {
 		e.reject()
 	}
 	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
-	if e.req.Kinds != nil {
+	if e.req.Generate {
 		e.generate()
 	}
 }
@@ -106,48 +140,44 @@ func visible(object *doc.Value) *doc.Value {
 	return object.Without(eval.RefsKey).WithPath([]string{"metadata", "managedFields"}, nil)
 }
 
-// offLimits returns why no rule applies to the request, or "".
-func (e *evaluation) offLimits() string {
-	switch group, kind := guard.GroupKind(e.input); {
+// whyExcluded returns why no rule applies to the request, or "".
+func (e *evaluation) whyExcluded() string {
+	api, namespace := e.scope.API, e.req.Namespace
+	switch {
 	case e.input.Kind() != doc.Object:
 		return "the request has no object"
-	case group == v1beta1.GroupVersion.Group && kind == v1beta1.Kind:
-		return "rules never apply to ModRules"
-	case (group == "authentication.k8s.io" || group == "authorization.k8s.io") && strings.HasSuffix(kind, "Review"):
-		return "rules never apply to token and access reviews"
-	case group == "" && kind == "Namespace" && guard.OptedOut(e.input),
-		e.req.Namespace != "" && e.req.Cluster != nil && e.req.Cluster.OptedOut(e.req.Namespace):
+	case rule.NeverSent(api):
+		return "requests for " + api.String() + " never reach a rule"
+	case api.Kind.GroupKind() == kube.NamespaceKind && guard.OptedOut(e.input), namespace != "" && e.cluster().OptedOut(namespace):
 		return "the namespace is labelled " + v1beta1.IgnoreLabel + "=true"
+	case e.req.Exclusions != nil:
+		return e.req.Exclusions.Excludes(api.Resource, namespace, e.input.Get("metadata", "name").Text())
 	}
 	return ""
 }
 
-// find returns the rules that may match the current object. The result is valid until the next call.
+// find returns the rules that may be in scope and match the current object. The result is valid until the next call.
 func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule {
-	q := e.query()
-	q.Type, q.FromTier = ruleType, fromTier
+	q := store.Query{
+		Type: ruleType, FromTier: fromTier, Operation: e.req.Operation, OrCreate: e.scope.API.AddsToPod(), Namespace: e.req.Namespace,
+	}
 	if e.req.Trace {
-		e.candidates = e.rules.InScope(e.candidates[:0], q)
+		e.candidates = e.rules.Unindexed(e.candidates[:0], q)
 	} else {
 		e.candidates = e.rules.Candidates(e.candidates[:0], q, &e.env)
 	}
-	e.candidates = slices.DeleteFunc(e.candidates, func(r *rule.Rule) bool { return !e.takes(r) })
 	return e.candidates
 }
 
-func (e *evaluation) query() store.Query {
-	return store.Query{Operation: e.req.Operation, OrCreate: e.req.Resource.AddsToPod(), Namespace: e.req.Namespace}
-}
-
-func (e *evaluation) takes(r *rule.Rule) bool {
-	if e.req.Resource.Name == "" {
-		return r.Resources() == nil || r.TakesKind(guard.GroupKind(e.input))
+// runsType reports whether rules of a type have anything to do in this request.
+func (e *evaluation) runsType(ruleType v1beta1.RuleType) bool {
+	switch ruleType {
+	case v1beta1.TypePatch:
+		return (e.req.Operation == v1beta1.Create || e.req.Operation == v1beta1.Update) && !e.req.RejectOnly
+	case v1beta1.TypeGenerate:
+		return e.req.Generate
 	}
-	return r.Takes(e.req.Resource)
-}
-
-func (e *evaluation) patchable() bool {
-	return (e.req.Operation == v1beta1.Create || e.req.Operation == v1beta1.Update) && !e.req.RejectOnly
+	return true
 }
 
 // stored returns the object that an UPDATE replaces, or nil.

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"dragnet/core/engine"
-	"dragnet/core/rule"
+	"dragnet/core/kube"
 )
 
 const (
@@ -121,7 +121,7 @@ func TestSubresourcesAreJudgedByWhatTheyAdd(t *testing.T) {
 		{"status", `3}}]`, nil},
 	} {
 		req := update(t, pod(`{`+old+`1}}]}`), pod(`{`+old+c.requested+`}`))
-		req.Resource = rule.Resource{Name: "pods", Subresource: c.subresource}
+		req.Resource = kube.Resource{Name: "pods", Subresource: c.subresource}
 		result, _ := admit(t, rules, req)
 		assert.Equal(t, c.want, result.Rejections, c.requested)
 		assert.Empty(t, result.Patch)

@@ -4,13 +4,15 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube/guard"
+	"dragnet/core/rule"
 )
 
-// unable is the one place that decides between failing open and failing closed.
-func (e *evaluation) unable(a *attempt, err error) {
+// cannotJudge is the one place that decides between failing open and failing closed.
+func (e *evaluation) cannotJudge(a *attempt, err error) {
 	policy := a.rule.FailurePolicy
 	if policy == "" {
-		if policy = e.req.DefaultFailurePolicy; nodeNeeds(e.input, e.req.UserInfo) {
+		policy = e.req.DefaultFailurePolicy
+		if nodeNeeds(e.input, e.req.UserInfo) {
 			policy = v1beta1.Ignore
 		}
 	}
@@ -19,9 +21,18 @@ func (e *evaluation) unable(a *attempt, err error) {
 		e.skip(a, err)
 		return
 	}
-	reason := printable(e.disclose(a.rule, err), maxMessage, "")
-	e.record(a, Failed, reason)
-	e.deny(a.rule, "could not be evaluated: "+reason)
+	e.deny(a.rule, "could not be evaluated: "+e.fail(a, err))
+}
+
+// failEveryRule drops what has been decided, and leaves the request to the failure policy of each rule in scope.
+func (e *evaluation) failEveryRule(fault error) {
+	*e.result = Result{Input: e.input, Object: e.input}
+	e.housekeeping, e.housekeepingKnown = false, true
+	for r := range e.rules.All() {
+		if mismatch, _ := r.Scope.Check(&e.scope); mismatch == rule.InScope && e.runsType(r.Type) {
+			e.cannotJudge(&attempt{rule: r}, fault)
+		}
+	}
 }
 
 // DaemonSetController is the user as which the DaemonSet controller creates Pods.
@@ -30,6 +41,6 @@ const DaemonSetController = "system:serviceaccount:kube-system:daemon-set-contro
 // nodeNeeds reports whether a node depends on such requests in order to come up.
 func nodeNeeds(object, user *doc.Value) bool {
 	group, kind := guard.GroupKind(object)
-	return guard.NodeNeeds(group, kind) || group == "" && kind == "Pod" &&
-		object.Get("spec", "priorityClassName").Text() == "system-node-critical" && user.Get("username").Text() == DaemonSetController
+	isCriticalPod := group == "" && kind == "Pod" && object.Get("spec", "priorityClassName").Text() == "system-node-critical"
+	return guard.NodeNeeds(group, kind) || isCriticalPod && user.Get("username").Text() == DaemonSetController
 }

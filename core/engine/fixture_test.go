@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/stretchr/testify/require"
@@ -11,6 +12,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 	"dragnet/core/yamldoc"
@@ -52,11 +54,13 @@ func rulesOf(t testing.TB, specs ...string) *store.Snapshot {
 }
 
 func create(t testing.TB, object string) *engine.Request {
-	return &engine.Request{Operation: v1beta1.Create, Namespace: "team", Object: parse(t, object)}
+	return &engine.Request{Operation: v1beta1.Create, Namespace: "team", AnyKind: true, Now: time.Now(), Object: parse(t, object)}
 }
 
 func update(t testing.TB, stored, requested string) *engine.Request {
-	return &engine.Request{Operation: v1beta1.Update, Namespace: "team", Object: parse(t, requested), OldObject: parse(t, stored)}
+	req := create(t, requested)
+	req.Operation, req.OldObject = v1beta1.Update, parse(t, stored)
+	return req
 }
 
 // admit returns the result, and the request's object with the patch applied by another library.
@@ -96,3 +100,12 @@ func (c *cluster) Node(_ context.Context, name string) (*doc.Value, error) {
 }
 
 func (c *cluster) OptedOut(namespace string) bool { return namespace == "opted-out" }
+
+func (*cluster) Kinds() *kube.Kinds { return kube.BuiltIn() }
+
+func (c *cluster) Find(_ context.Context, q engine.Query) ([]*doc.Value, error) {
+	if found, err := c.find(q.API.Kind.Kind + "/" + q.Name); found == nil {
+		return nil, err
+	}
+	return []*doc.Value{c.objects[q.API.Kind.Kind+"/"+q.Name]}, nil
+}

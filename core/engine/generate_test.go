@@ -5,18 +5,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/rule"
 )
-
-type scopes struct{}
-
-func (scopes) ClusterScoped(kind schema.GroupKind) bool {
-	return kind.Kind == "Namespace" || kind.Kind == "ClusterRole" || kind.Kind == "Node"
-}
 
 const (
 	aNamespace = `{apiVersion: v1, kind: Namespace, metadata: {name: shop, uid: u, labels: {size: "7"}}}`
@@ -26,7 +19,7 @@ const (
 // generated runs a rule that is beside the object, or in the system namespace if that is in none.
 func generated(t *testing.T, object, fields string, others ...*rule.Rule) *engine.Result {
 	req := create(t, object)
-	req.Kinds, req.Namespace = scopes{}, req.Object.Get("metadata", "namespace").Text()
+	req.Generate, req.Namespace = true, req.Object.Get("metadata", "namespace").Text()
 	namespace := req.Namespace
 	if namespace == "" {
 		namespace = system

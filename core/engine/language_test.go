@@ -13,7 +13,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/rule"
+	"dragnet/core/yamldoc"
 )
 
 const cronJob = `{apiVersion: batch/v1, kind: CronJob, spec: {jobTemplate: {spec: {template:
@@ -167,56 +167,53 @@ func TestAuthoredIsTheSameInBothPhases(t *testing.T) {
 	assert.Empty(t, append(first.Rejections, second.Rejections...))
 }
 
-func TestRehearsalOnASecretRecordsNoPaths(t *testing.T) {
+func TestAuditOnASecretRecordsNoValue(t *testing.T) {
 	result, _ := admit(t, rulesOf(t, `{action: Audit, patch: [{op: add, path: '/data/{{ .Target.data.k }}', value: eA==}]}`),
-		create(t, `{apiVersion: v1, kind: Secret, data: {k: hidden}}`))
-	assert.Equal(t, "1 field(s)", result.Outcomes[0].Reason)
+		create(t, `{apiVersion: v1, kind: Secret, data: {k: hunter2}}`))
+	assert.Equal(t, "add /data/(hidden 2)", result.Outcomes[0].Reason)
 }
 
-// recorder answers each lookup with the query itself.
-type recorder struct{ err error }
+// recorder answers a query with objects that say what was asked. They differ in their labels.
+type recorder struct{ cluster }
 
-func (r recorder) Find(_ context.Context, _ *rule.Rule, q rule.Query) (*doc.Value, error) {
-	_, selects := q.Selector.Requirements()
-	return doc.NewString(strings.TrimSpace(fmt.Sprintf("%s/%s %s %t", q.Namespace, q.Name, q.Selector, selects))), r.err
+func (r *recorder) Find(_ context.Context, q engine.Query) (found []*doc.Value, err error) {
+	for _, labels := range []string{`{app: web}`, `{app: web, old: "1"}`, `{a: b, c: web}`, `{a: b, c: e}`} {
+		object, _ := yamldoc.Parse(fmt.Sprintf(`{asked: "%s/%s", metadata: {labels: %s}}`, q.Namespace, q.Name, labels))
+		found = append(found, object)
+	}
+	return found, r.err
 }
 
 func TestLookupQueries(t *testing.T) {
 	for ref, want := range map[string]string{
-		`name: a`:                    "team/a  true",
+		`name: a`:                    "team/a",
 		`name: '{{ .Target.nope }}'`: "undefined",
-		`name: '{{ .Target.nope | lower }}{{ "" }}'`:      "undefined",
-		`name: '{{ (first .Target.nope).name }}'`:         "undefined",
-		`name: '{{ "" }}'`:                                "undefined",
-		`name: '{{ .Target.syntheticRefs.first | len }}'`: "team/16  true",
-		`namespace: '*'`:                                  "/  true",
-		`namespace: '{{ .Target.app }}', name: a`:         "web/a  true",
-		`namespace: '{{ "" }}'`:                           "undefined",
-		`selector: 'app={{ .Target.app }},!old'`:          "team/ app=web,!old true",
-		`selector: {app: '{{ .Target.app }}'}`:            "team/ app=web true",
-		`selector: {matchLabels: {a: b}, matchExpressions: [{key: c, operator: NotIn, values: [d, '{{ .Target.app }}']}]}`: "team/ a=b,c notin (d,web) true",
-		`selector: 'app={{ .Target.hostile }}'`: "team/  false",
+		`name: '{{ .Target.nope | lower }}{{ "" }}'`:            "undefined",
+		`name: '{{ (first .Target.nope).name }}'`:               "undefined",
+		`name: '{{ "" }}'`:                                      "undefined",
+		`name: '{{ .Target.syntheticRefs.first.asked | len }}'`: "team/10",
+		`namespace: '*'`:                                        "4 in /",
+		`namespace: '{{ .Target.app }}', name: a`:               "web/a",
+		`namespace: '{{ "" }}'`:                                 "undefined",
+		`selector: 'app={{ .Target.app }},!old'`:                "1 in team/",
+		`selector: {app: '{{ .Target.app }}'}`:                  "2 in team/",
+		`selector: 'app={{ .Target.hostile }}'`:                 "undefined",
+
+		`selector: {matchLabels: {a: b}, matchExpressions: [{key: c, operator: NotIn, values: [d, '{{ .Target.app }}']}]}`: "1 in team/",
 	} {
-		req := create(t, `{kind: W, app: web, hostile: "a,b!=c"}`)
-		req.Objects = recorder{}
+		req := create(t, `{apiVersion: v1, kind: Pod, app: web, hostile: "a,b!=c"}`)
+		req.Cluster = &recorder{}
 		result, _ := admit(t, snapshot(compile(t, system, "r", `{type: Reject, targetNamespaceRegex: team,
 			refs: [{as: first, apiVersion: v1, kind: A, name: first}, {as: it, apiVersion: v1, kind: A, `+ref+`}],
-			rejectMessage: '{{ .Target.syntheticRefs.it | default "undefined" }}'}`)), req)
+			rejectMessage: '{{ with .Target.syntheticRefs.it }}{{ if kindIs "map" . }}{{ .asked }}
+				{{- else }}{{ len . }} in {{ (first .).asked }}{{ end }}{{ else }}undefined{{ end }}'}`)), req)
 		assert.Equal(t, []string{system + `/r: "` + want + `"`}, result.Rejections, "%s %v", ref, result.Warnings)
 	}
 
 	req := create(t, configMap)
-	req.Objects = recorder{errors.New("not yet listed")}
+	req.Cluster = &recorder{err: errors.New("not yet listed")}
 	result, _ := admit(t, rulesOf(t, `{type: Reject, refs: [{as: a, apiVersion: v1, kind: A}], match: [{select: isEmpty($.syntheticRefs.a)}]}`), req)
 	assert.Equal(t, []string{`team/r0: "could not be evaluated: spec.refs[0]: not yet listed"`}, result.Rejections)
-}
-
-func TestAnErrorQuotesNoSecretToTheClient(t *testing.T) {
-	req := create(t, configMap)
-	req.Objects = recorder{}
-	result, _ := admit(t, rulesOf(t, `{refs: [{as: s, apiVersion: v1, kind: Secret, name: s}],
-		patch: [{op: add, path: /data/a, value: '{{ fail .Target.syntheticRefs.s }}'}]}`), req)
-	assert.Equal(t, []string{"ModRule team/r0 was skipped: the error is left out, as it could quote a Secret"}, result.Warnings)
 }
 
 func TestCEL(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/kube/authored"
 	"dragnet/core/kube/guard"
 	"dragnet/core/lang/patch"
@@ -15,7 +16,7 @@ import (
 // maxAnnotations is what the API server allows for all annotations of an object together.
 const maxAnnotations = 256 << 10
 
-var lastAppliedPath = authored.LastAppliedPath
+var lastAppliedPath = kube.LastAppliedPath
 
 // lastApplied repeats patches in the manifest that client-side apply keeps in an annotation, so that
 // the next apply takes out what a changed or deleted rule put in.
@@ -29,7 +30,7 @@ type lastApplied struct {
 // mirror returns what follows the changes of r, or nil. A rule that does not run on UPDATE could
 // not put back what the next apply takes out.
 func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request, series *doc.Series) *patch.Mirror {
-	if !r.RunsOn(v1beta1.Update) {
+	if !r.Scope.RunsOn(v1beta1.Update) {
 		return nil
 	}
 	if !l.read && object.Get(lastAppliedPath...) != nil && !argoWrites(object, req) {
@@ -37,7 +38,8 @@ func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request, seri
 		l.current = l.original
 		l.leftOut = func(path doc.Pointer) bool { return guard.Frozen(object, path) || slices.Equal(path, lastAppliedPath) }
 	}
-	if l.read = true; l.original == nil {
+	l.read = true
+	if l.original == nil {
 		return nil
 	}
 	return patch.NewMirror(l.current, series, l.leftOut)
@@ -48,7 +50,8 @@ func argoWrites(object *doc.Value, req *Request) bool {
 	metadata := object.Get("metadata")
 	return strings.HasPrefix(req.FieldManager, "argocd") ||
 		strings.HasSuffix(req.UserInfo.Get("username").Text(), "argocd-application-controller") ||
-		metadata.Get("annotations", "argocd.argoproj.io/tracking-id") != nil || metadata.Get("labels", "argocd.argoproj.io/instance") != nil
+		metadata.Get("annotations", "argocd.argoproj.io/tracking-id") != nil ||
+		metadata.Get("labels", "argocd.argoproj.io/instance") != nil
 }
 
 func (l *lastApplied) keep(mirror *patch.Mirror) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"dragnet/core/doc"
+	"dragnet/core/redact"
 )
 
 // Overwrite is a change of an earlier rule that a rule replaced or undid.
@@ -70,7 +71,7 @@ func (c *changes) compare(a *authorship, before, after *doc.Value, path doc.Poin
 // lose reports the rules that wrote a value or its parts, except the one reported for the whole.
 func (c *changes) lose(a *authorship, path doc.Pointer, reported string) {
 	if a.rule != "" && a.rule != reported && len(c.lost) < maxOverwrites {
-		c.lost = append(c.lost, Overwrite{a.rule, printable(path.String(), tracedSize, "")})
+		c.lost = append(c.lost, Overwrite{a.rule, redact.Line(path.String(), tracedSize)})
 	}
 	for _, step := range slices.Sorted(maps.Keys(a.parts)) {
 		if part := a.parts[step]; !part.removed {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -53,13 +52,13 @@ func (e *evaluation) apply(a *attempt) {
 	var after *doc.Value
 	var failure error
 	if err := e.within(a, func() { after, failure = a.rule.Patch.Apply(&e.env, objectType, mirror) }); err != nil {
-		e.unable(a, err)
+		e.cannotJudge(a, err)
 		return
 	}
 	if failure == nil && after != before && a.rule.Action == v1beta1.Enforce {
 		// Rules that each stay within their budget must not build a huge object together.
 		if e.written+a.budget.Written() > budget.Output {
-			e.unable(a, budget.ErrOutput)
+			e.cannotJudge(a, budget.ErrOutput)
 			return
 		}
 		e.written += a.budget.Written()
@@ -71,8 +70,9 @@ func (e *evaluation) apply(a *attempt) {
 		e.skip(a, failure)
 		return
 	}
+	e.trackWrites(a.rule, before, after)
 	if a.rule.Action != v1beta1.Enforce {
-		e.rehearse(a, doc.Diff(before, guard.Hold(before, after, e.stored())))
+		e.recordWouldPatch(a, before, guard.Hold(before, after, e.stored()))
 		return
 	}
 	e.lastApplied.keep(mirror)
@@ -81,28 +81,33 @@ func (e *evaluation) apply(a *attempt) {
 		return
 	}
 	e.env.Context.Object = after
-	if outcome := e.record(a, Patched, ""); e.req.Trace {
-		outcome.Patch, outcome.Overwrites = doc.Diff(before, after), e.overwrites(outcome.ID, before, after)
+	outcome := e.record(a, Patched, "")
+	if e.req.Trace {
+		e.showChange(outcome, before, after)
+		outcome.Overwrites = e.overwrites(outcome.ID, outcome.Before, outcome.After)
 	} else if e.req.Scanning {
-		outcome.Patch = doc.Diff(before, guard.Hold(before, after, e.stored()))
+		e.showChange(outcome, before, guard.Hold(before, after, e.stored()))
 	}
 }
 
-// rehearse records what a rule that does not enforce would have changed.
-func (e *evaluation) rehearse(a *attempt, changes doc.Patch) {
-	if len(changes) == 0 {
+func (e *evaluation) showChange(outcome *Outcome, before, after *doc.Value) {
+	outcome.Before, outcome.After = e.secrets.Object(before), e.secrets.Object(after)
+	outcome.Patch = doc.Diff(outcome.Before, outcome.After)
+}
+
+// recordWouldPatch records what a rule that does not enforce would have changed.
+func (e *evaluation) recordWouldPatch(a *attempt, before, after *doc.Value) {
+	var change Outcome
+	e.showChange(&change, before, after)
+	if len(change.Patch) == 0 {
 		e.record(a, Unchanged, e.whyUnchanged(a.rule))
 		return
 	}
-	summary := redact.Shorten(changes.Summary(), maxMessage)
-	if _, kind := guard.GroupKind(e.input); kind == "Secret" || a.rule.LooksUpSecrets() {
-		// A template can put a secret value into a path, and the summary is recorded.
-		summary = fmt.Sprintf("%d field(s)", len(changes))
-	}
-	outcome := e.record(a, WouldPatch, summary)
-	// Rehearsals count apart, so that they cannot use up the output of rules that enforce.
-	if e.traced += a.budget.Written(); e.req.Trace && e.traced < tracedTotal {
-		outcome.Patch = changes
+	outcome := e.record(a, WouldPatch, redact.Line(change.Patch.Summary(), maxMessage))
+	// Such rules count apart, so that they cannot use up the output of rules that enforce.
+	e.traced += a.budget.Written()
+	if e.req.Trace && e.traced < tracedTotal {
+		outcome.Patch, outcome.Before, outcome.After = change.Patch, change.Before, change.After
 	}
 	e.warn(a.rule, "would patch this: "+outcome.Reason)
 }

@@ -12,13 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 	v4 "gopkg.in/evanphx/json-patch.v4"
 
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/kube/authored"
 	"dragnet/core/rule"
 	"dragnet/core/store"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 )
 
 // dice draws objects and rules from one small vocabulary, so that they meet often.
@@ -144,7 +145,7 @@ func (d dice) rule(t *testing.T, name string) *rule.Rule {
 }
 
 func (d dice) request() *engine.Request {
-	req := &engine.Request{Operation: pick(d, v1beta1.Create, v1beta1.Update), Namespace: "team", Object: d.object()}
+	req := &engine.Request{Operation: pick(d, v1beta1.Create, v1beta1.Update), Namespace: "team", AnyKind: true, Object: d.object()}
 	if req.Operation == v1beta1.Update {
 		req.OldObject = pick(d, req.Object, d.object())
 	}
@@ -176,7 +177,7 @@ func TestPatchGivesTheObjectThatRejectRulesSaw(t *testing.T) {
 		require.Equal(t, sent, req.Object.JSON(), "seed %d: the request was changed", seed)
 		requireSame(t, result.Object, patched)
 
-		seen, _ := admit(t, snapshot(witness), &engine.Request{Operation: v1beta1.Create, Namespace: "team", Object: patched})
+		seen, _ := admit(t, snapshot(witness), &engine.Request{Operation: v1beta1.Create, Namespace: "team", AnyKind: true, Object: patched})
 		require.Contains(t, result.Rejections, seen.Rejections[0], "seed %d", seed)
 
 		// The API server uses version 4 of the library.

@@ -3,18 +3,18 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/kube/authored"
-	"dragnet/core/kube/guard"
 	"dragnet/core/lang/eval"
+	"dragnet/core/redact"
 	"dragnet/core/rule"
 )
 
@@ -63,7 +63,7 @@ func (r *refs) Ref(name string) (*doc.Value, error) {
 		return r.get(&r.node, "Node", nodeName(e.input), Cluster.Node)
 	case eval.Request:
 		if r.request == nil {
-			r.request = describe(e.req, e.input)
+			r.request = e.describeRequest()
 		}
 		return r.request, nil
 	case eval.OldObject:
@@ -74,25 +74,36 @@ func (r *refs) Ref(name string) (*doc.Value, error) {
 	case eval.Authored:
 		return r.authored(), nil
 	case eval.Params:
-		return r.rule.Params(), nil
+		return r.rule.Params, nil
 	}
 	return r.lookup(name)
 }
 
-func (r *refs) get(m *memo, kind, name string, find func(Cluster, context.Context, string) (*doc.Value, error)) (*doc.Value, error) {
-	if cluster := r.evaluation.req.Cluster; !m.done && name != "" && cluster != nil {
+type getFunc func(Cluster, context.Context, string) (*doc.Value, error)
+
+func (r *refs) get(m *memo, kind, name string, find getFunc) (*doc.Value, error) {
+	if !m.done && name != "" {
 		// The name is part of a request, whose memory is reused.
-		found, err := find(cluster, r.ctx, strings.Clone(name))
+		found, err := find(r.evaluation.cluster(), r.ctx, strings.Clone(name))
 		if err != nil {
-			err = fmt.Errorf("the %s %s cannot be looked up: %w", kind, name, err)
+			err = redact.Public(fmt.Errorf("the %s %s cannot be looked up: %w", kind, name, err))
 		}
 		*m = memo{true, visible(found), err}
 	}
 	return m.value, m.err
 }
 
+// NamespaceLabels implements rule.NamespaceLabels.
+func (r *refs) NamespaceLabels() (labels.Labels, error) {
+	namespace, err := r.Ref(eval.Namespace)
+	if namespace == nil {
+		return labels.Set{corev1.LabelMetadataName: r.evaluation.req.Namespace}, err
+	}
+	return kube.Labels{Object: namespace}, nil
+}
+
 func nodeName(object *doc.Value) string {
-	if group, kind := guard.GroupKind(object); group != "" || kind != "Pod" {
+	if kube.KindOf(object).GroupKind() != kube.PodKind {
 		return ""
 	}
 	return cmp.Or(object.Get("spec", "nodeName").Text(), object.Get("metadata", "annotations", v1beta1.NodeNameAnnotation).Text())
@@ -115,47 +126,21 @@ func (r *refs) authored() *doc.Value {
 	return r.authoredValue
 }
 
-var errNoLookups = errors.New("there is no cluster")
-
-func (r *refs) lookup(as string) (*doc.Value, error) {
-	i := slices.IndexFunc(r.rule.Lookups, func(l rule.Lookup) bool { return l.As == as })
-	if i < 0 {
-		return nil, nil
-	}
-	s := &r.evaluation.env.Context
-	if r.lookupsOf != s.Object {
-		r.lookups, r.lookupsOf = make([]memo, len(r.rule.Lookups)), s.Object
-	}
-	m := &r.lookups[i]
-	if m.done {
-		return m.value, m.err
-	}
-	// A template that reads all references finds this one undefined.
-	m.done = true
-	q, ok, err := r.rule.Lookups[i].Query(s)
-	if objects := r.evaluation.req.Objects; ok && objects == nil {
-		err = errNoLookups
-	} else if ok {
-		m.value, err = objects.Find(r.ctx, r.rule, q)
-	}
-	if err != nil {
-		m.err = fmt.Errorf("spec.refs[%d]: %w", i, err)
-	}
-	s.Budget.Spend(20 + m.value.Len())
-	return m.value, m.err
-}
-
-// describe returns $.syntheticRefs.request, with the fields that an AdmissionReview gives them.
-func describe(req *Request, object *doc.Value) *doc.Value {
+// describeRequest returns $.syntheticRefs.request, with the fields that an AdmissionReview gives them.
+func (e *evaluation) describeRequest() *doc.Value {
 	text := func(key, value string) doc.Member { return doc.Member{Key: key, Value: doc.NewString(value)} }
-	kind := runtimeschema.FromAPIVersionAndKind(object.Get("apiVersion").Text(), object.Get("kind").Text())
-	resource := cmp.Or(req.Resource, rule.Resource{Group: kind.Group, Name: rule.Plural(kind.Kind)})
-	user := doc.NewObject(append([]doc.Member{text("username", ""), {Key: "groups", Value: doc.NewList()}}, req.UserInfo.Members()...)...)
+	object := func(key string, members ...doc.Member) doc.Member {
+		return doc.Member{Key: key, Value: doc.NewObject(members...)}
+	}
+	req, api := e.req, e.scope.API
 	return doc.NewObject(
-		text("operation", string(req.Operation)), doc.Member{Key: "userInfo", Value: user},
-		doc.Member{Key: "dryRun", Value: doc.NewBool(req.DryRun)}, text("subResource", req.Resource.Subresource),
-		text("name", cmp.Or(req.Name, object.Get("metadata", "name").Text())), text("namespace", req.Namespace),
-		doc.Member{Key: "resource", Value: doc.NewObject(text("group", resource.Group), text("version", kind.Version), text("resource", resource.Name))},
-		doc.Member{Key: "kind", Value: doc.NewObject(text("group", kind.Group), text("version", kind.Version), text("kind", kind.Kind))},
+		text("operation", string(req.Operation)),
+		object("userInfo", append([]doc.Member{text("username", ""), {Key: "groups", Value: doc.NewList()}}, req.UserInfo.Members()...)...),
+		doc.Member{Key: "dryRun", Value: doc.NewBool(req.DryRun)},
+		text("subResource", api.Subresource),
+		text("name", cmp.Or(req.Name, e.input.Get("metadata", "name").Text())),
+		text("namespace", req.Namespace),
+		object("resource", text("group", api.Group), text("version", api.Version), text("resource", api.Name)),
+		object("kind", text("group", api.Kind.Group), text("version", api.Kind.Version), text("kind", api.Kind.Kind)),
 	)
 }

@@ -7,6 +7,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/lang/render"
+	"dragnet/core/redact"
 	"dragnet/core/rule"
 )
 
@@ -23,10 +24,12 @@ func (e *evaluation) reject() {
 		if !e.match(&a) {
 			continue
 		}
-		if reason, err := e.excuse(&a); err != nil {
-			e.unable(&a, err)
+		reason, err := e.allowExisting(&a)
+		if err != nil {
+			e.cannotJudge(&a, err)
 			continue
-		} else if reason != "" {
+		}
+		if reason != "" {
 			e.record(&a, Exempt, reason)
 			continue
 		}
@@ -59,11 +62,16 @@ func (e *evaluation) messages(a *attempt) []string {
 		for i := range messages {
 			in.Item = a.items[i]
 			message, err := a.rule.Message.Render(&in)
-			messages[i], failure = printable(message, maxMessage, "\n\t"), cmp.Or(failure, err)
+			messages[i] = redact.Lines(message, maxMessage)
+			failure = cmp.Or(failure, err)
 		}
 	})
-	if failure = cmp.Or(err, failure); failure != nil {
-		e.warn(a.rule, "has a rejectMessage that failed: "+e.disclose(a.rule, failure))
+	if err := cmp.Or(err, failure); err != nil {
+		e.noteMissing(err)
+		e.warn(a.rule, "has a rejectMessage that failed: "+e.errorText(a.rule, err))
+	}
+	if e.req.Secrets == HideSecrets && e.messageReadsSecret(a.rule) {
+		return []string{redact.Withheld}
 	}
 	if more := len(a.items) - len(messages); more > 0 {
 		messages = append(messages, fmt.Sprintf("and %d more", more))
@@ -77,4 +85,8 @@ func (e *evaluation) deny(r *rule.Rule, message string) {
 		rejection += `: "` + message + `"`
 	}
 	e.result.Rejections = append(e.result.Rejections, rejection)
+}
+
+func (e *evaluation) messageReadsSecret(r *rule.Rule) bool {
+	return e.readsSecret(r, r.Message.Reads()) || r.Message.ReadsItem() && e.readsSecret(r, itemReads(r))
 }

@@ -1,13 +1,11 @@
 package engine
 
 import (
-	"context"
 	"time"
-
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 )
 
@@ -18,8 +16,8 @@ type Request struct {
 	Namespace string
 	// Name may be empty if the object has it.
 	Name string
-	// Resource is zero offline.
-	Resource rule.Resource
+	// Resource is zero offline, where it follows from the kind of the object.
+	Resource kube.Resource
 	// Object is nil on DELETE.
 	Object *doc.Value
 	// OldObject is the stored object, on UPDATE and DELETE. An offline UPDATE may lack it.
@@ -40,36 +38,23 @@ type Request struct {
 	RejectOnly bool
 	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.
 	Trace bool
-	// Deadline, unless zero, is when the rules that have not run yet count as unable to judge.
-	Deadline time.Time
+	// Generate has the Generate rules say what they want for the object.
+	Generate bool
+	// AnyKind puts every kind in the scope of a rule that names none, as KubeMod's dry run does.
+	AnyKind bool
+	// Exclusions leaves out what an API server would not have sent. It is nil if one has sent the request.
+	Exclusions *rule.Exclusions
+	// Secrets says what the result may show of Secrets.
+	Secrets SecretPolicy
+	// FromSecret says that any part of the object may have come from a Secret; see Outcome.ReadSecret.
+	FromSecret bool
+
+	// Now is the time of the request, for exceptions and templates.
+	Now time.Time
+	// Late, unless nil, reports that time is up. The rules that have not run yet then count as unable to judge.
+	Late func() bool
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
-	// Cluster and Objects may be nil.
+	// Cluster may be nil, for one that is empty.
 	Cluster Cluster
-	Objects Objects
-	// Kinds, unless nil, has the Generate rules say what they want for the object.
-	Kinds Kinds
-}
-
-// Kinds knows the kinds that rules generate.
-type Kinds interface {
-	ClusterScoped(runtimeschema.GroupKind) bool
-}
-
-// Objects answers the lookups of rules.
-type Objects interface {
-	// Find returns the object of a name, or nil if there is none; without a name, a list in the order
-	// of namespace and name. The values lack managedFields, are shared, and are never changed. It must
-	// not outlast ctx, nor keep the texts of q, whose memory is reused.
-	Find(ctx context.Context, r *rule.Rule, q rule.Query) (*doc.Value, error)
-}
-
-// Cluster finds the objects that rules refer to. The values it returns are shared, and never changed.
-type Cluster interface {
-	// Namespace returns nil if there is none. It is asked only when a rule reads the reference.
-	Namespace(ctx context.Context, name string) (*doc.Value, error)
-	// Node returns nil if there is none.
-	Node(ctx context.Context, name string) (*doc.Value, error)
-	// OptedOut reports whether a namespace has the ignore label. It must not wait.
-	OptedOut(namespace string) bool
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"strings"
-	"unicode"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -11,7 +10,7 @@ import (
 
 // Result is the verdict on a request. Its documents share memory with the request's.
 type Result struct {
-	// Input is what the first rule saw. The patches of the Outcomes follow on from it.
+	// Input is what the first rule saw.
 	Input *doc.Value
 	// Object is what the Reject rules saw: the patched object, without managedFields.
 	Object *doc.Value
@@ -23,6 +22,12 @@ type Result struct {
 	Warnings []string
 	// Generated holds the manifests that Generate rules want. One that names the object sets fields on it.
 	Generated []*doc.Value
+	// Excluded says why no rule applies to the request at all. It is empty if rules may.
+	Excluded string
+	// Missing, unless nil, is an object that a rule needed and the Cluster was not given. The verdict may then be wrong.
+	Missing *rule.MissingError
+	// Shown is Object as it may be shown. It is set only with Request.Trace.
+	Shown *doc.Value
 	// Outcomes lists the rules that matched or failed in the order in which they ran; with
 	// Request.Trace, every rule.
 	Outcomes []Outcome
@@ -43,7 +48,8 @@ type Status string
 const (
 	OutOfScope Status = "OutOfScope"
 	NoMatch    Status = "NoMatch"
-	// Exempt means that the rule matched, but the request is one that it must let through, or that an exception spares.
+	// Exempt means that the rule matched, but the request is one that it must let through, or that an
+	// exception spares.
 	Exempt    Status = "Exempt"
 	Unchanged Status = "Unchanged"
 	Patched   Status = "Patched"
@@ -56,7 +62,7 @@ const (
 	WouldGenerate Status = "WouldGenerate"
 )
 
-// Outcome is what one rule did.
+// Outcome is what one rule did. All but Manifests follows Request.Secrets.
 type Outcome struct {
 	Rule   *rule.Rule       `json:"-"`
 	ID     string           `json:"rule"`
@@ -66,13 +72,20 @@ type Outcome struct {
 	// Reason may quote the object, so it is for the client alone: not for logs, events or metrics.
 	// For WouldPatch it lists the operations and paths, without values.
 	Reason string `json:"reason,omitempty"`
-	// Generated holds what a Generate rule wants, or would.
+	// Manifests holds what a Generate rule wants, or would, and Generated the same as it may be shown.
+	Manifests []*doc.Value `json:"-"`
 	Generated []*doc.Value `json:"generated,omitempty"`
+	// ReadSecret says that Manifests may hold the values of a Secret anywhere, so that an error about them could quote one.
+	ReadSecret bool `json:"-"`
 
 	// These are set only with Request.Trace.
 	ForEach  *CriterionTrace  `json:"forEach,omitempty"`
 	Criteria []CriterionTrace `json:"criteria,omitempty"`
 	Patch    doc.Patch        `json:"patch,omitempty"`
+	// Before and After are the objects between which Patch leads.
+	Before, After *doc.Value `json:"-"`
+	// InScope says why the rule covers the request.
+	InScope string `json:"-"`
 	// Overwrites lists the first changes of earlier rules that are lost to this one.
 	Overwrites []Overwrite `json:"overwrites,omitempty"`
 }
@@ -81,7 +94,11 @@ type Outcome struct {
 type CriterionTrace struct {
 	Select string `json:"select,omitempty"`
 	CEL    string `json:"cel,omitempty"`
-	rule.Comparison
+	// A matchValue is given as one of MatchValues.
+	MatchValues []string         `json:"matchValues,omitempty"`
+	MatchRegex  *string          `json:"matchRegex,omitempty"`
+	MatchFor    v1beta1.MatchFor `json:"matchFor,omitempty"`
+	Negate      bool             `json:"negate,omitempty"`
 	// Values holds the first results, and Count says how many there were.
 	Values []*doc.Value `json:"values"`
 	Count  int          `json:"count"`
@@ -98,16 +115,3 @@ const (
 	// maxMessage keeps a rejection readable when its template prints a whole object.
 	maxMessage = 4096
 )
-
-// printable cuts text to limit bytes, and replaces the control characters that keep does not hold.
-func printable(text string, limit int, keep string) string {
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && !strings.ContainsRune(keep, r) {
-			return ' '
-		}
-		return r
-	}, text)
-}

@@ -20,9 +20,12 @@ func (e *evaluation) addition() (with *doc.Value, baselines []*doc.Value) {
 		var touched, asStored, stripped []*doc.Value
 		stored := e.stored().Get(path...)
 		for _, m := range e.input.Get(path...).Members() {
-			old := stored.At(slices.IndexFunc(stored.Members(), func(old doc.Member) bool { return doc.Equal(old.Value.Get("name"), m.Value.Get("name")) }))
+			sameName := func(old doc.Member) bool { return doc.Equal(old.Value.Get("name"), m.Value.Get("name")) }
+			old := stored.At(slices.IndexFunc(stored.Members(), sameName))
 			if !doc.Equal(old, m.Value) {
-				touched, asStored, stripped = append(touched, m.Value), append(asStored, old), append(stripped, old.Without("resources"))
+				touched = append(touched, m.Value)
+				asStored = append(asStored, old)
+				stripped = append(stripped, old.Without("resources"))
 			}
 		}
 		with = with.WithPath(path, doc.NewList(touched...))

@@ -8,6 +8,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
+	"dragnet/core/redact"
 	"dragnet/core/rule"
 )
 
@@ -29,17 +30,18 @@ type ruleTrace struct {
 func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 	trace := &ruleTrace{criteria: make([]CriterionTrace, len(r.Match.Criteria))}
 	a := e.begin(r)
-	step := func(t *CriterionTrace, judge func() (bool, *doc.Value, error)) {
+	step := func(t *CriterionTrace, secret bool, judge func() (bool, *doc.Value, error)) {
 		var typeError error
 		err := e.within(&a, func() {
 			holds, selected, err := judge()
-			if typeError = err; e.env.Context.Budget.Err() == nil {
+			typeError = err
+			if e.env.Context.Budget.Err() == nil {
 				t.Holds = t.Holds || holds
-				e.show(t, selected)
+				e.show(t, selected, secret)
 			}
 		})
 		if failure := cmp.Or(err, typeError); failure != nil {
-			t.Error = printable(failure.Error(), tracedSize, "")
+			t.Error = redact.Line(e.errorText(r, failure), tracedSize)
 		}
 		// A criterion that fails outright says nothing of the others.
 		if !errors.Is(err, budget.ErrSteps) {
@@ -47,9 +49,10 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 		}
 	}
 	var items []*doc.Value
+	secretItems := e.readsSecret(r, itemReads(r))
 	if r.ForEach != nil {
 		trace.forEach = &CriterionTrace{Select: r.ForEach.String(), Values: []*doc.Value{}, Reads: e.reads(r, r.ForEach)}
-		step(trace.forEach, func() (bool, *doc.Value, error) {
+		step(trace.forEach, secretItems, func() (bool, *doc.Value, error) {
 			found, err := r.ForEach.Each(&e.env)
 			for _, item := range found {
 				items = append(items, item.Value)
@@ -59,19 +62,16 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 	}
 	for i := range r.Match.Criteria {
 		c := &r.Match.Criteria[i]
-		t, subjects := &trace.criteria[c.Index], []*doc.Value{nil}
-		if t.Values = []*doc.Value{}; c.CEL != nil {
-			t.CEL = c.CEL.String()
-		} else {
-			t.Select, t.Reads = c.Select.String(), e.reads(r, c.Select)
-		}
-		t.Comparison = c.Comparison()
+		t := &trace.criteria[c.Index]
+		*t = e.describeCriterion(r, c)
+		secret := c.PerItem && secretItems || e.readsSecret(r, c.Reads())
+		subjects := []*doc.Value{nil}
 		if c.PerItem {
 			subjects = items
 		}
 		for j := 0; j < len(subjects) && (j == 0 || a.budget.Err() == nil); j++ {
 			e.env.Context.Item = subjects[j]
-			step(t, func() (bool, *doc.Value, error) {
+			step(t, secret, func() (bool, *doc.Value, error) {
 				holds, selected, err := c.Judge(&e.env)
 				if c.PerItem && j < tracedValues {
 					t.Items = append(t.Items, holds && e.env.Context.Budget.Err() == nil)
@@ -84,7 +84,23 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 	return trace
 }
 
-func (e *evaluation) show(t *CriterionTrace, selected *doc.Value) {
+func (e *evaluation) describeCriterion(r *rule.Rule, c *rule.Criterion) CriterionTrace {
+	t := CriterionTrace{MatchValues: c.Values, Negate: c.Negate, Values: []*doc.Value{}}
+	if c.CEL != nil {
+		t.CEL = c.CEL.String()
+	} else {
+		t.Select, t.Reads = c.Select.String(), e.reads(r, c.Select)
+	}
+	if c.Pattern != nil {
+		t.MatchRegex = new(c.Pattern.String())
+	}
+	if c.All {
+		t.MatchFor = v1beta1.MatchAll
+	}
+	return t
+}
+
+func (e *evaluation) show(t *CriterionTrace, selected *doc.Value, secret bool) {
 	if selected.Kind() != doc.List {
 		selected = doc.NewList(selected)
 	}
@@ -94,52 +110,20 @@ func (e *evaluation) show(t *CriterionTrace, selected *doc.Value) {
 			break
 		}
 		e.traced += tracedSize/16 + m.Value.Size()
-		t.Values = append(t.Values, abridge(m.Value))
+		t.Values = append(t.Values, e.abridge(m.Value, secret))
 	}
 }
 
-func abridge(v *doc.Value) *doc.Value {
+// abridge returns a value as a trace shows it.
+func (e *evaluation) abridge(v *doc.Value, secret bool) *doc.Value {
+	if secret {
+		v = e.secrets.Value(v)
+	}
 	switch {
 	case v.Size() <= tracedSize:
 		return v
 	case v.IsContainer():
 		return doc.NewString(fmt.Sprintf("(%s of %d members)", v.Kind(), v.Len()))
 	}
-	return doc.NewString(printable(v.Text(), tracedSize, "\n\t"))
-}
-
-// traceTheRest records why the rules that did not run were out of scope.
-func (e *evaluation) traceTheRest(offLimits string) {
-	for r := range e.rules.All() {
-		if reason := e.whyOutOfScope(r, offLimits); reason != "" {
-			e.record(&attempt{rule: r}, OutOfScope, reason)
-		}
-	}
-}
-
-func (e *evaluation) whyOutOfScope(r *rule.Rule, offLimits string) string {
-	where := "in the namespace " + e.req.Namespace
-	if e.req.Namespace == "" {
-		where = "cluster-scoped"
-	}
-	covers := e.rules.Covers(r, e.req.Namespace)
-	switch {
-	case offLimits != "":
-		return offLimits
-	case !covers && r.Namespace != e.rules.SystemNamespace():
-		return fmt.Sprintf("the rule is in the namespace %s, and the object is %s", r.Namespace, where)
-	case !covers && r.NamespaceSelector != nil && e.req.Namespace == "":
-		return "the rule has a namespaceSelector, and the object is cluster-scoped"
-	case !covers && r.TargetNamespaces == nil:
-		return "without targetNamespaceRegex a rule in the system namespace covers cluster-scoped objects, and this one is " + where
-	case !covers:
-		return fmt.Sprintf("targetNamespaceRegex %q does not match an object that is %s", r.TargetNamespaces, where)
-	case !e.query().Runs(r):
-		return fmt.Sprintf("the rule runs on %v, not on %s", r.Operations, e.req.Operation)
-	case !e.takes(r):
-		return fmt.Sprintf("the rule is for other resources: %v", r.Resources())
-	case r.Type == v1beta1.TypePatch && !e.patchable():
-		return "this request cannot be patched"
-	}
-	return ""
+	return doc.NewString(redact.Lines(v.Text(), tracedSize))
 }

@@ -15,7 +15,7 @@ var allSkipsMissing = Check{
 			if p.full() {
 				return
 			}
-			if c := sel.criterion; c != nil && c.ForAll() && sel.Branches() && all(sel.results(), mayBeMissing) && !p.readsElsewhere(sel.whole) {
+			if c := sel.criterion; c != nil && c.All && sel.Branches() && all(sel.results(), mayBeMissing) && !p.readsElsewhere(sel.whole) {
 				p.warn(sel.at(sel.whole), "", "an item that lacks %s gives no result, so All passes over it", belowItem(sel.results()[0]))
 			}
 		}
@@ -57,7 +57,7 @@ func (s *subject) readsElsewhere(p *path) bool {
 	}
 	return slices.ContainsFunc(s.selects, func(sel *selection) bool {
 		return slices.ContainsFunc(sel.paths, func(other *path) bool {
-			forAll := other == sel.whole && sel.criterion != nil && sel.criterion.ForAll()
+			forAll := other == sel.whole && sel.criterion != nil && sel.criterion.All
 			return !forAll && anyPair(other.places, p.places, func(a, b place) bool {
 				return related(a, b) && a.keys.len() > b.keys.len()-belowItem(b).keys.len()
 			})

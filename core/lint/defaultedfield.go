@@ -45,7 +45,7 @@ func testOf(sel *selection, p *path) (test selector.Test, decides bool) {
 	if test = p.Test; test == 0 && p.places != nil && p.places[0].form() != schema.Bool {
 		test = selector.IsDefined
 	}
-	if c.Negated() {
+	if c.Negate {
 		test = -test
 	}
 	return test, true

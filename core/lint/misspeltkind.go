@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"dragnet/core/kube/schema"
 )
 
@@ -13,7 +15,7 @@ var misspeltKind = Check{
 	Summary: "A built-in kind is misspelt, so that nothing matches or nothing can be generated.",
 	Hint:    "write it as manifests do",
 	run: func(p *pass) {
-		names := p.Names()
+		names := sets.New(p.Scope.Unserved(nil)...)
 		p.eachRequired("kind", func(at site, name string) {
 			if strings.ContainsAny(name, ",|* ") {
 				p.warn(at, "list several kinds in matchValues, and put a pattern in matchRegex", "%q is compared as one name, which no kind has", name)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"dragnet/api/v1beta1"
 	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
@@ -19,11 +21,11 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 	if s.Type != v1beta1.TypePatch {
 		return nil
 	}
-	var wanted, written keySet
+	wanted, written := sets.New[string](), sets.New[string]()
 	for _, w := range s.wants() {
 		for _, at := range w.places {
 			if key := lastNamed(at); at.ref == "" && !isIdentity(at.keys.slice()) {
-				wanted.add(key)
+				wanted.Insert(key)
 			}
 		}
 	}
@@ -33,8 +35,8 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 				// A select is known by its keys up to the first list.
 				before, _, _ := strings.Cut(pathKey(at), "\x00"+anyKey)
 				key := before[strings.LastIndexByte(before, 0)+1:]
-				if written.add(key); slices.Contains(eval.ContainerLists[:], key) {
-					written.add(eval.Containers)
+				if written.Insert(key); slices.Contains(eval.ContainerLists[:], key) {
+					written.Insert(eval.Containers)
 				}
 			}
 		}
@@ -45,9 +47,10 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 		if other.Tier != s.Tier {
 			continue
 		}
-		writeDigest, testDigest := other.Digests()
-		writes := writers < maxCandidates && wanted.meets(writeDigest, (*rule.Rule).WritesKey, other)
-		reads := readers < maxCandidates && written.meets(testDigest, (*rule.Rule).TestsKey, other)
+		writes := writers < maxCandidates && other.Patch.HasKey(wanted.Has)
+		reads := readers < maxCandidates && slices.ContainsFunc(other.Facts.Reads, func(keys []string) bool {
+			return len(keys) > 1 && written.Has(keys[len(keys)-1])
+		})
 		if (writes || reads) && other.ID() != s.ID() && weight+other.Weight <= maxNeighbourWeight && shareNamespace(s.Rule, other, s.systemNamespace) {
 			if found, weight = append(found, other), weight+other.Weight; writes {
 				writers++
@@ -63,25 +66,4 @@ func (s *subject) neighbours(installed *store.Snapshot) (found []*rule.Rule) {
 func isIdentity(keys []string) bool {
 	path := strings.Join(keys, ".")
 	return path == "kind" || path == "apiVersion" || path == "metadata.name" || path == "metadata.namespace"
-}
-
-// keySet is keys, with the digest of each.
-type keySet struct {
-	has     map[string]bool
-	digests []rule.Digest
-}
-
-func (s *keySet) add(key string) {
-	if s.has == nil {
-		s.has = map[string]bool{}
-	}
-	if !s.has[key] {
-		s.has[key], s.digests = true, append(s.digests, rule.DigestOf(key))
-	}
-}
-
-// meets reports whether hasKey finds one of the keys. digest sums up all that it could find.
-func (s *keySet) meets(digest rule.Digest, hasKey func(*rule.Rule, func(string) bool) bool, r *rule.Rule) bool {
-	mayMeet := len(s.digests) > maxCandidates || slices.ContainsFunc(s.digests, digest.MayHold)
-	return mayMeet && hasKey(r, func(key string) bool { return s.has[key] })
 }

@@ -234,7 +234,7 @@ func (s *subject) ref(name string) []place {
 	}
 	for _, l := range s.Lookups {
 		if l.As == name {
-			return of(newKind(l.Kind.ToAPIVersionAndKind()), !l.Named())
+			return of(newKind(l.Kind.ToAPIVersionAndKind()), !(l.Name != nil))
 		}
 	}
 	return []place{{kind: custom, ref: name}}

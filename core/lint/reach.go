@@ -9,6 +9,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"dragnet/core/kube"
 	"dragnet/core/kube/schema"
 	"dragnet/core/rule"
 )
@@ -16,12 +17,12 @@ import (
 // kind is a kind in one version.
 type kind struct {
 	apiVersion, name string
-	resource         rule.Resource
+	resource         kube.Resource
 }
 
 func newKind(apiVersion, name string) *kind {
 	group := runtimeschema.FromAPIVersionAndKind(apiVersion, name).Group
-	return &kind{apiVersion, name, rule.Resource{Group: group, Name: rule.Plural(name)}}
+	return &kind{apiVersion, name, kube.Resource{Group: group, Name: kube.Plural(name)}}
 }
 
 func (k *kind) schema() *schema.Type { return schema.Of(k.apiVersion, k.name) }
@@ -52,29 +53,34 @@ type reach struct {
 }
 
 func (l *linter) reachOf(r *rule.Rule) *reach {
-	key := r.ReachKey()
+	key := r.Scope.TargetsKey()
 	if l.reaches[key] == nil {
 		l.reaches[key] = newReach(r)
 	}
 	return l.reaches[key]
 }
 
+func (k *kind) api() kube.API {
+	api, _ := kube.BuiltIn().Of(runtimeschema.FromAPIVersionAndKind(k.apiVersion, k.name))
+	return api
+}
+
+func neverSent(group string) bool { return rule.NeverSent(kube.API{Group: group}) }
+
 func newReach(r *rule.Rule) *reach {
-	found, names := &reach{}, r.Names()
+	found, names := &reach{}, sets.New(r.Scope.Unserved(nil)...)
 	for _, k := range builtIn() {
-		if r.Resources() == nil && names.Len() > 0 && !names.Has(k.name) {
-			continue
-		}
-		if r.Resources() != nil && r.TakesKind(k.resource.Group, k.name) || r.Hears(k.resource, k.apiVersion, k.name) {
+		carried := slices.ContainsFunc(r.Scope.Resources, func(stated kube.Resource) bool { return stated.Carries(k.name) })
+		if api := k.api(); carried || r.Scope.MatchesAPI(kube.API{Resource: k.resource, Kind: api.Kind}) {
 			found.kinds = append(found.kinds, k)
 		}
 	}
-	found.unnamed = names.Len() == 0 && !r.Takes(rule.Resource{Group: "example.com", Name: "widgets"})
-	open := names.Len() == 0 && !found.unnamed
+	found.unnamed = r.Scope.Coverage <= rule.PodTemplates
+	open := r.Scope.IsOpen()
 	for _, k := range found.kinds {
 		names.Delete(k.name, k.resource.String())
 	}
-	for _, stated := range r.Resources() {
+	for _, stated := range r.Scope.Resources {
 		if slices.ContainsFunc(found.kinds, func(k *kind) bool { return stated.Carries(k.name) }) {
 			names.Delete(stated.String())
 		}

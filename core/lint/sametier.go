@@ -54,7 +54,7 @@ func (s *subject) wants() []want {
 	s.wanted = []want{}
 	for _, sel := range s.selects {
 		c := sel.criterion
-		if c == nil || c.inException || c.Negated() {
+		if c == nil || c.inException || c.Negate {
 			continue
 		}
 		at := site{field: sel.field}
@@ -115,7 +115,9 @@ func same(a, b place) bool { return a.keys.len() == b.keys.len() && related(a, b
 
 // meets reports whether two rules may run on one request.
 func (s *subject) meets(other *subject) bool {
-	both := func(operation v1beta1.Operation) bool { return s.RunsOn(operation) && other.RunsOn(operation) }
+	both := func(operation v1beta1.Operation) bool {
+		return s.Scope.RunsOn(operation) && other.Scope.RunsOn(operation)
+	}
 	return (both(v1beta1.Create) || both(v1beta1.Update)) && s.overlaps(other.reach) && shareNamespace(s.Rule, other.Rule, s.systemNamespace)
 }
 
@@ -126,7 +128,7 @@ func shareNamespace(a, b *rule.Rule, system string) bool {
 		a, b = b, a
 	}
 	covers := func(r *rule.Rule, namespace string) bool {
-		return r.TargetNamespaces == nil && r.NamespaceSelector != nil || r.TargetNamespaces != nil && r.TargetNamespaces.MatchString(namespace)
+		return r.Scope.NamespaceRegex == nil && r.Scope.NamespaceSelector != nil || r.Scope.NamespaceRegex != nil && r.Scope.NamespaceRegex.MatchString(namespace)
 	}
 	const unheardOf = "zq0"
 	switch {
@@ -135,13 +137,13 @@ func shareNamespace(a, b *rule.Rule, system string) bool {
 	case b.Namespace != system:
 		return covers(a, b.Namespace)
 	}
-	if a.TargetNamespaces == nil && a.NamespaceSelector == nil {
+	if a.Scope.NamespaceRegex == nil && a.Scope.NamespaceSelector == nil {
 		a, b = b, a
 	}
-	if b.TargetNamespaces == nil && b.NamespaceSelector == nil {
-		return a.NamespaceSelector == nil && (a.TargetNamespaces == nil || a.TargetNamespaces.MatchString(""))
+	if b.Scope.NamespaceRegex == nil && b.Scope.NamespaceSelector == nil {
+		return a.Scope.NamespaceSelector == nil && (a.Scope.NamespaceRegex == nil || a.Scope.NamespaceRegex.MatchString(""))
 	}
-	return covers(a, unheardOf) || covers(b, unheardOf) || a.TargetNamespaces.String() == b.TargetNamespaces.String()
+	return covers(a, unheardOf) || covers(b, unheardOf) || a.Scope.NamespaceRegex.String() == b.Scope.NamespaceRegex.String()
 }
 
 // excludes reports whether two rules ask one field, other than except, for different values.

@@ -102,10 +102,10 @@ func newSubject(r *rule.Rule, l *linter) *subject {
 	}
 	s.addCriteria("spec.match", r.Match.Criteria, false)
 	for i := range r.Exceptions {
-		s.addCriteria(fmt.Sprintf("spec.exceptions[%d].match", i), r.Exceptions[i].Criteria(), true)
+		s.addCriteria(fmt.Sprintf("spec.exceptions[%d].match", i), r.Exceptions[i].Match.Criteria, true)
 	}
 	for i := range r.Lookups {
-		namespace, name := r.Lookups[i].Templates()
+		namespace, name := r.Lookups[i].Namespace, r.Lookups[i].Name
 		s.addTemplate(template{Outline: render.OutlineOf(namespace), field: fmt.Sprintf("spec.refs[%d].namespace", i)}, nil)
 		s.addTemplate(template{Outline: render.OutlineOf(name), field: fmt.Sprintf("spec.refs[%d].name", i)}, nil)
 	}
@@ -227,10 +227,10 @@ func (s *subject) addOperation(o *operation) {
 }
 
 func (s *subject) addEntry(e *rule.Entry, field string) {
-	s.addCriteria(field+".match", e.Criteria(), false)
-	s.addTemplate(template{e.Object().Outline(), field + ".object", true}, nil)
+	s.addCriteria(field+".match", e.Match.Criteria, false)
+	s.addTemplate(template{e.Object.Outline(), field + ".object", true}, nil)
 	k := newKind(e.Kind.ToAPIVersionAndKind())
-	s.addValue(nil, e.Object().Sketch(), []place{{kind: k, typ: k.schema()}}, field+".object", "")
+	s.addValue(nil, e.Object.Sketch(), []place{{kind: k, typ: k.schema()}}, field+".object", "")
 }
 
 // addValue appends the leaves of v, which is written to places under the key last.

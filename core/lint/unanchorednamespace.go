@@ -27,10 +27,10 @@ var unanchoredNamespace = Check{
 		if p.Namespace != p.systemNamespace {
 			return // the rule sees one namespace
 		}
-		check("spec.targetNamespaceRegex", p.TargetNamespaces)
+		check("spec.targetNamespaceRegex", p.Scope.NamespaceRegex)
 		for _, c := range p.criteria {
 			if c.Select != nil && c.Select.Plain() && !c.PerItem && slices.Contains(namespacePaths, strings.Join(c.Select.Reads()[0], ".")) {
-				check(c.field+".matchRegex", c.Pattern())
+				check(c.field+".matchRegex", c.Pattern)
 			}
 		}
 	},

@@ -15,7 +15,7 @@ var unguardedAppend = Check{
 	Hint:    "use op: merge if the items have a key such as name, or add a criterion that fails once the item is there",
 	run: func(p *pass) {
 		// Guards are compared with operations pair by pair.
-		if len(p.operations)*p.visits > 100*maxVisits || p.partial() || !p.RunsOn(v1beta1.Create) && !p.RunsOn(v1beta1.Update) {
+		if len(p.operations)*p.visits > 100*maxVisits || p.partial() || !p.Scope.RunsOn(v1beta1.Create) && !p.Scope.RunsOn(v1beta1.Update) {
 			return
 		}
 		var guarded, asked bool
@@ -93,7 +93,7 @@ func (s *subject) watches(field string, o *operation) bool {
 			asked = sel.tested
 		}
 		// One more item cannot make a path lose a result, unless a filter further up looks at the list.
-		monotone := grows && asked != nil && (c == nil || !c.Negated() && !c.ForAll() && !c.inException)
+		monotone := grows && asked != nil && (c == nil || !c.Negate && !c.All && !c.inException)
 		for _, read := range sel.paths {
 			if monotone && read == asked && !namesAnIndex(read) {
 				continue

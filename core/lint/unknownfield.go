@@ -81,7 +81,7 @@ func reportField(p *pass, m siteMiss) {
 
 // meantParam returns the key of spec.params of which a missing one is a slip, or "". Any other may be optional.
 func (s *subject) meantParam(key string) string {
-	params := s.Params()
+	params := s.Params
 	if params.Len() > maxFindings || params.Get(key) != nil {
 		return ""
 	}

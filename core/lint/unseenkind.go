@@ -8,7 +8,6 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/kube/schema"
-	"dragnet/core/rule"
 )
 
 // unseen holds the kinds that reach no rule in a cluster.
@@ -21,7 +20,7 @@ var unseen = sync.OnceValue(func() []*kind {
 		kinds = append(kinds, newKind("authorization.k8s.io/v1", name))
 	}
 	for _, k := range builtIn() {
-		if rule.NeverSent(k.resource.Group) {
+		if neverSent(k.resource.Group) {
 			kinds = append(kinds, k)
 		}
 		if schema.IsBuiltIn(k.apiVersion, k.name+"List") {
@@ -39,14 +38,14 @@ var unseenKind = Check{
 		if p.Type == v1beta1.TypeGenerate {
 			return // it watches stored objects, and needs no webhook
 		}
-		for i, stated := range p.Resources() {
-			if rule.NeverSent(stated.Group) || stated.Group == "" && slices.ContainsFunc(unseen(), func(k *kind) bool { return k.resource.Name == stated.Name }) {
+		for i, stated := range p.Scope.Resources {
+			if neverSent(stated.Group) || stated.Group == "" && slices.ContainsFunc(unseen(), func(k *kind) bool { return k.resource.Name == stated.Name }) {
 				p.warn(site{field: fmt.Sprintf("spec.resources[%d]", i)}, "", "in a cluster, requests for %s never reach a rule", stated)
 			}
 		}
 		namesKinds := required(p.Rule, "kind") != nil
 		p.eachRequired("apiVersion", func(at site, apiVersion string) {
-			if group, _, _ := strings.Cut(apiVersion, "/"); rule.NeverSent(group) && !namesKinds {
+			if group, _, _ := strings.Cut(apiVersion, "/"); neverSent(group) && !namesKinds {
 				p.warn(at, "", "in a cluster, requests for the group %s never reach a rule", group)
 			}
 		})

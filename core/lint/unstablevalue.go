@@ -16,7 +16,7 @@ var unstableValue = Check{
 	Summary: "A random or clock function gives the object another value each time the rule runs.",
 	Hint:    "derive the value from the object, as with sha256sum, or set admissionOperations: [CREATE]",
 	run: func(p *pass) {
-		if p.Type == v1beta1.TypePatch && !p.RunsOn(v1beta1.Update) {
+		if p.Type == v1beta1.TypePatch && !p.Scope.RunsOn(v1beta1.Update) {
 			return
 		}
 		hint, effect := "", "every update changes the object"

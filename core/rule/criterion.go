@@ -23,26 +23,27 @@ type Criterion struct {
 	// PerItem says that it reads the item of forEach.
 	PerItem bool
 
-	values  []string // sorted
-	pattern *pattern.Pattern
-	all     bool
-	negate  bool
+	// A result must be among Values, which are sorted, or else match Pattern. With neither, any result will do.
+	Values  []string
+	Pattern *pattern.Pattern
+	// All is matchFor: All.
+	All, Negate bool
 }
 
 func (c *compiler) compileCriterion(spec *v1beta1.Criterion, at *field.Path) Criterion {
-	k := Criterion{all: spec.MatchFor == v1beta1.MatchAll, negate: spec.Negate}
+	k := Criterion{All: spec.MatchFor == v1beta1.MatchAll, Negate: spec.Negate}
 	optional(c, at.Child("matchFor"), spec.MatchFor, v1beta1.MatchAny, v1beta1.MatchAll)
 	if spec.MatchRegex != nil {
-		k.pattern = c.pattern(at.Child("matchRegex"), *spec.MatchRegex)
+		k.Pattern = c.pattern(at.Child("matchRegex"), *spec.MatchRegex)
 	}
 	switch {
 	case spec.MatchValue != nil:
-		k.values, k.pattern = []string{*spec.MatchValue}, nil
+		k.Values, k.Pattern = []string{*spec.MatchValue}, nil
 	case len(spec.MatchValues) > 0:
-		k.values, k.pattern = slices.Sorted(slices.Values(spec.MatchValues)), nil
+		k.Values, k.Pattern = slices.Sorted(slices.Values(spec.MatchValues)), nil
 	}
 	switch {
-	case spec.CEL != "" && (spec.Select != "" || k.compares()):
+	case spec.CEL != "" && (spec.Select != "" || k.Compares()):
 		c.Report(field.Forbidden(at.Child("cel"), "a criterion with cel has no select, matchValue, matchValues or matchRegex"))
 	case spec.CEL != "":
 		c.compileCEL(&k, spec.CEL, at.Child("cel"))
@@ -62,69 +63,85 @@ func (c *compiler) compileCEL(k *Criterion, source string, at *field.Path) {
 		c.Weigh(at, source, 300+len(source))
 		return
 	}
-	if k.PerItem = c.spec.ForEach != "" && k.CEL.ItemReads() != nil; k.CEL.NeedsItem() && c.spec.ForEach == "" {
+	c.Check(at, source, nil, k.Reads)
+	k.PerItem = c.spec.ForEach != "" && k.CEL.ItemReads() != nil
+	if k.CEL.NeedsItem() && c.spec.ForEach == "" {
 		c.Report(field.Invalid(at, source, "item exists only in a rule with forEach"))
 	}
 	c.Weigh(at, source, k.CEL.Weight())
 }
 
-func (c *Criterion) compares() bool { return c.values != nil || c.pattern != nil }
+// Compares reports whether the criterion has matchValue, matchValues or matchRegex.
+func (c *Criterion) Compares() bool { return c.Values != nil || c.Pattern != nil }
 
 // Judge returns the verdict, what the select yielded, and its type error, which counts as no
 // result. The verdict means nothing once the budget is spent.
 func (c *Criterion) Judge(env *selector.Env) (holds bool, selected *doc.Value, typeError error) {
-	if s := &env.Context; c.CEL != nil {
+	if c.CEL != nil {
+		s := &env.Context
 		holds = c.CEL.Holds(func(name string) *doc.Value { return celVariable(s, name) }, &s.Budget)
-		return holds != c.negate, doc.NewBool(holds), nil
+		return holds != c.Negate, doc.NewBool(holds), nil
 	}
 	selected, typeError = c.Select.Value(env)
-	return c.accepts(selected, &env.Context.Budget) != c.negate, selected, typeError
+	return c.accepts(selected, &env.Context.Budget) != c.Negate, selected, typeError
+}
+
+// celRefs holds the synthetic reference behind each variable of CEL, other than object and item.
+var celRefs = map[string]string{
+	celexpr.OldObject: eval.OldObject, celexpr.Request: eval.Request, celexpr.NamespaceObject: eval.Namespace, celexpr.Params: eval.Params,
 }
 
 func celVariable(s *eval.Context, name string) *doc.Value {
-	switch name {
-	case celexpr.Object:
-		// As in Kubernetes' own policies, a DELETE has only an oldObject.
-		if s.Deleting {
-			return nil
-		}
-		return s.Object
-	case celexpr.OldObject:
-		return s.Ref(eval.OldObject)
-	case celexpr.Request:
-		return s.Ref(eval.Request)
-	case celexpr.NamespaceObject:
-		return s.Ref(eval.Namespace)
-	case celexpr.Params:
-		return s.Ref(eval.Params)
+	switch {
+	case name == celexpr.Item:
+		return s.Item
+	case name != celexpr.Object:
+		return s.Ref(celRefs[name])
+	case s.Deleting:
+		return nil // as in Kubernetes' own policies, a DELETE has only an oldObject
 	}
-	return s.Item
+	return s.Object
+}
+
+// Reads returns the paths from $ that the criterion follows; see Facts.
+func (c *Criterion) Reads() (reads [][]string) {
+	if c.CEL == nil {
+		return c.Select.Reads()
+	}
+	for _, keys := range c.CEL.Reads() {
+		if ref, isRef := celRefs[keys[0]]; isRef {
+			reads = append(reads, slices.Concat([]string{eval.RefsKey, ref}, keys[1:]))
+		} else if keys[0] == celexpr.Object {
+			reads = append(reads, keys[1:])
+		}
+	}
+	return reads
 }
 
 func (c *Criterion) accepts(selected *doc.Value, b *budget.Budget) bool {
-	if selected.Kind() == doc.Bool && !c.compares() {
+	if selected.Kind() == doc.Bool && !c.Compares() {
 		return selected.IsTrue()
 	}
 	if selected.Kind() != doc.List {
 		return c.acceptsOne(selected, b)
 	}
 	for _, result := range selected.Members() {
-		if c.acceptsOne(result.Value, b) != c.all {
-			return !c.all
+		if c.acceptsOne(result.Value, b) != c.All {
+			return !c.All
 		}
 	}
-	return c.all && selected.Len() > 0
+	return c.All && selected.Len() > 0
 }
 
 func (c *Criterion) acceptsOne(result *doc.Value, b *budget.Budget) bool {
 	switch {
 	case !result.IsSet() || !b.Spend(2):
 		return false
-	case c.values != nil:
-		_, found := slices.BinarySearch(c.values, selector.Text(result, b))
+	case c.Values != nil:
+		_, found := slices.BinarySearch(c.Values, selector.Text(result, b))
 		return found
-	case c.pattern != nil:
-		return c.pattern.Matches(selector.Text(result, b), b)
+	case c.Pattern != nil:
+		return c.Pattern.Matches(selector.Text(result, b), b)
 	}
 	return true
 }

@@ -37,7 +37,8 @@ func Load(data []byte, systemNamespace string, adjust func(*v1beta1.ModRule)) (*
 			return later.Field == first.Field || strings.HasPrefix(later.Field, first.Field+".")
 		})
 	})
-	if errs = append(errs, more...); len(errs) > 0 {
+	errs = append(errs, more...)
+	if len(errs) > 0 {
 		return nil, errs
 	}
 	return compiled, nil
@@ -117,4 +118,11 @@ func (c *checker) check(v *doc.Value, t *schema.Type, at *field.Path) *doc.Value
 		return doc.ListOf(members)
 	}
 	return doc.NewObject(members...)
+}
+
+// CheckFields reports every unknown field and wrong type in v, in the words that Decode has for a ModRule.
+func CheckFields(v *doc.Value, t *schema.Type) field.ErrorList {
+	var c checker
+	c.check(v, t, nil)
+	return c.errs
 }

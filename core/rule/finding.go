@@ -14,13 +14,26 @@ type Exception struct {
 	Reason string
 	// Until is zero if it never ends.
 	Until time.Time
-	match Match
+	Match Match
+}
+
+// Expired reports whether the exception has ended by that time.
+func (e *Exception) Expired(now time.Time) bool { return !e.Until.IsZero() && !now.Before(e.Until) }
+
+// ParseTime reads an RFC 3339 time, or a date, which begins at midnight UTC.
+func ParseTime(text string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, errors.New("must be a time such as 2030-01-31T12:00:00Z, or a date")
 }
 
 func (c *compiler) compileExceptions() {
 	for i, spec := range c.spec.Exceptions {
 		at := c.at.Child("exceptions").Index(i)
-		e := Exception{Reason: spec.Reason, match: c.compileCriteria(spec.Match, at.Child("match"))}
+		e := Exception{Reason: spec.Reason, Match: c.compileCriteria(spec.Match, at.Child("match"))}
 		if len(spec.Match) == 0 {
 			c.Report(field.Required(at.Child("match"), "an exception needs at least one criterion"))
 		}
@@ -29,12 +42,9 @@ func (c *compiler) compileExceptions() {
 		}
 		if spec.Until != "" {
 			var err error
-			if e.Until, err = time.Parse(time.RFC3339, spec.Until); err != nil {
-				e.Until, err = time.Parse(time.DateOnly, spec.Until)
-			}
-			if err != nil {
-				c.Check(at.Child("until"), spec.Until, errors.New("must be a time such as 2030-01-31T12:00:00Z, or a date"), nil)
-			}
+			e.Until, err = ParseTime(spec.Until)
+			c.Check(at.Child("until"), spec.Until, err, nil)
+			c.Facts.Clock = true
 		}
 		c.Exceptions = append(c.Exceptions, e)
 	}
@@ -56,7 +66,8 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 		return f
 	}
 	if r.ForEach == nil {
-		if f.Spared = r.exception(env); f.Spared == nil {
+		f.Spared = r.exception(env)
+		if f.Spared == nil {
 			f.Items = wholeObject
 		}
 		return f
@@ -67,7 +78,8 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 	env.BeginItems()
 	defer env.EndItems()
 	for _, item := range items {
-		if env.Context.Item = item.Value; !env.Context.Budget.Spend(1) || !r.Match.holds(env, true) {
+		env.Context.Item = item.Value
+		if !env.Context.Budget.Spend(1) || !r.Match.holds(env, true) {
 			continue
 		}
 		if e := r.exception(env); e != nil {
@@ -82,7 +94,7 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 func (r *Rule) exception(env *selector.Env) *Exception {
 	for i := range r.Exceptions {
 		e := &r.Exceptions[i]
-		if (e.Until.IsZero() || time.Now().Before(e.Until)) && e.match.holds(env, false) && e.match.holds(env, true) {
+		if !e.Expired(env.Context.Now) && e.Match.holds(env, false) && e.Match.holds(env, true) {
 			return e
 		}
 	}

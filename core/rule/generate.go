@@ -10,7 +10,9 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/render"
 	"dragnet/core/lang/selector"
 )
@@ -32,8 +34,8 @@ var serverMetadata = []string{
 type Entry struct {
 	Kind runtimeschema.GroupVersionKind
 
-	match  Match
-	object *render.Value
+	Match  Match
+	Object *render.Value
 	// confinedTo is the rule's namespace, unless that is the system namespace.
 	confinedTo string
 }
@@ -53,49 +55,49 @@ func (c *compiler) compileGenerate() {
 }
 
 func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Entry {
-	e := Entry{match: c.compileCriteria(spec.Match, at.Child("match"))}
-	if at = at.Child("object"); spec.Object == nil {
+	e := Entry{Match: c.compileCriteria(spec.Match, at.Child("match"))}
+	at = at.Child("object")
+	if spec.Object == nil {
 		c.Report(field.Required(at, "the manifest of the object"))
 		return e
 	}
 	var err error
-	if e.object, err = render.CompileJSON(spec.Object.Raw); err == nil {
-		err = selector.CheckKeys(e.object.Keys(), "", nil)
+	if e.Object, err = render.CompileJSON(spec.Object.Raw); err == nil {
+		err = selector.CheckKeys(e.Object.Keys(), "", nil)
 	}
-	if c.Check(at, field.OmitValueType{}, err, e.object.Reads); err != nil {
+	c.Check(at, field.OmitValueType{}, err, e.Object.Reads)
+	if err != nil {
 		return e
 	}
-	apiVersion, kind := e.object.Fixed("apiVersion"), e.object.Fixed("kind")
+	c.Facts.addTemplate(e.Object)
+	apiVersion, kind := e.Object.Fixed("apiVersion"), e.Object.Fixed("kind")
 	if apiVersion == "" || kind == "" {
-		c.Report(field.Required(at, "apiVersion and kind must be written out, with no template action, since they decide what is watched and who may write the rule"))
-	} else if e.Kind = c.kind(at, apiVersion, kind); e.Kind.Group == v1beta1.GroupVersion.Group {
+		c.Report(field.Required(at, "apiVersion and kind must be written out, with no template action, "+
+			"since they decide what is watched and who may write the rule"))
+		return e
+	}
+	e.Kind = c.kind(at, apiVersion, kind)
+	if e.Kind.Group == v1beta1.GroupVersion.Group {
 		c.Report(field.Forbidden(at.Child("kind"), "a rule cannot generate ModRules, which would have Dragnet as their author"))
 	}
-	if c.confined {
+	if !c.Scope.System {
 		e.confinedTo = c.Namespace
-		if namespace := e.object.Fixed("metadata", "namespace"); namespace != "" && namespace != c.Namespace {
+		if namespace := e.Object.Fixed("metadata", "namespace"); namespace != "" && namespace != c.Namespace {
 			c.Report(field.Forbidden(at.Child("metadata", "namespace"), outsideOwnNamespace))
 		}
 	}
 	return e
 }
 
-// checkSources keeps a Generate rule from watching a score of kinds by accident.
-func (c *compiler) checkSources() {
-	if c.Type == v1beta1.TypeGenerate && len(c.Errors) == 0 && !c.reach.namesKind && c.reach.stated == nil {
-		c.Report(field.Required(c.at.Child("match"), "a Generate rule must name the kinds that it matches, as with {select: $.kind, matchValue: Namespace}"))
-	}
-}
-
 // Fixed returns the text under keys, if the manifest has it written out; see render.Value.Fixed.
-func (e *Entry) Fixed(keys ...string) string { return e.object.Fixed(keys...) }
+func (e *Entry) Fixed(keys ...string) string { return e.Object.Fixed(keys...) }
 
 // Holds reports whether the entry is wanted for the object of env.
-func (e *Entry) Holds(env *selector.Env) bool { return e.match.holds(env, false) }
+func (e *Entry) Holds(env *selector.Env) bool { return e.Match.holds(env, false) }
 
 // Render returns the manifest for the object of env. It has a name, and a namespace unless it is cluster-scoped.
 func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error) {
-	object, err := e.object.Render(&render.Input{Context: &env.Context})
+	object, err := e.Object.Render(&render.Input{Context: &env.Context})
 	if err != nil {
 		return nil, err
 	}
@@ -121,13 +123,18 @@ func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error
 		return nil, err
 	}
 
-	path, beside := []string{"metadata", "namespace"}, home(&env.Context)
+	return e.withNamespace(object, &env.Context, clusterScoped)
+}
+
+// withNamespace fills in or clears the namespace, and refuses one that the rule may not write to.
+func (e *Entry) withNamespace(object *doc.Value, s *eval.Context, clusterScoped bool) (*doc.Value, error) {
+	path := []string{"metadata", "namespace"}
+	namespace, beside := object.Get(path...).Text(), defaultNamespace(s)
 	// Only a dry run without scope shows a confined rule a cluster-scoped object.
-	matched := env.Context.Object
-	isMatched := matched.Get("apiVersion").Text() == apiVersion && matched.Get("kind").Text() == kind &&
-		doc.Equal(matched.Get("metadata", "name"), object.Get("metadata", "name"))
-	switch namespace := object.Get(path...).Text(); {
-	case e.confinedTo != "" && (clusterScoped && !isMatched || namespace != "" && namespace != beside && namespace != e.confinedTo):
+	isMatched := kube.KindOf(s.Object) == e.Kind && doc.Equal(s.Object.Get("metadata", "name"), object.Get("metadata", "name"))
+	elsewhere := namespace != "" && namespace != beside && namespace != e.confinedTo
+	switch {
+	case e.confinedTo != "" && (clusterScoped && !isMatched || elsewhere):
 		return nil, errors.New(outsideOwnNamespace)
 	case clusterScoped:
 		return object.WithPath(path, nil), nil

@@ -38,7 +38,8 @@ func compileLabelSelector(data []byte) (*labelSelector, error) {
 		return nil, err
 	}
 	sample := withoutActions(source)
-	if s.constant, err = labels.Parse(sample); sample != source {
+	s.constant, err = labels.Parse(sample)
+	if sample != source {
 		s.constant = nil
 	}
 	return s, err
@@ -47,7 +48,8 @@ func compileLabelSelector(data []byte) (*labelSelector, error) {
 func withoutActions(source string) string {
 	var out strings.Builder
 	for text, action := range render.SplitActions(source) {
-		if out.WriteString(text); action != "" {
+		out.WriteString(text)
+		if action != "" {
 			out.WriteString("x")
 		}
 	}

@@ -1,11 +1,16 @@
 package rule
 
 import (
+	"fmt"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/selection"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/pattern"
 	"dragnet/core/lang/selector"
 )
@@ -38,6 +43,30 @@ func (c *compiler) compileMatch() {
 	c.Match.Needs = append(c.Match.Needs, c.namespaceNeeds()...)
 }
 
+// namespaceNeeds lets the store index the rule by the labels that its namespaceSelector asks for.
+func (c *compiler) namespaceNeeds() (needs []Need) {
+	if c.Scope.selector == nil {
+		return nil
+	}
+	requirements, _ := c.Scope.selector.Requirements()
+	for _, r := range requirements {
+		if (r.Operator() == selection.Equals || r.Operator() == selection.In) && r.Key() != corev1.LabelMetadataName {
+			label := keyPath(eval.RefsKey, eval.Namespace, "metadata", "labels", r.Key())
+			needs = append(needs, Need{Select: label, Values: r.ValuesUnsorted()})
+		}
+	}
+	return needs
+}
+
+func keyPath(keys ...string) *selector.Select {
+	source := "$." + keys[0]
+	for _, key := range keys[1:] {
+		source += fmt.Sprintf("[%q]", key)
+	}
+	s, _ := selector.Compile(source)
+	return s
+}
+
 func (c *compiler) compileCriteria(specs []v1beta1.Criterion, at *field.Path) Match {
 	m := Match{Criteria: make([]Criterion, len(specs))}
 	for i := 0; i < len(specs) && !c.Full(); i++ {
@@ -52,8 +81,11 @@ func (c *compiler) compileCriteria(specs []v1beta1.Criterion, at *field.Path) Ma
 	ranks := make([]int, len(specs))
 	for i := range m.Criteria {
 		k := &m.Criteria[i]
-		needs := k.needs()
-		switch m.Needs = append(m.Needs, needs...); {
+		needs := k.Needs()
+		m.Needs = append(m.Needs, needs...)
+		switch {
+		case readsOnlyType(k.Select):
+			ranks[i] = -1 // the registration leaves out what fails these
 		case k.CEL != nil || !k.Select.Shared():
 			ranks[i] = 3
 		case len(needs) == 0 && !k.Select.Plain():
@@ -66,15 +98,35 @@ func (c *compiler) compileCriteria(specs []v1beta1.Criterion, at *field.Path) Ma
 	return m
 }
 
-func (c *Criterion) needs() []Need {
-	if c.negate || c.CEL != nil {
+func (c *Criterion) celNeeds() (needs []Need) {
+	for _, condition := range c.CEL.TypeConditions(!c.Negate) {
+		need := Need{Select: keyPath(condition.Field)}
+		var err error
+		if condition.Patterns == nil {
+			need.Values = condition.Values
+		} else {
+			need.Pattern, err = pattern.Compile(condition.Pattern())
+		}
+		if err == nil {
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
+// Needs returns what must be true of an object for the criterion to hold.
+func (c *Criterion) Needs() []Need {
+	if c.CEL != nil {
+		return c.celNeeds()
+	}
+	if c.Negate {
 		return nil
 	}
 	var needs []Need
-	if c.compares() && c.Select.Shared() {
-		needs = append(needs, Need{Select: c.Select, Values: c.values, Pattern: c.pattern})
+	if c.Compares() && c.Select.Shared() {
+		needs = append(needs, Need{Select: c.Select, Values: c.Values, Pattern: c.Pattern})
 	}
-	if c.compares() && !c.Select.Branches() {
+	if c.Compares() && !c.Select.Branches() {
 		// An expression may be compared with "false".
 		return needs
 	}

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
 	"dragnet/core/lang/patch"
 	"dragnet/core/lang/pattern"
 	"dragnet/core/lang/render"
@@ -27,14 +27,11 @@ type Rule struct {
 	Type            v1beta1.RuleType
 	Action          v1beta1.Action
 	Tier            int
-	digests         digests
-	Operations      []v1beta1.Operation
 	// FailurePolicy is empty unless the rule states one. It is Ignore for a rule that can refuse nothing.
 	FailurePolicy v1beta1.FailurePolicy
-	// TargetNamespaces is nil unless the rule has a targetNamespaceRegex.
-	TargetNamespaces *pattern.Pattern
-	// NamespaceSelector is nil unless the rule has one. It must not be changed.
-	NamespaceSelector *metav1.LabelSelector
+
+	Scope Scope
+	Facts Facts
 
 	Match Match
 	// ForEach may be nil.
@@ -42,6 +39,8 @@ type Rule struct {
 	Exceptions    []Exception
 	AllowExisting bool
 	Lookups       []Lookup
+	// Params may be nil.
+	Params *doc.Value
 
 	// Patch is set for a Patch rule, Message for a Reject rule, and Generate for a Generate rule.
 	Patch    patch.Patch
@@ -51,18 +50,11 @@ type Rule struct {
 	// Weight goes with the rule's memory; see selector.Unit.
 	Weight int
 
-	id    string
-	reach reach
-	own   own
+	id string
 }
 
 // ID returns "NAMESPACE/NAME".
 func (r *Rule) ID() string { return r.id }
-
-// RunsOn reports whether the rule lists the operation.
-func (r *Rule) RunsOn(operation v1beta1.Operation) bool {
-	return slices.Contains(r.Operations, operation)
-}
 
 // compiler fills in a rule from its spec.
 type compiler struct {
@@ -70,29 +62,34 @@ type compiler struct {
 	selector.Unit
 	spec *v1beta1.ModRuleSpec
 	at   *field.Path
-	// confined says that the rule is outside the system namespace, and so reaches no other.
-	confined bool
 }
 
 // Compile returns the rule, or every error with the path of its field.
-func Compile(modRule *v1beta1.ModRule, systemNamespace string) (*Rule, field.ErrorList) {
+func Compile(modRule *v1beta1.ModRule, systemNamespace string) (compiled *Rule, errs field.ErrorList) {
 	spec := &modRule.Spec
-	c := &compiler{spec: spec, at: field.NewPath("spec"), confined: modRule.Namespace != systemNamespace, Rule: &Rule{
+	c := &compiler{spec: spec, at: field.NewPath("spec"), Rule: &Rule{
 		Namespace: modRule.Namespace, Name: modRule.Name, UID: modRule.UID, Generation: modRule.Generation,
 		Type: spec.Type, Action: cmp.Or(spec.Action, v1beta1.Enforce), Tier: int(spec.ExecutionTier),
-		Operations: slices.Clone(spec.Operations()), FailurePolicy: spec.FailurePolicy, AllowExisting: spec.AllowExisting,
+		Scope:         Scope{Namespace: modRule.Namespace, System: modRule.Namespace == systemNamespace, Operations: slices.Clone(spec.Operations())},
+		FailurePolicy: spec.FailurePolicy, AllowExisting: spec.AllowExisting,
 		id: modRule.Namespace + "/" + modRule.Name,
 	}}
-	c.compileScope()
+	// Every replica compiles every stored rule, so a panic would keep them all from starting.
+	defer func() {
+		if fault := recover(); fault != nil {
+			compiled, errs = nil, field.ErrorList{field.InternalError(c.at, fmt.Errorf("%v", fault))}
+		}
+	}()
+	c.checkValues()
+	c.compileNamespaces()
 	c.compileLookups()
 	c.compileMatch()
 	c.compileExceptions()
 	c.compileAction()
 	c.compileGenerate()
 	c.checkFields()
-	c.checkRefs()
-	c.compileReach()
-	c.checkSources()
+	c.compileFacts()
+	c.compileResources()
 	if len(c.Errors) > 0 {
 		return nil, c.Errors[:min(len(c.Errors), maxErrors)]
 	}
@@ -114,13 +111,14 @@ func optional[T ~string](c *compiler, at *field.Path, value T, allowed ...T) {
 
 func (c *compiler) pattern(at *field.Path, source string) *pattern.Pattern {
 	p, err := pattern.Compile(source)
-	if c.Check(at, source, err, nil); err == nil {
+	c.Check(at, source, err, nil)
+	if err == nil {
 		c.Weigh(at, source, p.Size())
 	}
 	return p
 }
 
-func (c *compiler) compileScope() {
+func (c *compiler) checkValues() {
 	spec, at := c.spec, c.at
 	oneOf(c, at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate)
 	optional(c, at.Child("action"), spec.Action, v1beta1.Enforce, v1beta1.Warn, v1beta1.Audit)
@@ -132,12 +130,9 @@ func (c *compiler) compileScope() {
 		oneOf(c, at.Child("admissionOperations").Index(i), operation, v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect)
 	}
 	if spec.ExecutionTier < v1beta1.MinTier || spec.ExecutionTier > v1beta1.MaxTier {
-		c.Report(field.Invalid(at.Child("executionTier"), spec.ExecutionTier, fmt.Sprintf("must be from %d to %d", v1beta1.MinTier, v1beta1.MaxTier)))
+		detail := fmt.Sprintf("must be from %d to %d", v1beta1.MinTier, v1beta1.MaxTier)
+		c.Report(field.Invalid(at.Child("executionTier"), spec.ExecutionTier, detail))
 	}
-	if spec.TargetNamespaceRegex != "" {
-		c.TargetNamespaces = c.pattern(at.Child("targetNamespaceRegex"), spec.TargetNamespaceRegex)
-	}
-	c.compileNamespaceSelector()
 }
 
 func (c *compiler) compileAction() {

@@ -37,11 +37,11 @@ func (r *Rule) Violations(env *selector.Env, items []selector.Item) (names []str
 }
 
 func (c *Criterion) culprits(env *selector.Env) []selector.Item {
-	if _, selected, _ := c.Judge(env); selected.Kind() != doc.List || c.all != c.negate {
+	if _, selected, _ := c.Judge(env); selected.Kind() != doc.List || c.All != c.Negate {
 		return nil
 	}
 	items, _ := c.Select.Each(env)
-	return slices.DeleteFunc(items, func(item selector.Item) bool { return c.acceptsOne(item.Value, &env.Context.Budget) == c.negate })
+	return slices.DeleteFunc(items, func(item selector.Item) bool { return c.acceptsOne(item.Value, &env.Context.Budget) == c.Negate })
 }
 
 // violation is where an item is, by keys and names rather than indices, and what the rule reads of it

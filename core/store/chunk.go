@@ -65,7 +65,7 @@ func newChunk(rules []*rule.Rule, system bool) *chunk {
 	}
 	for i, r := range rules {
 		c.byName[r.Name] = r
-		for _, operation := range r.Operations {
+		for _, operation := range r.Scope.Operations {
 			if c.runningOn(operation) == nil {
 				c.byOperation = append(c.byOperation, operationSet{operation: operation})
 			}
@@ -99,7 +99,7 @@ func (c *chunk) covering(namespace string) *set {
 	}
 	covering := new(set)
 	for i, r := range c.rules {
-		if systemRuleCovers(r, namespace) {
+		if r.Scope.CoversNamespace(namespace) {
 			covering.add(i)
 		}
 	}
@@ -132,11 +132,11 @@ func (c *chunk) candidates(rules []*rule.Rule, q Query, env *selector.Env) []*ru
 		clear(live[:first/64])
 		live[first/64] &^= 1<<(first%64) - 1
 	}
-	// All probes share one budget, so that they cost no more than one rule.
+	// All probes share one budget, so that they cost no more than one rule. One that fails drops no rule.
 	env.Context.Budget = budget.Budget{}
 	for _, p := range c.probes {
 		if p.needing.meets(&live) {
-			p.narrow(&live, env)
+			env.Context.Recover(func() { p.narrow(&live, env) })
 		}
 	}
 	for i, word := range live {

@@ -83,8 +83,9 @@ func rebuild(old []*chunk, ruleType v1beta1.RuleType, changed changes, system bo
 		if i < len(old)-1 {
 			within, _ = slices.BinarySearchFunc(added, old[i+1].rules[0], runningOrder)
 		}
-		// A small remainder joins the next chunk, so deletions leave no crumbs.
-		if crumb := len(loose) > 0 && len(loose) < chunkSize/4; within == 0 && !crumb && !c.holdsAny(changed) {
+		// A small remainder joins the next chunk, so that deletions leave no tiny ones.
+		smallRemainder := len(loose) > 0 && len(loose) < chunkSize/4
+		if within == 0 && !smallRemainder && !c.holdsAny(changed) {
 			flush()
 			chunks = append(chunks, c)
 			continue

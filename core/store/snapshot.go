@@ -49,25 +49,6 @@ func (s *Snapshot) All() iter.Seq[*rule.Rule] {
 	}
 }
 
-// Covers reports whether r applies to objects in a namespace, which is empty for cluster-scoped ones.
-// It goes by the name alone: the labels that a namespaceSelector asks for are tested for each request.
-func (s *Snapshot) Covers(r *rule.Rule, namespace string) bool {
-	if r.Namespace == s.systemNamespace {
-		return systemRuleCovers(r, namespace)
-	}
-	return r.Namespace == namespace
-}
-
-func systemRuleCovers(r *rule.Rule, namespace string) bool {
-	if r.NamespaceSelector != nil && namespace == "" {
-		return false
-	}
-	if r.TargetNamespaces == nil {
-		return namespace == "" || r.NamespaceSelector != nil
-	}
-	return r.TargetNamespaces.MatchString(namespace)
-}
-
 // Query asks for the rules of one type that concern a request.
 type Query struct {
 	Type      v1beta1.RuleType
@@ -79,22 +60,17 @@ type Query struct {
 	FromTier int
 }
 
-// Runs reports whether r runs on the operation that is asked for.
-func (q Query) Runs(r *rule.Rule) bool {
-	return r.RunsOn(q.Operation) || q.OrCreate && r.RunsOn(v1beta1.Create)
-}
-
-// Candidates appends the rules in scope that may match the object of env, in the order in which
+// Candidates appends the rules that may be in scope and match the object of env, in the order in which
 // they run. It uses the budget of env as scratch.
 func (s *Snapshot) Candidates(rules []*rule.Rule, q Query, env *selector.Env) []*rule.Rule {
 	return s.collect(rules, q, func(rules []*rule.Rule, c *chunk) []*rule.Rule { return c.candidates(rules, q, env) })
 }
 
-// InScope is Candidates without the index: it appends every rule in scope.
-func (s *Snapshot) InScope(rules []*rule.Rule, q Query) []*rule.Rule {
+// Unindexed is Candidates without the index: it appends every rule of the system namespace and of the query's.
+func (s *Snapshot) Unindexed(rules []*rule.Rule, q Query) []*rule.Rule {
 	return s.collect(rules, q, func(rules []*rule.Rule, c *chunk) []*rule.Rule {
 		for _, r := range c.rules {
-			if tier(r) >= q.FromTier && q.Runs(r) && s.Covers(r, q.Namespace) {
+			if tier(r) >= q.FromTier {
 				rules = append(rules, r)
 			}
 		}

@@ -57,7 +57,8 @@ func (s *Store) write(byNamespace map[string]changes) {
 		before := next.namespaces[namespace]
 		after := before.with(changed, namespace == next.systemNamespace)
 		next.count += after.len() - before.len()
-		if next.namespaces[namespace] = after; after.len() == 0 {
+		next.namespaces[namespace] = after
+		if after.len() == 0 {
 			delete(next.namespaces, namespace)
 		}
 	}

@@ -81,7 +81,7 @@ func TestWritesKeepOrderAndLeaveSnapshotsAlone(t *testing.T) {
 				ordered = append(ordered, rules[name])
 			}
 			assert.Equal(t, len(rules), snapshot.Len())
-			assert.True(t, slices.Equal(ordered, snapshot.InScope(nil, query)), "round %d", round)
+			assert.True(t, slices.Equal(ordered, snapshot.Unindexed(nil, query)), "round %d", round)
 		})
 	}
 	readers.Wait()

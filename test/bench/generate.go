@@ -19,7 +19,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/rule"
+	"dragnet/core/kube"
 	"dragnet/core/yamldoc"
 )
 
@@ -103,7 +103,7 @@ func generateRule(name string) (*doc.Value, error) {
 }
 
 func resourceOf(api dynamic.Interface, group, kind, namespace string) dynamic.ResourceInterface {
-	return api.Resource(schema.GroupVersionResource{Group: group, Version: "v1", Resource: rule.Plural(kind)}).Namespace(namespace)
+	return api.Resource(schema.GroupVersionResource{Group: group, Version: "v1", Resource: kube.Plural(kind)}).Namespace(namespace)
 }
 
 func applyPlainly(ctx context.Context, api dynamic.Interface, namespaces []string, name string) error {

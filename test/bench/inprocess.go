@@ -78,7 +78,7 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler, review := rulehook.New(rules, nil, rulehook.Options{Objects: offline.NewCluster([]*doc.Value{workload.Settings()}, "")}, logr.Discard()), workload.Review(c.Object, c.Update)
+	handler, review := rulehook.New(rules, offline.NewCluster([]*doc.Value{workload.Settings()}, ""), rulehook.Options{}, logr.Discard()), workload.Review(c.Object, c.Update)
 	if c.Rejected {
 		return call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, review, `"allowed":false`), nil
 	}

@@ -19,7 +19,7 @@ func libraryAdmission(t testing.TB, containers int) job {
 	require.NoError(t, err)
 	rules, err := load(l.rules)
 	require.NoError(t, err)
-	handler := rulehook.New(rules, nil, rulehook.Options{Objects: offline.NewCluster(workload.LibraryObjects(), "")}, logr.Discard())
+	handler := rulehook.New(rules, offline.NewCluster(workload.LibraryObjects(), ""), rulehook.Options{}, logr.Discard())
 	mutate := call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, l.submitted, `"patchType"`)
 	validate := call(handler.Validating(), http.MethodPost, rulehook.ValidatePath, l.patched, `"allowed":true`)
 	return func() error { return errors.Join(mutate(), validate()) }

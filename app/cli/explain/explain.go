@@ -60,8 +60,7 @@ func (x Explainer) Explain(v offline.Verdict) Explanation {
 		Rejections: append([]string{}, result.Rejections...), Warnings: append([]string{}, result.Warnings...),
 		Rules: make([]Rule, len(result.Outcomes)),
 	}
-	secrets := newVeil(result.Input, x.ShowSecrets)
-	object := result.Input
+	object := result.Shown
 	for i, outcome := range result.Outcomes {
 		r := &e.Rules[i]
 		r.Outcome, r.Notes = outcome, notes(outcome, result)
@@ -69,19 +68,21 @@ func (x Explainer) Explain(v offline.Verdict) Explanation {
 			r.File, r.Line = origin.File, origin.Line
 		}
 		if outcome.Status != engine.OutOfScope {
-			r.Scope = whyInScope(outcome.Rule, x.Rules.SystemNamespace, e.Namespace, e.Operation)
-		}
-		cover := secrets.forRule(r)
-		if len(outcome.Patch) > 0 {
-			patched := outcome.Patch.Apply(object)
-			if r.Diff = manifest.Outline(cover(object), cover(patched)); outcome.Status == engine.Patched {
-				object = patched
+			r.Scope = outcome.InScope
+			if outcome.Type != v1beta1.TypeGenerate {
+				r.Scope = strings.TrimPrefix(r.Scope+"; runs on "+string(e.Operation), "; ")
 			}
+		}
+		if len(outcome.Patch) > 0 {
+			r.Diff = manifest.Outline(outcome.Before, outcome.After)
+		}
+		if outcome.Status == engine.Patched {
+			object = outcome.After
 		}
 	}
 	// The engine repeats patches in this annotation, which is no rule's doing.
-	final := result.Object.WithPath(authored.LastAppliedPath, object.Get(authored.LastAppliedPath...))
-	e.Undone = manifest.Outline(secrets.object(object), secrets.object(final))
+	final := result.Shown.WithPath(authored.LastAppliedPath, object.Get(authored.LastAppliedPath...))
+	e.Undone = manifest.Outline(object, final)
 	return e
 }
 

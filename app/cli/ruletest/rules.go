@@ -78,7 +78,7 @@ func (r *ruleSource) with(ctx context.Context, params *doc.Value) (*store.Snapsh
 		return nil, err
 	}
 	rules := set.Snapshot()
-	if params != nil && !slices.ContainsFunc(slices.Collect(rules.All()), func(r *rule.Rule) bool { return r.Params().IsSet() }) {
+	if params != nil && !slices.ContainsFunc(slices.Collect(rules.All()), func(r *rule.Rule) bool { return r.Params.IsSet() }) {
 		return nil, errors.New("none of the rules has spec.params to replace")
 	}
 	r.compiled[key] = rules

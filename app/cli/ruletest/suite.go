@@ -139,7 +139,7 @@ func (s *suite) readTest(v *doc.Value, field string) test {
 	if v.Get("params").IsSet() {
 		t.params = v.Get("params")
 	}
-	t.request = engine.Request{Operation: v1beta1.Create, Namespace: s.namespace, UserInfo: v.Get("userInfo")}
+	t.request = engine.Request{Operation: v1beta1.Create, Namespace: s.namespace, UserInfo: v.Get("userInfo"), Secrets: engine.ShowSecrets}
 	if old := v.Get("oldObject"); old.IsSet() {
 		t.request.Operation, t.request.OldObject = v1beta1.Update, s.object(old, field+".oldObject")
 		for _, path := range identity {

@@ -15,8 +15,8 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
-	"dragnet/controllers/catalog"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 )
 
 const (
@@ -46,7 +46,7 @@ func NewClient(config *rest.Config, pageSize int) (*Client, error) {
 
 // source is the objects of a resource in one namespace or, without one, in the whole cluster.
 type source struct {
-	catalog.API
+	kube.API
 	namespace string
 }
 

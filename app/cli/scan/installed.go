@@ -9,15 +9,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 )
 
 var (
-	modRules    = catalog.API{Group: v1beta1.GroupVersion.Group, Name: "modrules", Version: v1beta1.GroupVersion.Version}
-	deployments = catalog.API{Group: "apps", Name: "deployments", Version: "v1"}
+	modRules    = kube.API{Group: v1beta1.GroupVersion.Group, Name: "modrules", Version: v1beta1.GroupVersion.Version}
+	deployments = kube.API{Group: "apps", Name: "deployments", Version: "v1"}
 )
 
 // ServeArgs returns the arguments of Dragnet's Deployment, or none if it is not installed.

@@ -3,12 +3,13 @@ package scan
 import (
 	"context"
 	"strings"
+	"time"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/offline"
-	"dragnet/controllers/registration"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/redact"
+	"dragnet/core/rule"
 )
 
 // maxMessage is enough for a reader, and keeps a full PolicyReport within what etcd stores.
@@ -46,10 +47,10 @@ func (j *judge) judge(ctx context.Context, of job, item []byte) (v verdict, err 
 	for _, operation := range of.passes {
 		req := engine.Request{
 			Operation: operation, Namespace: key.namespace, Resource: of.Resource, Object: object, Scanning: true,
-			Cluster: j.references, Objects: &beforeCreation{j.references, object},
+			Cluster: &beforeCreation{j.references, object}, Secrets: engine.HideSecrets, Now: time.Now(),
 		}
 		if operation == v1beta1.Update {
-			req.OldObject, req.Objects = object, j.references
+			req.OldObject, req.Cluster = object, j.references
 		}
 		v.findings = appendFindings(v.findings, of, operation, engine.Evaluate(ctx, j.rules, &req))
 	}
@@ -73,14 +74,12 @@ func (j *judge) isSent(of job, key objectKey) bool {
 	case of.Resource == namespaces.Resource:
 		return !j.references.leftAlone(key.name)
 	}
-	return key.name != registration.Spared(of.Resource)
+	return key.name != rule.OwnObject(of.Resource)
 }
 
 func appendFindings(findings []Finding, of job, operation v1beta1.Operation, result *engine.Result) []Finding {
-	taint := offline.Taint(of.Kind.Kind == "Secret")
 	for i := range result.Outcomes {
 		outcome := &result.Outcomes[i]
-		mayQuoteSecret := taint.Reaches(outcome)
 
 		f := Finding{Rule: outcome.ID, Action: outcome.Rule.Action, Operation: operation, Effect: effects[outcome.Status], Message: outcome.Reason}
 		if outcome.Status == engine.Patched {
@@ -93,14 +92,7 @@ func appendFindings(findings []Finding, of job, operation v1beta1.Operation, res
 		if f.Effect == "" || of.operations[outcome.Rule] != operation {
 			continue
 		}
-		switch {
-		case f.Message != "" && mayQuoteSecret:
-			f.Message = offline.Withheld
-		case len(f.Message) > maxMessage:
-			f.Message = strings.ToValidUTF8(f.Message[:maxMessage], "") + "..."
-		default:
-			f.Message = strings.Clone(f.Message) // it may be a part of the page
-		}
+		f.Message = strings.Clone(redact.Shorten(f.Message, maxMessage)) // it may be a part of the page
 		findings = append(findings, f)
 	}
 	return findings

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
-	"dragnet/controllers/registration"
-	"dragnet/core/lang/eval"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 )
 
@@ -38,10 +35,10 @@ type interest struct {
 // operationOf returns CREATE where it can, as that asks whether the object would be let in today. A
 // rule that does not run then is asked about an update that changes nothing.
 func operationOf(r *rule.Rule) (v1beta1.Operation, bool) {
-	if r.RunsOn(v1beta1.Create) {
+	if r.Scope.RunsOn(v1beta1.Create) {
 		return v1beta1.Create, true
 	}
-	return v1beta1.Update, r.RunsOn(v1beta1.Update)
+	return v1beta1.Update, r.Scope.RunsOn(v1beta1.Update)
 }
 
 // plan returns the lists that hold everything that a rule could match, in a fixed order.
@@ -61,21 +58,26 @@ func (s *scan) plan() (jobs []job) {
 	return jobs
 }
 
-func (s *scan) interests() map[catalog.API]*interest {
-	interests, heard := map[catalog.API]*interest{}, map[string][]catalog.API{}
+func (s *scan) interests() map[kube.API]*interest {
+	interests, heard := map[kube.API]*interest{}, map[string][]kube.API{}
 	for r := range s.rules.All() {
 		operation, judgesStored := operationOf(r)
 		if !judgesStored {
 			s.leaveOut(r, "it runs neither on CREATE nor on UPDATE")
 			continue
 		}
-		key := r.ReachKey()
+		key := r.Scope.TargetsKey()
 		if _, known := heard[key]; !known {
-			heard[key] = registration.Heard(r, s.apis)
+			heard[key] = nil
+			for _, t := range r.Scope.Targets(s.kinds) {
+				if !rule.NeverSent(t.API) {
+					heard[key] = append(heard[key], t.API)
+				}
+			}
 		}
 		covered, used := s.namespacesOf(r), false
 		for _, api := range heard[key] {
-			if api.Namespaced && len(covered) == 0 || !api.Namespaced && (s.Namespace != "" || !s.rules.Covers(r, "")) {
+			if api.Namespaced && len(covered) == 0 || !api.Namespaced && (s.Namespace != "" || !r.Scope.CoversNamespace("")) {
 				continue
 			}
 			in := cmp.Or(interests[api], &interest{operations: map[*rule.Rule]v1beta1.Operation{}, namespaces: sets.New[string]()})
@@ -87,7 +89,7 @@ func (s *scan) interests() map[catalog.API]*interest {
 		}
 		switch {
 		case used:
-			if s.summary.Rules++; mayReadUser(r) {
+			if s.summary.Rules++; r.Facts.ReadsUser() {
 				s.note("the rule " + r.ID() + " reads the request, which in a scan has no user")
 			}
 		case len(heard[key]) == 0:
@@ -97,12 +99,6 @@ func (s *scan) interests() map[catalog.API]*interest {
 		}
 	}
 	return interests
-}
-
-func mayReadUser(r *rule.Rule) bool {
-	return r.ReadsRef(eval.Request) || slices.ContainsFunc(r.Match.Criteria, func(c rule.Criterion) bool {
-		return c.CEL != nil && strings.Contains(c.CEL.String(), "userInfo")
-	})
 }
 
 func (s *scan) leaveOut(r *rule.Rule, why string) {
@@ -118,10 +114,10 @@ func (s *scan) namespacesOf(r *rule.Rule) (names []string) {
 			candidates = append(candidates, own)
 		}
 	}
-	selector, _ := metav1.LabelSelectorAsSelector(cmp.Or(r.NamespaceSelector, &metav1.LabelSelector{})) // Compile has checked it
+	selector, _ := metav1.LabelSelectorAsSelector(cmp.Or(r.Scope.NamespaceSelector, &metav1.LabelSelector{})) // Compile has checked it
 	for i := 0; i < len(candidates) && len(names) <= fewNamespaces; i++ {
 		name := keyOf(candidates[i]).name
-		if s.rules.Covers(r, name) && !s.references.leftAlone(name) && selector.Matches(rule.Labels{Object: candidates[i]}) {
+		if r.Scope.CoversNamespace(name) && !s.references.leftAlone(name) && selector.Matches(kube.Labels{Object: candidates[i]}) {
 			names = append(names, name)
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
 	"dragnet/core/doc"
+	"dragnet/core/engine"
+	"dragnet/core/kube"
 	"dragnet/core/kube/authored"
-	"dragnet/core/rule"
 )
 
 var (
@@ -130,7 +130,7 @@ func (r *references) leftAlone(namespace string) bool {
 }
 
 func (r *references) OptedOut(namespace string) bool {
-	return rule.Labels{Object: r.namespaces.byKey[objectKey{name: namespace}]}.Get(v1beta1.IgnoreLabel) == "true"
+	return kube.Labels{Object: r.namespaces.byKey[objectKey{name: namespace}]}.Get(v1beta1.IgnoreLabel) == "true"
 }
 
 func (r *references) Namespace(_ context.Context, name string) (*doc.Value, error) {
@@ -142,31 +142,26 @@ func (r *references) Node(ctx context.Context, name string) (*doc.Value, error) 
 	return s.byKey[objectKey{name: name}], err
 }
 
-func (r *references) Find(ctx context.Context, by *rule.Rule, q rule.Query) (*doc.Value, error) {
-	api, served := catalog.OfKind(r.apis, q.Kind)
-	if !served {
-		return nil, fmt.Errorf("the cluster does not serve %s in %s", q.Kind.Kind, q.Kind.GroupVersion())
-	}
-	from := source{api, q.Of.Within(by, r.Settings.SystemNamespace)}
-	if !api.Namespaced {
-		from.namespace, q.Namespace = "", ""
-	} else if q.Of.Reach == rule.BesideTheObject {
+func (r *references) Kinds() *kube.Kinds { return r.kinds }
+
+func (r *references) Find(ctx context.Context, q engine.Query) ([]*doc.Value, error) {
+	from := source{q.API, q.Lookup.Within}
+	if !q.API.Namespaced {
+		from.namespace = ""
+	} else if q.Lookup.BesideObject {
 		from.namespace = cmp.Or(from.namespace, r.scan.Namespace)
 	}
 	s, err := r.shelf(ctx, from)
 	if err != nil {
 		return nil, err
 	}
-	if q.Name != "" {
-		return s.byKey[objectKey{q.Namespace, q.Name}], nil
+	if q.Name == "" {
+		return s.sorted[q.Namespace], nil
 	}
-	var found []doc.Member
-	for _, object := range s.sorted[q.Namespace] {
-		if q.Selector.Empty() || q.Selector.Matches(rule.Labels{Object: object}) {
-			found = append(found, doc.Member{Value: object})
-		}
+	if found := s.byKey[objectKey{q.Namespace, q.Name}]; found != nil {
+		return []*doc.Value{found}, nil
 	}
-	return doc.ListOf(found), nil
+	return nil, nil
 }
 
 // beforeCreation is the references as they would be if one object did not exist yet. A rule that
@@ -176,20 +171,13 @@ type beforeCreation struct {
 	object *doc.Value
 }
 
-func (b *beforeCreation) Find(ctx context.Context, by *rule.Rule, q rule.Query) (*doc.Value, error) {
-	found, err := b.references.Find(ctx, by, q)
-	if q.Kind.Kind != b.object.Get("kind").Text() {
+func (b *beforeCreation) Find(ctx context.Context, q engine.Query) ([]*doc.Value, error) {
+	found, err := b.references.Find(ctx, q)
+	if q.API.Kind.Kind != b.object.Get("kind").Text() {
 		return found, err
 	}
 	key, uid := keyOf(b.object), b.object.Get("metadata", "uid")
-	isItself := func(m doc.Member) bool {
-		return keyOf(m.Value) == key && doc.Equal(m.Value.Get("metadata", "uid"), uid)
-	}
-	if found.Kind() == doc.List {
-		return doc.ListOf(slices.DeleteFunc(found.Members(), isItself)), err // Find made this list for us
-	}
-	if isItself(doc.Member{Value: found}) {
-		return nil, err
-	}
-	return found, err
+	return slices.DeleteFunc(slices.Clone(found), func(v *doc.Value) bool {
+		return keyOf(v) == key && doc.Equal(v.Get("metadata", "uid"), uid)
+	}), err
 }

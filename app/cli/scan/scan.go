@@ -20,6 +20,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/registration"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -52,7 +53,8 @@ type Progress struct {
 type scan struct {
 	Options
 	client     *Client
-	apis       []catalog.API
+	apis       []kube.API
+	kinds      *kube.Kinds
 	rules      *store.Snapshot
 	references *references
 
@@ -89,6 +91,7 @@ func (s *scan) prepare(ctx context.Context) (err error) {
 	if s.apis, down, err = catalog.Listable(ctx, s.client.discovery); err != nil {
 		return fmt.Errorf("cannot read the API server's discovery: %w", err)
 	}
+	s.kinds = kube.NewKinds(s.apis)
 	for _, version := range down {
 		s.note("the API " + version + " is down, so its kinds are not scanned")
 	}

@@ -4,18 +4,18 @@ import (
 	"context"
 	"strings"
 
+	"dragnet/core/kube"
+
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
-
-	"dragnet/core/rule"
 )
 
 // right is a verb on a resource in a namespace, or without one in the whole cluster.
 type right struct {
 	verb      string
-	resource  rule.Resource
+	resource  kube.Resource
 	namespace string
 	// name is empty for all objects.
 	name string

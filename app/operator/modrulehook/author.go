@@ -14,6 +14,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/catalog"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -33,7 +34,7 @@ type Authors struct {
 
 // check returns an error for each right that the rule uses and the user lacks.
 func (a Authors) check(ctx context.Context, r *rule.Rule, user authenticationv1.UserInfo) (field.ErrorList, error) {
-	var apis []catalog.API
+	var apis []kube.API
 	if err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, catalogPatience, true, func(context.Context) (bool, error) {
 		apis = a.Catalog.APIs(nil)
 		return apis != nil, nil
@@ -68,21 +69,21 @@ func (a Authors) check(ctx context.Context, r *rule.Rule, user authenticationv1.
 	return slices.DeleteFunc(errs, func(e *field.Error) bool { return e == nil }), err
 }
 
-func lookupNeeds(r *rule.Rule, apis []catalog.API, systemNamespace string) (needs []need) {
+func lookupNeeds(r *rule.Rule, apis []kube.API, systemNamespace string) (needs []need) {
 	for i := range r.Lookups {
 		lookup := &r.Lookups[i]
 		n := need{verb: "list", at: field.NewPath("spec", "refs").Index(i), why: "the rule looks up " + lookup.Kind.Kind}
-		if lookup.Named() {
+		if lookup.Name != nil {
 			n.verb = "get"
 		}
 		api, served := catalog.OfKind(apis, lookup.Kind)
 		if n.resource = api.Resource; !served {
 			// It may come to have any plural, and either scope.
-			n.resource = rule.Resource{Group: lookup.Kind.Group, Name: "*"}
+			n.resource = kube.Resource{Group: lookup.Kind.Group, Name: "*"}
 			n.why += ", which the cluster does not serve"
 		}
 		if api.Namespaced {
-			n.namespace = lookup.Within(r, systemNamespace)
+			n.namespace = lookup.Within
 		}
 		needs = append(needs, n)
 	}
@@ -98,18 +99,18 @@ func rightsNamespace(r *rule.Rule, rules *store.Snapshot) string {
 }
 
 // objectNeeds covers the objects that the rule runs on.
-func objectNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs needList) {
+func objectNeeds(r *rule.Rule, apis []kube.API, rules *store.Snapshot) (needs needList) {
 	if r.Type == v1beta1.TypeGenerate {
 		return generateNeeds(r, apis, rules)
 	}
 	namespace, at := rightsNamespace(r, rules), field.NewPath("spec", "match")
-	if r.Resources() != nil {
+	if r.Scope.Resources != nil {
 		at = field.NewPath("spec", "resources")
 	}
 	granting := mayGrant(r.Patch)
 	for _, api := range apis {
-		isSecret := api.Resource == rule.Resource{Name: "secrets"}
-		if !isSecret && r.Type != v1beta1.TypePatch || api.ReadOnly || !api.Concerns(r, rules) {
+		isSecret := api.Resource == kube.Resource{Name: "secrets"}
+		if !isSecret && r.Type != v1beta1.TypePatch || api.ReadOnly || !r.Scope.Reaches(api) || !r.Scope.MatchesAPI(api) {
 			continue
 		}
 		if isSecret {

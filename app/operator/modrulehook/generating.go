@@ -10,14 +10,15 @@ import (
 
 	"dragnet/controllers/catalog"
 	"dragnet/controllers/generate"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
 
 // generateNeeds covers what a Generate rule reads, which it could copy anywhere, and what it writes.
-func generateNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (needs needList) {
+func generateNeeds(r *rule.Rule, apis []kube.API, rules *store.Snapshot) (needs needList) {
 	namespace, at := rightsNamespace(r, rules), field.NewPath("spec", "match")
-	matched := slices.SortedFunc(maps.Values(generate.Matched(r, apis, rules)), func(a, b catalog.API) int { return cmp.Compare(a.String(), b.String()) })
+	matched := slices.SortedFunc(maps.Values(generate.Matched(r, apis, rules)), func(a, b kube.API) int { return cmp.Compare(a.String(), b.String()) })
 	for _, api := range matched {
 		needs.add(right{verb: "list", resource: api.Resource, namespace: namespace}, at, "the rule reads every "+api.Kind.Kind)
 	}
@@ -28,7 +29,7 @@ func generateNeeds(r *rule.Rule, apis []catalog.API, rules *store.Snapshot) (nee
 		why := "the rule generates " + entry.Kind.Kind
 		api, served := catalog.OfKind(apis, entry.Kind)
 		if !served {
-			api.Resource, why = rule.Resource{Group: entry.Kind.Group, Name: "*"}, why+", which the cluster does not serve"
+			api.Resource, why = kube.Resource{Group: entry.Kind.Group, Name: "*"}, why+", which the cluster does not serve"
 		} else if !api.Namespaced && namespace != "" {
 			needs.refuse(at, fmt.Sprintf("%s is cluster-scoped, and only a rule in the system namespace reaches beyond its own", entry.Kind.Kind))
 			continue

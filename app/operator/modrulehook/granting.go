@@ -5,15 +5,14 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"dragnet/controllers/catalog"
+	"dragnet/core/kube"
 	"dragnet/core/lang/patch"
 	"dragnet/core/lang/selector"
-	"dragnet/core/rule"
 )
 
 // grantingRights stands in for the API server's check against escalation, which sees whoever sends the request and
 // not the rule's author. roleKind and roleName are what a binding refers to, where that is known.
-func grantingRights(api catalog.API, namespace, roleKind, roleName string) (rights []right) {
+func grantingRights(api kube.API, namespace, roleKind, roleName string) (rights []right) {
 	kinds := []string{"ClusterRole", "Role"}
 	switch {
 	case api.Group != rbacv1.GroupName:
@@ -24,7 +23,7 @@ func grantingRights(api catalog.API, namespace, roleKind, roleName string) (righ
 		kinds = []string{roleKind}
 	}
 	for _, kind := range kinds {
-		rights = append(rights, right{verb: "bind", resource: rule.Resource{Group: rbacv1.GroupName, Name: rule.Plural(kind)}, namespace: namespace, name: roleName})
+		rights = append(rights, right{verb: "bind", resource: kube.Resource{Group: rbacv1.GroupName, Name: kube.Plural(kind)}, namespace: namespace, name: roleName})
 	}
 	return rights
 }

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/rule"
+	"dragnet/core/kube"
 )
 
 // OptOutPath is where OptOutGuard is served.
@@ -19,7 +19,7 @@ const OptOutPath = "/validate-opt-out"
 // turn away. The registration sends it only the requests that add the label to a Namespace.
 func OptOutGuard(reviews authorization.SubjectAccessReviewInterface, systemNamespace string) http.Handler {
 	return &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
-		needed := right{verb: "create", resource: rule.Resource{Group: v1beta1.GroupVersion.Group, Name: "modrules"}, namespace: systemNamespace}
+		needed := right{verb: "create", resource: kube.Resource{Group: v1beta1.GroupVersion.Group, Name: "modrules"}, namespace: systemNamespace}
 		held, err := needed.heldBy(ctx, reviews, request.UserInfo)
 		if err != nil {
 			return admission.Errored(http.StatusInternalServerError, fmt.Errorf("check the right to add the label %s: %w", v1beta1.IgnoreLabel, err))

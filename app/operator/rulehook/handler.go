@@ -50,8 +50,7 @@ var limits = bodylimit.Limits{
 type Options struct {
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
-	// Objects and Observer may be nil.
-	Objects  engine.Objects
+	// Observer may be nil.
 	Observer Observer
 }
 
@@ -122,9 +121,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 	}
 	req := &x.review.request
 	req.RejectOnly, req.DefaultFailurePolicy = rejectOnly, h.options.DefaultFailurePolicy
-	req.Cluster, req.Objects = h.cluster, h.options.Objects
+	req.Cluster, req.Now = h.cluster, start
 	// The margin leaves time to finish one rule and to answer.
-	req.Deadline = start.Add(timeout(r) * 4 / 5)
+	req.Late = func() bool { return time.Since(start) > timeout(r)*4/5 }
 	result := engine.Evaluate(r.Context(), h.rules.Snapshot(), req)
 
 	x.respond(result)

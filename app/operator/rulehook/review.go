@@ -10,8 +10,8 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
-	"dragnet/core/rule"
 )
 
 // review is what an AdmissionReview asks.
@@ -48,7 +48,7 @@ func readReview(v *doc.Value) (review, error) {
 			OldObject:    request.Get("oldObject"),
 			UserInfo:     request.Get("userInfo"),
 			FieldManager: request.Get("options", "fieldManager").Text(),
-			Resource: rule.Resource{
+			Resource: kube.Resource{
 				Group: request.Get("resource", "group").Text(), Name: request.Get("resource", "resource").Text(),
 				Subresource: request.Get("subResource").Text(),
 			},

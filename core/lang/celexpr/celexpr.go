@@ -30,6 +30,8 @@ const (
 	Item            = "item"
 )
 
+var variables = []string{Object, OldObject, Request, NamespaceObject, Params, Item}
+
 // maxSource keeps the type checker, whose time is more than linear, to a fraction of a second.
 const maxSource = 10_000
 
@@ -37,13 +39,14 @@ const maxSource = 10_000
 // but only after each call, which is too late for one that exhausts the memory.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	options := []cel.EnvOption{
-		cel.DefaultUTCTimeZone(true), cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), cel.ParserExpressionSizeLimit(maxSource),
+		cel.DefaultUTCTimeZone(true), cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(),
+		cel.ParserExpressionSizeLimit(maxSource),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
 		ext.Strings(ext.StringsVersion(2)), ext.Sets(), ext.TwoVarComprehensions(), ext.Lists(ext.ListsVersion(3)),
 		library.URLs(), library.Regex(), library.Lists(), library.Quantity(), library.IP(), library.CIDR(), library.Format(),
 		library.SemverLib(library.SemverVersion(1)),
 	}
-	for _, name := range []string{Object, OldObject, Request, NamespaceObject, Params, Item} {
+	for _, name := range variables {
 		options = append(options, cel.Variable(name, cel.DynType))
 	}
 	return cel.NewEnv(options...)
@@ -53,7 +56,11 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 type Expression struct {
 	source  string
 	program cel.Program
-	plan    *plan
+	meter   *meter
+
+	reads               [][]string
+	bindsItem           bool
+	whenTrue, whenFalse []Condition
 }
 
 var compiled intern.Table[Expression]
@@ -78,25 +85,23 @@ func compile(source string) (*Expression, error) {
 	if result := checked.OutputType(); result != cel.BoolType && result != cel.DynType {
 		return nil, fmt.Errorf("the expression must give a bool, not %s", result)
 	}
-	e := &Expression{source: source, plan: newPlan(ast.NavigateAST(checked.NativeRep()))}
-	if e.plan.err != nil {
-		return nil, e.plan.err
+	root := ast.NavigateAST(checked.NativeRep())
+	e := &Expression{
+		source: source, meter: newMeter(root), reads: readsOf(root), bindsItem: bindsItem(root),
+		whenTrue: typeConditions(root, true), whenFalse: typeConditions(root, false),
 	}
-	e.program, err = env.Program(checked, cel.CustomDecoratorV2(e.plan.decorate), cel.EvalOptions(cel.OptOptimize))
+	if e.meter.err != nil {
+		return nil, e.meter.err
+	}
+	e.program, err = env.Program(checked, cel.CustomDecoratorV2(e.meter.decorate), cel.EvalOptions(cel.OptOptimize))
 	return e, err
 }
 
 // String returns the source.
 func (e *Expression) String() string { return e.source }
 
-// ItemReads returns the fields that the expression follows from each mention of Item.
-func (e *Expression) ItemReads() [][]string { return e.plan.itemReads }
-
-// NeedsItem reports whether it mentions Item, and no macro gives that name to a variable of its own.
-func (e *Expression) NeedsItem() bool { return e.plan.itemReads != nil && !e.plan.bindsItem }
-
-// Weight goes with the memory of the expression, in the units of selector.Scale.
-func (e *Expression) Weight() int { return 300 + len(e.source) + e.plan.patternSize }
+// Weight goes with the memory of the expression, in the units of selector.Unit.
+func (e *Expression) Weight() int { return 300 + len(e.source) + e.meter.patternSize }
 
 // Variables gives the value of a variable, or nil for null.
 type Variables func(name string) *doc.Value
@@ -105,7 +110,7 @@ type Variables func(name string) *doc.Value
 type run struct {
 	variables Variables
 	budget    *budget.Budget
-	// args holds the arguments of the priced calls under way.
+	// args holds the arguments of the metered calls under way.
 	args []ref.Val
 }
 
@@ -122,10 +127,10 @@ func (*run) Parent() interpreter.Activation { return nil }
 
 // Holds evaluates the expression. If that fails, it aborts b.
 func (e *Expression) Holds(variables Variables, b *budget.Budget) bool {
-	if !b.Spend(e.plan.steps) {
+	if !b.Spend(e.meter.steps) {
 		return false
 	}
-	result, _, err := e.program.Eval(&run{variables, b, make([]ref.Val, e.plan.slots)})
+	result, _, err := e.program.Eval(&run{variables, b, make([]ref.Val, e.meter.slots)})
 	if _, isBool := result.(types.Bool); err == nil && !isBool {
 		err = fmt.Errorf("it gives %s, not a bool", result.Type().TypeName())
 	}

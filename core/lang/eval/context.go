@@ -2,6 +2,7 @@
 package eval
 
 import (
+	"fmt"
 	"time"
 
 	"dragnet/core/doc"
@@ -81,4 +82,25 @@ func (c *Context) AllRefs() *doc.Value {
 		members = append(members, doc.Member{Key: name, Value: c.Ref(name)})
 	}
 	return doc.NewObject(members...)
+}
+
+// Recover runs work. If that panics, it stops the rule through its budget, as any other failure does.
+func (c *Context) Recover(work func()) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.Budget.Abort(fmt.Errorf("internal error: %v", fault))
+		}
+	}()
+	work()
+}
+
+// RefName returns the synthetic reference that a path from $ leads into. The name is empty if it may be any.
+func RefName(keys []string) (name string, isRef bool) {
+	if len(keys) == 0 || keys[0] != RefsKey {
+		return "", false
+	}
+	if len(keys) == 1 {
+		return "", true
+	}
+	return keys[1], true
 }

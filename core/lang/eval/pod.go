@@ -84,3 +84,23 @@ func (c *Context) view(name string) *doc.Value {
 		return c.containers
 	}
 }
+
+// PathInObject returns where a path from $ leads in an object, or in its stored or authored version. It returns false
+// for a path into any other reference.
+func PathInObject(object *doc.Value, keys []string) (path []string, inObject bool) {
+	name, isRef := RefName(keys)
+	template, _ := TemplatePath(object)
+	switch {
+	case !isRef:
+		return keys, true
+	case name == "":
+		return nil, true
+	case name == OldObject || name == Authored:
+		return keys[2:], true
+	case name == PodMetadata:
+		return slices.Concat(template, []string{"metadata"}, keys[2:]), true
+	case name == PodSpec:
+		return slices.Concat(template, []string{"spec"}, keys[2:]), true
+	}
+	return slices.Concat(template, []string{"spec"}), name == Containers
+}

@@ -6,7 +6,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/core/doc"
-	"dragnet/core/kube/guard"
+	"dragnet/core/kube"
 )
 
 // Ref names an object, in whichever version.
@@ -19,8 +19,8 @@ type Ref struct {
 
 // RefOf returns the name of a manifest.
 func RefOf(object *doc.Value) Ref {
-	group, kind := guard.GroupKind(object)
-	return Ref{group, kind, object.Get("metadata", "namespace").Text(), object.Get("metadata", "name").Text()}
+	kind := kube.KindOf(object)
+	return Ref{kind.Group, kind.Kind, object.Get("metadata", "namespace").Text(), object.Get("metadata", "name").Text()}
 }
 
 // GroupKind returns the object's type.

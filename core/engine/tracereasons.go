@@ -5,19 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
 	"dragnet/core/lang/eval"
 	"dragnet/core/lang/selector"
+	"dragnet/core/redact"
 	"dragnet/core/rule"
 )
 
 // Read is what a select found at the constant beginning of one of its paths.
 type Read struct {
-	Keys []string `json:"-"`
 	// Path is in the notation of a select. If Value is nil, it ends at the first step that is missing.
 	Path  string     `json:"path"`
 	Value *doc.Value `json:"value,omitempty"`
@@ -43,7 +41,7 @@ func (e *evaluation) reads(r *rule.Rule, s *selector.Select) (reads []Read) {
 			}
 			if read.Value == nil || !s.Plain() && isOperand(read.Value) {
 				e.traced += len(read.Path) + read.Value.Size()
-				read.Value = abridge(read.Value)
+				read.Value = e.abridge(read.Value, e.readsSecret(r, [][]string{keys}))
 				reads = append(reads, read)
 			}
 		}
@@ -59,10 +57,11 @@ func isOperand(v *doc.Value) bool {
 func (e *evaluation) read(keys []string) Read {
 	s := &e.env.Context
 	kind := s.Object.Get("kind").Text()
-	read, rest := Read{Keys: keys, Path: "$", Value: s.Object}, keys
+	read, rest := Read{Path: "$", Value: s.Object}, keys
 	t := schema.Of(s.Object.Get("apiVersion").Text(), kind)
 	if keys[0] == eval.RefsKey && len(keys) > 1 {
-		read.Path, read.Value, rest, t = "$."+eval.RefsKey+pathStep(keys[1]), s.Ref(keys[1]), keys[2:], nil
+		read = Read{Path: "$." + eval.RefsKey + pathStep(keys[1]), Value: s.Ref(keys[1])}
+		rest, t = keys[2:], nil
 	}
 	for ; len(rest) > 0 && read.Value.IsSet() && read.Value.Kind() != doc.List; rest = rest[1:] {
 		key := rest[0]
@@ -72,9 +71,11 @@ func (e *evaluation) read(keys []string) Read {
 				read.Hint += "; " + hint
 			}
 		}
-		read.Path, read.Value, t = read.Path+pathStep(key), read.Value.Get(key), t.Child(key)
+		read.Path += pathStep(key)
+		read.Value = read.Value.Get(key)
+		t = t.Child(key)
 	}
-	read.Path = printable(read.Path, tracedSize, "")
+	read.Path = redact.Line(read.Path, tracedSize)
 	return read
 }
 
@@ -85,14 +86,29 @@ func pathStep(key string) string {
 	return "." + key
 }
 
-// whyNotSelected is for a rule whose namespaceSelector the namespace does not meet.
-func (e *evaluation) whyNotSelected(r *rule.Rule) string {
-	labels := "the Namespace was not given, so only its name is known"
-	if namespace, _ := e.refs.Ref(eval.Namespace); namespace != nil {
-		labels = "they are " + string(abridge(namespace.Get("metadata", "labels")).JSON())
+// traceRulesOutOfScope records why the rules that did not run were out of scope.
+func (e *evaluation) traceRulesOutOfScope() {
+	for r := range e.rules.All() {
+		if reason := e.whyOutOfScope(r); reason != "" {
+			e.record(&attempt{rule: r}, OutOfScope, redact.Line(reason, tracedSize))
+		}
 	}
-	return printable(fmt.Sprintf("the labels of the namespace do not meet namespaceSelector %q: %s",
-		metav1.FormatLabelSelector(r.NamespaceSelector), labels), tracedSize, "")
+}
+
+func (e *evaluation) whyOutOfScope(r *rule.Rule) string {
+	if e.result.Excluded != "" {
+		return e.result.Excluded
+	}
+	switch mismatch, _ := r.Scope.Check(&e.scope); {
+	case mismatch == rule.OtherNamespaceLabels && e.refs.namespace.value != nil:
+		labels := e.refs.namespace.value.Get("metadata", "labels")
+		return r.Scope.Describe(&e.scope, mismatch) + ": they are " + string(labels.JSON())
+	case !runs(mismatch):
+		return r.Scope.Describe(&e.scope, mismatch)
+	case r.Type == v1beta1.TypePatch && !e.runsType(r.Type):
+		return "this request cannot be patched"
+	}
+	return ""
 }
 
 // whyUnchanged names the operations of a Patch rule that had nothing to work on. It is "" without a trace.
@@ -118,7 +134,7 @@ func (e *evaluation) whyUnchanged(r *rule.Rule) string {
 	if len(idle) < len(r.Patch) {
 		reason += ", and the object already is as the rest of the patch would make it"
 	}
-	return printable(reason, maxMessage, "")
+	return redact.Line(reason, maxMessage)
 }
 
 // traceLateMatches marks the Patch rules that did not match, but would have after the other rules.
@@ -127,7 +143,8 @@ func (e *evaluation) traceLateMatches() {
 		if o := &e.result.Outcomes[i]; o.Status == NoMatch && o.Type == v1beta1.TypePatch && len(e.result.Patch) > 0 {
 			a, matches := e.begin(o.Rule), false
 			if err := e.within(&a, func() { matches = len(o.Rule.Find(&e.env).Items) > 0 }); err == nil && matches {
-				o.Reason = "it matches the patched object, but sees only the changes of earlier tiers: raise its executionTier to act on them"
+				o.Reason = "it matches the patched object, but sees only the changes of earlier tiers: " +
+					"raise its executionTier to act on them"
 			}
 		}
 	}

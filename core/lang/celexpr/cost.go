@@ -13,8 +13,8 @@ import (
 	"dragnet/core/lang/pattern"
 )
 
-// price bounds the steps of a call, before it is made.
-type price func(c *call, args []ref.Val, b *budget.Budget) int
+// cost bounds the steps of a call, before it is made.
+type cost func(c *call, args []ref.Val, b *budget.Budget) int
 
 func text(v ref.Val) string {
 	switch v := v.(type) {
@@ -33,9 +33,9 @@ func length(v ref.Val) int {
 	return len(text(v))
 }
 
-// weigh prices a walk over all of v. It gives up beyond the budget, since lists that share their
+// walkCost gives the cost of a walk over all of v. It gives up beyond the budget, since lists that share their
 // members can stand for more than fits in memory.
-func weigh(v ref.Val, steps int) int {
+func walkCost(v ref.Val, steps int) int {
 	switch v := v.(type) {
 	case types.String, types.Bytes:
 		return steps + len(text(v))/budget.BytesPerStep
@@ -43,40 +43,41 @@ func weigh(v ref.Val, steps int) int {
 		return steps + v.v.Size()/2
 	case *types.Optional:
 		if v.HasValue() {
-			return weigh(v.GetValue(), steps)
+			return walkCost(v.GetValue(), steps)
 		}
 	case traits.Iterable:
 		entries, isMap := v.(traits.Mapper)
 		for members := v.Iterator(); steps <= budget.Steps && members.HasNext() == types.True; {
 			member := members.Next()
-			if steps = weigh(member, steps+2*nodeSteps); isMap {
-				steps = weigh(entries.Get(member), steps)
+			steps = walkCost(member, steps+2*nodeSteps)
+			if isMap {
+				steps = walkCost(entries.Get(member), steps)
 			}
 		}
 	}
 	return steps
 }
 
-func reading(times int) price {
+func perByte(times int) cost {
 	return func(_ *call, args []ref.Val, _ *budget.Budget) int {
 		steps := 0
 		for _, arg := range args {
-			steps = weigh(arg, steps)
+			steps = walkCost(arg, steps)
 		}
 		return budget.Product(steps, times)
 	}
 }
 
-// growing adds the work that goes with the product of the arguments.
-func growing(steps func(args []ref.Val) int) price {
-	return func(c *call, args []ref.Val, b *budget.Budget) int { return reading(4)(c, args, b) + steps(args) }
+// withExtra adds the work that goes with the product of the arguments.
+func withExtra(steps func(args []ref.Val) int) cost {
+	return func(c *call, args []ref.Val, b *budget.Budget) int { return perByte(4)(c, args, b) + steps(args) }
 }
 
 func searches(function string) bool {
 	return function == "matches" || function == "find" || function == "findAll"
 }
 
-func priceOf(function string) price {
+func costOf(function string) cost {
 	switch function {
 	case operators.LogicalAnd, operators.LogicalOr, operators.LogicalNot, operators.Conditional, operators.NotStrictlyFalse,
 		operators.Index, operators.OptIndex, operators.OptSelect, operators.Subtract, operators.Multiply, operators.Divide,
@@ -101,37 +102,37 @@ func priceOf(function string) price {
 			if args[0].Type() != args[1].Type() {
 				return 0
 			}
-			return reading(1)(c, args, b)
+			return perByte(1)(c, args, b)
 		}
 	case operators.In:
 		return func(c *call, args []ref.Val, b *budget.Budget) int {
 			if args[1].Type() == types.MapType {
 				args = args[:1]
 			}
-			return reading(1)(c, args, b)
+			return perByte(1)(c, args, b)
 		}
 	case "replace":
-		return growing(func(a []ref.Val) int {
+		return withExtra(func(a []ref.Val) int {
 			return budget.Product(strings.Count(text(a[0]), text(a[1])), length(a[2])) / budget.BytesPerStep
 		})
 	case "join":
-		return growing(func(a []ref.Val) int {
+		return withExtra(func(a []ref.Val) int {
 			return budget.Product(length(a[0]), len(text(a[len(a)-1]))) / budget.BytesPerStep
 		})
 	case "indexOf", "lastIndexOf":
-		return growing(func(a []ref.Val) int { return budget.Product(length(a[0]), 1+len(text(a[1]))) / 16 })
+		return withExtra(func(a []ref.Val) int { return budget.Product(length(a[0]), 1+len(text(a[1]))) / 16 })
 	case "distinct", "sets.contains", "sets.equivalent", "sets.intersects":
-		return growing(func(a []ref.Val) int { return budget.Product(length(a[0]), weigh(a[len(a)-1], 0)) })
+		return withExtra(func(a []ref.Val) int { return budget.Product(length(a[0]), walkCost(a[len(a)-1], 0)) })
 	case "lists.range":
-		return growing(func(a []ref.Val) int {
+		return withExtra(func(a []ref.Val) int {
 			n, _ := a[0].(types.Int)
 			return budget.Product(int(min(n, budget.Steps)), nodeSteps)
 		})
 	case "format":
 		// A precision can be of any length.
-		return growing(func(a []ref.Val) int { return 10_000 * strings.Count(text(a[0]), "%.") })
+		return withExtra(func(a []ref.Val) int { return 10_000 * strings.Count(text(a[0]), "%.") })
 	case "quantity", "isQuantity":
-		return growing(func(a []ref.Val) int {
+		return withExtra(func(a []ref.Val) int {
 			if schema.SlowQuantity(text(a[0])) {
 				return budget.Steps
 			}
@@ -139,17 +140,18 @@ func priceOf(function string) price {
 		})
 	}
 	if searches(function) {
-		return priceOfSearch(function == "findAll")
+		return costOfSearch(function == "findAll")
 	}
-	return reading(16)
+	return perByte(16)
 }
 
-func priceOfSearch(all bool) price {
+func costOfSearch(all bool) cost {
 	return func(c *call, args []ref.Val, b *budget.Budget) int {
 		p := c.pattern
 		if p == nil {
 			// cel-go reports a bad pattern, and compiles a good one once more.
-			if p, _ = pattern.CompileWithin(text(args[1]), b); p == nil {
+			p, _ = pattern.CompileWithin(text(args[1]), b)
+			if p == nil {
 				return 0
 			}
 		}

@@ -7,9 +7,9 @@ import (
 	"dragnet/core/lang/selector"
 )
 
-// excuse returns why an update that breaks a rule gets through all the same, or "". It leaves only
-// the new violations in a.items.
-func (e *evaluation) excuse(a *attempt) (reason string, err error) {
+// allowExisting returns why an update that breaks a rule gets through all the same, or "".
+// It leaves only the new violations in a.items.
+func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
 	with, baselines := e.addition()
 	if e.stored() == nil || e.req.Scanning || with == nil && !a.rule.AllowExisting && !e.isHousekeeping() {
 		return "", nil
@@ -38,7 +38,8 @@ func (e *evaluation) excuse(a *attempt) (reason string, err error) {
 			return
 		}
 		// An expression names no violations, so what is added is also tried on its own.
-		if with == nil || len(find(with)) == 0 || !slices.ContainsFunc(baselines, func(b *doc.Value) bool { return len(find(b)) == 0 }) {
+		passes := func(object *doc.Value) bool { return len(find(object)) == 0 }
+		if with == nil || passes(with) || !slices.ContainsFunc(baselines, passes) {
 			reason = "the stored object has the same violations"
 		}
 	})
@@ -51,7 +52,8 @@ func (e *evaluation) newItems(a *attempt, existing []string) (fresh []selector.I
 		left[violation]++
 	}
 	for i, violation := range a.rule.Violations(&e.env, a.items) {
-		if left[violation]--; left[violation] >= 0 {
+		left[violation]--
+		if left[violation] >= 0 {
 			continue
 		}
 		if a.rule.ForEach == nil {

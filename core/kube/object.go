@@ -1,0 +1,51 @@
+package kube
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"dragnet/core/doc"
+)
+
+// Kinds that have a special meaning to Dragnet.
+var (
+	PodKind       = schema.GroupKind{Kind: "Pod"}
+	NamespaceKind = schema.GroupKind{Kind: "Namespace"}
+	NodeKind      = schema.GroupKind{Kind: "Node"}
+	SecretKind    = schema.GroupKind{Kind: "Secret"}
+	CRDKind       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+)
+
+// LastAppliedPath leads to the manifest that client-side apply keeps in an object.
+var LastAppliedPath = []string{"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"}
+
+// KindOf returns the group, version and kind of an object.
+func KindOf(object *doc.Value) schema.GroupVersionKind {
+	group, version, hasGroup := strings.Cut(object.Get("apiVersion").Text(), "/")
+	if !hasGroup {
+		group, version = "", group
+	}
+	return schema.GroupVersionKind{Group: group, Version: version, Kind: object.Get("kind").Text()}
+}
+
+// AsReference returns an object as a lookup finds it: without managedFields and the last-applied annotation,
+// which are often most of its size.
+func AsReference(object *doc.Value) *doc.Value {
+	return object.WithPath([]string{"metadata", "managedFields"}, nil).WithPath(LastAppliedPath, nil)
+}
+
+// Labels presents the labels of an object to a label selector.
+type Labels struct{ Object *doc.Value }
+
+// Lookup implements labels.Labels.
+func (l Labels) Lookup(key string) (string, bool) {
+	value := l.Object.Get("metadata", "labels", key)
+	return value.Text(), value != nil
+}
+
+// Has implements labels.Labels.
+func (l Labels) Has(key string) bool { return l.Object.Get("metadata", "labels", key) != nil }
+
+// Get implements labels.Labels.
+func (l Labels) Get(key string) string { return l.Object.Get("metadata", "labels", key).Text() }
