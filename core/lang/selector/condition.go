@@ -23,8 +23,13 @@ type Condition struct {
 	Pattern string
 }
 
-// Conditions returns what must hold for the select to be true or to have a result.
+// Conditions returns what must hold for the select to be true or to have a result. The caller must not change them.
 func (s *Select) Conditions() []Condition {
+	s.conditionsOnce.Do(func() { s.conditions = s.findConditions() })
+	return s.conditions
+}
+
+func (s *Select) findConditions() []Condition {
 	p, ok := s.tree.(*path)
 	if !ok {
 		return conditionsOf(s.tree, &path{fromItem: true})

@@ -7,6 +7,7 @@ package selector
 
 import (
 	"cmp"
+	"sync"
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/intern"
@@ -18,6 +19,10 @@ type Select struct {
 	tree           expr
 	tokens, weight int
 	facts          facts
+
+	// conditions are found when first asked for, as only the selects of criteria need them.
+	conditions     []Condition
+	conditionsOnce sync.Once
 }
 
 var compiled intern.Table[Select]
