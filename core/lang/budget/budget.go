@@ -33,7 +33,7 @@ var (
 
 // Budget is what a rule has spent. The zero value has spent nothing.
 //
-// Its error is sticky: code that cannot pass an error on, such as a JSONPath filter, just stops,
+// Its error is sticky: code that cannot pass an error on, such as a filter in a select, just stops,
 // and whoever started the work asks Err afterwards.
 type Budget struct {
 	// Object, if set, is the object of the request, whose size adds to the allowance for searches.

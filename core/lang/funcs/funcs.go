@@ -51,7 +51,7 @@ func All() map[string]Function {
 // ordinaryQuantity reads a small whole number with a common unit, and gives nil for anything else.
 func ordinaryQuantity(text string) *doc.Value {
 	digits := strings.TrimRight(text, "mKMGi")
-	if len(digits) > 6 || !consistsOf(digits, isDigit) {
+	if len(digits) > 6 || !isDigits(digits) {
 		return nil
 	}
 	n, _ := strconv.ParseInt(digits, 10, 64)

@@ -11,24 +11,24 @@ const (
 )
 
 // parseOrdinaryImage reads the common forms of an image without the regular expressions of parseAnyImage,
-// which take many times as long. What it does not read may still be valid.
+// with which the rules of samples/library take a fifth longer on 40 containers. What it does not read may still be valid.
 func parseOrdinaryImage(text string) (i image, ok bool) {
 	name, digest, pinned := strings.Cut(text, "@")
 	hash, isSHA256 := strings.CutPrefix(digest, "sha256:")
-	if pinned && (!isSHA256 || len(hash) != hashLength || !consistsOf(hash, isHex)) || len(name) > maxOrdinaryLength {
+	if pinned && (!isSHA256 || !isHash(hash)) || len(name) > maxOrdinaryLength {
 		return i, false
 	}
-	i.registry, i.digest = dockerHub, digest
+	i = image{registry: dockerHub, digest: digest}
 	if first, rest, more := strings.Cut(name, "/"); more && (first == "localhost" || strings.ContainsAny(first, ".:")) {
 		host, port, hasPort := strings.Cut(first, ":")
-		if !isWords(host, ".-") || hasPort && !consistsOf(port, isDigit) || first == "index."+dockerHub {
+		if !isWords(host, ".-") || hasPort && !isDigits(port) || first == "index."+dockerHub {
 			return i, false
 		}
 		i.registry, name = first, rest
 	}
 	var tagged bool
 	i.repository, i.tag, tagged = strings.Cut(name, ":")
-	if !isWords(i.repository, "/.-_") || tagged && (len(i.tag) > maxTag || !isWords(i.tag, ".-_")) || len(text) == hashLength && consistsOf(text, isHex) {
+	if !isWords(i.repository, "/.-_") || tagged && (len(i.tag) > maxTag || !isWords(i.tag, ".-_")) || isHash(text) {
 		return i, false
 	}
 	if i.registry == dockerHub && !strings.Contains(i.repository, "/") {
@@ -41,7 +41,7 @@ func parseOrdinaryImage(text string) (i image, ok bool) {
 func isWords(text, separators string) bool {
 	inWord := false
 	for _, c := range []byte(text) {
-		isLetter := 'a' <= c && c <= 'z' || isDigit(c)
+		isLetter := 'a' <= c && c <= 'z' || '0' <= c && c <= '9'
 		if !isLetter && (!inWord || strings.IndexByte(separators, c) < 0) {
 			return false
 		}
@@ -50,15 +50,8 @@ func isWords(text, separators string) bool {
 	return inWord
 }
 
-func consistsOf(text string, allowed func(byte) bool) bool {
-	for _, c := range []byte(text) {
-		if !allowed(c) {
-			return false
-		}
-	}
-	return text != ""
+func isHash(text string) bool {
+	return len(text) == hashLength && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isHex(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'f' }
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
