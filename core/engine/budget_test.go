@@ -106,7 +106,8 @@ func TestRunawayRuleIsStopped(t *testing.T) {
 			result := engine.Evaluate(t.Context(), rulesOf(t, spec, addLabel), req)
 			require.Len(t, result.Rejections, 1, result.Warnings)
 			assert.Contains(t, result.Rejections[0], `team/r0: "could not be evaluated: the rule ran out of its budget`)
-			assert.Equal(t, `[{"op":"add","path":"/metadata/labels","value":{"seen":"x"}}]`, string(result.Patch.JSON()), "the next rule has its own budget")
+			assert.Equal(t, `[{"op":"add","path":"/metadata/labels","value":{"seen":"x"}}]`, string(result.Patch.JSON()),
+				"the next rule has its own budget")
 			assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines)
 		})
 	}
@@ -154,7 +155,8 @@ func TestFailurePolicy(t *testing.T) {
 func TestRulesStopAtTheDeadline(t *testing.T) {
 	req := runawayObject(t)
 	req.Late = func() bool { return true }
-	result, _ := admit(t, rulesOf(t, `{type: Reject, match: [{select: '$..*', negate: true}]}`, `{type: Reject, match: [{select: $.nope}]}`), req)
+	result, _ := admit(t, rulesOf(t, `{type: Reject, match: [{select: '$..*', negate: true}]}`,
+		`{type: Reject, match: [{select: $.nope}]}`), req)
 	assert.Equal(t, []string{`team/r1: "could not be evaluated: the request ran out of time"`}, result.Rejections)
 }
 
@@ -169,10 +171,13 @@ func TestBudgetCoversLargeObjects(t *testing.T) {
 		`{kind: W, data: {` + data.String() + `}}`: `{patch: [{op: replace, select: $.data.*, path: '/data/#0', value: x}]}`,
 		`{kind: W, items: [` + items.String() + `]}`: `{match: [{select: '$..image', matchRegex: '^docker\.io/i[0-9]+$', matchFor: All}],
 			patch: [{op: replace, select: '$..image', path: '/#0/#1/image', value: 'm/{{ trimPrefix "docker.io/" .SelectedItem }}'}]}`,
-		`{kind: X, data: {` + data.String() + `}}`: `{match: [{select: $.data.*, matchRegex: 'AKIA[0-9A-Z]{16}', negate: true}, {select: $.data, matchRegex: vv}],
+		`{kind: X, data: {` + data.String() + `}}`: `{match: [{select: $.data.*, matchRegex: 'AKIA[0-9A-Z]{16}', negate: true},
+			{select: $.data, matchRegex: vv}],
 			patch: [{op: merge, select: $.data.*, path: /data, value: {'{{ .#0 }}': x}}]}`,
-		`{kind: X, text: ` + strings.Repeat("a", 1<<20) + `}`: `{match: [{cel: '!object.text.matches("AKIA[0-9A-Z]{16}")'}], patch: [{op: add, path: /a, value: b}]}`,
-		`{kind: W, text: "` + strings.Repeat("some words ", 100_000) + `password = 1"}`: `{match: [{select: $.text, matchRegex: '(?i)(password|token)\s*='}],
+		`{kind: X, text: ` + strings.Repeat("a", 1<<20) +
+			`}`: `{match: [{cel: '!object.text.matches("AKIA[0-9A-Z]{16}")'}], patch: [{op: add, path: /a, value: b}]}`,
+		`{kind: W, text: "` + strings.Repeat("some words ",
+			100_000) + `password = 1"}`: `{match: [{select: $.text, matchRegex: '(?i)(password|token)\s*='}],
 			patch: [{op: add, path: /copy, value: '{{ .Target.text | b64enc }}'}]}`,
 	} {
 		result := engine.Evaluate(t.Context(), rulesOf(t, spec), create(t, object))

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	mirrorImages = `{patch: [{op: replace, select: '$..containers[? @.image !~ "^m/"].image', path: '/spec/containers/#1/image', value: 'm/{{ .SelectedItem }}'}]}`
-	addSidecar   = `{match: [{select: '$.spec.containers[*].name', matchValue: side, negate: true}],
+	mirrorImages = `{patch: [{op: replace, select: '$..containers[? @.image !~ "^m/"].image', path: '/spec/containers/#1/image',
+		value: 'm/{{ .SelectedItem }}'}]}`
+	addSidecar = `{match: [{select: '$.spec.containers[*].name', matchValue: side, negate: true}],
 		patch: [{op: add, path: /spec/containers/-, value: '{name: side, image: m/side}'}]}`
 	addLabel = `{patch: [{op: add, path: /metadata/labels/seen, value: x}]}`
 )
@@ -28,12 +29,16 @@ func TestUpdateOfAPodKeepsFrozenFields(t *testing.T) {
 		{name: "a new image is patched", stored: `{containers: [{name: a, image: one}, {name: b, image: one}]}`,
 			requested: `{containers: [{name: a, image: two}, {name: b, image: one}]}`,
 			want:      `{containers: [{name: a, image: m/two}, {name: b, image: one}]}`},
-		{name: "replaced by its original manifest", stored: `{containers: [{name: a, image: m/one}, {name: side, image: m/old, tty: false}]}`,
+		{name: "replaced by its original manifest",
+			stored:    `{containers: [{name: a, image: m/one}, {name: side, image: m/old, tty: false}]}`,
 			requested: `{containers: [{name: a, image: one}]}`,
 			want:      `{containers: [{name: a, image: m/one}, {name: side, image: m/old, tty: false}]}`},
-		{name: "a toleration may be added", rule: tolerate, stored: `{tolerations: [{key: old}]}`, want: `{tolerations: [{key: old}, {key: new}]}`},
-		{name: "but not taken away", rule: `{patch: [{op: add, path: /spec/tolerations, value: '[key: new]'}]}`, stored: `{tolerations: [{key: old}]}`},
-		{name: "a deadline may not grow", rule: `{patch: [{op: add, path: /spec/activeDeadlineSeconds, value: '9'}]}`, stored: `{activeDeadlineSeconds: 5}`},
+		{name: "a toleration may be added", rule: tolerate, stored: `{tolerations: [{key: old}]}`,
+			want: `{tolerations: [{key: old}, {key: new}]}`},
+		{name: "but not taken away", rule: `{patch: [{op: add, path: /spec/tolerations, value: '[key: new]'}]}`,
+			stored: `{tolerations: [{key: old}]}`},
+		{name: "a deadline may not grow", rule: `{patch: [{op: add, path: /spec/activeDeadlineSeconds, value: '9'}]}`,
+			stored: `{activeDeadlineSeconds: 5}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			rules := rulesOf(t, mirrorImages, addSidecar, addLabel)
@@ -49,14 +54,18 @@ func TestUpdateOfAPodKeepsFrozenFields(t *testing.T) {
 }
 
 func TestUpdateKeepsFrozenFieldsOfOtherKinds(t *testing.T) {
-	for object, path := range map[string]string{
-		`{apiVersion: batch/v1, kind: Job, spec: {}}`:                                           "/spec/template/spec/hostname",
-		`{apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{}]}}`:          "/spec/volumeClaimTemplates/0/spec/storageClassName",
-		`{apiVersion: apps/v1, kind: Deployment, spec: {}}`:                                     "/spec/selector/matchLabels/a",
-		`{apiVersion: v1, kind: PersistentVolumeClaim, spec: {}}`:                               "/spec/storageClassName",
-		`{apiVersion: v1, kind: ConfigMap, immutable: true}`:                                    "/data/a",
-		`{apiVersion: v1, kind: Secret, metadata: {deletionTimestamp: "2025-01-01T00:00:00Z"}}`: "/metadata/finalizers/-",
+	for _, c := range []struct{ object, path string }{
+		{`{apiVersion: batch/v1, kind: Job, spec: {}}`, "/spec/template/spec/hostname"},
+		{
+			`{apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{}]}}`,
+			"/spec/volumeClaimTemplates/0/spec/storageClassName",
+		},
+		{`{apiVersion: apps/v1, kind: Deployment, spec: {}}`, "/spec/selector/matchLabels/a"},
+		{`{apiVersion: v1, kind: PersistentVolumeClaim, spec: {}}`, "/spec/storageClassName"},
+		{`{apiVersion: v1, kind: ConfigMap, immutable: true}`, "/data/a"},
+		{`{apiVersion: v1, kind: Secret, metadata: {deletionTimestamp: "2025-01-01T00:00:00Z"}}`, "/metadata/finalizers/-"},
 	} {
+		object, path := c.object, c.path
 		rules := rulesOf(t, `{patch: [{op: add, path: `+path+`, value: x}]}`)
 		created, _ := admit(t, rules, create(t, object))
 		assert.NotEmpty(t, created.Patch, object)
@@ -87,13 +96,15 @@ func TestHousekeepingGetsThrough(t *testing.T) {
 		assert.Equal(t, c.exempt, result.Outcomes[0].Status == engine.Exempt, c.name)
 	}
 
-	failing, _ := admit(t, rulesOf(t, `{type: Reject, match: [{cel: object.nope}]}`), update(t, `{metadata: {finalizers: [f]}}`, `{metadata: {}}`))
+	failing, _ := admit(t, rulesOf(t, `{type: Reject, match: [{cel: object.nope}]}`),
+		update(t, `{metadata: {finalizers: [f]}}`, `{metadata: {}}`))
 	assert.Empty(t, failing.Rejections, "a rule that cannot judge the object does not keep it from being deleted")
 
 	result, _ := admit(t, rules, update(t, replicaSet(`{template: {}}`), replicaSet(`{template: {}, bad: 1}`)))
 	assert.NotEmpty(t, result.Rejections, "the stored object did not break the rule")
 
-	_, patched := admit(t, rulesOf(t, addLabel, `{patch: [{op: add, path: /spec/template/spec/hostname, value: h}]}`), create(t, replicaSet(`{template: {}}`)))
+	_, patched := admit(t, rulesOf(t, addLabel, `{patch: [{op: add, path: /spec/template/spec/hostname, value: h}]}`),
+		create(t, replicaSet(`{template: {}}`)))
 	requireSame(t, parse(t, `{template: {}}`), patched.Get("spec"))
 	assert.NotNil(t, patched.Get("metadata", "labels"))
 }

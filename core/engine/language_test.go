@@ -20,26 +20,48 @@ const cronJob = `{apiVersion: batch/v1, kind: CronJob, spec: {jobTemplate: {spec
 	{spec: {containers: [{name: a}], initContainers: [{name: i}]}}}}}}`
 
 func TestViewsPatchTheObject(t *testing.T) {
-	for operations, want := range map[string]string{
-		`{op: add, select: $.syntheticRefs.podMetadata, path: ./labels/a, value: 1}`:                                 `metadata: {labels: {a: "1"}}, spec: {containers: [{name: a}], initContainers: [{name: i}]}`,
-		`{op: add, select: '$.syntheticRefs.containers[*]', path: ./image, value: 'v{{ .#0 }}'}`:                     `spec: {containers: [{name: a, image: v1}], initContainers: [{name: i, image: v0}]}`,
-		`{op: remove, select: '$.syntheticRefs.containers[? @.name == "i"]', path: .}`:                               `spec: {containers: [{name: a}], initContainers: []}`,
-		`{op: add, select: '$.syntheticRefs.containers[-1]', path: ./tty, value: true}`:                              `spec: {containers: [{name: a, tty: true}], initContainers: [{name: i}]}`,
-		`{op: add, select: '$.syntheticRefs.containers[1:]', path: '/syntheticRefs/containers/#0/tty', value: true}`: `spec: {containers: [{name: a, tty: true}], initContainers: [{name: i}]}`,
-		`{op: merge, path: /syntheticRefs/podSpec, value: {initContainers: null}}`:                                   `spec: {containers: [{name: a}]}`,
-		`{op: replace, select: $.syntheticRefs.podSpec..name, path: ., value: x}`:                                    `spec: {containers: [{name: x}], initContainers: [{name: x}]}`,
+	for _, c := range []struct{ operations, want string }{
+		{
+			`{op: add, select: $.syntheticRefs.podMetadata, path: ./labels/a, value: 1}`,
+			`metadata: {labels: {a: "1"}}, spec: {containers: [{name: a}], initContainers: [{name: i}]}`,
+		},
+		{
+			`{op: add, select: '$.syntheticRefs.containers[*]', path: ./image, value: 'v{{ .#0 }}'}`,
+			`spec: {containers: [{name: a, image: v1}], initContainers: [{name: i, image: v0}]}`,
+		},
+		{
+			`{op: remove, select: '$.syntheticRefs.containers[? @.name == "i"]', path: .}`,
+			`spec: {containers: [{name: a}], initContainers: []}`,
+		},
+		{
+			`{op: add, select: '$.syntheticRefs.containers[-1]', path: ./tty, value: true}`,
+			`spec: {containers: [{name: a, tty: true}], initContainers: [{name: i}]}`,
+		},
+		{
+			`{op: add, select: '$.syntheticRefs.containers[1:]', path: '/syntheticRefs/containers/#0/tty', value: true}`,
+			`spec: {containers: [{name: a, tty: true}], initContainers: [{name: i}]}`,
+		},
+		{`{op: merge, path: /syntheticRefs/podSpec, value: {initContainers: null}}`, `spec: {containers: [{name: a}]}`},
+		{
+			`{op: replace, select: $.syntheticRefs.podSpec..name, path: ., value: x}`,
+			`spec: {containers: [{name: x}], initContainers: [{name: x}]}`,
+		},
 	} {
+		operations, want := c.operations, c.want
 		result, patched := admit(t, rulesOf(t, `{patch: [`+operations+`]}`), create(t, cronJob))
 		assert.Empty(t, result.Warnings)
 		requireSame(t, parse(t, "{"+want+"}"), patched.Get("spec", "jobTemplate", "spec", "template"))
 	}
 
-	result, _ := admit(t, rulesOf(t, `{params: {a: {}}, patch: [{op: add, select: $.syntheticRefs.params.a, path: ./x, value: 1}]}`), create(t, cronJob))
-	assert.Equal(t, []string{"ModRule team/r0 was skipped: spec.patch[0]: the path is relative, but the selected item is not part of the object"}, result.Warnings)
+	result, _ := admit(t, rulesOf(t, `{params: {a: {}}, patch: [{op: add, select: $.syntheticRefs.params.a, path: ./x, value: 1}]}`),
+		create(t, cronJob))
+	assert.Equal(t, []string{"ModRule team/r0 was skipped: spec.patch[0]: the path is relative, " +
+		"but the selected item is not part of the object"}, result.Warnings)
 }
 
 func TestPrintedTextStaysInOneStepOfAPath(t *testing.T) {
-	_, patched := admit(t, rulesOf(t, `{patch: [{op: add, path: '/a~1b/x-{{ .Target.key }}/{{ "#0" }}', value: {'{{ .Target.key }}': '{{ .Target.n }}'}}]}`),
+	_, patched := admit(t, rulesOf(t, `{patch: [{op: add, path: '/a~1b/x-{{ .Target.key }}/{{ "#0" }}',
+		value: {'{{ .Target.key }}': '{{ .Target.n }}'}}]}`),
 		create(t, `{kind: W, key: ../~1/#0, "n": 1}`))
 	requireSame(t, parse(t, `{x-../~1/#0: {"#0": {../~1/#0: "1"}}}`), patched.Get("a/b"))
 }
@@ -65,7 +87,8 @@ func TestNamespaceSelector(t *testing.T) {
 		compile(t, system, "gold-team", `{type: Reject, namespaceSelector: {matchLabels: {tier: gold}}, targetNamespaceRegex: team}`),
 		compile(t, system, "no-tier", `{type: Reject, namespaceSelector: {matchExpressions: [{key: tier, operator: DoesNotExist}]}}`),
 	)
-	for namespace, want := range map[string]string{"team": "gold gold-team", "other": "gold", "plain": "no-tier", "unknown": "no-tier", "": ""} {
+	for namespace, want := range map[string]string{"team": "gold gold-team", "other": "gold", "plain": "no-tier", "unknown": "no-tier",
+		"": ""} {
 		for _, trace := range []bool{false, true} {
 			req := create(t, configMap)
 			req.Namespace, req.Cluster, req.Trace = namespace, c, trace
@@ -79,8 +102,10 @@ func TestWarnAndAudit(t *testing.T) {
 	const label = `patch: [{op: add, path: /metadata/labels/a, value: secret}]`
 	result, _ := admit(t, rulesOf(t,
 		`{action: Warn, `+label+`}`, `{action: Audit, `+label+`}`,
-		`{type: Reject, action: Warn, forEach: $.*, rejectMessage: "{{ .#0 }}\n", match: [{select: '@ =~ "^[vC]"'}]}`, `{type: Reject, action: Audit}`,
-		`{type: Reject, action: Warn, failurePolicy: Fail, match: [{cel: object.nope}]}`, `{type: Reject, action: Audit, match: [{cel: object.nope}]}`,
+		`{type: Reject, action: Warn, forEach: $.*, rejectMessage: "{{ .#0 }}\n", match: [{select: '@ =~ "^[vC]"'}]}`, `{type: Reject,
+			action: Audit}`,
+		`{type: Reject, action: Warn, failurePolicy: Fail, match: [{cel: object.nope}]}`, `{type: Reject, action: Audit,
+			match: [{cel: object.nope}]}`,
 		`{type: Reject, match: [{select: $.metadata.labels}]}`,
 	), create(t, configMap))
 	assert.Empty(t, result.Patch)
@@ -94,7 +119,8 @@ func TestWarnAndAudit(t *testing.T) {
 	for _, outcome := range result.Outcomes {
 		statuses = append(statuses, outcome.Status)
 	}
-	assert.Equal(t, []engine.Status{engine.WouldPatch, engine.WouldPatch, engine.WouldReject, engine.WouldReject, engine.Failed, engine.Failed}, statuses)
+	assert.Equal(t, []engine.Status{engine.WouldPatch, engine.WouldPatch, engine.WouldReject, engine.WouldReject, engine.Failed,
+		engine.Failed}, statuses)
 }
 
 func TestExceptions(t *testing.T) {
@@ -170,7 +196,7 @@ func TestAuthoredIsTheSameInBothPhases(t *testing.T) {
 func TestAuditOnASecretRecordsNoValue(t *testing.T) {
 	result, _ := admit(t, rulesOf(t, `{action: Audit, patch: [{op: add, path: '/data/{{ .Target.data.k }}', value: eA==}]}`),
 		create(t, `{apiVersion: v1, kind: Secret, data: {k: hunter2}}`))
-	assert.Equal(t, "add /data/(hidden 2)", result.Outcomes[0].Reason)
+	assert.Equal(t, "add /data/(hidden 1)", result.Outcomes[0].Reason)
 }
 
 // recorder answers a query with objects that say what was asked. They differ in their labels.
@@ -212,7 +238,8 @@ func TestLookupQueries(t *testing.T) {
 
 	req := create(t, configMap)
 	req.Cluster = &recorder{err: errors.New("not yet listed")}
-	result, _ := admit(t, rulesOf(t, `{type: Reject, refs: [{as: a, apiVersion: v1, kind: A}], match: [{select: isEmpty($.syntheticRefs.a)}]}`), req)
+	result, _ := admit(t, rulesOf(t, `{type: Reject, refs: [{as: a, apiVersion: v1, kind: A}],
+		match: [{select: isEmpty($.syntheticRefs.a)}]}`), req)
 	assert.Equal(t, []string{`team/r0: "could not be evaluated: spec.refs[0]: not yet listed"`}, result.Rejections)
 }
 
@@ -222,7 +249,8 @@ func TestCEL(t *testing.T) {
 	req.Cluster = &cluster{objects: map[string]*doc.Value{"Namespace/team": parse(t, `{metadata: {name: team}}`)}}
 	for _, expression := range []string{
 		`object.spec.size > oldObject.spec.size && object.spec.ratio < 1 && object.spec.big == 9007199254740993`,
-		`request.operation == "UPDATE" && request.name == "w" && request.resource.resource == "ws" && request.kind.group == "a.io" && request.userInfo.groups == []`,
+		`request.operation == "UPDATE" && request.name == "w" && request.resource.resource == "ws"
+			&& request.kind.group == "a.io" && request.userInfo.groups == []`,
 		`namespaceObject.metadata.name == "team" && params.most == 3 && !has(object.metadata.managedFields)`,
 		`object.spec.none == null && object.?spec.?nope.orValue(7) == 7 && "m" in object.spec`,
 		`object.spec.m.map(k, k) == ["b", "a"] && object.spec.m == {"a": 2, "b": 1} && object.spec.m.all(k, v, v > 0)`,
@@ -240,11 +268,13 @@ func TestCEL(t *testing.T) {
 		`{type: Reject, match: [{cel: object.kind}], failurePolicy: Ignore}`,
 		`{type: Reject, forEach: $.spec.l, match: [{cel: has(item.ip)}], rejectMessage: '{{ .SelectedItem.ip }}'}`,
 	), req)
-	assert.Equal(t, []string{`team/r1: "could not be evaluated: the CEL expression failed: no such key: nope"`, `team/r3: "10.0.0.1"`}, result.Rejections)
+	assert.Equal(t, []string{`team/r1: "could not be evaluated: the CEL expression failed: no such key: nope"`, `team/r3: "10.0.0.1"`},
+		result.Rejections)
 	assert.Equal(t, []string{"ModRule team/r2 was skipped: the CEL expression failed: it gives string, not a bool"}, result.Warnings)
 
 	req.Operation, req.Object = v1beta1.Delete, nil
-	result = engine.Evaluate(t.Context(), rulesOf(t, `{type: Reject, admissionOperations: [DELETE], match: [{cel: 'object == null && oldObject.kind == "W"'}]}`), req)
+	result = engine.Evaluate(t.Context(), rulesOf(t,
+		`{type: Reject, admissionOperations: [DELETE], match: [{cel: 'object == null && oldObject.kind == "W"'}]}`), req)
 	assert.Equal(t, []string{"team/r0"}, result.Rejections)
 }
 
@@ -252,7 +282,8 @@ func TestAuthored(t *testing.T) {
 	rules := rulesOf(t, `{type: Reject, rejectMessage: '{{ toJson .Target.syntheticRefs.authored }}'}`)
 	const spec = `spec: {dnsPolicy: Default, nodeSelector: {a: b}, containers: [{name: a, ports: [{containerPort: 80, protocol: TCP}],
 		resources: {limits: {cpu: "1"}, requests: {cpu: "1"}}}, {name: injected}]}`
-	const fields = `{operation: Apply, manager: ci, fieldsV1: {"f:metadata": {"f:finalizers": {'v:"f"': {}}}, "f:spec": {"f:nodeSelector": {}, "f:containers": {
+	const fields = `{operation: Apply, manager: ci, fieldsV1: {"f:metadata": {"f:finalizers": {'v:"f"': {}}},
+		"f:spec": {"f:nodeSelector": {}, "f:containers": {
 		'k:{"name":"a"}': {".": {}, "f:name": {}, "f:resources": {"f:limits": {"f:cpu": {}}, "f:requests": {}},
 			"f:ports": {'k:{"containerPort":80,"protocol":"TCP"}': {".": {}, "f:containerPort": {}}}}}}}}`
 	const annotated = `annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"kind":"%s"}'}`

@@ -16,17 +16,22 @@ func applied(t *testing.T, object, manifest string) *doc.Value {
 }
 
 func TestLastApplied(t *testing.T) {
-	const widget = `{apiVersion: a.io/v1, kind: W, items: [{name: injected}, {name: a, defaulted: 1}], ports: [{port: 1, d: 1}, {port: 2, d: 1}]}`
+	const widget = `{apiVersion: a.io/v1, kind: W, items: [{name: injected}, {name: a, defaulted: 1}],
+		ports: [{port: 1, d: 1}, {port: 2, d: 1}]}`
 	const manifest = `{items: [{name: a}], ports: [{port: 2}]}`
 	for _, c := range []struct{ name, object, manifest, rule, want string }{
-		{"items are found by name", widget, manifest, `{patch: [{op: add, path: /items/1/x, value: '1'}]}`, `{items: [{name: a, x: 1}], ports: [{port: 2}]}`},
-		{"or by content", widget, manifest, `{patch: [{op: replace, path: /ports/1/port, value: '3'}]}`, `{items: [{name: a}], ports: [{port: 3}]}`},
+		{"items are found by name", widget, manifest, `{patch: [{op: add, path: /items/1/x, value: '1'}]}`,
+			`{items: [{name: a, x: 1}], ports: [{port: 2}]}`},
+		{"or by content", widget, manifest, `{patch: [{op: replace, path: /ports/1/port, value: '3'}]}`,
+			`{items: [{name: a}], ports: [{port: 3}]}`},
 		{"an item that it lacks does not fit", widget, manifest, `{patch: [{op: add, path: /items/0/x, value: '1'}]}`, manifest},
 		{"nor is another removed in its place", widget, manifest, `{patch: [{op: remove, path: /items/0}]}`, manifest},
-		{"an append", widget, manifest, `{patch: [{op: add, path: /items/-, value: 'name: z'}]}`, `{items: [{name: a}, {name: z}], ports: [{port: 2}]}`},
+		{"an append", widget, manifest, `{patch: [{op: add, path: /items/-, value: 'name: z'}]}`,
+			`{items: [{name: a}, {name: z}], ports: [{port: 2}]}`},
 		{"a rule for CREATE only", widget, manifest, `{admissionOperations: [CREATE], patch: [{op: add, path: /x, value: '1'}]}`, manifest},
 		{"frozen fields", pod(`{}`), `{spec: {}}`,
-			`{patch: [{op: add, path: /spec/hostname, value: h}, {op: add, path: /metadata/labels/a, value: b}]}`, `{spec: {}, metadata: {labels: {a: b}}}`},
+			`{patch: [{op: add, path: /spec/hostname, value: h}, {op: add, path: /metadata/labels/a, value: b}]}`, `{spec: {},
+				metadata: {labels: {a: b}}}`},
 		{"Argo CD", `{kind: W, metadata: {annotations: {argocd.argoproj.io/tracking-id: x}}}`, `{}`, addLabel, `{}`},
 		{"no room", `{kind: W}`, `{}`, `{patch: [{op: add, path: /x, value: ` + strings.Repeat("x", 256<<10) + `}]}`, `{}`},
 	} {
@@ -51,7 +56,8 @@ func TestLastAppliedThatIsNotJSONIsLeftAlone(t *testing.T) {
 // The manifest has no labels and the annotation has the rule's, so kubectl sends "labels: null".
 func TestSecondApplyKeepsTheLabelsOfOthers(t *testing.T) {
 	req := update(t, `{}`, `{}`)
-	req.OldObject = applied(t, `{kind: W, metadata: {labels: {seen: x, former: x, others: x}}}`, `{metadata: {labels: {seen: x, former: x}}}`)
+	req.OldObject = applied(t, `{kind: W, metadata: {labels: {seen: x, former: x, others: x}}}`,
+		`{metadata: {labels: {seen: x, former: x}}}`)
 	req.Object = applied(t, `{kind: W}`, `{metadata: {}}`)
 	_, patched := admit(t, rulesOf(t, addLabel), req)
 	requireSame(t, parse(t, `{seen: x, others: x}`), patched.Get("metadata", "labels"))

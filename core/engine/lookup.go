@@ -52,7 +52,8 @@ func (r *refs) lookup(as string) (*doc.Value, error) {
 	// A template that reads all references finds this one undefined.
 	m.done = true
 	var err error
-	if m.value, err = r.resolve(&r.rule.Lookups[i], s); err != nil {
+	m.value, err = r.resolve(&r.rule.Lookups[i], s)
+	if err != nil {
 		m.err = fmt.Errorf("spec.refs[%d]: %w", i, err)
 	}
 	s.Budget.Spend(20 + m.value.Len())

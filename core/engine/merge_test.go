@@ -17,19 +17,23 @@ func TestMergeAndDefault(t *testing.T) {
 		{"a list without a key is replaced", pod(`{containers: [{name: a, args: [x]}]}`),
 			`op: merge, path: /spec, value: {containers: [{name: a, args: [z, 1]}]}`, `{containers: [{name: a, args: [z, "1"]}]}`},
 		{"but not by default", pod(`{containers: [{name: a, args: [x]}]}`),
-			`op: default, path: /spec, value: {containers: [{name: a, args: [z], tty: true}]}`, `{containers: [{name: a, args: [x], tty: true}]}`},
+			`op: default, path: /spec, value: {containers: [{name: a, args: [z], tty: true}]}`, `{containers: [{name: a, args: [x],
+				tty: true}]}`},
 		{"false, 0 and empty text are set, and null is not", pod(`{hostPID: false, priority: 0, hostname: "", subdomain: null}`),
-			`op: default, path: /spec, value: {hostPID: true, priority: 1, hostname: h, subdomain: s}`, `{hostPID: false, priority: 0, hostname: "", subdomain: s}`},
+			`op: default, path: /spec, value: {hostPID: true, priority: 1, hostname: h, subdomain: s}`, `{hostPID: false, priority: 0,
+				hostname: "", subdomain: s}`},
 		{"keys come from the types", pod(`{containers: [{name: a, volumeMounts: [{name: v, mountPath: /a}]}]}`),
 			`op: merge, path: /spec/containers/0/volumeMounts, value: [{name: v, mountPath: /b}, {mountPath: /a, readOnly: true}]`,
 			`{containers: [{name: a, volumeMounts: [{name: v, mountPath: /a, readOnly: true}, {name: v, mountPath: /b}]}]}`},
 		{"a port is one for each protocol", pod(`{containers: [{ports: [{containerPort: 53, protocol: TCP}]}]}`),
 			`op: merge, path: /spec/containers/0/ports, value: [{containerPort: 53, protocol: UDP}, {containerPort: 53, name: t}]`,
 			`{containers: [{ports: [{containerPort: 53, protocol: TCP, name: t}, {containerPort: 53, protocol: UDP}]}]}`},
-		{"merge replaces another source", pod(`{volumes: [{name: v, hostPath: {path: /}}], containers: [{name: a, env: [{name: E, valueFrom: {}}]}]}`),
+		{"merge replaces another source", pod(`{volumes: [{name: v, hostPath: {path: /}}],
+			containers: [{name: a, env: [{name: E, valueFrom: {}}]}]}`),
 			`op: merge, path: /spec, value: {volumes: [{name: v, emptyDir: {}}], containers: [{name: a, env: [{name: E, value: x}]}]}`,
 			`{volumes: [{name: v, emptyDir: {}}], containers: [{name: a, env: [{name: E, value: x}]}]}`},
-		{"also within valueFrom, and in every variable of the name", pod(`{containers: [{env: [{name: E, valueFrom: {fieldRef: {}}}, {name: E, value: x}]}]}`),
+		{"also within valueFrom, and in every variable of the name",
+			pod(`{containers: [{env: [{name: E, valueFrom: {fieldRef: {}}}, {name: E, value: x}]}]}`),
 			`op: merge, path: /spec/containers/0/env, value: [{name: E, valueFrom: {secretKeyRef: {key: k}}}]`,
 			`{containers: [{env: [{name: E, valueFrom: {secretKeyRef: {key: k}}}, {name: E, valueFrom: {secretKeyRef: {key: k}}}]}]}`},
 		{"and where the path names the item", pod(`{containers: [{env: [{name: E, value: x}]}]}`),
@@ -44,7 +48,8 @@ func TestMergeAndDefault(t *testing.T) {
 		{"a string value is YAML", pod(`{}`), `op: merge, select: $.spec, path: ., value: 'priority: {{ add 1 1 }}'`, `{priority: 2}`},
 		{"named items of a custom resource", fmt.Sprintf(widget, `{l: [{name: a, x: 1}]}`),
 			`op: merge, path: /spec/l, value: [{name: b}, {name: a, z: 2}]`, `{l: [{name: a, x: 1, z: 2}, {name: b}]}`},
-		{"unless one has no name", fmt.Sprintf(widget, `{l: [{name: a}, {x: 1}]}`), `op: merge, path: /spec/l, value: [{name: b}]`, `{l: [{name: b}]}`},
+		{"unless one has no name", fmt.Sprintf(widget, `{l: [{name: a}, {x: 1}]}`), `op: merge, path: /spec/l, value: [{name: b}]`,
+			`{l: [{name: b}]}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			result, patched := admit(t, rulesOf(t, `{patch: [{`+c.operation+`}]}`), create(t, c.object))
@@ -53,14 +58,17 @@ func TestMergeAndDefault(t *testing.T) {
 		})
 	}
 
-	result, _ := admit(t, rulesOf(t, `{patch: [{op: merge, path: /spec, value: {containers: [{name: a, tty: "yes"}]}}]}`), create(t, pod(`{}`)))
-	assert.Equal(t, []string{"ModRule team/r0 was skipped: spec.patch[0]: merge /spec: containers: item 0: tty: the field takes a boolean, but the value is a string"}, result.Warnings)
+	result, _ := admit(t, rulesOf(t, `{patch: [{op: merge, path: /spec, value: {containers: [{name: a, tty: "yes"}]}}]}`),
+		create(t, pod(`{}`)))
+	assert.Equal(t, []string{"ModRule team/r0 was skipped: spec.patch[0]: merge /spec: containers: item 0: tty: " +
+		"the field takes a boolean, but the value is a string"}, result.Warnings)
 }
 
 func TestLastAppliedGetsOnlyTheDefaultsThatWereNeeded(t *testing.T) {
 	req := create(t, `{}`)
 	req.Object = applied(t, `{kind: W, spec: {replicas: 5, l: [{name: other}, {name: a}]}}`, `{spec: {l: [{name: a}]}}`)
-	_, patched := admit(t, rulesOf(t, `{patch: [{op: default, path: /spec, value: {replicas: 1, paused: true, l: [{name: a, x: 1}, {name: b}]}}]}`), req)
+	_, patched := admit(t, rulesOf(t, `{patch: [{op: default, path: /spec,
+		value: {replicas: 1, paused: true, l: [{name: a, x: 1}, {name: b}]}}]}`), req)
 	assert.JSONEq(t, `{"spec":{"paused":true,"l":[{"name":"a","x":1},{"name":"b"}]}}`, patched.Get(annotation...).Text())
 }
 

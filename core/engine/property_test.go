@@ -40,7 +40,8 @@ func (d dice) value(depth int) *doc.Value {
 	switch kind := d.IntN(8); {
 	case depth > 0 && kind < 5:
 		for i := range members {
-			if members[i].Value = d.value(depth - 1); kind < 3 {
+			members[i].Value = d.value(depth - 1)
+			if kind < 3 {
 				members[i].Key = d.key()
 			}
 		}
@@ -51,7 +52,8 @@ func (d dice) value(depth int) *doc.Value {
 	case kind%2 == 0:
 		return doc.NewString(d.word())
 	}
-	return pick(d, doc.NewInt(0), doc.NewInt(1), doc.NewInt(9007199254740993), doc.NewFloat(0.5), doc.NewBool(true), doc.NewBool(false), doc.NewNull())
+	return pick(d, doc.NewInt(0), doc.NewInt(1), doc.NewInt(9007199254740993), doc.NewFloat(0.5), doc.NewBool(true), doc.NewBool(false),
+		doc.NewNull())
 }
 
 func (d dice) object() *doc.Value {
@@ -75,7 +77,8 @@ func (d dice) path(branching bool) (source, pointer string) {
 	captures := 0
 	for range d.IntN(3) {
 		if branching && d.IntN(2) == 0 {
-			source += pick(d, "[*]", "[*]", "[1:]", "[1,0]", `[? @ != "red"]`, "[? @.a]", fmt.Sprintf("[? @ == %q]", d.word()), `[? @.a =~ "red"]`)
+			source += pick(d, "[*]", "[*]", "[1:]", "[1,0]", `[? @ != "red"]`, "[? @.a]", fmt.Sprintf("[? @ == %q]", d.word()),
+				`[? @.a =~ "red"]`)
 			pointer += fmt.Sprint("/#", captures)
 			captures++
 		} else {
@@ -104,7 +107,8 @@ func (d dice) criterion() v1beta1.Criterion {
 	case 5:
 		c.Select += fmt.Sprintf(" =~ %q", regex)
 	case 6:
-		c.Select = fmt.Sprintf(`%s == %q %s %s %s`, other, d.word(), pick(d, "&&", "||"), pick(d, other, source), pick(d, "", `in ["red", 1]`, `!= 1`))
+		c.Select = fmt.Sprintf(`%s == %q %s %s %s`, other, d.word(), pick(d, "&&", "||"), pick(d, other, source),
+			pick(d, "", `in ["red", 1]`, `!= 1`))
 		c.MatchValue = pick(d, nil, nil, new("false"))
 	}
 	return c
@@ -116,7 +120,8 @@ func (d dice) operation() v1beta1.PatchOperation {
 		Op:   pick(d, v1beta1.OpAdd, v1beta1.OpAdd, v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault),
 		Path: pointer + pick(d, "", "", "", "/-", "/0", "/-2", "/a", "/b/-1/c", "/"),
 		Value: &v1.JSON{Raw: doc.NewString(
-			pick(d, string(d.value(2).JSON()), "{{ toJson .SelectedItem }}", "{{ .Target.spec.c }}", "k:\n{{ toYaml .Target.spec.b | indent 2 }}"),
+			pick(d, string(d.value(2).JSON()), "{{ toJson .SelectedItem }}", "{{ .Target.spec.c }}",
+				"k:\n{{ toYaml .Target.spec.b | indent 2 }}"),
 		).JSON()},
 	}
 	if strings.Contains(pointer, "#") || d.IntN(4) == 0 {
@@ -177,7 +182,8 @@ func TestPatchGivesTheObjectThatRejectRulesSaw(t *testing.T) {
 		require.Equal(t, sent, req.Object.JSON(), "seed %d: the request was changed", seed)
 		requireSame(t, result.Object, patched)
 
-		seen, _ := admit(t, snapshot(witness), &engine.Request{Operation: v1beta1.Create, Namespace: "team", AnyKind: true, Object: patched})
+		seen, _ := admit(t, snapshot(witness), &engine.Request{Operation: v1beta1.Create, Namespace: "team", AnyKind: true,
+			Object: patched})
 		require.Contains(t, result.Rejections, seen.Rejections[0], "seed %d", seed)
 
 		// The API server uses version 4 of the library.

@@ -84,7 +84,8 @@ func TestReferences(t *testing.T) {
 		`{type: Reject, match: [{select: 'isNotEmpty($..managedFields) || isDefined($.syntheticRefs.namespace.metadata.managedFields)'}]}`,
 	), req)
 	assert.Empty(t, result.Rejections)
-	assert.Equal(t, []string{"ModRule team/r1 was skipped: spec.patch[0]: add /syntheticRefs/namespace: synthetic references are not part of the object"}, result.Warnings)
+	assert.Equal(t, []string{"ModRule team/r1 was skipped: spec.patch[0]: add /syntheticRefs/namespace: " +
+		"synthetic references are not part of the object"}, result.Warnings)
 	requireSame(t, req.Object.WithPath([]string{"metadata", "labels"}, parse(t, `{cost: "42", zone: a}`)), patched)
 	assert.Equal(t, 2, c.lookups, "each is looked up once")
 }
@@ -102,7 +103,8 @@ func TestTrace(t *testing.T) {
 	req := create(t, `{apiVersion: v1, kind: Pod, metadata: {}, spec: {containers: [{name: a}, {name: b}]}}`)
 	req.Trace = true
 	result, _ := admit(t, rulesOf(t,
-		`{match: [{select: '$.spec.containers[*].name', matchValue: b, negate: true}, {select: $.kind * 2}], patch: [{op: remove, path: /a}]}`,
+		`{match: [{select: '$.spec.containers[*].name', matchValue: b, negate: true}, {select: $.kind * 2}],
+			patch: [{op: remove, path: /a}]}`,
 		`{patch: [{op: add, path: /metadata/name, value: p}]}`,
 		`{type: Reject, admissionOperations: [DELETE]}`,
 	), req)
@@ -111,7 +113,8 @@ func TestTrace(t *testing.T) {
 	requireSame(t, parse(t, `
 - {rule: team/r0, type: Patch, tier: 0, status: NoMatch, criteria: [
     {select: '$.spec.containers[*].name', matchValues: [b], negate: true, values: [a, b], count: 2, holds: false},
-    {select: $.kind * 2, values: [], count: 0, holds: false, reads: [{path: $.kind, value: Pod}], error: '* does not apply to a string and a number'}]}
+    {select: $.kind * 2, values: [], count: 0, holds: false, reads: [{path: $.kind, value: Pod}],
+error: '* does not apply to a string and a number'}]}
 - {rule: team/r1, type: Patch, tier: 0, status: Patched, patch: [{op: add, path: /metadata/name, value: p}],
     criteria: [{select: $.kind, values: [Pod], count: 1, holds: true}]}
 - {rule: team/r2, type: Reject, tier: 0, status: OutOfScope, reason: 'the rule runs on [DELETE], not on CREATE'}

@@ -64,7 +64,9 @@ func readsSecretLookup(r *rule.Rule, name string, keys []string) bool {
 	if at != first {
 		return at > first
 	}
-	return r.Lookups[at].Name == nil || slices.ContainsFunc(redact.SecretFields, func(field []string) bool { return doc.Overlap(field, keys) })
+	return r.Lookups[at].Name == nil || slices.ContainsFunc(redact.SecretFields, func(field []string) bool {
+		return doc.Overlap(field, keys)
+	})
 }
 
 // itemReads returns the paths behind the item of forEach.

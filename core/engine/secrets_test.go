@@ -38,11 +38,13 @@ func TestSecretValuesAreNotShown(t *testing.T) {
 		object string
 		specs  []string
 	}{
-		"an error":         {onePod, []string{`{` + lookup + `patch: [{op: replace, path: '/` + password + `', value: x}]}`}},
-		"a key":            {onePod, []string{`{` + lookup + `patch: [{op: add, path: '/metadata/labels/` + password + `', value: x}]}`}},
-		"a key in a value": {onePod, []string{`{` + lookup + `patch: [{op: merge, path: /, value: {metadata: {labels: {'` + password + `': x}}}}]}`}},
-		"a copy as a key":  {onePod, []string{copying, later + `action: Warn, patch: [{op: add, path: '/metadata/labels/` + copied + `', value: x}]}`}},
-		"a copy in CEL":    {onePod, []string{copying, `{type: Reject, match: [{cel: 'object.spec[object.metadata.annotations.pw]'}]}`}},
+		"an error": {onePod, []string{`{` + lookup + `patch: [{op: replace, path: '/` + password + `', value: x}]}`}},
+		"a key":    {onePod, []string{`{` + lookup + `patch: [{op: add, path: '/metadata/labels/` + password + `', value: x}]}`}},
+		"a key in a value": {onePod, []string{`{` + lookup + `patch: [{op: merge, path: /, value: {metadata: {labels: {'` + password +
+			`': x}}}}]}`}},
+		"a copy as a key": {onePod, []string{copying,
+			later + `action: Warn, patch: [{op: add, path: '/metadata/labels/` + copied + `', value: x}]}`}},
+		"a copy in CEL": {onePod, []string{copying, `{type: Reject, match: [{cel: 'object.spec[object.metadata.annotations.pw]'}]}`}},
 		"a copy of a copy": {onePod, []string{
 			copying, later + `patch: [{op: add, select: '$.syntheticRefs.containers[*]', path: ./image, value: '` + copied + `'}]}`,
 			`{type: Reject, forEach: '$.spec.containers[*]', match: [{select: '@.image'}], rejectMessage: '{{ .SelectedItem }}'}`,
@@ -50,7 +52,8 @@ func TestSecretValuesAreNotShown(t *testing.T) {
 		"a Secret in CEL":     {secret, []string{`{type: Reject, match: [{cel: 'object.data[object.data.pw] == ""'}]}`}},
 		"a Secret in a trace": {secret, []string{`{type: Reject, match: [{select: '$..pw'}, {select: '$.data.pw + "x"'}]}`}},
 		"a generated name": {onePod, []string{`{type: Generate, ` + lookup + `match: [{select: $.kind, matchValue: Pod}],
-			generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: '` + password + `'}, data: {'` + password + `': x}}}]}`}},
+			generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: '` + password + `'}, data: {'` + password +
+			`': x}}}]}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			req := create(t, c.object)
@@ -75,7 +78,8 @@ func TestWhatIsNotSecretIsShown(t *testing.T) {
 	req.Secrets = engine.HideSecrets
 	result, _ := admit(t, rulesOf(t, copying, `{type: Reject, match: [{cel: 'object.spec.nope'}]}`,
 		`{type: Reject, `+lookup+`rejectMessage: '{{ .Target.metadata.name }} {{ .Target.syntheticRefs.s.metadata.name }}'}`), req)
-	assert.Equal(t, []string{`team/r1: "could not be evaluated: the CEL expression failed: no such key: nope"`, `team/r2: "p s"`}, result.Rejections)
+	assert.Equal(t, []string{`team/r1: "could not be evaluated: the CEL expression failed: no such key: nope"`, `team/r2: "p s"`},
+		result.Rejections)
 }
 
 func TestWhoeverDeletesASecretSeesOnlyTheAuthorsMessage(t *testing.T) {

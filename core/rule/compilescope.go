@@ -29,7 +29,8 @@ func (c *compiler) compileNamespaces() {
 	options := validation.LabelSelectorValidationOptions{}
 	c.Report(validation.ValidateLabelSelector(s.NamespaceSelector, options, c.at.Child("namespaceSelector"))...)
 	var err error
-	if s.selector, err = metav1.LabelSelectorAsSelector(s.NamespaceSelector); err != nil {
+	s.selector, err = metav1.LabelSelectorAsSelector(s.NamespaceSelector)
+	if err != nil {
 		return // reported above
 	}
 	requirements, _ := s.selector.Requirements()

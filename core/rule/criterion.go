@@ -58,7 +58,8 @@ func (c *compiler) compileCriterion(spec *v1beta1.Criterion, at *field.Path) Cri
 
 func (c *compiler) compileCEL(k *Criterion, source string, at *field.Path) {
 	var err error
-	if k.CEL, err = celexpr.Compile(source); err != nil {
+	k.CEL, err = celexpr.Compile(source)
+	if err != nil {
 		c.Check(at, source, err, nil)
 		c.Weigh(at, source, 300+len(source))
 		return

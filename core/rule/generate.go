@@ -62,7 +62,8 @@ func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Ent
 		return e
 	}
 	var err error
-	if e.Object, err = render.CompileJSON(spec.Object.Raw); err == nil {
+	e.Object, err = render.CompileJSON(spec.Object.Raw)
+	if err == nil {
 		err = selector.CheckKeys(e.Object.Keys(), "", nil)
 	}
 	c.Check(at, field.OmitValueType{}, err, e.Object.Reads)
@@ -115,7 +116,8 @@ func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error
 	for _, key := range serverMetadata {
 		object = object.WithPath([]string{"metadata", key}, nil)
 	}
-	if object, err = schema.Of(apiVersion, kind).ConformWhole(object); err != nil {
+	object, err = schema.Of(apiVersion, kind).ConformWhole(object)
+	if err != nil {
 		return nil, err
 	}
 	object = withoutNulls(object)

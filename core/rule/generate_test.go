@@ -7,7 +7,8 @@ import (
 )
 
 func TestMistakesInAGenerateRule(t *testing.T) {
-	const constant = "Required value: apiVersion and kind must be written out, with no template action, since they decide what is watched and who may write the rule"
+	const constant = "Required value: apiVersion and kind must be written out, with no template action, " +
+		"since they decide what is watched and who may write the rule"
 	assert.Equal(t, []string{
 		`spec.generate[0].object: Required value: the manifest of the object`,
 		`spec.generate[1].object: ` + constant,
@@ -35,9 +36,11 @@ spec:
 `))
 	const entry = "generate: [{object: {apiVersion: v1, kind: Secret}}]"
 	for spec, want := range map[string]string{
-		"type: Generate, match: [{select: $.kind, matchValue: Pod}]": "spec.generate: Required value: a Generate rule needs at least one entry",
-		"type: Reject, match: [{select: $.kind}], " + entry:          "spec.generate: Forbidden: only a Generate rule has this field",
-		"type: Generate, match: [{select: $.metadata.name}], " + entry: "spec.match: Required value: a Generate rule must name the kinds that it matches, " +
+		"type: Generate, match: [{select: $.kind, matchValue: Pod}]": "spec.generate: Required value: " +
+			"a Generate rule needs at least one entry",
+		"type: Reject, match: [{select: $.kind}], " + entry: "spec.generate: Forbidden: only a Generate rule has this field",
+		"type: Generate, match: [{select: $.metadata.name}], " +
+			entry: "spec.match: Required value: a Generate rule must name the kinds that it matches, " +
 			"as with {select: $.kind, matchValue: Namespace}",
 	} {
 		assert.Equal(t, []string{want}, errorsOf(t, "spec: {"+spec+"}"))

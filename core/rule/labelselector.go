@@ -29,12 +29,14 @@ func compileLabelSelector(data []byte) (*labelSelector, error) {
 	}
 	source := spec.Text()
 	if spec.Kind() != doc.String {
-		if source, err = selectorText(spec); err != nil {
+		source, err = selectorText(spec)
+		if err != nil {
 			return nil, err
 		}
 	}
 	s := &labelSelector{}
-	if s.text, err = render.CompileText(source); err != nil {
+	s.text, err = render.CompileText(source)
+	if err != nil {
 		return nil, err
 	}
 	sample := withoutActions(source)

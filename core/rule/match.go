@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,20 +50,11 @@ func (c *compiler) namespaceNeeds() (needs []Need) {
 	requirements, _ := c.Scope.selector.Requirements()
 	for _, r := range requirements {
 		if (r.Operator() == selection.Equals || r.Operator() == selection.In) && r.Key() != corev1.LabelMetadataName {
-			label := keyPath(eval.RefsKey, eval.Namespace, "metadata", "labels", r.Key())
+			label := selector.PathOf(eval.RefsKey, eval.Namespace, "metadata", "labels", r.Key())
 			needs = append(needs, Need{Select: label, Values: r.ValuesUnsorted()})
 		}
 	}
 	return needs
-}
-
-func keyPath(keys ...string) *selector.Select {
-	source := "$." + keys[0]
-	for _, key := range keys[1:] {
-		source += fmt.Sprintf("[%q]", key)
-	}
-	s, _ := selector.Compile(source)
-	return s
 }
 
 func (c *compiler) compileCriteria(specs []v1beta1.Criterion, at *field.Path) Match {
@@ -100,7 +90,7 @@ func (c *compiler) compileCriteria(specs []v1beta1.Criterion, at *field.Path) Ma
 
 func (c *Criterion) celNeeds() (needs []Need) {
 	for _, condition := range c.CEL.TypeConditions(!c.Negate) {
-		need := Need{Select: keyPath(condition.Field)}
+		need := Need{Select: selector.PathOf(condition.Field)}
 		var err error
 		if condition.Patterns == nil {
 			need.Values = condition.Values

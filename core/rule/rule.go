@@ -70,10 +70,11 @@ func Compile(modRule *v1beta1.ModRule, systemNamespace string) (compiled *Rule, 
 	c := &compiler{spec: spec, at: field.NewPath("spec"), Rule: &Rule{
 		Namespace: modRule.Namespace, Name: modRule.Name, UID: modRule.UID, Generation: modRule.Generation,
 		Type: spec.Type, Action: cmp.Or(spec.Action, v1beta1.Enforce), Tier: int(spec.ExecutionTier),
-		Scope:         Scope{Namespace: modRule.Namespace, System: modRule.Namespace == systemNamespace, Operations: slices.Clone(spec.Operations())},
+		Scope:         Scope{Namespace: modRule.Namespace, System: modRule.Namespace == systemNamespace},
 		FailurePolicy: spec.FailurePolicy, AllowExisting: spec.AllowExisting,
 		id: modRule.Namespace + "/" + modRule.Name,
 	}}
+	c.Scope.Operations = slices.Clone(spec.Operations())
 	// Every replica compiles every stored rule, so a panic would keep them all from starting.
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -139,7 +140,8 @@ func (c *compiler) compileAction() {
 	spec, at := c.spec, c.at
 	c.Patch = patch.Compile(spec.Patch, at.Child("patch"), &c.Unit)
 	var err error
-	if c.Message, err = render.CompileText(spec.RejectMessage); err == nil {
+	c.Message, err = render.CompileText(spec.RejectMessage)
+	if err == nil {
 		keys := c.Message.Keys()
 		if c.ForEach != nil && !c.ForEach.Branches() && keys == 1 {
 			keys = 0 // the index in the list that forEach names

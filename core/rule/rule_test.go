@@ -75,42 +75,63 @@ status: {}
 }
 
 func TestMistakesInTheAdditions(t *testing.T) {
-	const reject, patch = `type: Reject, match: [{select: $.kind}], `, `type: Patch, match: [{select: $.kind}], patch: [{op: remove, path: /a}], `
+	const reject, patch = `type: Reject, match: [{select: $.kind}], `, `type: Patch, match: [{select: $.kind}],
+		patch: [{op: remove, path: /a}], `
 	const ref = `apiVersion: v1, kind: ConfigMap`
-	for spec, want := range map[string]string{
-		`type: Reject, refs: [{as: class, ` + ref + `}], match: [{select: $.syntheticRefs.klass}]`:  `spec.match[0].select: Invalid value: the reference "klass" is neither built in nor the as of an entry in spec.refs; did you mean "class"?`,
-		reject + `rejectMessage: '{{ .Target.syntheticRefs.nope.a }}'`:                              `spec.rejectMessage: Invalid value: the reference "nope"`,
-		reject + `refs: [{as: params, ` + ref + `}]`:                                                `spec.refs[0].as: Invalid value: "params": the name is reserved`,
-		reject + `refs: [{as: a-b, ` + ref + `}]`:                                                   `spec.refs[0].as: Invalid value: "a-b": must be a letter`,
-		reject + `refs: [{as: a, ` + ref + `}, {as: a, ` + ref + `}]`:                               `spec.refs[1].as: Duplicate value`,
-		reject + `refs: [{as: a, kind: A}]`:                                                         `spec.refs[0].apiVersion`,
-		reject + `refs: [{as: a, apiVersion: v1, kind: pods}]`:                                      `spec.refs[0].kind`,
-		reject + `refs: [{as: a, ` + ref + `, name: '{{ .Target.syntheticRefs.a }}'}]`:              `spec.refs[0].name: Invalid value: a lookup can read only those before it`,
-		reject + `refs: [{as: a, ` + ref + `, namespace: '{{ .Target.a }}'}]`:                       `spec.refs[0].namespace: Forbidden`,
-		reject + `refs: [{as: a, ` + ref + `, name: a, selector: a}]`:                               `spec.refs[0].selector: Forbidden`,
-		reject + `refs: [{as: a, ` + ref + `, selector: 'a in ('}]`:                                 `spec.refs[0].selector`,
-		reject + `refs: [{as: a, ` + ref + `, selector: {a: 'b,c'}}]`:                               `"b,c" cannot be part of a label`,
-		reject + `namespaceSelector: {matchExpressions: [{key: a, operator: Is}]}`:                  `spec.namespaceSelector.matchExpressions[0].operator`,
-		`type: Reject, match: [` + strings.Repeat(`{select: $.a, matchRegex: '.{999}'},`, 30) + `]`: `the rule is too large`,
-		`type: Reject, match: [{cel: 'object.a.matches("(")'}]`:                                     `spec.match[0].cel`,
-		reject + `action: Deny`:                                                                 `spec.action: Unsupported value`,
-		reject + `resources: ['*']`:                                                             `spec.resources[0]`,
-		reject + `forEach: '@.a'`:                                                               `spec.forEach: Invalid value: "@.a": @ stands for`,
-		reject + `exceptions: [{match: [{select: $.a}]}]`:                                       `spec.exceptions[0].reason: Required`,
-		reject + `exceptions: [{reason: r}]`:                                                    `spec.exceptions[0].match: Required`,
-		reject + `exceptions: [{match: [{select: $.a}], reason: r, until: soon}]`:               `spec.exceptions[0].until`,
-		patch + `forEach: $.a`:                                                                  `spec.forEach: Forbidden: only a Reject rule has this field`,
-		patch + `allowExisting: true`:                                                           `spec.allowExisting: Forbidden`,
-		`type: Reject, match: [{select: '@.a'}]`:                                                `spec.match[0].select: Invalid value: "@.a": @ stands for`,
-		`type: Reject, match: [{cel: 'objet.a'}]`:                                               `spec.match[0].cel: Invalid value: "objet.a": line 1, column 1: undeclared reference to 'objet'`,
-		`type: Reject, match: [{cel: '1 + 1'}]`:                                                 `must give a bool, not int`,
-		`type: Reject, match: [{cel: 'item == 1'}]`:                                             `item exists only in a rule with forEach`,
-		`type: Reject, match: [{cel: 'true', select: $.a}]`:                                     `spec.match[0].cel: Forbidden`,
-		`type: Patch, match: [{select: $.a}], patch: [{op: add, path: ./a}]`:                    `spec.patch[0].path: Invalid value: "./a": a path that begins with . needs a select`,
-		`type: Patch, match: [{select: $.a}], patch: [{op: add, path: '/a/{{ .b'}]`:             `spec.patch[0].path`,
-		`type: Patch, match: [{select: $.a}], patch: [{op: merge, path: /a}]`:                   `spec.patch[0].value: Required`,
-		`type: Patch, match: [{select: $.a}], patch: [{op: add, path: /a, value: {b: ['{{']}}]`: `spec.patch[0].value: Invalid value: b: item 0: line 1`,
+	for _, c := range []struct{ spec, want string }{
+		{
+			`type: Reject, refs: [{as: class, ` + ref + `}], match: [{select: $.syntheticRefs.klass}]`,
+			`spec.match[0].select: Invalid value: the reference "klass" is neither built in nor ` +
+				`the as of an entry in spec.refs; did you mean "class"?`,
+		},
+		{reject + `rejectMessage: '{{ .Target.syntheticRefs.nope.a }}'`, `spec.rejectMessage: Invalid value: the reference "nope"`},
+		{reject + `refs: [{as: params, ` + ref + `}]`, `spec.refs[0].as: Invalid value: "params": the name is reserved`},
+		{reject + `refs: [{as: a-b, ` + ref + `}]`, `spec.refs[0].as: Invalid value: "a-b": must be a letter`},
+		{reject + `refs: [{as: a, ` + ref + `}, {as: a, ` + ref + `}]`, `spec.refs[1].as: Duplicate value`},
+		{reject + `refs: [{as: a, kind: A}]`, `spec.refs[0].apiVersion`},
+		{reject + `refs: [{as: a, apiVersion: v1, kind: pods}]`, `spec.refs[0].kind`},
+		{
+			reject + `refs: [{as: a, ` + ref + `, name: '{{ .Target.syntheticRefs.a }}'}]`,
+			`spec.refs[0].name: Invalid value: a lookup can read only those before it`,
+		},
+		{reject + `refs: [{as: a, ` + ref + `, namespace: '{{ .Target.a }}'}]`, `spec.refs[0].namespace: Forbidden`},
+		{reject + `refs: [{as: a, ` + ref + `, name: a, selector: a}]`, `spec.refs[0].selector: Forbidden`},
+		{reject + `refs: [{as: a, ` + ref + `, selector: 'a in ('}]`, `spec.refs[0].selector`},
+		{reject + `refs: [{as: a, ` + ref + `, selector: {a: 'b,c'}}]`, `"b,c" cannot be part of a label`},
+		{
+			reject + `namespaceSelector: {matchExpressions: [{key: a, operator: Is}]}`,
+			`spec.namespaceSelector.matchExpressions[0].operator`,
+		},
+		{`type: Reject, match: [` + strings.Repeat(`{select: $.a, matchRegex: '.{999}'},`, 30) + `]`, `the rule is too large`},
+		{`type: Reject, match: [{cel: 'object.a.matches("(")'}]`, `spec.match[0].cel`},
+		{reject + `action: Deny`, `spec.action: Unsupported value`},
+		{reject + `resources: ['pods/*']`, `spec.resources[0]`},
+		{reject + `forEach: '@.a'`, `spec.forEach: Invalid value: "@.a": @ stands for`},
+		{reject + `exceptions: [{match: [{select: $.a}]}]`, `spec.exceptions[0].reason: Required`},
+		{reject + `exceptions: [{reason: r}]`, `spec.exceptions[0].match: Required`},
+		{reject + `exceptions: [{match: [{select: $.a}], reason: r, until: soon}]`, `spec.exceptions[0].until`},
+		{patch + `forEach: $.a`, `spec.forEach: Forbidden: only a Reject rule has this field`},
+		{patch + `allowExisting: true`, `spec.allowExisting: Forbidden`},
+		{`type: Reject, match: [{select: '@.a'}]`, `spec.match[0].select: Invalid value: "@.a": @ stands for`},
+		{
+			`type: Reject, match: [{cel: 'objet.a'}]`,
+			`spec.match[0].cel: Invalid value: "objet.a": line 1, column 1: undeclared reference to 'objet'`,
+		},
+		{`type: Reject, match: [{cel: '1 + 1'}]`, `must give a bool, not int`},
+		{`type: Reject, match: [{cel: 'item == 1'}]`, `item exists only in a rule with forEach`},
+		{`type: Reject, match: [{cel: 'true', select: $.a}]`, `spec.match[0].cel: Forbidden`},
+		{
+			`type: Patch, match: [{select: $.a}], patch: [{op: add, path: ./a}]`,
+			`spec.patch[0].path: Invalid value: "./a": a path that begins with . needs a select`,
+		},
+		{`type: Patch, match: [{select: $.a}], patch: [{op: add, path: '/a/{{ .b'}]`, `spec.patch[0].path`},
+		{`type: Patch, match: [{select: $.a}], patch: [{op: merge, path: /a}]`, `spec.patch[0].value: Required`},
+		{
+			`type: Patch, match: [{select: $.a}], patch: [{op: add, path: /a, value: {b: ['{{']}}]`,
+			`spec.patch[0].value: Invalid value: b: item 0: line 1`,
+		},
 	} {
+		spec, want := c.spec, c.want
 		errs := errorsOf(t, "spec: {"+spec+"}")
 		require.Len(t, errs, 1, spec)
 		assert.Contains(t, errs[0], want)

@@ -93,22 +93,25 @@ func (s *Scope) Check(req *Request) (Mismatch, error) {
 	if !s.allowsType(req.API.Kind) {
 		return OtherKind, nil
 	}
-	if s.selector == nil {
-		return InScope, unsure
+	selected, err := s.selectsNamespace(req)
+	if err != nil {
+		return InScope, err
 	}
-	var namespace labels.Labels
-	if s.selectsByName {
-		namespace = labels.Set{corev1.LabelMetadataName: req.Namespace}
-	} else {
-		var err error
-		if namespace, err = req.Labels.NamespaceLabels(); err != nil {
-			return InScope, err
-		}
-	}
-	if !s.SelectsLabels(namespace) {
+	if !selected {
 		return OtherNamespaceLabels, nil
 	}
 	return InScope, unsure
+}
+
+func (s *Scope) selectsNamespace(req *Request) (bool, error) {
+	if s.selector == nil {
+		return true, nil
+	}
+	if s.selectsByName {
+		return s.SelectsLabels(labels.Set{corev1.LabelMetadataName: req.Namespace}), nil
+	}
+	namespace, err := req.Labels.NamespaceLabels()
+	return err == nil && s.SelectsLabels(namespace), err
 }
 
 // RunsOn reports whether the rule runs on an operation.

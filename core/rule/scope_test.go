@@ -60,7 +60,8 @@ func TestTargets(t *testing.T) {
 		{reject + `forEach: $.syntheticRefs.containers}`, "pods pods/resize deployments.apps"},
 		{reject + `resources: [pods/exec, deployments/scale], match: [{select: $.a}]}`, "pods/exec deployments.apps/scale"},
 		{patch + `resources: ['*'], match: [{select: $.a}]}`, all},
-		{patch + `resources: ['*', pods/exec], match: [{select: $.kind != "Secret"}]}`, "events pods pods/exec widgets.a.io deployments.apps"},
+		{patch + `resources: ['*', pods/exec], match: [{select: $.kind != "Secret"}]}`,
+			"events pods pods/exec widgets.a.io deployments.apps"},
 		{match(`{select: $.kind, matchValue: Pod}`), "pods"},
 		{match(`{select: 'kind in ["Widget", "Event"] && $.spec.a > 1'}`), "events widgets.a.io"},
 		{match(`{select: $.kind, matchRegex: '^Wid'}`), "widgets.a.io"},
@@ -119,7 +120,8 @@ func TestPinnedVersions(t *testing.T) {
 
 func TestWhoMayCoverEverything(t *testing.T) {
 	_, err := compileIn(t, "shop", reject+`resources: ['*'], match: [{select: $.a}]}`)
-	assert.EqualError(t, err, "spec.resources[0]: Forbidden: only a rule in the system namespace may cover all resources; list them instead")
+	assert.EqualError(t, err, "spec.resources[0]: Forbidden: only a rule in the system namespace may cover all resources; "+
+		"list them instead")
 
 	for _, scope := range []string{`resources: ['*'], match: [{select: $.a}]`, `match: [{select: $.kind, matchRegex: '.*'}]`} {
 		_, err = compileIn(t, "system", `{type: Generate, generate: [{object: {apiVersion: v1, kind: Secret}}], `+scope+`}`)

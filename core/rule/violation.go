@@ -61,7 +61,9 @@ func violation(env *selector.Env, name []byte, item selector.Item, around, paths
 		}
 		describe(key.In.At(key.Position), around)
 	}
-	if v := item.Value; v.IsContainer() && (v.Get("name") != nil || slices.ContainsFunc(paths, func(p []string) bool { return v.Get(p...) != nil })) {
+	v := item.Value
+	has := func(path []string) bool { return v.Get(path...) != nil }
+	if v.IsContainer() && (v.Get("name") != nil || slices.ContainsFunc(paths, has)) {
 		describe(v, paths)
 	} else if env.Context.Budget.Scan(v.Size()) {
 		name = v.AppendSortedJSON(append(name, '='))

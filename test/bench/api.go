@@ -45,7 +45,8 @@ func (b *bench) api(ctx context.Context) error {
 	others := append(workload.Native("native", workload.Core()), mutating, validating)
 	var namespaces []*doc.Value
 	for _, name := range []string{"none", "floor", "native"} {
-		namespaces = append(namespaces, namespace(name).WithPath([]string{"metadata", "labels", v1beta1.IgnoreLabel}, doc.NewString("true")))
+		namespaces = append(namespaces, namespace(name).WithPath([]string{"metadata", "labels", v1beta1.IgnoreLabel},
+			doc.NewString("true")))
 	}
 	rules := workload.ModRules(workload.Namespace, workload.Core())
 	if err := errors.Join(b.create(ctx, slices.Concat(namespaces, others)...), b.install(ctx, rules)); err != nil {
@@ -53,7 +54,8 @@ func (b *bench) api(ctx context.Context) error {
 	}
 
 	var measurements []func() (float64, error)
-	for _, contender := range [][2]string{{"none", "checkout"}, {"floor", `"floor":"x"`}, {"native", "log-agent"}, {workload.Namespace, "log-agent"}} {
+	for _, contender := range [][2]string{{"none", "checkout"}, {"floor", `"floor":"x"`}, {"native", "log-agent"},
+		{workload.Namespace, "log-agent"}} {
 		t := b.pods(httpClient, contender[0], contender[1])
 		if err := b.dragnet.Await(ctx, t.send); err != nil {
 			return err

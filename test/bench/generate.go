@@ -29,17 +29,20 @@ const (
 	plainWriters = 16
 
 	generateRights = `[{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: bench-generate},
-		rules: [{apiGroups: ["", networking.k8s.io], resources: [resourcequotas, configmaps, networkpolicies], verbs: [get, list, watch, create, patch, delete]}]},
+		rules: [{apiGroups: ["", networking.k8s.io], resources: [resourcequotas, configmaps, networkpolicies],
+		verbs: [get, list, watch, create, patch, delete]}]},
 		{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: bench-generate},
 		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: bench-generate},
 		subjects: [{kind: ServiceAccount, name: dragnet, namespace: kubemod-system}]}]`
 	generatedObjects = `[
-		{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: %[1]s}, spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{}],
+		{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: %[1]s},
+		spec: {podSelector: {}, policyTypes: [Ingress, Egress], ingress: [{}],
 			egress: [{to: [{ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8]}}, {podSelector: {}}]}, {ports: [{protocol: UDP, port: 53}]}]}},
 		{apiVersion: v1, kind: ResourceQuota, metadata: {name: %[1]s}, spec: {hard: {requests.cpu: "8", requests.memory: 16Gi}}},
 		{apiVersion: v1, kind: ConfigMap, metadata: {name: %[1]s}, data: {namespace: '%[2]s'}}]`
 
-	generatedWrites = `apiserver_request_total\{.*dry_run="".*resource="(?:networkpolicies|resourcequotas|namespaces|modrules)".*verb="(?:APPLY|PATCH|PUT|POST|DELETE)"`
+	generatedWrites = `apiserver_request_total\{.*dry_run="".*resource="(?:networkpolicies|resourcequotas|namespaces|modrules)"` +
+		`.*verb="(?:APPLY|PATCH|PUT|POST|DELETE)"`
 )
 
 // generate measures a rule that gives 1,000 namespaces three objects each.
@@ -77,9 +80,11 @@ func (b *bench) generate(ctx context.Context) error {
 		}
 		plain, generated = append(plain, byClient), append(generated, byRule)
 	}
-	b.target("created until all in sync", median(generated)/median(plain), 1.5, "×", fmt.Sprintf("%.1f s; a plain client %.1f s", median(generated), median(plain)))
+	b.target("created until all in sync", median(generated)/median(plain), 1.5, "×",
+		fmt.Sprintf("%.1f s; a plain client %.1f s", median(generated), median(plain)))
 
-	if err := errors.Join(b.drift(ctx, api, names, "generated-2"), b.atRest(ctx, api, names[0]), b.onlyGeneratedCached(ctx, api)); err != nil {
+	if err := errors.Join(b.drift(ctx, api, names, "generated-2"), b.atRest(ctx, api, names[0]),
+		b.onlyGeneratedCached(ctx, api)); err != nil {
 		return err
 	}
 	return b.deleteAndAwait(ctx, modRule)
@@ -93,7 +98,8 @@ func secondsOf(do func() error) (seconds float64, err error) {
 
 func generateRule(name string) (*doc.Value, error) {
 	objects, err := yamldoc.Parse(fmt.Sprintf(generatedObjects, name, "{{ .Target.metadata.name }}"))
-	modRule, ruleErr := yamldoc.Parse(`{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {namespace: kubemod-system, name: ` + name + `},
+	modRule, ruleErr := yamldoc.Parse(`{apiVersion: api.kubemod.io/v1beta1, kind: ModRule,
+		metadata: {namespace: kubemod-system, name: ` + name + `},
 		spec: {type: Generate, match: [{select: $.kind, matchValue: Namespace}, {select: $.metadata.labels.profiled}]}}`)
 	var entries []*doc.Value
 	for _, object := range objects.Members() {
@@ -161,10 +167,11 @@ func (b *bench) deleteAndAwait(ctx context.Context, modRule *doc.Value) error {
 func repair(ctx context.Context, api dynamic.Interface, namespace, name string) (float64, error) {
 	policies := resourceOf(api, "networking.k8s.io", "NetworkPolicy", namespace)
 	return secondsOf(func() error {
-		return errors.Join(policies.Delete(ctx, name, metav1.DeleteOptions{}), poll(ctx, 2*time.Millisecond, func(ctx context.Context) (bool, error) {
-			_, err := policies.Get(ctx, name, metav1.GetOptions{})
-			return err == nil, client.IgnoreNotFound(err)
-		}))
+		return errors.Join(policies.Delete(ctx, name, metav1.DeleteOptions{}),
+			poll(ctx, 2*time.Millisecond, func(ctx context.Context) (bool, error) {
+				_, err := policies.Get(ctx, name, metav1.GetOptions{})
+				return err == nil, client.IgnoreNotFound(err)
+			}))
 	})
 }
 
@@ -177,7 +184,8 @@ func (b *bench) drift(ctx context.Context, api dynamic.Interface, namespaces []s
 		}
 		waits = append(waits, seconds*1000)
 	}
-	b.target("a deleted object is back", slices.Max(waits), 1000, "ms", fmt.Sprintf("the slowest of %d; median %.0f ms", len(waits), median(waits)))
+	b.target("a deleted object is back", slices.Max(waits), 1000, "ms",
+		fmt.Sprintf("the slowest of %d; median %.0f ms", len(waits), median(waits)))
 	return nil
 }
 

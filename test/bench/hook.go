@@ -19,7 +19,8 @@ func hookCases() []workload.Case {
 		{Name: "core, 40 containers", Object: workload.Pod(40), Rules: core},
 		{Name: "teams-1000", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Teams(1000))},
 		{Name: "regex-1000", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Regex(1000))},
-		{Name: "core, rewritten with the additions", Object: workload.Pod(2), Rules: workload.ModRules(workload.Namespace, workload.Rewritten())},
+		{Name: "core, rewritten with the additions", Object: workload.Pod(2),
+			Rules: workload.ModRules(workload.Namespace, workload.Rewritten())},
 	}
 }
 
@@ -41,7 +42,8 @@ func (c cost) String() string { return fmt.Sprintf("%.0f µs; floor %.0f µs", c
 
 func (b *bench) costOf(ctx context.Context, pod *doc.Value) (cost, error) {
 	review, base := workload.Review(pod, false), b.dragnet.WebhookURL()
-	dragnet := &traffic{client: direct(), body: review, want: "patchType", urls: []string{base + rulehook.MutatePath, base + rulehook.ValidatePath}}
+	dragnet := &traffic{client: direct(), body: review, want: "patchType",
+		urls: []string{base + rulehook.MutatePath, base + rulehook.ValidatePath}}
 	floor := &traffic{client: direct(), body: review, want: "patchType", urls: []string{b.floorURL + "/patch", b.floorURL + "/validate"}}
 	figures, err := inTurns(dragnet.cpu(ctx, b.dragnet.Pid()), floor.cpu(ctx, b.floor.Pid()))
 	if err != nil {

@@ -65,7 +65,8 @@ func call(handler http.Handler, method, path string, body []byte, want string) j
 		reader.Reset(body)
 		answer.Reset()
 		request.Body = closer
-		if handler.ServeHTTP(answer, request); !bytes.Contains(answer.Bytes(), []byte(want)) || bytes.Contains(answer.Bytes(), []byte(`"warnings":["`)) {
+		handler.ServeHTTP(answer, request)
+		if !bytes.Contains(answer.Bytes(), []byte(want)) || bytes.Contains(answer.Bytes(), []byte(`"warnings":["`)) {
 			return fmt.Errorf("%s: want %s and no warning, got %.500s", path, want, answer)
 		}
 		return nil
@@ -78,7 +79,8 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler, review := rulehook.New(rules, offline.NewCluster([]*doc.Value{workload.Settings()}, ""), rulehook.Options{}, logr.Discard()), workload.Review(c.Object, c.Update)
+	handler, review := rulehook.New(rules, offline.NewCluster([]*doc.Value{workload.Settings()}, ""), rulehook.Options{},
+		logr.Discard()), workload.Review(c.Object, c.Update)
 	if c.Rejected {
 		return call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, review, `"allowed":false`), nil
 	}
@@ -108,7 +110,8 @@ func throughApply(c workload.Case, dir string) (job, error) {
 	}
 	return func() error {
 		var stderr bytes.Buffer
-		if code := cli.Run(context.Background(), []string{"apply", "-r", rules, "--objects", objects}, bytes.NewReader(manifest), io.Discard, &stderr); (code == 1) != c.Rejected || code > 1 {
+		if code := cli.Run(context.Background(), []string{"apply", "-r", rules, "--objects", objects}, bytes.NewReader(manifest),
+			io.Discard, &stderr); (code == 1) != c.Rejected || code > 1 {
 			return fmt.Errorf("apply exits with %d: %s", code, &stderr)
 		}
 		return nil

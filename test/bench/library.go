@@ -34,7 +34,8 @@ func newWholeLibrary(ctx context.Context, containers int) (l wholeLibrary, err e
 		return l, err
 	}
 	pod := workload.LibraryPod(containers)
-	result := offline.Admit(ctx, rules.Snapshot(), offline.NewCluster(workload.LibraryObjects(), ""), engine.Request{Operation: v1beta1.Create, Object: pod})
+	result := offline.Admit(ctx, rules.Snapshot(), offline.NewCluster(workload.LibraryObjects(), ""),
+		engine.Request{Operation: v1beta1.Create, Object: pod})
 	if len(result.Rejections)+len(result.Warnings) > 0 {
 		return l, fmt.Errorf("the library does not admit the Pod: %q %q", result.Rejections, result.Warnings)
 	}
@@ -56,7 +57,8 @@ func (b *bench) library(ctx context.Context) error {
 		return err
 	}
 	for _, containers := range []int{2, 40} {
-		if l, err = newWholeLibrary(ctx, containers); err != nil {
+		l, err = newWholeLibrary(ctx, containers)
+		if err != nil {
 			return err
 		}
 		cpu := func(pid int, url string, body []byte, want string) func() (float64, error) {

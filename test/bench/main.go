@@ -42,7 +42,8 @@ func run(chosen []string) error {
 	for _, section := range []struct {
 		name string
 		run  func(context.Context) error
-	}{{"apply", b.apply}, {"wide", b.wide}, {"store", b.store}, {"library", b.library}, {"api", b.api}, {"hook", b.hook}, {"scan", b.scan}, {"generate", b.generate}} {
+	}{{"apply", b.apply}, {"wide", b.wide}, {"store", b.store}, {"library", b.library}, {"api", b.api}, {"hook", b.hook}, {"scan",
+		b.scan}, {"generate", b.generate}} {
 		if len(chosen) == 0 || slices.Contains(chosen, section.name) {
 			if err := section.run(ctx); err != nil {
 				return fmt.Errorf("%s: %w", section.name, err)

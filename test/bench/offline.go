@@ -162,7 +162,8 @@ func (b *bench) apply(ctx context.Context) error {
 	rules := b.path("core.json")
 	file, folder, err1 := b.writePods(1000)
 	largeFile, largeFolder, err2 := b.writePods(10_000)
-	if err := errors.Join(err1, err2, os.WriteFile(rules, workload.List(workload.ModRules(workload.Namespace, workload.Core())...), 0o600)); err != nil {
+	if err := errors.Join(err1, err2, os.WriteFile(rules, workload.List(workload.ModRules(workload.Namespace, workload.Core())...),
+		0o600)); err != nil {
 		return err
 	}
 	apply := func(input string, env ...string) []func() (float64, error) {
@@ -173,9 +174,11 @@ func (b *bench) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.target("1,000 Pods", f[1]/f[0], 1.25, "× round trip", fmt.Sprintf("%.0f ms (on one core %.0f ms); decode and encode on one core %.0f ms", f[1], f[2], f[0]))
+	b.target("1,000 Pods", f[1]/f[0], 1.25, "× round trip",
+		fmt.Sprintf("%.0f ms (on one core %.0f ms); decode and encode on one core %.0f ms", f[1], f[2], f[0]))
 	for _, inputs := range [][3]string{{"one file of 1,000 → 10,000", file, largeFile}, {"1,000 → 10,000 files", folder, largeFolder}} {
-		if f, err = inTurns(slices.Concat(apply(inputs[1]), apply(inputs[2]))...); err != nil {
+		f, err = inTurns(slices.Concat(apply(inputs[1]), apply(inputs[2]))...)
+		if err != nil {
 			return err
 		}
 		b.growth(inputs[0], f, "MiB at most")

@@ -24,7 +24,8 @@ func (b *bench) registration(ctx context.Context, httpClient *http.Client) error
 	var failures error
 	rejecting := func(namespace, name, kinds, more string) *doc.Value {
 		rule, err := yamldoc.Parse(fmt.Sprintf(`{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {namespace: %s, name: %s},
-			spec: {type: Reject, match: [{select: $.kind, matchValues: [%s]}, {select: $.metadata.labels.banned}], %s}}`, namespace, name, kinds, more))
+			spec: {type: Reject, match: [{select: $.kind, matchValues: [%s]},
+			{select: $.metadata.labels.banned}], %s}}`, namespace, name, kinds, more))
 		failures = errors.Join(failures, err)
 		return rule
 	}
@@ -60,7 +61,8 @@ func (b *bench) registration(ctx context.Context, httpClient *http.Client) error
 		}
 		waits = append(waits, wait)
 	}
-	b.target("a rule on a new kind: created until Ready", slices.Max(waits), 250, "ms", fmt.Sprintf("the slowest of %d; median %.0f ms", len(waits), median(waits)))
+	b.target("a rule on a new kind: created until Ready", slices.Max(waits), 250, "ms",
+		fmt.Sprintf("the slowest of %d; median %.0f ms", len(waits), median(waits)))
 
 	// The opted-out namespace "none" fails each entry's selector, so it is the baseline.
 	for _, c := range []struct {

@@ -25,7 +25,8 @@ func (b *bench) scan(ctx context.Context) error {
 	const name = "scanned"
 	rules := b.path("scan.json")
 	httpClient, err := rest.HTTPClientFor(b.config)
-	if err := errors.Join(err, b.create(ctx, namespace(name)), os.WriteFile(rules, workload.List(workload.ModRules(name, workload.Core())...), 0o600)); err != nil {
+	if err := errors.Join(err, b.create(ctx, namespace(name)),
+		os.WriteFile(rules, workload.List(workload.ModRules(name, workload.Core())...), 0o600)); err != nil {
 		return err
 	}
 	pod, pods := workload.Pod(2).WithPath([]string{"metadata", "namespace"}, doc.NewString(name)), make([]*doc.Value, 10_000)
@@ -50,7 +51,8 @@ func (b *bench) scan(ctx context.Context) error {
 		return err
 	}
 	for i, format := range []string{"text", "policyreport", "json"} {
-		b.target("10,000 Pods, -o "+format, f[i]/f[4], 1.5, "× listing", fmt.Sprintf("%.0f ms; reading the pages and dropping them %.0f ms", f[i], f[4]))
+		b.target("10,000 Pods, -o "+format, f[i]/f[4], 1.5, "× listing",
+			fmt.Sprintf("%.0f ms; reading the pages and dropping them %.0f ms", f[i], f[4]))
 	}
 	b.target("memory, 1,000 → 10,000 Pods", f[3]/small[1], 1.5, "×", fmt.Sprintf("%.0f → %.0f MiB at most", small[1], f[3]))
 	kubectl, err := b.command(ctx, env, filepath.Join(b.cluster.Bin, "kubectl"), "get", "pods", "-n", name, "-o", "name")[0]()

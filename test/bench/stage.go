@@ -39,13 +39,16 @@ type bench struct {
 }
 
 func (b *bench) start(ctx context.Context) (err error) {
-	if b.self, err = os.Executable(); err != nil {
+	b.self, err = os.Executable()
+	if err != nil {
 		return err
 	}
-	if b.cluster, err = harness.Install(ctx); err != nil {
+	b.cluster, err = harness.Install(ctx)
+	if err != nil {
 		return err
 	}
-	if b.config, err = clientcmd.BuildConfigFromFlags("", b.cluster.Kubeconfig); err != nil {
+	b.config, err = clientcmd.BuildConfigFromFlags("", b.cluster.Kubeconfig)
+	if err != nil {
 		return err
 	}
 	b.config.QPS, b.config.WarningHandler = -1, rest.NoWarnings{}
@@ -53,10 +56,12 @@ func (b *bench) start(ctx context.Context) (err error) {
 	if err := v1beta1.AddToScheme(scheme); err != nil {
 		return err
 	}
-	if b.client, err = client.New(b.config, client.Options{Scheme: scheme}); err != nil {
+	b.client, err = client.New(b.config, client.Options{Scheme: scheme})
+	if err != nil {
 		return err
 	}
-	if b.dragnet, err = b.cluster.Serve(ctx); err != nil {
+	b.dragnet, err = b.cluster.Serve(ctx)
+	if err != nil {
 		return err
 	}
 	return errors.Join(b.create(ctx, namespace(workload.Namespace)), b.startFloor(ctx))
@@ -68,14 +73,16 @@ func (b *bench) startFloor(ctx context.Context) error {
 		return err
 	}
 	var key []byte
-	if b.floorCA, key, err = cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil); err != nil {
+	b.floorCA, key, err = cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(os.WriteFile(b.path("floor.crt"), b.floorCA, 0o600), os.WriteFile(b.path("floor.key"), key, 0o600)); err != nil {
 		return err
 	}
 	b.floorURL = "https://" + addresses[0]
-	if b.floor, err = controlplane.StartProcess(b.path("floor.log"), b.self, "floor", addresses[0], b.path("floor.crt"), b.path("floor.key")); err != nil {
+	b.floor, err = controlplane.StartProcess(b.path("floor.log"), b.self, "floor", addresses[0], b.path("floor.crt"), b.path("floor.key"))
+	if err != nil {
 		return err
 	}
 	return b.floor.Await(ctx, (&traffic{client: direct(), urls: []string{b.floorURL}}).send)
@@ -134,7 +141,8 @@ func (b *bench) install(ctx context.Context, rules []*doc.Value) error {
 	return b.each(rules, func(o client.Object) error {
 		return b.dragnet.Await(ctx, func(ctx context.Context) error {
 			var m v1beta1.ModRule
-			if err := b.client.Get(ctx, client.ObjectKeyFromObject(o), &m); err != nil || meta.IsStatusConditionTrue(m.Status.Conditions, v1beta1.ConditionReady) {
+			if err := b.client.Get(ctx, client.ObjectKeyFromObject(o), &m); err != nil ||
+				meta.IsStatusConditionTrue(m.Status.Conditions, v1beta1.ConditionReady) {
 				return err
 			}
 			return fmt.Errorf("the rule %s is not Ready", o.GetName())

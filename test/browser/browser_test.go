@@ -36,7 +36,8 @@ var browser context.Context
 
 func TestMain(m *testing.M) {
 	if err := run(m); err != nil {
-		fmt.Fprintf(os.Stderr, "These tests need Chromium or Chrome, on the PATH or named by $CHROMIUM (on Debian: apt-get install chromium): %v\n", err)
+		fmt.Fprintf(os.Stderr, "These tests need Chromium or Chrome, on the PATH or named by $CHROMIUM (on Debian: "+
+			"apt-get install chromium): %v\n", err)
 		os.Exit(1)
 	}
 }
@@ -95,7 +96,8 @@ func newTab(t *testing.T, url, fragment string) *page {
 		defer mutex.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if requests++; !strings.HasPrefix(e.Request.URL, url) {
+			requests++
+			if !strings.HasPrefix(e.Request.URL, url) {
 				faults = append(faults, "a request for "+e.Request.URL)
 			}
 		case *runtime.EventExceptionThrown:

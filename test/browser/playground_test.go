@@ -42,7 +42,8 @@ func (p *page) markedLines(editor, severity string) []string {
 	return eval[[]string](p, `new Promise(requestAnimationFrame).then(() => {
 		const top = (e) => Math.round(e.closest(".cm-gutterElement").getBoundingClientRect().top);
 		const marks = [...document.querySelectorAll("#%[1]s .cm-lint-marker-%[2]s")].map(top);
-		return [...document.querySelectorAll("#%[1]s .cm-lineNumbers > *")].filter((e) => e.offsetHeight && marks.includes(top(e))).map((e) => e.textContent);
+		return [...document.querySelectorAll("#%[1]s .cm-lineNumbers > *")]
+			.filter((e) => e.offsetHeight && marks.includes(top(e))).map((e) => e.textContent);
 	})`, editor, severity)
 }
 
@@ -180,7 +181,8 @@ func TestLightAndDark(t *testing.T) {
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)><b>bold</b>`
 	p := open(t, "")
-	p.fill(copyName+"\n---\n"+strings.Replace(rejecting("{{ .Target.metadata.name }}"), "mine", "other", 1), strings.Replace(pod, "web", markup, 1))
+	p.fill(copyName+"\n---\n"+strings.Replace(rejecting("{{ .Target.metadata.name }}"), "mine", "other", 1),
+		strings.Replace(pod, "web", markup, 1))
 	for _, place := range []string{"#diff ins", ".rejection", ".reason", ".criterion .value", ".operation .value"} {
 		assert.Contains(t, p.text(place), markup, place)
 	}
@@ -261,7 +263,8 @@ func TestABusyServerIsAskedAgainAndAFailingOneIsNamed(t *testing.T) {
 
 func TestTheKeyboardReachesEverything(t *testing.T) {
 	p := open(t, "")
-	for _, want := range []string{"examples", "OpenAPI", "theme", "share", "Rules", "resourceManifest-tab", "Object", "operation", "namespace", "username", "groups", "report", "Diff"} {
+	for _, want := range []string{"examples", "OpenAPI", "theme", "share", "Rules", "resourceManifest-tab", "Object", "operation",
+		"namespace", "username", "groups", "report", "Diff"} {
 		p.press(kb.Escape + kb.Tab)
 		assert.Equal(t, want, p.focused())
 	}
@@ -280,7 +283,8 @@ func TestNarrowWindowsScrollOnlyDown(t *testing.T) {
 		p.settle()
 		assert.Empty(t, eval[[]string](p, `[...document.querySelectorAll("html, .pane, .pane > header, #report")]
 			.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.outerHTML.slice(0, 80))`), name)
-		assert.Greater(t, eval[int](p, `Math.min(...["modRules", "resourceManifest", "report"].map((id) => document.getElementById(id).offsetHeight))`), 200, name)
+		const lowest = `Math.min(...["modRules", "resourceManifest", "report"].map((id) => document.getElementById(id).offsetHeight))`
+		assert.Greater(t, eval[int](p, lowest), 200, name)
 		p.screenshot(name)
 	}
 }

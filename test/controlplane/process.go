@@ -49,7 +49,8 @@ func StartProcess(logPath, program string, args ...string) (*Process, error) {
 	}
 
 	guard := exec.Command("sh", "-c", watchdog, "watchdog", strconv.Itoa(p.Pid()))
-	if _, err = guard.StdinPipe(); err == nil {
+	_, err = guard.StdinPipe()
+	if err == nil {
 		err = guard.Start()
 	}
 	go func() {

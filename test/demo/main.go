@@ -28,7 +28,8 @@ func steps() []step {
 		{heading: "Install the rules", args: strings.Fields("apply -f samples/modrules")},
 		{args: strings.Fields("wait modrules --all -n kubemod-system --for condition=Ready")},
 		{heading: "Deploy an application", args: strings.Fields("apply -f samples/stack")},
-		{heading: "Patched: the Namespace names its team", args: strings.Fields("get namespace team-shop --show-labels"), want: "team=shop"},
+		{heading: "Patched: the Namespace names its team", args: strings.Fields("get namespace team-shop --show-labels"),
+			want: "team=shop"},
 		{
 			heading: "Patched: the ClusterRole is marked for its access to Secrets",
 			args:    strings.Fields("get clusterrole team-shop-reader --show-labels"), want: "secrets-access=true",

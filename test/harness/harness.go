@@ -50,7 +50,8 @@ func Start(ctx context.Context, options ...controlplane.Option) (*Cluster, error
 		return nil, err
 	}
 	c := &Cluster{ControlPlane: plane, Binary: filepath.Join(plane.Dir, "dragnet")}
-	if c.Root, err = controlplane.Output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}")); err == nil {
+	c.Root, err = controlplane.Output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}"))
+	if err == nil {
 		_, err = controlplane.Output(exec.CommandContext(ctx, "go", "build", "-tags", "nomsgpack", "-o", c.Binary, c.Root))
 	}
 	if err != nil {

@@ -30,10 +30,12 @@ func Read() ([]Entry, error) {
 		if strings.HasSuffix(e.Name, ".test") {
 			continue
 		}
-		if e.Rule, err = parse(file.Name()); err != nil {
+		e.Rule, err = parse(file.Name())
+		if err != nil {
 			return nil, err
 		}
-		if e.Tests, err = parse(e.Name + ".test.yaml"); err != nil {
+		e.Tests, err = parse(e.Name + ".test.yaml")
+		if err != nil {
 			return nil, err
 		}
 		entries = append(entries, e)

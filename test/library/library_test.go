@@ -74,7 +74,8 @@ func TestEachRuleIsShownActingAndNot(t *testing.T) {
 		var acts []bool
 		for _, test := range e.Tests.Get("tests").Members() {
 			expect := test.Value.Get("expect")
-			acts = append(acts, expect.Get("rejections").Len() > 0 || expect.Get("object") != nil && !doc.Equal(expect.Get("object"), test.Value.Get("object")))
+			acts = append(acts, expect.Get("rejections").Len() > 0 || expect.Get("object") != nil &&
+				!doc.Equal(expect.Get("object"), test.Value.Get("object")))
 		}
 		require.Contains(t, acts, false, e.Name)
 		assert.True(t, acts[0], "%s: the first test is the playground's example, so the rule must act in it", e.Name)

@@ -18,7 +18,7 @@ import (
 )
 
 // standard is the version of the Pod Security Standards that docs/library.md names.
-var standard = api.MajorMinorVersion(1, 37)
+var standard = api.MajorMinorVersion(1, 38)
 
 // controls gives the rules for each check of the oracle, without the prefix pss-LEVEL-.
 var controls = map[policy.CheckID][]string{
@@ -37,6 +37,7 @@ var controls = map[policy.CheckID][]string{
 
 	"allowPrivilegeEscalation":  {"privilege-escalation"},
 	"capabilities_restricted":   {"capabilities"},
+	"cgroupOptions":             {"cgroup-options"},
 	"procMount_restricted":      {"proc-mount"},
 	"restrictedVolumes":         {"volume-types"},
 	"runAsNonRoot":              {"run-as-non-root"},
@@ -102,7 +103,9 @@ func TestPodSecurityAgreesWithKubernetes(t *testing.T) {
 		}
 		rejections := admit(t, restricted, object, nil).Rejections
 		for _, check := range checks {
-			rejected := slices.ContainsFunc(rulesFor(check), func(name string) bool { return strings.Contains(strings.Join(rejections, "\n"), "/"+name+":") })
+			rejected := slices.ContainsFunc(rulesFor(check), func(name string) bool {
+				return strings.Contains(strings.Join(rejections, "\n"), "/"+name+":")
+			})
 			agree(string(check.ID), newest(check).CheckPod(&pod.ObjectMeta, &pod.Spec).Allowed, !rejected)
 		}
 		for level, rejections := range map[api.Level][]string{

@@ -83,7 +83,8 @@ func generate(seed uint64) (pod corev1.PodTemplateSpec) {
 	for i := range 1 + g.IntN(3) {
 		c := g.container(fmt.Sprint("c", i), g.securityContext(!inherits, windows))
 		if g.departs() {
-			pod.Annotations[corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+c.Name] = pick(g, "", "runtime/default", "localhost/a", "unconfined", "runtime/default2")
+			pod.Annotations[corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+c.Name] = pick(g, "", "runtime/default",
+				"localhost/a", "unconfined", "runtime/default2")
 		}
 		switch list := g.IntN(3); {
 		case i == 0 || list == 0:
@@ -91,7 +92,8 @@ func generate(seed uint64) (pod corev1.PodTemplateSpec) {
 		case list == 1:
 			spec.InitContainers = append(spec.InitContainers, c)
 		default:
-			spec.EphemeralContainers = append(spec.EphemeralContainers, corev1.EphemeralContainer{EphemeralContainerCommon: corev1.EphemeralContainerCommon(c)})
+			spec.EphemeralContainers = append(spec.EphemeralContainers,
+				corev1.EphemeralContainer{EphemeralContainerCommon: corev1.EphemeralContainerCommon(c)})
 		}
 	}
 	return pod
@@ -103,11 +105,15 @@ func (g generator) securityContext(states, windows bool) *corev1.SecurityContext
 		Privileged:               vary(g, nil, new(true), new(false)),
 		AllowPrivilegeEscalation: vary(g, new(false), nil, new(true)),
 		RunAsUser:                vary(g, nil, new(int64(0)), new(int64(1000))),
-		ProcMount:                vary(g, nil, new(corev1.DefaultProcMount), new(corev1.UnmaskedProcMount)),
-		WindowsOptions:           vary(g, nil, &corev1.WindowsSecurityContextOptions{HostProcess: pick(g, nil, new(true), new(false))}),
-		AppArmorProfile:          vary(g, nil, &corev1.AppArmorProfile{Type: word[corev1.AppArmorProfileType](g, profileTypes)}),
+		CgroupOptions: vary(g, nil, &corev1.CgroupOptions{
+			MountMode: pick(g, nil, new(corev1.CgroupMountModeReadOnly), new(corev1.CgroupMountModeReadWrite)),
+		}),
+		ProcMount:       vary(g, nil, new(corev1.DefaultProcMount), new(corev1.UnmaskedProcMount)),
+		WindowsOptions:  vary(g, nil, &corev1.WindowsSecurityContextOptions{HostProcess: pick(g, nil, new(true), new(false))}),
+		AppArmorProfile: vary(g, nil, &corev1.AppArmorProfile{Type: word[corev1.AppArmorProfileType](g, profileTypes)}),
 		SELinuxOptions: vary(g, nil, &corev1.SELinuxOptions{
-			Type: pick(g, "", word[string](g, seLinuxTypes)), User: pick(g, "", "", "", "u"), Role: pick(g, "", "", "", "r"), Level: pick(g, "", "s0"),
+			Type: pick(g, "", word[string](g, seLinuxTypes)), User: pick(g, "", "", "", "u"), Role: pick(g, "", "", "",
+				"r"), Level: pick(g, "", "s0"),
 		}),
 		Capabilities: &corev1.Capabilities{
 			Add:  some[corev1.Capability](g, capabilities),
@@ -128,7 +134,8 @@ func (g generator) securityContext(states, windows bool) *corev1.SecurityContext
 func (g generator) container(name string, security *corev1.SecurityContext) corev1.Container {
 	handler := func() *corev1.LifecycleHandler {
 		host := pick(g, "", "", "example.com")
-		return vary(g, nil, &corev1.LifecycleHandler{HTTPGet: &corev1.HTTPGetAction{Host: host}}, &corev1.LifecycleHandler{TCPSocket: &corev1.TCPSocketAction{Host: host}})
+		return vary(g, nil, &corev1.LifecycleHandler{HTTPGet: &corev1.HTTPGetAction{Host: host}},
+			&corev1.LifecycleHandler{TCPSocket: &corev1.TCPSocketAction{Host: host}})
 	}
 	probe := func() *corev1.Probe {
 		if h := handler(); h != nil {

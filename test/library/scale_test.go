@@ -34,5 +34,6 @@ func TestUniqueHostsAreWithinTheBudgetOfALargeCluster(t *testing.T) {
 	}
 	request := engine.Request{Operation: v1beta1.Create, Namespace: "shop", Object: ingress(t, "shop", ingresses-1, hosts)}
 	result := offline.Admit(t.Context(), compile(t, read(t), "ingress-unique-host"), offline.NewCluster(others, ""), request)
-	assert.Equal(t, []string{`kubemod-system/ingress-unique-host: "another Ingress has the host service-039999.apps.example.com"`}, result.Rejections)
+	assert.Equal(t, []string{`kubemod-system/ingress-unique-host: "another Ingress has the host service-039999.apps.example.com"`},
+		result.Rejections)
 }

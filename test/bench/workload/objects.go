@@ -47,7 +47,8 @@ ports: [{name: http-%[1]d, containerPort: %[2]d, protocol: TCP}]
 env: [%[3]s]
 resources: {limits: {cpu: 500m, memory: 512Mi}, requests: {cpu: 100m, memory: 256Mi}}
 volumeMounts: [{name: config, mountPath: /etc/app}, {name: tmp, mountPath: /tmp}]
-livenessProbe: &probe {httpGet: {path: /healthz, port: %[2]d, scheme: HTTP}, timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}
+livenessProbe: &probe {httpGet: {path: /healthz, port: %[2]d, scheme: HTTP}, timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1,
+failureThreshold: 3}
 readinessProbe: *probe
 terminationMessagePath: /dev/termination-log
 terminationMessagePolicy: File`, i, 8080+i, repeat(8, "{name: SETTING_%d, value: value-of-setting-%d}"))
@@ -86,7 +87,8 @@ func fields(v *doc.Value) *doc.Value {
 		if v.Kind() == doc.Object {
 			members = append(members, doc.Member{Key: "f:" + m.Key, Value: fields(m.Value)})
 		} else if name := m.Value.Get("name"); name != nil {
-			members = append(members, doc.Member{Key: fmt.Sprintf(`k:{"name":%s}`, name.JSON()), Value: fields(m.Value).With(".", doc.NewObject())})
+			members = append(members, doc.Member{Key: fmt.Sprintf(`k:{"name":%s}`, name.JSON()),
+				Value: fields(m.Value).With(".", doc.NewObject())})
 		}
 	}
 	return doc.NewObject(members...)
@@ -96,7 +98,8 @@ func fields(v *doc.Value) *doc.Value {
 func Review(object *doc.Value, update bool) []byte {
 	owned := object.Without("kind").Without("apiVersion").Without("status").
 		With("metadata", object.Get("metadata").Without("name").Without("namespace"))
-	entry := yaml(`{manager: kube-controller-manager, operation: Update, apiVersion: v1, time: "2026-01-01T00:00:00Z", fieldsType: FieldsV1}`)
+	entry := yaml(`{manager: kube-controller-manager, operation: Update, apiVersion: v1, time: "2026-01-01T00:00:00Z",
+		fieldsType: FieldsV1}`)
 	object = object.WithPath([]string{"metadata", "managedFields"}, doc.NewList(entry.With("fieldsV1", fields(owned))))
 	kind := object.Get("kind").Text()
 	request := yaml(`

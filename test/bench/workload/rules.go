@@ -50,9 +50,11 @@ func Core() []Policy {
 		}, {
 			Name: "sidecar", Match: `{select: '$.spec.containers[*].name', matchValue: log-agent, negate: true}`,
 			Patch: fmt.Sprintf(`{op: add, path: /spec/containers/-1, value: %q}`, sidecar),
-			CEL: `object.spec.containers.exists(c, c.name == 'log-agent') ? [] : [JSONPatch{op: 'add', path: '/spec/containers/-', value: {` +
+			CEL: `object.spec.containers.exists(c, c.name == 'log-agent') ? [] : [JSONPatch{op: 'add', path: '/spec/containers/-',
+				value: {` +
 				`'name': dyn('log-agent'), 'image': dyn('mirror.example.com/ops/log-agent:2.4.1'), ` +
-				`'resources': dyn({'limits': {'cpu': '100m', 'memory': '64Mi'}}), 'securityContext': dyn({'allowPrivilegeEscalation': false})}}]`,
+				`'resources': dyn({'limits': {'cpu': '100m', 'memory': '64Mi'}}), ` +
+				`'securityContext': dyn({'allowPrivilegeEscalation': false})}}]`,
 		},
 		reject("no-privileged", `$.spec.containers[? @.securityContext.privileged == true]`,
 			`!object.spec.containers.exists(c, c.?securityContext.?privileged.orValue(false))`),
@@ -76,10 +78,13 @@ func Rewritten() []Policy {
 	return []Policy{
 		{
 			Name: "cost-center", More: `refs: [{as: settings, apiVersion: v1, kind: ConfigMap, name: settings}]`,
-			Patch: `{op: merge, path: /metadata/labels, value: {cost-center: '{{ index .Target.syntheticRefs.settings.data "cost-center" }}'}}`,
+			Patch: `{op: merge, path: /metadata/labels,
+				value: {cost-center: '{{ index .Target.syntheticRefs.settings.data "cost-center" }}'}}`,
 		},
-		{Name: "mirror", Patch: `{op: replace, select: '$.syntheticRefs.containers[*].image', path: ., value: '{{ withRegistry "mirror.example.com" .SelectedItem }}'}`},
-		{Name: "no-escalation", Patch: `{op: default, select: ` + containers + `, path: ./securityContext, value: {allowPrivilegeEscalation: false}}`},
+		{Name: "mirror", Patch: `{op: replace, select: '$.syntheticRefs.containers[*].image', path: .,
+			value: '{{ withRegistry "mirror.example.com" .SelectedItem }}'}`},
+		{Name: "no-escalation", Patch: `{op: default, select: ` + containers +
+			`, path: ./securityContext, value: {allowPrivilegeEscalation: false}}`},
 		{Name: "sidecar", Patch: `{op: merge, select: $.syntheticRefs.podSpec, path: ./containers, value: [` + sidecar + `]}`},
 		{Name: "no-privileged", More: `forEach: ` + containers, Match: `{select: '@.securityContext.privileged'}`},
 		{Name: "no-latest", Match: `{cel: "object.spec.containers.exists(c, c.image.endsWith(':latest'))"}`},
@@ -94,7 +99,8 @@ func Rewritten() []Policy {
 func Teams(total int) []Policy {
 	return extend(total, func(p *Policy, i int) {
 		p.Team = fmt.Sprint("team-", i)
-		if p.Match = `{select: $.metadata.labels.team, matchValue: ` + p.Team + `}`; i%2 == 1 {
+		p.Match = `{select: $.metadata.labels.team, matchValue: ` + p.Team + `}`
+		if i%2 == 1 {
 			p.Match += `, {select: $.spec.hostPID == true}`
 			p.CEL = `!object.spec.?hostPID.orValue(false)`
 		} else {
@@ -155,7 +161,8 @@ func Native(namespace string, policies []Policy) []*doc.Value {
 			kind, version, binding = "Mutating", "v1beta1", ""
 			action = fmt.Sprintf(`reinvocationPolicy: Never, mutations: [{patchType: JSONPatch, jsonPatch: {expression: %q}}]`, p.CEL)
 		}
-		head := fmt.Sprintf(`apiVersion: admissionregistration.k8s.io/%s, metadata: {name: %s}, kind: %sAdmissionPolicy`, version, p.Name, kind)
+		head := fmt.Sprintf(`apiVersion: admissionregistration.k8s.io/%s, metadata: {name: %s}, kind: %sAdmissionPolicy`, version,
+			p.Name, kind)
 		objects = append(objects,
 			yaml(`{%s, spec: {matchConstraints: {%s}, %s}}`, head, constraints, action),
 			yaml(`{%sBinding, spec: {policyName: %s, %s}}`, head, p.Name, binding))

@@ -39,8 +39,9 @@ func Wide(scale int) []Case {
 			Rules:  on("ConfigMap", Policy{Patch: label}, Policy{Match: `{select: isDefined($.data.password)}`}),
 		}, {
 			Name: "deep custom resource", AsJSON: true,
-			Object: object("example.com/v1", "Tree").With("spec", yaml("%s1%s", strings.Repeat(`{size: 1, tags: [a, b], child: `, 50*scale), strings.Repeat("}", 50*scale))),
-			Rules:  on("Tree", Policy{Patch: label}, Policy{Match: `{select: '$..[? @.size > 1]'}`}),
+			Object: object("example.com/v1", "Tree").With("spec",
+				yaml("%s1%s", strings.Repeat(`{size: 1, tags: [a, b], child: `, 50*scale), strings.Repeat("}", 50*scale))),
+			Rules: on("Tree", Policy{Patch: label}, Policy{Match: `{select: '$..[? @.size > 1]'}`}),
 		}, {
 			Name: "Deployment with last-applied", Object: appliedDeployment(4 * scale),
 			Rules: on("Deployment", Policy{Patch: label}, Policy{Patch: `{op: add, select: '$.spec.template.spec.containers[*]',
@@ -48,10 +49,12 @@ func Wide(scale int) []Case {
 		}, {
 			Name: "descent selects", Object: Pod(4 * scale),
 			Rules: on("Pod", Policy{Patch: `{op: replace, select: $..imagePullPolicy, path: '/#0/#1/#2/imagePullPolicy', value: Always}`},
-				Policy{Match: `{select: $..privileged}`}, Policy{Match: `{select: '$..[? @.name == "DEBUG"]'}`}, Policy{Match: `{select: $..image, matchRegex: ':latest$'}`}),
+				Policy{Match: `{select: $..privileged}`}, Policy{Match: `{select: '$..[? @.name == "DEBUG"]'}`},
+				Policy{Match: `{select: $..image, matchRegex: ':latest$'}`}),
 		}, {
 			Name: "template-heavy values", Object: Pod(4 * scale),
-			Rules: on("Pod", Policy{Patch: fmt.Sprintf(`{op: replace, select: '$.spec.containers[*]', path: '/spec/containers/#0/env', value: %q}`, `
+			Rules: on("Pod", Policy{Patch: fmt.Sprintf(`{op: replace, select: '$.spec.containers[*]', path: '/spec/containers/#0/env',
+				value: %q}`, `
 {{- range .SelectedItem.env }}
 - name: {{ .name | lower | replace "_" "-" }}
   value: {{ printf "%s/%s" $.Target.metadata.name .value | quote }}
@@ -70,7 +73,8 @@ func Wide(scale int) []Case {
 
 func appliedDeployment(containers int) *doc.Value {
 	deployment := object("apps/v1", "Deployment").With("spec",
-		yaml(`{selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}}}`).WithPath([]string{"template", "spec"}, podSpec(containers)))
+		yaml(`{selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}}}`).WithPath([]string{"template", "spec"},
+			podSpec(containers)))
 	return deployment.WithPath([]string{"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"},
 		doc.NewString(string(deployment.AppendSortedJSON(nil))+"\n"))
 }
