@@ -88,5 +88,5 @@ func (e *evaluation) deny(r *rule.Rule, message string) {
 }
 
 func (e *evaluation) messageReadsSecret(r *rule.Rule) bool {
-	return e.readsSecret(r, r.Message.Reads()) || r.Message.ReadsItem() && e.readsSecret(r, itemReads(r))
+	return e.readsSecret(r, r.Message.Reads()) || render.OutlineOf(r.Message).ReadsItem() && e.readsSecret(r, itemReads(r))
 }

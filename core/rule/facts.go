@@ -9,6 +9,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
 	"dragnet/core/lang/eval"
+	"dragnet/core/lang/render"
 )
 
 // Facts is what a rule reads and writes, as far as its selects, templates and CEL tell without being run.
@@ -50,15 +51,9 @@ var builtInRefs = []string{
 	eval.Authored, eval.Containers, eval.Namespace, eval.Node, eval.OldObject, eval.Params, eval.PodMetadata, eval.PodSpec, eval.Request,
 }
 
-// template is a compiled render.Text or render.Value, or all those of a patch.
-type template interface {
-	UsesClock() bool
-	UsesRandom() bool
-}
-
-func (f *Facts) addTemplate(t template) {
-	f.Clock = f.Clock || t.UsesClock()
-	f.Random = f.Random || t.UsesRandom()
+func (f *Facts) addTemplates(templates render.Outline) {
+	f.Clock = f.Clock || slices.ContainsFunc(templates.Functions, render.IsClockFunction)
+	f.Random = f.Random || slices.ContainsFunc(templates.Functions, render.IsRandomFunction)
 }
 
 // compileFacts needs every other field. It refuses a reference that does not exist, as that would only ever be undefined.
@@ -83,9 +78,13 @@ func (c *compiler) compileFacts() {
 	if len(c.Errors) > 0 {
 		return
 	}
-	f.Reads, f.Writes = distinct(f.Reads), distinct(c.Patch.Writes())
-	f.addTemplate(c.Patch)
-	f.addTemplate(c.Message)
+	f.addTemplates(render.OutlineOf(c.Message))
+	for _, operation := range c.Patch.Outline() {
+		f.Writes = append(f.Writes, operation.Target())
+		f.addTemplates(render.OutlineOf(operation.Actions...))
+		f.addTemplates(operation.Value.Outline())
+	}
+	f.Reads, f.Writes = distinct(f.Reads), distinct(f.Writes)
 }
 
 func distinct(paths [][]string) [][]string {

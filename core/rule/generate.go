@@ -70,7 +70,7 @@ func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Ent
 	if err != nil {
 		return e
 	}
-	c.Facts.addTemplate(e.Object)
+	c.Facts.addTemplates(e.Object.Outline())
 	apiVersion, kind := e.Object.Fixed("apiVersion"), e.Object.Fixed("kind")
 	if apiVersion == "" || kind == "" {
 		c.Report(field.Required(at, "apiVersion and kind must be written out, with no template action, "+

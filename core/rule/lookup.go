@@ -104,6 +104,9 @@ func (c *compiler) compileLookup(spec *v1beta1.Ref, at *field.Path) Lookup {
 		var err error
 		l.selector, err = compileLabelSelector(spec.Selector.Raw)
 		c.Check(at.Child("selector"), field.OmitValueType{}, err, l.selector.reads)
+		if err == nil {
+			c.Facts.addTemplates(render.OutlineOf(l.selector.text))
+		}
 	}
 	return l
 }
@@ -133,7 +136,7 @@ func (c *compiler) optionalText(at *field.Path, source string) *render.Text {
 	}
 	text, err := render.CompileText(source)
 	c.Check(at, source, err, text.Reads)
-	c.Facts.addTemplate(text)
+	c.Facts.addTemplates(render.OutlineOf(text))
 	return text
 }
 

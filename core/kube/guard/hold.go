@@ -65,7 +65,9 @@ func hold(requested, patched, stored *doc.Value) *doc.Value {
 		for _, m := range slices.Concat(requested.Members(), patched.Members()) {
 			members = append(members, doc.Member{Key: m.Key})
 		}
-		members = slices.CompactFunc(slices.SortedFunc(slices.Values(members), doc.ByKey), func(a, b doc.Member) bool { return a.Key == b.Key })
+		members = slices.CompactFunc(slices.SortedFunc(slices.Values(members), doc.ByKey), func(a, b doc.Member) bool {
+			return a.Key == b.Key
+		})
 		for i, m := range members {
 			members[i].Value = hold(requested.Get(m.Key), patched.Get(m.Key), stored.Get(m.Key))
 		}
@@ -104,7 +106,8 @@ func holdItems(requested, patched, stored *doc.Value) *doc.Value {
 func byName(list *doc.Value) *doc.Value {
 	members := make([]doc.Member, list.Len())
 	for i, m := range list.Members() {
-		if members[i] = (doc.Member{Key: m.Value.Get("name").Text(), Value: m.Value}); members[i].Key == "" {
+		members[i] = (doc.Member{Key: m.Value.Get("name").Text(), Value: m.Value})
+		if members[i].Key == "" {
 			return nil
 		}
 	}

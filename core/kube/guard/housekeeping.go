@@ -14,7 +14,8 @@ func Housekeeping(requested, stored *doc.Value) bool {
 		return true
 	}
 	before, after := stored.Get("metadata"), requested.Get("metadata")
-	if doc.Equal(before.Get("finalizers"), after.Get("finalizers")) && doc.Equal(before.Get("ownerReferences"), after.Get("ownerReferences")) {
+	if doc.Equal(before.Get("finalizers"), after.Get("finalizers")) &&
+		doc.Equal(before.Get("ownerReferences"), after.Get("ownerReferences")) {
 		return false
 	}
 	return doc.Equal(withoutBookkeeping(requested), withoutBookkeeping(stored))

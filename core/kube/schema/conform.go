@@ -147,7 +147,8 @@ func SlowQuantity(text string) bool {
 
 // ParseQuantity reads a Kubernetes quantity such as 500m or 1Gi.
 func ParseQuantity(text string) (resource.Quantity, bool) {
-	if text = strings.TrimSpace(text); SlowQuantity(text) {
+	text = strings.TrimSpace(text)
+	if SlowQuantity(text) {
 		return resource.Quantity{}, false
 	}
 	q, err := resource.ParseQuantity(text)

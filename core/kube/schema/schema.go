@@ -154,7 +154,8 @@ func addFields(t *Type, goType reflect.Type, seen map[reflect.Type]*Type) {
 				// Kubernetes marks volumes and the like so that a patch drops the fields it leaves out.
 				child.oneOf = strings.Contains(field.Tag.Get("patchStrategy"), "retainKeys")
 			}
-			if t.fields[name] = child; options == "" && field.Type.Kind() != reflect.Pointer {
+			t.fields[name] = child
+			if options == "" && field.Type.Kind() != reflect.Pointer {
 				t.required = append(t.required, name)
 			}
 		}

@@ -7,18 +7,20 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
 	"dragnet/core/lang/patch"
 	"dragnet/core/lang/selector"
-	"k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 )
 
 // FuzzPointer shows that any path is refused, fails, or gives a patch that leads to the result.
 func FuzzPointer(f *testing.F) {
 	for _, path := range []string{
-		"/spec/containers/#0/args/-2", "/a~1b/~0/-1/0", ".", "./env/-", "/", "//", "/metadata/labels/{{ .#0 }}-x", "/spec/containers/99999999999999999999",
+		"/spec/containers/#0/args/-2", "/a~1b/~0/-1/0", ".", "./env/-", "/", "//", "/metadata/labels/{{ .#0 " +
+			"}}-x", "/spec/containers/99999999999999999999",
 		"/syntheticRefs/containers/#0/x", "/syntheticRefs/podMetadata", "/spec/none/0/+1",
 	} {
 		for op := range uint8(5) {

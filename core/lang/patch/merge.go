@@ -93,7 +93,8 @@ func (m merger) maps(t *schema.Type, current, patch *doc.Value) (*doc.Value, err
 	if draft.Value() != start {
 		m.budget.Spend(2 * start.Len())
 	}
-	if draft.Settle(); !current.IsSet() && draft.Value() == start && patch.Len() > 0 {
+	draft.Settle()
+	if !current.IsSet() && draft.Value() == start && patch.Len() > 0 {
 		// There was only something to delete, so no empty map is left behind.
 		return current, nil
 	}
@@ -120,7 +121,8 @@ func (m merger) lists(t *schema.Type, key string, current, patch *doc.Value) (*d
 	alone := make([]*doc.Value, patch.Len())
 	for i := range alone {
 		var err error
-		if alone[i], err = (merger{budget: m.budget}).merge(t, "", nil, patch.At(i)); err != nil {
+		alone[i], err = (merger{budget: m.budget}).merge(t, "", nil, patch.At(i))
+		if err != nil {
 			return nil, fmt.Errorf("item %d: %w", i, err)
 		}
 	}
@@ -140,7 +142,8 @@ func (m merger) lists(t *schema.Type, key string, current, patch *doc.Value) (*d
 			if err != nil {
 				return nil, fmt.Errorf("item %d: %w", i, err)
 			}
-			if found = true; merged != present.Value {
+			found = true
+			if merged != present.Value {
 				draft.Root().Put(at, merged)
 			}
 		}

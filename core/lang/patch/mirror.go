@@ -16,7 +16,7 @@ import (
 type Mirror struct {
 	draft   *doc.Draft
 	leftOut func(doc.Pointer) bool
-	misfit  bool
+	failed  bool
 }
 
 // NewMirror starts from manifest. It ignores the changes whose path leftOut accepts.
@@ -25,11 +25,11 @@ func NewMirror(manifest *doc.Value, series *doc.Series, leftOut func(doc.Pointer
 }
 
 // Result returns the patched manifest, and whether every change fitted it.
-func (m *Mirror) Result() (*doc.Value, bool) { return m.draft.Value(), !m.misfit }
+func (m *Mirror) Result() (*doc.Value, bool) { return m.draft.Value(), !m.failed }
 
 // follow must be called before c is applied to object.
 func (m *Mirror) follow(c change, object *target) {
-	if m == nil || m.misfit || m.leftOut(pointer(c.steps)) {
+	if m == nil || m.failed || m.leftOut(pointer(c.steps)) {
 		return
 	}
 	c.steps = slices.Clone(c.steps)
@@ -40,7 +40,7 @@ func (m *Mirror) follow(c change, object *target) {
 		member, place := live.At(at), written.Find(s.key)
 		if live.Kind() == doc.List {
 			switch {
-			case at == gone, member == nil && c.op == v1beta1.OpRemove:
+			case at == removed, member == nil && c.op == v1beta1.OpRemove:
 				return
 			case inserting && object.search(written, c.value, 0, liveType) >= 0 && object.search(live, c.value, 0, liveType) < 0:
 				return
@@ -52,7 +52,7 @@ func (m *Mirror) follow(c change, object *target) {
 				place = object.search(written, member, at, liveType)
 			}
 			if place < 0 {
-				m.misfit = c.op != v1beta1.OpRemove
+				m.failed = c.op != v1beta1.OpRemove
 				return
 			}
 			c.steps[depth] = step{key: strconv.Itoa(place)}
@@ -60,7 +60,7 @@ func (m *Mirror) follow(c change, object *target) {
 		live, written, liveType = member, written.At(place), liveType.Child(s.key)
 	}
 	manifest := target{draft: m.draft, root: object.root, budget: object.budget}
-	m.misfit = manifest.apply(c) != nil
+	m.failed = manifest.apply(c) != nil
 }
 
 // search finds the item of list that stands for item, looking first at likely.

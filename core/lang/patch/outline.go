@@ -2,6 +2,7 @@ package patch
 
 import (
 	"slices"
+	"strings"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/lang/render"
@@ -30,14 +31,17 @@ func (p Patch) Outline() []Outline {
 		offset := 0
 		for _, s := range o.path.segments {
 			step := selector.Step{Kind: selector.Computed}
-			if offset++; len(s) == 0 {
+			offset++
+			if len(s) == 0 {
 				continue // the whole object, to a merge
-			} else if len(s) == 1 && s[0].text != "" {
+			}
+			if len(s) == 1 && s[0].text != "" {
 				step = selector.Step{Keys: []selector.Name{{Text: s[0].text, Offset: offset}}}
 			}
 			out.Steps = append(out.Steps, step)
 			for _, piece := range s {
-				if offset += len(piece.text); piece.action != nil {
+				offset += len(piece.text)
+				if piece.action != nil {
 					out.Actions = append(out.Actions, piece.action)
 				}
 			}
@@ -47,12 +51,28 @@ func (p Patch) Outline() []Outline {
 	return outlines
 }
 
-// HasKey reports whether a constant key in a path or value passes a test. It is much cheaper than Outline.
+// HasKey reports whether a constant key in a path or value passes a test.
 func (p Patch) HasKey(test func(string) bool) bool {
-	for i := range p {
-		if slices.ContainsFunc(p[i].path.segments, func(s segment) bool { return len(s) == 1 && test(s[0].text) }) || p[i].value.HasKey(test) {
-			return true
+	passes := func(s segment) bool { return len(s) == 1 && test(s[0].text) }
+	return slices.ContainsFunc(p, func(o operation) bool { return slices.ContainsFunc(o.path.segments, passes) || o.value.HasKey(test) })
+}
+
+// Target returns the constant keys that the place of the operation is certain to begin with.
+func (o Outline) Target() (keys []string) {
+	steps := o.Steps
+	if o.Relative {
+		selected := o.Select.Outline().Whole
+		if selected == nil {
+			return nil
 		}
+		steps = slices.Concat(selected.Steps, steps)
 	}
-	return false
+	for _, step := range steps {
+		// An index may come to mean another item.
+		if step.Kind != selector.Named || len(step.Keys) != 1 || strings.Trim(step.Keys[0].Text, "-0123456789") == "" {
+			break
+		}
+		keys = append(keys, step.Keys[0].Text)
+	}
+	return keys
 }

@@ -37,14 +37,16 @@ func Compile(operations []v1beta1.PatchOperation, at *field.Path, unit *selector
 
 func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) {
 	known := []v1beta1.PatchOp{v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault}
-	if o.op = spec.Op; !slices.Contains(known, o.op) {
+	o.op = spec.Op
+	if !slices.Contains(known, o.op) {
 		unit.Report(field.NotSupported(at.Child("op"), spec.Op, known))
 	}
 	if spec.Select != "" {
 		o.selector = unit.Select(at.Child("select"), spec.Select, false)
 	}
 	var err error
-	if o.path, err = compilePath(spec.Path); err == nil && o.path.relative && spec.Select == "" {
+	o.path, err = compilePath(spec.Path)
+	if err == nil && o.path.relative && spec.Select == "" {
 		err = errors.New("a path that begins with . needs a select")
 	} else if err == nil {
 		err = selector.CheckKeys(o.path.keys, spec.Select, o.selector)
@@ -54,7 +56,8 @@ func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, unit *
 	if o.merges() && spec.Value == nil {
 		unit.Report(field.Required(at.Child("value"), "there is nothing to merge"))
 	}
-	if o.value, err = render.CompileJSON(spec.ValueJSON()); err == nil {
+	o.value, err = render.CompileJSON(spec.ValueJSON())
+	if err == nil {
 		err = selector.CheckKeys(o.value.Keys(), spec.Select, o.selector)
 	}
 	unit.Check(at.Child("value"), field.OmitValueType{}, err, o.value.Reads)
@@ -83,7 +86,8 @@ func (o *operation) apply(env *selector.Env, t *target) error {
 	if o.selector != nil {
 		var err error
 		// A type error selects nothing, as in a criterion.
-		if items, err = o.selector.Items(env); err != nil {
+		items, err = o.selector.Items(env)
+		if err != nil {
 			return env.Context.Budget.Err()
 		}
 	}
@@ -99,7 +103,8 @@ func (o *operation) apply(env *selector.Env, t *target) error {
 			c.steps, exists, err = throughView(written, env.Context.Object)
 		}
 		if exists && o.op != v1beta1.OpRemove {
-			if c.value, err = o.value.Render(&in); err != nil {
+			c.value, err = o.value.Render(&in)
+			if err != nil {
 				return err
 			}
 		}

@@ -118,13 +118,14 @@ func (p *path) fill(steps []step, in *render.Input) ([]step, error) {
 	for i := 0; p.relative && i < len(item.Location); i++ {
 		steps = append(steps, pinned(&item.Location[i]))
 	}
-	onTheWay := !p.relative // the steps so far lead towards the selected item
+	towardsItem := !p.relative // the steps so far lead towards the selected item
 	for i, s := range p.segments {
 		key, captured, err := s.fill(in)
 		if err != nil {
 			return nil, fmt.Errorf("step %d of the path: %w", i+1, err)
 		}
-		if onTheWay = onTheWay && i < len(item.Location) && item.Location[i].String() == key; onTheWay && captured {
+		towardsItem = towardsItem && i < len(item.Location) && item.Location[i].String() == key
+		if towardsItem && captured {
 			steps = append(steps, pinned(&item.Location[i]))
 		} else {
 			steps = append(steps, step{key: key})
@@ -146,7 +147,8 @@ func (s segment) fill(in *render.Input) (key string, captured bool, err error) {
 		if piece.key > 0 {
 			text, captured = in.Item.Keys[piece.key-1].String(), true
 		} else if piece.action != nil {
-			if text, err = piece.action.Render(in); err == nil && text == "" && len(s) == 1 {
+			text, err = piece.action.Render(in)
+			if err == nil && text == "" && len(s) == 1 {
 				err = errors.New("it is empty")
 			}
 			if err != nil {

@@ -12,7 +12,7 @@ import (
 	"dragnet/core/lang/eval"
 )
 
-// stepSteps is the cost of one step of a path.
+// stepSteps is what one step of a path costs of the budget.
 const stepSteps = 4
 
 var errMissing = errors.New("there is nothing to replace; use add to create it")
@@ -50,13 +50,14 @@ func (t *target) change(c change) error {
 }
 
 func (t *target) settle() {
-	if t.draft.Settle(); t.mirror != nil {
+	t.draft.Settle()
+	if t.mirror != nil {
 		t.mirror.draft.Settle()
 	}
 }
 
-// gone is the position of a selected item that an earlier operation removed.
-const gone = -2
+// removed is the position of a selected item that an earlier operation removed.
+const removed = -2
 
 // locate returns the position in container that s names. That is -1, or in a list its length, if
 // there is no such member yet. inserting says that s is the last step of an add.
@@ -66,8 +67,9 @@ func (t *target) locate(container *doc.Value, s step, inserting bool) int {
 	}
 	if s.item != nil {
 		at := container.Follow(s.item.In, s.item.Position)
-		if t.budget.Spend(max(at-s.item.Position, s.item.Position-at) / 4); at < 0 {
-			return gone
+		t.budget.Spend(max(at-s.item.Position, s.item.Position-at) / 4)
+		if at < 0 {
+			return removed
 		}
 		return at
 	}
@@ -97,20 +99,20 @@ func (t *target) apply(c change) error {
 		return t.budget.Err()
 	}
 	var buffer [8]int
-	way, container, containerType := buffer[:0], t.draft.Value(), t.root
+	positions, container, containerType := buffer[:0], t.draft.Value(), t.root
 	for depth, s := range c.steps {
 		last := depth == len(c.steps)-1
 		at := t.locate(container, s, last && c.op == v1beta1.OpAdd)
 		member := container.At(at)
 		switch {
-		case at == gone:
+		case at == removed:
 			return nil
 		case !last && member.IsContainer():
-			way, container, containerType = append(way, at), member, containerType.Child(s.key)
+			positions, container, containerType = append(positions, at), member, containerType.Child(s.key)
 			continue
 		case c.op == v1beta1.OpRemove:
 			if last && member != nil {
-				t.open(way).Drop(at)
+				t.open(positions).Drop(at)
 			}
 			return nil
 		case c.op == v1beta1.OpReplace && !c.upsert && (!last || member == nil):
@@ -127,20 +129,20 @@ func (t *target) apply(c change) error {
 		switch inserting := member == nil || last && c.op == v1beta1.OpAdd; {
 		case container.Kind() == doc.List && inserting:
 			t.budget.Spend((container.Len() - at) / 16)
-			t.open(way).Insert(at, v)
+			t.open(positions).Insert(at, v)
 		case member == nil:
-			t.open(way).Set(s.key, v)
+			t.open(positions).Set(s.key, v)
 		case !doc.Equal(member, v):
-			t.open(way).Put(at, v)
+			t.open(positions).Put(at, v)
 		}
 		break
 	}
 	return nil
 }
 
-func (t *target) open(way []int) doc.Editor {
+func (t *target) open(positions []int) doc.Editor {
 	editor := t.draft.Root()
-	for _, at := range way {
+	for _, at := range positions {
 		editor = editor.Open(at)
 	}
 	return editor

@@ -95,7 +95,8 @@ func index(container any, keys ...any) (any, error) {
 		switch c, k := reflect.ValueOf(container), reflect.ValueOf(key); {
 		case container == nil:
 		case c.Kind() == reflect.Map && k.Kind() == reflect.String:
-			if container = nil; c.MapIndex(k).IsValid() {
+			container = nil
+			if c.MapIndex(k).IsValid() {
 				container = c.MapIndex(k).Interface()
 			}
 		case c.Kind() != reflect.Slice && c.Kind() != reflect.String || !k.CanInt():
@@ -149,12 +150,12 @@ func endsInBlock(v *doc.Value) bool {
 	return strings.HasSuffix(v.Text(), "\n")
 }
 
-func (m *machine) fromYAML(text string) (any, error) {
-	v, err := parseYAML(text, m.budget)
+func (x *executor) fromYAML(text string) (any, error) {
+	v, err := parseYAML(text, x.budget)
 	if err != nil {
 		return nil, err
 	}
-	return m.copy(v, &need{all: true}), nil
+	return x.copy(v, &usage{all: true}), nil
 }
 
 // mustFromJSON replaces Sprig's, which rounds large integers.

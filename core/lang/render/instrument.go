@@ -11,10 +11,10 @@ import (
 // The functions that instrument adds. Each takes the value of a pipeline as its last argument.
 const (
 	fnPrint  = "_print"  // (what, v) prints v as text
-	fnSyntax = "_syntax" // (dialect, what, v) prints v as YAML syntax
+	fnSyntax = "_syntax" // (format, what, v) prints v as YAML syntax
 	fnIndent = "_indent" // (function, n?, v) is a final indent, nindent or trim, as the layout of a YAML value
-	fnLoop   = "_loop"   // (steps, v) pays for ranging over v
-	fnEnter  = "_enter"  // (steps) pays for one run of a template's body
+	fnLoop   = "_loop"   // (steps, v) charges for ranging over v
+	fnEnter  = "_enter"  // (steps) charges for one run of a template's body
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 type analysis struct {
 	functions map[string]bool
 	templates []string
-	reads     need
+	reads     usage
 	namesRefs bool
 	// bodies holds the cost of running each template once, without its loops.
 	bodies    map[string]int
@@ -46,7 +46,7 @@ func (a *analysis) instrument(tree *parse.Tree, asYAML bool) {
 
 func (a *analysis) check(trees map[string]*parse.Tree) error {
 	for _, name := range slices.Sorted(maps.Keys(a.functions)) {
-		if _, known := library()[name]; !known && !slices.Contains(builtins, name) {
+		if _, known := funcMap()[name]; !known && !slices.Contains(builtins, name) {
 			return fmt.Errorf("function %q not defined", name)
 		}
 	}
@@ -58,7 +58,8 @@ func (a *analysis) check(trees map[string]*parse.Tree) error {
 	if len(a.templates) > 0 {
 		for _, tree := range trees {
 			a.tree = tree
-			pipe := &parse.PipeNode{NodeType: parse.NodePipe, Cmds: []*parse.CommandNode{a.command(fnEnter, integer(enterSteps+a.bodies[tree.Name]))}}
+			pipe := &parse.PipeNode{NodeType: parse.NodePipe,
+				Cmds: []*parse.CommandNode{a.command(fnEnter, integer(enterSteps+a.bodies[tree.Name]))}}
 			tree.Root.Nodes = slices.Insert(tree.Root.Nodes, 0, parse.Node(&parse.ActionNode{NodeType: parse.NodeAction, Pipe: pipe}))
 		}
 	}
@@ -76,7 +77,8 @@ func (a *analysis) walk(node parse.Node, atTop bool) int {
 			}
 		}
 	case *parse.ActionNode:
-		if steps += a.walk(n.Pipe, atTop); len(n.Pipe.Decl) == 0 {
+		steps += a.walk(n.Pipe, atTop)
+		if len(n.Pipe.Decl) == 0 {
 			a.capture(n.Pipe)
 		}
 	case *parse.IfNode:
@@ -112,12 +114,14 @@ func (a *analysis) walk(node parse.Node, atTop bool) int {
 			a.reads.add(nil)
 		}
 	case *parse.FieldNode:
-		if steps += nodeSteps * len(n.Ident); atTop {
+		steps += nodeSteps * len(n.Ident)
+		if atTop {
 			a.reads.add(n.Ident)
 		}
 	case *parse.VariableNode:
 		// Variables are looked up in a list.
-		if steps += nodeSteps*len(n.Ident) + a.variables/4; n.Ident[0] == "$" {
+		steps += nodeSteps*len(n.Ident) + a.variables/4
+		if n.Ident[0] == "$" {
 			a.reads.add(n.Ident[1:])
 		}
 	}
@@ -127,7 +131,7 @@ func (a *analysis) walk(node parse.Node, atTop bool) int {
 // capture routes what an action prints through fnPrint or fnSyntax.
 func (a *analysis) capture(pipe *parse.PipeNode) {
 	what := text(pipe.String())
-	if d := a.dialect(pipe.Cmds); d != plainText {
+	if d := a.format(pipe.Cmds); d != plainText {
 		pipe.Cmds = append(pipe.Cmds, a.command(fnSyntax, integer(int(d)), what))
 		a.branches = a.branches || d == yamlText
 	} else {
@@ -135,14 +139,14 @@ func (a *analysis) capture(pipe *parse.PipeNode) {
 	}
 }
 
-// dialect tells what the commands print, and turns their final indent or nindent into layout.
-func (a *analysis) dialect(commands []*parse.CommandNode) dialect {
+// format tells what the commands print, and turns their final indent or nindent into layout.
+func (a *analysis) format(commands []*parse.CommandNode) format {
 	if !a.asYAML {
 		return plainText
 	}
 	last := commands[len(commands)-1]
 	if inner, ok := last.Args[0].(*parse.PipeNode); ok && len(inner.Decl) == 0 {
-		return a.dialect(inner.Cmds)
+		return a.format(inner.Cmds)
 	}
 	function, ok := last.Args[0].(*parse.IdentifierNode)
 	if !ok {
@@ -159,9 +163,9 @@ func (a *analysis) dialect(commands []*parse.CommandNode) dialect {
 		}
 		last.Args = slices.Concat(a.command(fnIndent, text(function.Ident)).Args, last.Args[1:])
 		a.branches = true
-		return a.dialect(operand)
+		return a.format(operand)
 	}
-	return dialects[function.Ident]
+	return formats[function.Ident]
 }
 
 func (a *analysis) command(name string, args ...parse.Node) *parse.CommandNode {

@@ -3,123 +3,116 @@ package render
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"dragnet/core/doc"
+	"dragnet/core/lang/eval"
 )
 
-// Outline is what is known of a template without running it.
+// Outline is what is known of one or more templates without running them.
 type Outline struct {
-	// Functions lists those that it calls.
+	// Functions lists those that they call.
 	Functions []string
-	// Target and Item hold the leading keys of what it reads of .Target and .SelectedItem.
+	// Target and Item hold the leading keys of what they read of .Target and .SelectedItem.
 	Target, Item [][]string
+
+	// keys is one more than the highest N of any .#N.
+	keys      int
+	readsKeys bool
 }
 
-func (o *Outline) add(p *program) {
-	if p == nil {
-		return
+func (p *program) outline() Outline {
+	o := Outline{
+		Functions: slices.Sorted(maps.Keys(p.functions)),
+		Target:    p.reads.of("Target").paths(),
+		Item:      p.reads.of("SelectedItem").paths(),
+		keys:      p.keys,
+		readsKeys: p.reads.of("SelectKeyParts") != nil,
 	}
-	o.Functions = append(o.Functions, slices.Sorted(maps.Keys(p.functions))...)
-	o.Target = append(o.Target, sorted(p.targetPaths())...)
-	if item := p.reads.of("SelectedItem"); item != nil {
-		o.Item = append(o.Item, sorted(item.paths(nil))...)
+	if p.namesRefs && o.Target != nil && p.reads.of("Target").all {
+		o.Target = append(o.Target, []string{eval.RefsKey})
 	}
+	return o
 }
 
-func sorted(paths [][]string) [][]string {
-	slices.SortFunc(paths, slices.Compare)
-	return paths
+// Add makes o cover another template too.
+func (o *Outline) Add(other Outline) {
+	o.Functions = append(o.Functions, other.Functions...)
+	o.Target = append(o.Target, other.Target...)
+	o.Item = append(o.Item, other.Item...)
+	o.keys = max(o.keys, other.keys)
+	o.readsKeys = o.readsKeys || other.readsKeys
 }
 
 // OutlineOf outlines templates as if they were one. Any may be nil.
 func OutlineOf(texts ...*Text) (o Outline) {
 	for _, t := range texts {
-		if t != nil && t.program != nil {
-			// t.program would keep the trees for as long as the rule lives.
-			p, _ := compile(t.source, false)
-			o.add(p)
+		if t != nil {
+			o.Add(t.outline)
 		}
 	}
 	return o
 }
 
-// Outline outlines all templates in the value.
-func (v *Value) Outline() Outline {
-	o := OutlineOf(v.texts...)
-	o.add(v.program)
-	return o
+// ReadsItem reports whether a template reads the selected item or its keys.
+func (o Outline) ReadsItem() bool { return o.Item != nil || o.readsKeys }
+
+var randomFunctions = strings.Fields(`randAlpha randAlphaNum randAscii randBytes randInt randNumeric shuffle uuidv4 bcrypt htpasswd
+	encryptAES genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey`)
+
+// IsRandomFunction reports whether a function draws random numbers, be it for a salt.
+func IsRandomFunction(name string) bool { return slices.Contains(randomFunctions, name) }
+
+// IsClockFunction reports whether a function is there to read the clock. See also clockFunctions.
+func IsClockFunction(name string) bool { return name == "now" || name == "ago" }
+
+// pureFunctions lists common functions whose result depends on their arguments alone.
+var pureFunctions = strings.Fields(`and or not eq ne lt le gt ge index len print printf default quote toString toJson toYaml
+	indent nindent trim trimPrefix trimSuffix lower upper replace join list dict b64enc b64dec sha256sum`)
+
+// sameForItems reports whether the templates are known to give the same for each result of a select.
+func (o Outline) sameForItems() bool {
+	return !o.ReadsItem() && !slices.ContainsFunc(o.Functions, func(name string) bool { return !slices.Contains(pureFunctions, name) })
 }
 
-// Computed stands, in a sketch, for what is known only at run time. Compare with the pointer.
+// Computed stands, in a Sketch, for what is known only at run time. Compare with the pointer.
 var Computed = doc.NewString("{{ }}")
 
 // Sketch returns the value with Computed in place of what templates yield, and without computed keys.
-func (v *Value) Sketch() *doc.Value {
+func (v *Value) Sketch() *doc.Value { return v.root.sketch() }
+
+// Fixed returns the text under keys, if the author wrote it out with no action in it and outside any if
+// or range. Otherwise it returns "". A later part of the template may still print the same key again.
+func (v *Value) Fixed(keys ...string) string {
+	root := v.root
+	if root == nil {
+		root, _ = parseNode(v.program.markedYAML())
+	}
+	if text := root.sketch().Get(keys...); text != Computed {
+		return text.Text()
+	}
+	return ""
+}
+
+func (n *node) sketch() *doc.Value {
 	switch {
-	case v.constant != nil:
-		return v.constant
-	case v.tree != nil:
-		return v.tree.sketch()
-	case v.shape != nil:
-		return v.shape.sketch()
-	}
-	return Computed
-}
-
-func (t *tree) sketch() *doc.Value {
-	if t.constant != nil {
-		return t.constant
+	case n != nil && n.constant != nil:
+		return n.constant
+	case n == nil || n.kind == doc.Absent:
+		return Computed
 	}
 	var members []doc.Member
-	for i, key := range t.keys {
-		if key.constant != nil {
-			members = append(members, doc.Member{Key: key.constant.Text(), Value: t.values[i].sketch()})
-		}
-	}
-	return sketchOf(t.kind, members)
-}
-
-func (s *shape) sketch() *doc.Value {
-	if s.constant != nil {
-		return s.constant
-	}
-	var members []doc.Member
-	for _, e := range s.entries {
+	for _, e := range n.entries {
 		if e.value != nil && e.key.constant != nil {
 			members = append(members, doc.Member{Key: e.key.constant.Text(), Value: e.value.sketch()})
 		}
 	}
-	return sketchOf(s.kind, members)
+	return container(n.kind, members)
 }
 
-func sketchOf(kind doc.Kind, members []doc.Member) *doc.Value {
-	switch kind {
-	case doc.List:
-		return doc.ListOf(members)
-	case doc.Object:
-		return doc.NewObject(members...)
-	}
-	return Computed
-}
-
-// HasKey reports whether a key of the sketch passes a test. It allocates nothing.
-func (v *Value) HasKey(test func(string) bool) bool {
-	return hasKey(v.constant, test) || v.tree != nil && v.tree.hasKey(test) || v.shape != nil && v.shape.hasKey(test)
-}
+// HasKey reports whether a key of the Sketch passes a test.
+func (v *Value) HasKey(test func(string) bool) bool { return hasKey(v.Sketch(), test) }
 
 func hasKey(v *doc.Value, test func(string) bool) bool {
 	return slices.ContainsFunc(v.Members(), func(m doc.Member) bool { return test(m.Key) || hasKey(m.Value, test) })
-}
-
-func (t *tree) hasKey(test func(string) bool) bool {
-	for i, key := range t.keys {
-		if test(key.constant.Text()) || t.values[i].hasKey(test) {
-			return true
-		}
-	}
-	return hasKey(t.constant, test)
-}
-
-func (s *shape) hasKey(test func(string) bool) bool {
-	return slices.ContainsFunc(s.entries, func(e entry) bool { return e.value != nil && (test(e.key.constant.Text()) || e.value.hasKey(test)) })
 }

@@ -7,33 +7,33 @@ import (
 	"dragnet/core/lang/pattern"
 )
 
-// maxPatterns bounds the compiled patterns that a machine remembers.
+// maxPatterns bounds the compiled patterns that a executor remembers.
 const maxPatterns = 16
 
-// regexFunctions replaces Sprig's, which compile their pattern at each call and cannot be priced.
+// regexFunctions replaces Sprig's, which compile their pattern at each call and cannot be charged for.
 func regexFunctions() map[string]function {
 	all := map[string]function{}
-	for name, bound := range map[string]func(m *machine) any{
-		"Match": func(m *machine) any {
-			return func(source, text string) bool { return m.pattern(source).Matches(text, m.budget) }
+	for name, bound := range map[string]func(x *executor) any{
+		"Match": func(x *executor) any {
+			return func(source, text string) bool { return x.pattern(source).Matches(text, x.budget) }
 		},
-		"Find": func(m *machine) any {
-			return func(source, text string) string { return m.searcher(source, text).FindString(text) }
+		"Find": func(x *executor) any {
+			return func(source, text string) string { return x.searcher(source, text).FindString(text) }
 		},
-		"FindAll": func(m *machine) any {
-			return func(source, text string, n int) []string { return m.searcher(source, text).FindAllString(text, n) }
+		"FindAll": func(x *executor) any {
+			return func(source, text string, n int) []string { return x.searcher(source, text).FindAllString(text, n) }
 		},
-		"Split": func(m *machine) any {
-			return func(source, text string, n int) []string { return m.searcher(source, text).Split(text, n) }
+		"Split": func(x *executor) any {
+			return func(source, text string, n int) []string { return x.searcher(source, text).Split(text, n) }
 		},
-		"ReplaceAll": func(m *machine) any {
+		"ReplaceAll": func(x *executor) any {
 			return func(source, text, with string) string {
-				return m.replacer(source, text, with).ReplaceAllString(text, with)
+				return x.replacer(source, text, with).ReplaceAllString(text, with)
 			}
 		},
-		"ReplaceAllLiteral": func(m *machine) any {
+		"ReplaceAllLiteral": func(x *executor) any {
 			return func(source, text, with string) string {
-				return m.replacer(source, text, with).ReplaceAllLiteralString(text, with)
+				return x.replacer(source, text, with).ReplaceAllLiteralString(text, with)
 			}
 		},
 	} {
@@ -42,45 +42,45 @@ func regexFunctions() map[string]function {
 	return all
 }
 
-// pattern compiles source once for each machine, and charges for it once in each execution.
-func (m *machine) pattern(source string) *pattern.Pattern {
-	known, ok := m.patterns[source]
+// pattern compiles source once for each executor, and charges for it once in each execution.
+func (x *executor) pattern(source string) *pattern.Pattern {
+	known, ok := x.patterns[source]
 	if !ok {
 		// The source may be part of a request, whose memory is reused.
 		source = strings.Clone(source)
-		before := m.budget.Spent()
-		p, err := pattern.CompileWithin(source, m.budget)
+		before := x.budget.Spent()
+		p, err := pattern.CompileWithin(source, x.budget)
 		if err != nil {
 			panic(err)
 		}
-		if m.patterns == nil || len(m.patterns) == maxPatterns {
-			m.patterns = map[string]*knownPattern{}
+		if x.patterns == nil || len(x.patterns) == maxPatterns {
+			x.patterns = map[string]*knownPattern{}
 		}
-		m.patterns[source] = &knownPattern{p, m.budget.Spent() - before, m.runs}
+		x.patterns[source] = &knownPattern{p, x.budget.Spent() - before, x.runs}
 		return p
 	}
-	if known.paidIn != m.runs {
-		known.paidIn = m.runs
-		m.spend(known.steps)
+	if known.chargedInRun != x.runs {
+		known.chargedInRun = x.runs
+		x.spend(known.steps)
 	}
 	return known.pattern
 }
 
 type knownPattern struct {
-	pattern *pattern.Pattern
-	steps   int
-	paidIn  int
+	pattern      *pattern.Pattern
+	steps        int
+	chargedInRun int
 }
 
-func (m *machine) searcher(source, text string) *pattern.Pattern {
-	p := m.pattern(source)
-	if !m.budget.Search(p.CostOfAll(text)) {
-		m.fail(m.budget.Err())
+func (x *executor) searcher(source, text string) *pattern.Pattern {
+	p := x.pattern(source)
+	if !x.budget.Search(p.CostOfAll(text)) {
+		x.fail(x.budget.Err())
 	}
 	return p
 }
 
-func (m *machine) replacer(source, text, with string) *pattern.Pattern {
-	m.spend(budget.Product(len(text)+1, len(with)) / budget.BytesPerStep)
-	return m.searcher(source, text)
+func (x *executor) replacer(source, text, with string) *pattern.Pattern {
+	x.spend(budget.Product(len(text)+1, len(with)) / budget.BytesPerStep)
+	return x.searcher(source, text)
 }

@@ -2,6 +2,11 @@
 //
 // A template runs within the rule's budget, sees copies of only the data that it names, and cannot
 // turn the text that it prints into YAML structure.
+//
+// Compiling parses a template, and adds calls that charge the budget and capture what each action prints
+// (instrument.go). An executor runs it with text/template, over Sprig's functions (funcmap.go), each of which is
+// charged before it is called (cost.go). In a Value, each action prints a marker (placeholder.go), the YAML around the
+// markers is parsed (node.go), and only then is the printed text filled in.
 package render
 
 import (
@@ -43,8 +48,8 @@ type program struct {
 	analysis
 	// keys is one more than the highest N of any .#N.
 	keys int
-	// machines holds the copies of the template that are bound to one execution each.
-	machines sync.Pool
+	// executors holds the copies of the template that are bound to one execution each.
+	executors sync.Pool
 }
 
 var (
@@ -66,7 +71,7 @@ func compile(source string, asYAML bool) (*program, error) {
 	tree := parse.New(mainName)
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(source, "", "", p.trees); err != nil {
-		return nil, tidyError{err}
+		return nil, templateError{err}
 	}
 	p.namesRefs = strings.Contains(source, eval.RefsKey)
 	for _, tree := range p.trees {
@@ -86,18 +91,18 @@ func (p *program) expandKey(match string) string {
 	return fmt.Sprintf("(index $.SelectKeyParts %d)", n)
 }
 
-// tidyError is an error of text/template, without the name that it gives the template.
-type tidyError struct{ error }
+// templateError is an error of text/template, without the name that it gives the template.
+type templateError struct{ error }
 
-func (e tidyError) Error() string { return prefix.ReplaceAllString(e.error.Error(), "line $1: ") }
+func (e templateError) Error() string { return prefix.ReplaceAllString(e.error.Error(), "line $1: ") }
 
 // Is recognises text/template's words for a missing value that is given to a function or read further.
-func (e tidyError) Is(target error) bool {
+func (e templateError) Is(target error) bool {
 	text := e.error.Error()
 	return target == ErrMissing && (strings.Contains(text, "invalid value; expected ") || strings.Contains(text, "nil pointer evaluating "))
 }
 
-func (e tidyError) Unwrap() error { return e.error }
+func (e templateError) Unwrap() error { return e.error }
 
 // SplitActions yields the text before each action of source with that action, then the rest.
 func SplitActions(source string) iter.Seq2[string, string] {

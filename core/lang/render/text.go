@@ -9,10 +9,8 @@ import (
 
 // Text is a template whose output is used as it is. It is safe for concurrent use.
 type Text struct {
-	source       string
-	keys         int
-	reads        [][]string
-	sameForItems bool
+	source  string
+	outline Outline
 	// program is nil for a constant. It is parsed again when it first runs: most messages never do, and
 	// their trees would be half of a rule's memory.
 	program func() (*program, error)
@@ -31,14 +29,15 @@ func compileText(source string) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Text{source, p.keys, p.targetPaths(), p.sameForItems(), sync.OnceValues(func() (*program, error) { return compile(source, false) })}, nil
+	again := sync.OnceValues(func() (*program, error) { return compile(source, false) })
+	return &Text{source, p.outline(), again}, nil
 }
 
 // Keys returns how many captured keys the template needs for its .#N.
-func (t *Text) Keys() int { return t.keys }
+func (t *Text) Keys() int { return t.outline.keys }
 
 // Reads returns the leading keys of what the template reads of .Target.
-func (t *Text) Reads() [][]string { return t.reads }
+func (t *Text) Reads() [][]string { return t.outline.Target }
 
 // Render runs the template.
 func (t *Text) Render(in *Input) (string, error) {
@@ -49,10 +48,10 @@ func (t *Text) Render(in *Input) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m := p.acquire()
-	defer m.release()
-	if err := m.run(in); err != nil {
+	x := p.acquire()
+	defer x.release()
+	if err := x.run(in); err != nil {
 		return "", err
 	}
-	return strings.ToValidUTF8(string(m.out), "\uFFFD"), nil
+	return strings.ToValidUTF8(string(x.out), "\uFFFD"), nil
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/template/parse"
@@ -11,21 +12,53 @@ import (
 	"dragnet/core/yamldoc"
 )
 
-// maxShapes bounds the layouts that a machine remembers; loops give one for each length.
-const maxShapes = 16
+// maxLayouts bounds the layouts that a executor remembers; loops give one for each length.
+const maxLayouts = 16
 
 // Value is a template whose output is read as YAML. It is safe for concurrent use.
 type Value struct {
-	constant *doc.Value
-	program  *program
-	// shape is the YAML around the actions, if that is always the same.
-	shape *shape
+	// program is set for a value that is one template, written as a string.
+	program *program
+	// root is nil if the program's output must be parsed each time, as with an if or a range.
+	root *node
 
-	// tree is set instead of program for a value written as YAML, and texts lists its templates.
-	tree  *tree
-	texts []*Text
-
+	outline      Outline
 	sameForItems bool
+}
+
+// CompileJSON compiles the JSON of a rule's value: a string as by CompileValue, and anything else as
+// a value in which each string is a template. No JSON at all is an empty string.
+func CompileJSON(data []byte) (*Value, error) {
+	if len(data) == 0 {
+		return CompileValue("")
+	}
+	source, err := doc.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	if source.Kind() == doc.String {
+		return CompileValue(source.Text())
+	}
+	v := &Value{}
+	v.root, err = v.compileStrings(source)
+	v.sameForItems = v.outline.sameForItems()
+	return v, err
+}
+
+func (v *Value) compileStrings(source *doc.Value) (*node, error) {
+	if strings.Contains(source.Text(), "{{") {
+		text, err := CompileText(source.Text())
+		v.outline.Add(OutlineOf(text))
+		return &node{template: text}, err
+	}
+	return containerNode(source, func(i int, m doc.Member) (entry, error) {
+		key, keyErr := v.compileStrings(doc.NewString(m.Key))
+		value, err := v.compileStrings(m.Value)
+		if err := cmp.Or(keyErr, err); err != nil {
+			return entry{}, fmt.Errorf("%s: %w", cmp.Or(m.Key, fmt.Sprint("item ", i)), err)
+		}
+		return entry{key: key, value: value}, nil
+	})
 }
 
 // CompileValue parses a template, and as much of the YAML as is known before it runs.
@@ -39,15 +72,16 @@ func compileValue(source string) (*Value, error) {
 		if err != nil {
 			return nil, notYAML(err)
 		}
-		return &Value{constant: v}, nil
+		return &Value{root: &node{constant: v}}, nil
 	}
 	p, err := compile(source, true)
 	if err != nil {
 		return nil, err
 	}
-	v := &Value{program: p, sameForItems: p.sameForItems()}
+	v := &Value{program: p, outline: p.outline()}
+	v.sameForItems = v.outline.sameForItems()
 	if !p.branches {
-		v.shape, err = parseShape(p.skeleton())
+		v.root, err = parseNode(p.markedYAML())
 	}
 	return v, err
 }
@@ -56,56 +90,44 @@ func notYAML(err error) error {
 	return fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 }
 
-// skeleton returns the output of a template that does not branch.
-func (p *program) skeleton() string {
+// markedYAML returns the output of a template that does not branch, with a marker for each action.
+func (p *program) markedYAML() string {
 	var out strings.Builder
-	holes := 0
-	for _, node := range p.trees[mainName].Root.Nodes {
-		switch n := node.(type) {
+	placeholders := 0
+	for _, part := range p.trees[mainName].Root.Nodes {
+		switch n := part.(type) {
 		case *parse.TextNode:
 			out.Write(n.Text)
 		case *parse.ActionNode:
 			if len(n.Pipe.Decl) == 0 {
-				out.WriteString(hole{}.marker(holes))
-				holes++
+				out.WriteString(placeholder{}.marker(placeholders))
+				placeholders++
 			}
 		}
 	}
 	return out.String()
 }
 
+// Outline outlines all templates in the value.
+func (v *Value) Outline() Outline { return v.outline }
+
 // Keys returns how many captured keys the template needs for its .#N.
-func (v *Value) Keys() int {
-	keys := 0
-	if v.program != nil {
-		keys = v.program.keys
-	}
-	for _, text := range v.texts {
-		keys = max(keys, text.Keys())
-	}
-	return keys
-}
+func (v *Value) Keys() int { return v.outline.keys }
 
 // Reads returns the leading keys of what the template reads of .Target.
-func (v *Value) Reads() [][]string {
-	paths := v.program.targetPaths()
-	for _, text := range v.texts {
-		paths = append(paths, text.Reads()...)
-	}
-	return paths
-}
+func (v *Value) Reads() [][]string { return v.outline.Target }
 
 // Render runs the template, and takes the size of the result from the rule's output budget.
 func (v *Value) Render(in *Input) (*doc.Value, error) {
 	var err error
-	result := v.constant
+	var result *doc.Value
 	switch {
 	case v.sameForItems && in.resultOf == v && in.resultAt == in.Context.Object:
 		result = in.result
 	case v.program != nil:
 		result, err = v.execute(in)
-	case v.tree != nil:
-		result, err = v.tree.render(in)
+	default:
+		result, err = v.root.fill(nil, in)
 	}
 	if err != nil {
 		return nil, err
@@ -116,34 +138,34 @@ func (v *Value) Render(in *Input) (*doc.Value, error) {
 }
 
 func (v *Value) execute(in *Input) (*doc.Value, error) {
-	m := v.program.acquire()
-	defer m.release()
-	err := m.run(in)
-	s := v.shape
-	if s == nil && err == nil {
-		s, err = m.shape()
+	x := v.program.acquire()
+	defer x.release()
+	err := x.run(in)
+	root := v.root
+	if root == nil && err == nil {
+		root, err = x.parseOutput()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.fill(m.holes, m.budget)
+	return root.fill(x.placeholders, in)
 }
 
-// shape parses the output, which holds the author's text and markers but nothing of the request.
+// parseOutput parses the output, which holds the author's text and markers but nothing of the request.
 // It costs the same steps whether or not it is remembered, so that the verdict never varies.
-func (m *machine) shape() (*shape, error) {
-	if !m.budget.Spend(yamlSteps(m.out) + budget.Product(len(m.holes), 100)) {
-		return nil, m.budget.Err()
+func (x *executor) parseOutput() (*node, error) {
+	if !x.budget.Spend(yamlSteps(x.out) + budget.Product(len(x.placeholders), 100)) {
+		return nil, x.budget.Err()
 	}
-	if s, ok := m.shapes[string(m.out)]; ok {
+	if s, ok := x.layouts[string(x.out)]; ok {
 		return s, nil
 	}
-	s, err := parseShape(string(m.out))
-	if err == nil && len(m.out) <= maxKept {
-		if m.shapes == nil || len(m.shapes) == maxShapes {
-			m.shapes = map[string]*shape{}
+	s, err := parseNode(string(x.out))
+	if err == nil && len(x.out) <= maxKept {
+		if x.layouts == nil || len(x.layouts) == maxLayouts {
+			x.layouts = map[string]*node{}
 		}
-		m.shapes[string(m.out)] = s
+		x.layouts[string(x.out)] = s
 	}
 	return s, err
 }

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -35,5 +36,23 @@ func TestAValueIsRenderedAgainOnlyIfItMayDiffer(t *testing.T) {
 		}
 		assert.Equal(t, same, results[0] == results[1], source)
 		assert.Equal(t, same, doc.Equal(results[0], results[1]), source)
+	}
+}
+
+func TestTemplatesReadOnlyTheClockOfTheRequest(t *testing.T) {
+	now := time.Date(2001, 2, 3, 23, 30, 0, 0, time.UTC).In(time.FixedZone("east", 3600))
+	for source, want := range map[string]string{
+		`{{ now }}`: "2001-02-03 23:30:00 +0000 UTC",
+		`{{ now | date "15:04" }} {{ htmlDate now }}`:            "23:30 2001-02-03",
+		`{{ date "2006" "no time" }} {{ date "2006" 0 }}`:        "2001 1970",
+		`{{ dateInZone "02 15:04" "" "Asia/Tokyo" }}`:            "04 08:30",
+		`{{ toDate "2006-01-02" "2001-02-01" | ago }}`:           "71h30m0s",
+		`{{ toDate "2006-01-02" "2001-02-01" | durationRound }}`: "2d",
+	} {
+		text, err := render.CompileText(source)
+		require.NoError(t, err)
+		got, err := text.Render(&render.Input{Context: &eval.Context{Now: now}})
+		require.NoError(t, err)
+		assert.Equal(t, want, got, source)
 	}
 }

@@ -39,10 +39,11 @@ func (t *target) mergeAt(c change) error {
 	current, containerType := t.draft.Value(), t.root
 	for i, s := range c.steps {
 		at := t.locate(current, s, false)
-		if at == gone {
+		if at == removed {
 			return nil
 		}
-		if current = current.At(at); i < len(c.steps)-1 {
+		current = current.At(at)
+		if i < len(c.steps)-1 {
 			containerType = containerType.Child(s.key)
 		}
 	}

@@ -11,30 +11,31 @@ import (
 	"dragnet/core/yamldoc"
 )
 
-// dialect is the language of what an action prints.
-type dialect int
+// format is the language of what an action prints.
+type format int
 
 const (
-	plainText dialect = iota
+	plainText format = iota
 	jsonText
 	yamlText
 	doubleQuoted
 	singleQuoted
 )
 
-var dialects = map[string]dialect{
+var formats = map[string]format{
 	"toJson": jsonText, "mustToJson": jsonText, "toRawJson": jsonText, "mustToRawJson": jsonText,
 	"toPrettyJson": jsonText, "mustToPrettyJson": jsonText,
 	"toYaml": yamlText, "mustToYaml": yamlText,
 	"quote": doubleQuoted, "squote": singleQuoted,
 }
 
-// hole is what one action of a YAML value printed. The YAML parser sees only its marker.
-type hole struct {
-	dialect dialect
-	text    string
-	// lead is the white space that indent or nindent put before it.
-	lead     string
+// placeholder holds what one action of a YAML value printed. The YAML parser sees only a numbered marker
+// in its place, so that printed text cannot become structure.
+type placeholder struct {
+	format format
+	text   string
+	// indent is the white space that indent or nindent put before it.
+	indent   string
 	indented bool
 	// value is text as a document, for yamlText.
 	value *doc.Value
@@ -49,41 +50,42 @@ const (
 )
 
 var (
-	// marker matches what hole.marker writes, when it has ended up inside a scalar.
-	marker = regexp.MustCompile(`(?:` + openScalar + `|- ` + openItems + `)([0-9]+)` + closeMark + `|` + openKeys + `([0-9]+)` + closeMark + `: ~`)
+	// marker matches what placeholder.marker writes, when it has ended up inside a scalar.
+	marker = regexp.MustCompile(`(?:` + openScalar + `|- ` + openItems + `)([0-9]+)` + closeMark + `|` + openKeys + `([0-9]+)` +
+		closeMark + `: ~`)
 	// splice matches the item or key that stands for the members of a block of YAML.
 	splice = regexp.MustCompile(`^[` + openItems + openKeys + `]([0-9]+)` + closeMark + `$`)
 )
 
 // marker has the form of the YAML that it stands for, so it is allowed wherever that would be.
-func (h hole) marker(number int) string {
+func (h placeholder) marker(number int) string {
 	switch n := strconv.Itoa(number); {
 	case h.value.Len() == 0:
-		return h.lead + openScalar + n + closeMark
+		return h.indent + openScalar + n + closeMark
 	case h.value.Kind() == doc.List:
-		return h.lead + "- " + openItems + n + closeMark
+		return h.indent + "- " + openItems + n + closeMark
 	default:
-		return h.lead + openKeys + n + closeMark + ": ~"
+		return h.indent + openKeys + n + closeMark + ": ~"
 	}
 }
 
-// parse returns the value of a hole that is a whole unquoted scalar.
-func (h hole) parse(b *budget.Budget) (*doc.Value, error) {
+// parse returns the value of a placeholder that is a whole unquoted scalar.
+func (h placeholder) parse(b *budget.Budget) (*doc.Value, error) {
 	switch {
-	case h.text == "null" && h.dialect != plainText:
+	case h.text == "null" && h.format != plainText:
 		return printed(h.text), nil
 	case h.value != nil:
 		return h.value, nil
-	case h.dialect == jsonText:
+	case h.format == jsonText:
 		if !b.Spend(len(h.text) / 2) {
 			return nil, b.Err()
 		}
 		return doc.Parse([]byte(h.text))
-	case h.dialect == yamlText:
+	case h.format == yamlText:
 		return parseYAML(h.text, b)
-	case h.dialect == singleQuoted && len(h.text) >= 2:
+	case h.format == singleQuoted && len(h.text) >= 2:
 		return doc.NewString(h.text[1 : len(h.text)-1]), nil
-	case h.dialect == doubleQuoted:
+	case h.format == doubleQuoted:
 		text, err := strconv.Unquote(h.text)
 		if err != nil {
 			return nil, errors.New("quote takes one value where it stands for a scalar")

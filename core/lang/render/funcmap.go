@@ -17,21 +17,21 @@ import (
 // builtins are the functions of text/template that are used as they are, since they take constant time.
 var builtins = []string{"and", "or", "not", "len", "call"}
 
-// function is a template function with its price.
+// function is a template function with its cost.
 type function struct {
-	// plain is the function itself, unless bound makes one for each machine.
+	// plain is the function itself, unless bound makes one for each executor.
 	plain any
-	bound func(m *machine) any
-	// price returns the steps of a call before it is made, with variadic arguments spread out.
-	price price
+	bound func(x *executor) any
+	// cost returns the steps of a call before it is made, with variadic arguments spread out.
+	cost cost
 	// mutates says that it changes its first argument.
 	mutates bool
 	// prints says that a missing value among its arguments would become text.
 	prints bool
 }
 
-// library is Sprig without the environment and the network, plus toYaml and fromYaml.
-var library = sync.OnceValue(func() map[string]function {
+// funcMap is Sprig without the environment and the network, plus toYaml and fromYaml.
+var funcMap = sync.OnceValue(func() map[string]function {
 	all := map[string]function{}
 	for name, f := range sprig.TxtFuncMap() {
 		all[name] = function{plain: f}
@@ -51,15 +51,16 @@ var library = sync.OnceValue(func() map[string]function {
 		all[name] = function{plain: f}
 	}
 	maps.Copy(all, regexFunctions())
+	maps.Copy(all, clockFunctions(all))
 	maps.Copy(all, mutatingFunctions(all))
-	all["fromYaml"] = function{bound: func(m *machine) any { return m.fromYAML }}
+	all["fromYaml"] = function{bound: func(x *executor) any { return x.fromYAML }}
 	for name, f := range all {
-		f.price = priceOf(name)
+		f.cost = costOf(name)
 		f.prints = slices.Contains([]string{"print", "println", "printf", "toString", "quote", "squote", "html", "js", "urlquery"}, name)
 		all[name] = f
 	}
 	for name, f := range funcs.All() {
-		all[name] = function{plain: shared(f), price: plus(fixed(f.Steps), deep(slowText, 1))}
+		all[name] = function{plain: shared(f), cost: sumOf(fixedCost(f.Steps), deepCost(slowText, 1))}
 	}
 	return all
 })
@@ -69,12 +70,15 @@ func shared(f funcs.Function) any {
 	call := func(args ...any) (any, error) {
 		values := make([]*doc.Value, len(args))
 		for i, arg := range args {
-			var err error
 			if text, isText := arg.(string); isText {
 				values[i] = doc.NewString(text)
-			} else if values[i], err = doc.FromGo(arg); err != nil {
+				continue
+			}
+			value, err := doc.FromGo(arg)
+			if err != nil {
 				return nil, err
 			}
+			values[i] = value
 		}
 		return f.Call(values).Go(), nil
 	}
@@ -84,20 +88,20 @@ func shared(f funcs.Function) any {
 	return func(a, b any) (any, error) { return call(a, b) }
 }
 
-// bind returns the function as m calls it: paid for first, so that it cannot outrun the budget.
-func (f function) bind(m *machine) any {
+// bind returns the function as x calls it: charged for first, so that it cannot outrun the budget.
+func (f function) bind(x *executor) any {
 	plain := f.plain
 	if f.bound != nil {
-		plain = f.bound(m)
+		plain = f.bound(x)
 	}
 	// The common signatures need no second round of reflection.
 	switch call := plain.(type) {
 	case func(string) string:
-		return func(a string) string { f.pay(m, a); return call(a) }
+		return func(a string) string { f.charge(x, a); return call(a) }
 	case func(string, string) string:
-		return func(a, b string) string { f.pay(m, a, b); return call(a, b) }
+		return func(a, b string) string { f.charge(x, a, b); return call(a, b) }
 	case func(any, any) (any, error):
-		return func(a, b any) (any, error) { f.pay(m, a, b); return call(a, b) }
+		return func(a, b any) (any, error) { f.charge(x, a, b); return call(a, b) }
 	}
 	target := reflect.ValueOf(plain)
 	variadic := target.Type().IsVariadic()
@@ -112,8 +116,9 @@ func (f function) bind(m *machine) any {
 				args = append(args, arg.Index(j).Interface())
 			}
 		}
-		if f.pay(m, args...); slices.ContainsFunc(args, isMissing) {
-			defer blameMissing()
+		f.charge(x, args...)
+		if slices.ContainsFunc(args, isMissing) {
+			defer reportMissing()
 		}
 		if f.prints {
 			withoutExponents(in[len(in)-1])
@@ -127,8 +132,8 @@ func (f function) bind(m *machine) any {
 
 func isMissing(arg any) bool { return arg == nil }
 
-// blameMissing gives the real cause where Sprig, as in first, panics on a missing value.
-func blameMissing() {
+// reportMissing gives the real cause where Sprig, as in first, panics on a missing value.
+func reportMissing() {
 	if recover() != nil {
 		panic(ErrMissing)
 	}
@@ -146,9 +151,10 @@ func withoutExponents(rest reflect.Value) {
 	}
 }
 
-func (f function) pay(m *machine, args ...any) {
+// charge spends the cost of a call.
+func (f function) charge(x *executor, args ...any) {
 	if f.prints && slices.ContainsFunc(args, isMissing) {
 		panic(ErrMissing)
 	}
-	m.spend(f.price(args))
+	x.spend(f.cost(args))
 }
