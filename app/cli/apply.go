@@ -2,12 +2,17 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"dragnet/app/cli/krm"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
+	"dragnet/core/simulate"
 )
 
 type applyOptions struct {
@@ -39,7 +44,8 @@ It also serves as a Helm post-renderer and, given a ResourceList, as a kustomize
 	o.addFlags(cmd)
 	addOutputFlag(cmd, &o.output, "yaml", "json", "patch", "diff")
 	cmd.Flags().Lookup("output").Usage += " (default: the manifests in their own format)"
-	cmd.Flags().StringVar(&o.log, "log", "", "also append rejections, warnings and errors to this `file`; Helm 4 hides a post-renderer's standard error")
+	cmd.Flags().StringVar(&o.log, "log", "",
+		"also append rejections, warnings and errors to this `file`; Helm 4 hides a post-renderer's standard error")
 	return cmd
 }
 
@@ -70,9 +76,9 @@ func (o *applyOptions) run(cmd *cobra.Command, paths []string) error {
 // apply prints nothing until every document is done, so that an error leaves no partial output.
 func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Document, format format) error {
 	parts, reports := make([]part, len(documents)), make([]report, len(documents))
-	harvests := make([]offline.Harvest, len(documents))
+
 	err := batch.Run(cmd.Context(), documents, func(i int, parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
-		harvests[i], reports[i] = offline.Reap(verdicts), reportOn(verdicts)
+		reports[i] = reportOn(verdicts)
 		parts[i] = part{Document: parsed.Document, objects: len(verdicts)}
 		parts[i].text, err = format.render(parsed, verdicts)
 		return err
@@ -81,11 +87,15 @@ func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Docume
 		return err
 	}
 
-	generated, warnings := offline.Gather(harvests...)
-	if len(generated) > 0 && format.generated != nil {
-		parts = append(parts, part{Document: &manifest.Document{File: generatedFile}, text: format.generated(generated), objects: len(generated)})
+	var others []simulate.Generated
+	for _, r := range reports {
+		others = append(others, r.generated...)
 	}
-	rejection := printReports(cmd, batch.Rules, append(reports, warningsOf(warnings))...)
+	generated, warnings := simulate.CollectGenerated(others)
+	if len(generated) > 0 && format.generated != nil {
+		parts = append(parts, part{&manifest.Document{File: generatedFile}, format.generated(generated), len(generated)})
+	}
+	rejection := printReports(cmd, batch.Rules, warnings, reports...)
 	// Printing the other objects would deploy half of an application, and under
 	// kubectl apply --prune it would delete the stored versions of the rejected ones.
 	if rejection == nil || format.isReport {
@@ -94,4 +104,33 @@ func apply(cmd *cobra.Command, batch offline.Batch, documents []*manifest.Docume
 		}
 	}
 	return rejection
+}
+
+// withLog repeats in a file what run prints on standard error, and its error. Helm 4 throws away the
+// standard error of a post-renderer, so without a path its plugin writes to the terminal, if there is one.
+func withLog(cmd *cobra.Command, path string, run func() error) error {
+	var log *os.File
+	if path != "" {
+		var err error
+		log, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return fmt.Errorf("--log: %w", err)
+		}
+	} else if os.Getenv("HELM_PLUGIN_NAME") == "dragnet" {
+		terminal := "/dev/tty"
+		if runtime.GOOS == "windows" {
+			terminal = "CONOUT$"
+		}
+		log, _ = os.OpenFile(terminal, os.O_WRONLY, 0)
+	}
+	if log == nil {
+		return run()
+	}
+	defer func() { _ = log.Close() }()
+	cmd.SetErr(io.MultiWriter(cmd.ErrOrStderr(), log))
+	err := run()
+	if err != nil {
+		printError(log, err)
+	}
+	return err
 }

@@ -20,7 +20,7 @@ import (
 
 type explainOptions struct {
 	inputs
-	explain.Explainer
+
 	output  string
 	only    []string
 	verbose bool
@@ -57,14 +57,14 @@ The exit code is 1 if an object is rejected, and 2 for bad input.`,
 // completeRules offers the names of the rules that -r has named so far.
 func (o *explainOptions) completeRules(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	files, _ := manifest.ReadRules(o.rules, strings.NewReader(""))
-	o.Rules = &offline.RuleSet{SystemNamespace: o.systemNamespace}
-	_, _ = o.Rules.Load(cmd.Context(), manifest.Documents(files), o.namespace) // offer those that are valid
+	o.loaded = &offline.RuleSet{SystemNamespace: o.settings.SystemNamespace}
+	_, _ = o.loaded.Load(cmd.Context(), manifest.Documents(files), o.namespace) // offer those that are valid
 	names, _ := o.ruleNames()
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (o *explainOptions) ruleNames() (names, ids []string) {
-	for r := range o.Rules.Snapshot().All() {
+	for r := range o.loaded.Snapshot().All() {
 		names, ids = append(names, r.Name), append(ids, r.ID())
 	}
 	slices.Sort(names)
@@ -76,7 +76,7 @@ func (o *explainOptions) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	o.Rules, o.ShowSecrets, batch.Trace = o.loaded, o.showSecrets, true
+	batch.Trace = true
 	names, ids := o.ruleNames()
 	for _, name := range o.only {
 		if !slices.Contains(names, name) && !slices.Contains(ids, name) {
@@ -90,11 +90,12 @@ func (o *explainOptions) run(cmd *cobra.Command, paths []string) error {
 	var rejected atomic.Int64
 	err = batch.Run(cmd.Context(), documents, func(i int, _ *manifest.Parsed, verdicts []offline.Verdict) error {
 		for _, verdict := range verdicts {
-			text, err := o.render(o.Explain(verdict), colours)
+			text, err := o.render(explain.Explain(verdict, o.loaded, batch.Now), colours)
 			if err != nil {
 				return failed(err)
 			}
-			if found[i] = append(found[i], text); len(verdict.Result.Rejections) > 0 {
+			found[i] = append(found[i], text)
+			if len(verdict.Rejections) > 0 {
 				rejected.Add(1)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"dragnet/app/cli/explain"
 	"dragnet/app/manifest"
 	"dragnet/core/engine"
+	"dragnet/core/redact"
 )
 
 // fewRules is as many as fit on a screen or two in full.
@@ -52,7 +53,8 @@ func printExplanation(out page, e explain.Explanation, inFull bool) {
 	if e.Namespace != "" {
 		where = "in the namespace " + e.Namespace
 	}
-	out.line(out.paint(bold, e.Object), printable(fmt.Sprintf(": %s, %s  ", e.Operation, where)), out.paint(dim, fmt.Sprintf("%s:%d", e.File, e.Line)))
+	place := out.paint(dim, fmt.Sprintf("%s:%d", e.File, e.Line))
+	out.line(out.paint(bold, e.Object), printable(fmt.Sprintf(": %s, %s  ", e.Operation, where)), place)
 
 	idle := map[engine.Status][]explain.Rule{}
 	for _, r := range e.Rules {
@@ -89,7 +91,8 @@ func printRule(out page, r explain.Rule) {
 	}
 	l := lookOf(r.Status)
 	out.line()
-	out.line(out.paint(l.colour, strings.ToUpper(l.word)), " ", out.paint(bold, r.ID), "  ", out.paint(dim, fmt.Sprintf("%s  %s:%d", about, r.File, r.Line)))
+	out.line(out.paint(l.colour, strings.ToUpper(l.word)), " ", out.paint(bold, r.ID), "  ",
+		out.paint(dim, fmt.Sprintf("%s  %s:%d", about, r.File, r.Line)))
 	if r.Scope != "" {
 		out.line("  ", out.paint(dim, "in scope: "+r.Scope))
 	}
@@ -190,8 +193,8 @@ func (p page) whyIdle(r explain.Rule) string {
 	add := func(line string) { text.WriteString("    " + line + "\n") }
 	if c, found := explain.Decisive(r.Outcome); found {
 		test, got := explain.Test(c), explain.Found(c)[0]
-		got = explain.Shorten(got, max(lineWidth/2, lineWidth-len(test)))
-		add(p.tick(false) + " " + printable(explain.Shorten(test, max(lineWidth/2, lineWidth-len(got)))) + "  " + p.paint(dim, got))
+		got = redact.Shorten(got, max(lineWidth/2, lineWidth-len(test)))
+		add(p.tick(false) + " " + printable(redact.Shorten(test, max(lineWidth/2, lineWidth-len(got)))) + "  " + p.paint(dim, got))
 	}
 	if r.Reason != "" {
 		add("→ " + printable(r.Reason))

@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/engine"
 )
 
 func addSystemNamespaceFlag(cmd *cobra.Command, name *string) {
@@ -54,4 +57,73 @@ func (c choice) Set(name string) error {
 	}
 	*c.value = name
 	return nil
+}
+
+// settings holds the flags of an installation: where rules apply, and how they fail. The offline commands take them too.
+type settings struct{ engine.Settings }
+
+func (s *settings) addFlags(cmd *cobra.Command) {
+	s.Settings = engine.DefaultSettings(v1beta1.DefaultSystemNamespace)
+	addSystemNamespaceFlag(cmd, &s.SystemNamespace)
+	f := cmd.Flags()
+	f.StringSliceVar(&s.ManagedNamespaces, "managed-namespaces", nil, "opt-in mode: the only namespaces whose requests reach Dragnet")
+	f.StringSliceVar(&s.IgnoredNamespaces, "ignored-namespaces", s.IgnoredNamespaces, "namespaces whose requests never reach Dragnet")
+	f.StringVar((*string)(&s.DefaultFailurePolicy), "default-failure-policy", string(s.DefaultFailurePolicy),
+		"Fail or Ignore, for rules that state no failurePolicy")
+}
+
+// complete checks the flags. In opt-in mode it drops the default of the ignored namespaces.
+func (s *settings) complete(cmd *cobra.Command) error {
+	errs := []error{checkNamespace("--cluster-modrules-namespace", s.SystemNamespace)}
+	if cmd.Flags().Changed("managed-namespaces") {
+		if cmd.Flags().Changed("ignored-namespaces") {
+			errs = append(errs, errors.New("--managed-namespaces and --ignored-namespaces exclude each other"))
+		}
+		if len(s.ManagedNamespaces) == 0 {
+			// An unset shell variable must not turn opt-in mode into one that covers everything.
+			errs = append(errs, errors.New("--managed-namespaces needs at least one namespace"))
+		}
+		s.IgnoredNamespaces = nil
+	}
+	for _, name := range s.ManagedNamespaces {
+		errs = append(errs, checkNamespace("--managed-namespaces", name))
+	}
+	for _, name := range s.IgnoredNamespaces {
+		errs = append(errs, checkNamespace("--ignored-namespaces", name))
+	}
+	if policy := s.DefaultFailurePolicy; policy != v1beta1.Fail && policy != v1beta1.Ignore {
+		errs = append(errs, fmt.Errorf("--default-failure-policy: %q is neither Fail nor Ignore", policy))
+	}
+	return errors.Join(errs...)
+}
+
+// flagValues are the values of flags that mean the same in every command.
+var flagValues = map[string][]string{
+	"operation":              {string(v1beta1.Create), string(v1beta1.Update), string(v1beta1.Delete)},
+	"default-failure-policy": {string(v1beta1.Fail), string(v1beta1.Ignore)},
+}
+
+// addCompletionCommand must follow SetOut. Left to itself, cobra would answer an unknown shell with
+// its help and exit code 0, and that shell would then run the help as a script.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
+	}
+}
+
+// completeTheRest covers what commands do not complete themselves. The shell offers file names only
+// for arguments, and for flags whose help calls their value a `file`.
+func completeTheRest(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		if cmd.ValidArgsFunction == nil && cmd.Use == cmd.Name() {
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			_, done := cmd.GetFlagCompletionFunc(flag.Name)
+			if value, _ := pflag.UnquoteUsage(flag); !done && value != "file" {
+				completeFlag(cmd, flag.Name, flagValues[flag.Name]...)
+			}
+		})
+	}
 }

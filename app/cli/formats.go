@@ -68,7 +68,7 @@ func write(out *bufio.Writer, texts ...[]byte) {
 func patchedObjects(verdicts []offline.Verdict) []*doc.Value {
 	objects := make([]*doc.Value, len(verdicts))
 	for i, v := range verdicts {
-		objects[i] = v.Patched
+		objects[i] = v.Stored
 	}
 	return objects
 }
@@ -126,7 +126,8 @@ func joinYAML(out *bufio.Writer, parts []part) error {
 	for _, p := range parts {
 		separator := p.Separator
 		if p.File.JSON {
-			if separator = nil; p.objects == 0 && len(p.Text) == 0 {
+			separator = nil
+			if p.objects == 0 && len(p.Text) == 0 {
 				continue
 			}
 		}
@@ -139,7 +140,8 @@ func joinYAML(out *bufio.Writer, parts []part) error {
 			write(out, []byte("\n"))
 		}
 		write(out, separator, p.text)
-		if last = p.text; len(last) == 0 {
+		last = p.text
+		if len(last) == 0 {
 			last = separator
 		} else if p.File.JSON && !bytes.HasSuffix(last, []byte("\n")) {
 			last = []byte("\n")
@@ -158,7 +160,8 @@ func joinJSON(out *bufio.Writer, parts []part) error {
 	var items [][]byte
 	objects := 0
 	for _, p := range parts {
-		if objects += p.objects; p.objects > 0 {
+		objects += p.objects
+		if p.objects > 0 {
 			items = append(items, p.text)
 		}
 	}
@@ -187,15 +190,15 @@ type patchLine struct {
 func renderPatches(_ *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
 	var text bytes.Buffer
 	for _, v := range verdicts {
-		if len(v.Result.Patch) == 0 && len(v.Result.Generated) == 0 {
+		if len(v.Patch) == 0 && len(v.Generated) == 0 {
 			continue
 		}
-		object, place := v.Object.Value, v.Object.Place("")
+		object, place := v.Manifest.Value, v.Manifest.Place("")
 		if err := encodeJSON(&text, patchLine{
 			File: place.File, Line: place.Line,
 			APIVersion: object.Get("apiVersion").Text(), Kind: object.Get("kind").Text(),
 			Namespace: object.Get("metadata", "namespace").Text(), Name: object.Get("metadata", "name").Text(),
-			Patch: v.Result.Patch, Generated: v.Result.Generated,
+			Patch: v.Patch, Generated: v.Generated,
 		}, ""); err != nil {
 			return nil, err
 		}

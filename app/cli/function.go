@@ -14,6 +14,7 @@ import (
 	"dragnet/app/cli/krm"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
+	"dragnet/core/engine"
 )
 
 // withoutCommand is how kustomize runs a function: no arguments, and a ResourceList on standard input.
@@ -23,7 +24,7 @@ func withoutCommand(root *cobra.Command, _ []string) error {
 		return err
 	}
 	if list := krm.Find(files); list != nil {
-		o := applyOptions{namespace: "default", systemNamespace: v1beta1.DefaultSystemNamespace}
+		o := applyOptions{namespace: "default", settings: settings{engine.DefaultSettings(v1beta1.DefaultSystemNamespace)}}
 		return o.runFunction(root, list)
 	}
 	var errs []error
@@ -56,16 +57,21 @@ func (o *applyOptions) runFunction(cmd *cobra.Command, list *krm.List) error {
 	if err != nil {
 		return err
 	}
-	if o.rules = config.Rules; config.ModRule != nil {
+	o.rules = config.Rules
+	if config.ModRule != nil {
 		o.rules = []string{manifest.Stdin}
 		cmd.SetIn(bytes.NewReader(config.ModRule.JSON()))
 	}
 	if !cmd.Flags().Changed("namespace") {
 		o.namespace = cmp.Or(list.Namespace(), o.namespace)
 	}
-	o.namespace, o.systemNamespace = cmp.Or(config.Namespace, o.namespace), cmp.Or(config.SystemNamespace, o.systemNamespace)
-	o.request.objects = slices.Concat(o.request.objects, config.Objects)
-	if err := o.check(nil); err != nil {
+	o.namespace = cmp.Or(config.Namespace, o.namespace)
+	o.settings.SystemNamespace = cmp.Or(config.SystemNamespace, o.settings.SystemNamespace)
+	if config.IgnoredNamespaces != nil {
+		o.settings.IgnoredNamespaces = config.IgnoredNamespaces
+	}
+	o.objects = slices.Concat(o.objects, config.Objects)
+	if err := o.check(cmd, nil); err != nil {
 		return fmt.Errorf("functionConfig: %w", err)
 	}
 	batch, err := o.batch(cmd)
@@ -81,7 +87,7 @@ func applyToList(cmd *cobra.Command, batch offline.Batch, list *krm.List) error 
 	if err != nil {
 		return err
 	}
-	rejection := printReports(cmd, batch.Rules, reportOn(output.Deployed), warningsOf(output.Warnings))
+	rejection := printReports(cmd, batch.Rules, output.Warnings, reportOn(output.Deployed))
 	_, err = cmd.OutOrStdout().Write(output.Text)
 	return cmp.Or(failed(err), rejection)
 }

@@ -7,31 +7,43 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
+	"dragnet/core/doc"
+	"dragnet/core/engine"
 )
 
 // inputs are the flags of a command that runs rules from files on manifests from files.
 type inputs struct {
-	rules                      []string
-	namespace, systemNamespace string
-	request                    requestFlags
-	showSecrets                bool
+	rules       []string
+	namespace   string
+	settings    settings
+	showSecrets bool
+	// These say what a cluster would: the operation, the user, and which objects exist.
+	operation, user      string
+	groups, objects, old []string
 
 	// loaded is set by batch.
 	loaded *offline.RuleSet
 }
 
 func (in *inputs) addFlags(cmd *cobra.Command) {
-	in.request.addFlags(cmd)
+	in.settings.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&in.rules, "rules", "r", nil, "`file` or folder of ModRules, or - for standard input; may be repeated")
 	flags.StringVarP(&in.namespace, "namespace", "n", "default", "namespace of the objects and rules that name none")
 	flags.BoolVar(&in.showSecrets, "show-secrets", false, "let reports quote the values of Secrets")
-	addSystemNamespaceFlag(cmd, &in.systemNamespace)
+	flags.StringArrayVar(&in.objects, "objects", nil, "`file` or folder of the objects that lookups may find; may be repeated")
+	flags.StringVar(&in.operation, "operation", "",
+		"CREATE, UPDATE or DELETE (default: UPDATE for a manifest that has an old object, else CREATE)")
+	flags.StringArrayVar(&in.old, "old-object", nil, "`file` or folder of the stored versions of the manifests; may be repeated")
+	flags.StringVar(&in.user, "user", "", "the `name` of the user who makes the requests")
+	flags.StringSliceVar(&in.groups, "group", nil, "a `group` of that user; may be repeated")
 }
 
 // load reads the rules, and the manifests at paths. It prints warnings, and returns all errors.
@@ -39,7 +51,7 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 	if len(paths) == 0 {
 		paths = []string{manifest.Stdin}
 	}
-	if err := in.check(paths); err != nil {
+	if err := in.check(cmd, paths); err != nil {
 		return offline.Batch{}, nil, err
 	}
 	batch, err := in.batch(cmd)
@@ -52,28 +64,45 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 
 // batch reads the rules, and the objects that the flags name.
 func (in *inputs) batch(cmd *cobra.Command) (offline.Batch, error) {
-	rules, err := in.loadRules(cmd)
-	batch := offline.Batch{Namespace: in.namespace, ShowSecrets: in.showSecrets}
-	if err = errors.Join(err, in.request.fill(cmd, &batch)); err == nil {
-		in.loaded, batch.Rules = rules, rules.Snapshot()
+	batch := offline.Batch{Settings: in.settings.Settings, Namespace: in.namespace, Now: time.Now(), Secrets: engine.HideSecrets}
+	if in.showSecrets {
+		batch.Secrets = engine.ShowSecrets
 	}
-	return batch, err
+	batch.Operation = v1beta1.Operation(strings.ToUpper(in.operation))
+	batch.User = doc.NewObject().With("username", doc.NewString(in.user)).With("groups", doc.Strings(in.groups...))
+	var errs [3]error
+	in.loaded, errs[0] = in.loadRules(cmd)
+	batch.Objects, errs[1] = readObjects(cmd, in.objects)
+	batch.OldObjects, errs[2] = readObjects(cmd, in.old)
+	if in.loaded != nil {
+		batch.Rules, batch.Objects = in.loaded.Snapshot(), append(in.loaded.Objects(), batch.Objects...)
+	}
+	return batch, errors.Join(errs[:]...)
 }
 
-func (in *inputs) check(paths []string) error {
+func (in *inputs) check(cmd *cobra.Command, paths []string) error {
 	if len(in.rules) == 0 {
 		return errors.New("no rules: name a file or folder of ModRules with -r")
 	}
-	all := slices.Concat(in.rules, paths, in.request.objects, in.request.old)
+	all := slices.Concat(in.rules, paths, in.objects, in.old)
 	if first := slices.Index(all, manifest.Stdin); first >= 0 && slices.Contains(all[first+1:], manifest.Stdin) {
 		return errors.New("standard input can be read only once: name files for the rules or for the manifests")
 	}
-	return errors.Join(checkNamespace("--namespace", in.namespace), checkNamespace("--cluster-modrules-namespace", in.systemNamespace))
+	switch operation := v1beta1.Operation(strings.ToUpper(in.operation)); operation {
+	case "", v1beta1.Update:
+	case v1beta1.Create, v1beta1.Delete:
+		if in.old != nil {
+			return errors.New("--old-object: only an UPDATE has one; on DELETE the manifest is the stored object")
+		}
+	default:
+		return fmt.Errorf("--operation: %q is not one of CREATE, UPDATE, DELETE", in.operation)
+	}
+	return errors.Join(checkNamespace("--namespace", in.namespace), in.settings.complete(cmd))
 }
 
 func (in *inputs) loadRules(cmd *cobra.Command) (*offline.RuleSet, error) {
 	files, unreadable := readRules(cmd.Context(), in.rules, cmd.InOrStdin())
-	rules := offline.RuleSet{SystemNamespace: in.systemNamespace}
+	rules := offline.RuleSet{SystemNamespace: in.settings.SystemNamespace}
 	warnings, invalid := rules.Load(cmd.Context(), manifest.Documents(files), in.namespace)
 	for _, warning := range warnings {
 		printLine(cmd.ErrOrStderr(), "warning: "+warning)
@@ -115,4 +144,20 @@ func interruptibly(ctx context.Context, read func() ([]*manifest.File, error)) (
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+func readObjects(cmd *cobra.Command, paths []string) ([]*doc.Value, error) {
+	files, err := read(cmd.Context(), paths, cmd.InOrStdin())
+	var objects []*doc.Value
+	errs := []error{err}
+	for _, document := range manifest.Documents(files) {
+		parsed, err := document.Parse()
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		stored, err := manifest.Stored(parsed.Objects)
+		objects, errs = append(objects, stored...), append(errs, err)
+	}
+	return objects, errors.Join(errs...)
 }

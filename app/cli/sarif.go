@@ -70,7 +70,8 @@ func sarifOf(report lintReport) sarifLog {
 		rule.DefaultConfiguration.Level = level
 		driver.Rules = append(driver.Rules, rule)
 	}
-	describe(lint.Check{ID: lint.Invalid, Summary: "The rule does not compile.", Hint: "a cluster refuses the rule until this is corrected"}, lint.Error)
+	const hint = "a cluster refuses the rule until this is corrected"
+	describe(lint.Check{ID: lint.Invalid, Summary: "The rule does not compile.", Hint: hint}, lint.Error)
 	for _, check := range lint.Checks() {
 		describe(check, lint.Warning)
 	}

@@ -14,15 +14,14 @@ import (
 	"k8s.io/klog/v2"
 
 	"dragnet/app/cli/scan"
-	"dragnet/app/operator"
-	"dragnet/controllers/registration"
+	"dragnet/controllers/cluster"
 )
 
 type scanOptions struct {
 	scan.Options
 	rules                       []string
 	kubeconfig, context, output string
-	coverage                    coverage
+	settings                    settings
 	pageSize                    int
 }
 
@@ -57,21 +56,22 @@ and Warn and Audit rules, leave it at 0.`,
 		},
 	}
 	f := cmd.Flags()
-	f.StringArrayVarP(&o.rules, "rules", "r", nil, "`file` or folder of ModRules to use instead of the installed ones, or - for standard input; may be repeated")
+	f.StringArrayVarP(&o.rules, "rules", "r", nil,
+		"`file` or folder of ModRules to use instead of the installed ones, or - for standard input; may be repeated")
 	f.StringVarP(&o.Namespace, "namespace", "n", "", "scan only this namespace; it is also that of the rules of -r that name none")
 	f.StringVar(&o.context, "context", "", "the context of the kubeconfig (default: the current one)")
 	f.IntVar(&o.Examples, "examples", 3, "how many objects the text names for each rule and namespace")
 	f.IntVar(&o.pageSize, "chunk-size", scan.DefaultPageSize, "the most objects to ask for in one request")
 	addKubeconfigFlag(cmd, &o.kubeconfig)
 	addOutputFlag(cmd, &o.output, "text", "json", "policyreport")
-	o.coverage.addNamespaceFlags(cmd)
+	o.settings.addFlags(cmd)
 	return cmd
 }
 
 // complete checks the flags, and loads the rules that they name.
 func (o *scanOptions) complete(cmd *cobra.Command) error {
-	errs := []error{o.coverage.completeNamespaces(cmd)}
-	in := inputs{rules: o.rules, namespace: "default", systemNamespace: o.coverage.system}
+	errs := []error{o.settings.complete(cmd)}
+	in := inputs{rules: o.rules, namespace: "default", settings: o.settings}
 	if cmd.Flags().Changed("namespace") {
 		in.namespace, errs = o.Namespace, append(errs, checkNamespace("--namespace", o.Namespace))
 	}
@@ -99,7 +99,7 @@ type scanWriter interface {
 
 func (o *scanOptions) run(cmd *cobra.Command) error {
 	klog.SetLogger(logr.Discard())
-	config, err := operator.LoadContext(o.kubeconfig, o.context)
+	config, err := cluster.LoadConfig(o.kubeconfig, o.context)
 	if err != nil {
 		return err
 	}
@@ -111,17 +111,19 @@ func (o *scanOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	o.Settings = registration.Settings{SystemNamespace: o.coverage.system, IgnoredNamespaces: o.coverage.ignored, ManagedNamespaces: o.coverage.managed}
+	o.Settings, o.Now = o.settings.Settings, time.Now()
 
 	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	writer := map[string]scanWriter{
-		"text": scanText{stdout}, "json": &scanJSON{out: bufio.NewWriterSize(stdout, 64<<10)}, "policyreport": scan.NewPolicyReportWriter(stdout, time.Now()),
+		"text": scanText{stdout}, "json": &scanJSON{out: bufio.NewWriterSize(stdout, 64<<10)},
+		"policyreport": scan.NewPolicyReportWriter(stdout, o.Now),
 	}[o.output]
 	// The other formats are written during the scan, and would run into the bar.
 	bar := progressBar{stderr, isTerminal(stderr) && (o.output == "text" || !isTerminal(stdout))}
 	o.Found, o.Progress = writer.Add, bar.show
 	summary, err := scan.Run(cmd.Context(), client, o.Options)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	summary.Notes = append(summary.Notes, notes...)
@@ -142,9 +144,10 @@ func (o *scanOptions) followInstallation(cmd *cobra.Command, client *scan.Client
 	if slices.ContainsFunc(namespaceFlags, cmd.Flags().Changed) {
 		return nil, nil
 	}
-	args, err := client.ServeArgs(cmd.Context(), o.coverage.system)
+	args, err := client.ServeArgs(cmd.Context(), o.settings.SystemNamespace)
 	if apierrors.IsForbidden(err) {
-		return []string{"Dragnet's Deployment may not be read, so it is taken to ignore " + strings.Join(o.coverage.ignored, ", ") + "; see --ignored-namespaces"}, nil
+		ignored := strings.Join(o.settings.IgnoredNamespaces, ", ")
+		return []string{"Dragnet's Deployment may not be read, so it is taken to ignore " + ignored + "; see --ignored-namespaces"}, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the cluster: %w", err)
 	}
@@ -164,7 +167,7 @@ func (o *scanOptions) followArgs(cmd *cobra.Command, args []string) (err error) 
 			err = errors.Join(err, cmd.Flags().Set(name, value))
 		}
 	}
-	return errors.Join(err, o.coverage.completeNamespaces(cmd))
+	return errors.Join(err, o.settings.complete(cmd))
 }
 
 func (o *scanOptions) verdict(s *scan.Summary) error {

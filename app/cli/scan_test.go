@@ -12,8 +12,8 @@ import (
 func TestScanReadsEachSpellingOfTheDeploymentsFlags(t *testing.T) {
 	for _, args := range []string{"--ignored-namespaces=a,b", "--ignored-namespaces a,b", "-ignored-namespaces a --operator --ignored-namespaces=b"} {
 		o, cmd := scanOptions{}, &cobra.Command{}
-		o.coverage.addNamespaceFlags(cmd)
+		o.settings.addFlags(cmd)
 		require.NoError(t, o.followArgs(cmd, strings.Fields("serve "+args)))
-		assert.Equal(t, []string{"a", "b"}, o.coverage.ignored, args)
+		assert.Equal(t, []string{"a", "b"}, o.settings.IgnoredNamespaces, args)
 	}
 }

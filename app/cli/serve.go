@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -16,14 +19,13 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
-	"dragnet/api/v1beta1"
 	"dragnet/app/operator"
 	"dragnet/app/webapp"
 )
 
 type serveOptions struct {
 	operator.Options
-	coverage               coverage
+	settings               settings
 	runOperator, runWebapp bool
 	webappAddr, webhookURL string
 	devLog                 bool
@@ -61,8 +63,9 @@ Both run if neither --operator nor --webapp is given. The HTTP API alone needs n
 	f.StringVar(&o.MetricsAddr, "operator-metrics-addr", ":8082", "address of /metrics, or 0 for none")
 	f.StringVar(&o.ProbeAddr, "operator-health-probe-addr", ":8083", "address of /healthz and /readyz, or 0 for none")
 	addKubeconfigFlag(cmd, &o.Kubeconfig)
-	o.coverage.addFlags(cmd)
-	f.DurationVar(&o.ShutdownDelay, "shutdown-delay", 5*time.Second, "after SIGTERM, answer until no request has come for this long, and at most three times as long")
+	o.settings.addFlags(cmd)
+	f.DurationVar(&o.ShutdownDelay, "shutdown-delay", 5*time.Second,
+		"after SIGTERM, answer until no request has come for this long, and at most three times as long")
 	f.DurationVar(&o.CertificateOverlap, "certificate-overlap", 2*time.Minute, "how long the old CA stays registered beside a new one")
 	f.BoolVar(&o.LeaderElection, "enable-leader-election", false, "let one of several replicas write statuses and the registration")
 	f.BoolVar(&o.devLog, "enable-dev-mode-log", false, "log in detail, as text instead of JSON")
@@ -77,10 +80,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) error {
 	errs := []error{
 		checkAddress("--webapp-addr", o.webappAddr),
 		checkAddress("--webhook-addr", o.WebhookAddr),
-		o.coverage.complete(cmd),
+		o.settings.complete(cmd),
 	}
-	o.SystemNamespace, o.ManagedNamespaces, o.IgnoredNamespaces = o.coverage.system, o.coverage.managed, o.coverage.ignored
-	o.DefaultFailurePolicy = v1beta1.FailurePolicy(o.coverage.failurePolicy)
+	o.Options.Settings = o.settings.Settings
 	if o.ShutdownDelay < 0 {
 		errs = append(errs, errors.New("--shutdown-delay must not be negative"))
 	}
@@ -125,7 +127,22 @@ func (o *serveOptions) run(ctx context.Context, log logr.Logger) error {
 		parts.Go(func() error { return operator.Run(ctx, o.Options, log) })
 	}
 	if o.runWebapp {
-		parts.Go(func() error { return webapp.New(log.WithName("webapp"), o.SystemNamespace).Run(ctx, o.webappAddr) })
+		parts.Go(func() error { return webapp.New(log.WithName("webapp"), o.Settings).Run(ctx, o.webappAddr) })
 	}
 	return parts.Wait()
+}
+
+// gcPercent keeps a replica with 1,000 rules some 4 MiB smaller than Go's 100 would, for a few
+// microseconds an admission.
+const gcPercent = 75
+
+// paceMemory sets up the runtime for a server. $GOGC has the last word.
+func paceMemory() {
+	runtime.MemProfileRate = 0 // nothing serves the profile
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	// The chart sets $GOMEMLIMIT to the container's limit. The collector aims a fifth lower, to leave
+	// room for the binary and for a large request that arrives between two collections.
+	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 5 * 4)
 }

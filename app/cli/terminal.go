@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"bufio"
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -38,7 +43,8 @@ func isTerminal(w io.Writer) bool {
 
 // paint returns text made printable, and in a colour.
 func (p palette) paint(c colour, text string) string {
-	if text = printable(text); !p.on || c == "" || text == "" {
+	text = printable(text)
+	if !p.on || c == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
@@ -82,4 +88,60 @@ func printable(text string) string {
 		}
 	}
 	return line.String()
+}
+
+// page is a report for people. Errors of writing stay in the writer until Flush.
+type page struct {
+	*bufio.Writer
+	palette
+}
+
+// write takes texts that are printable already.
+func (p page) write(texts ...string) {
+	for _, text := range texts {
+		_, _ = p.WriteString(text)
+	}
+}
+
+func (p page) line(texts ...string) { p.write(append(texts, "\n")...) }
+
+// counted returns "1 test" or "2 tests".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func printJSON(w io.Writer, value any) error { return encodeJSON(w, value, "  ") }
+
+// encodeJSON writes one line if indent is empty.
+func encodeJSON(w io.Writer, value any, indent string) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	if err == nil {
+		_, err = w.Write(printableJSON(text.Bytes()))
+	}
+	return err
+}
+
+// printableJSON escapes what JSON allows in a string and a terminal would obey, such as U+009B and U+202E.
+func printableJSON(text []byte) []byte {
+	var out []byte
+	for {
+		at := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && !unicode.IsGraphic(r) })
+		if at < 0 && out == nil {
+			return text
+		} else if at < 0 {
+			return append(out, text...)
+		}
+		r, size := utf8.DecodeRune(text[at:])
+		out, text = append(out, text[:at]...), text[at+size:]
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
 }

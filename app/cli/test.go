@@ -12,13 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"dragnet/app/cli/explain"
-	"dragnet/app/cli/ruletest"
 	"dragnet/app/manifest"
+	"dragnet/app/offline/ruletest"
 	"dragnet/core/engine"
 )
 
 type testOptions struct {
 	ruletest.Runner
+	settings     settings
 	output, only string
 	verbose      bool
 }
@@ -39,7 +40,7 @@ Each tests the rules of NAME.yaml beside it:
 
 expect may have object, rejections, warnings and generated. All are compared exactly;
 one that is left out means unchanged, or none. A second run on the patched object must
-change nothing.
+change nothing. now, in the file or in a test, fixes the time.
 
 The exit code is 1 if a test fails or none ran, and 2 if a file is wrong or missing.`,
 		Example: `  dragnet test rules/
@@ -52,19 +53,21 @@ The exit code is 1 if a test fails or none ran, and 2 if a file is wrong or miss
 	f.BoolVar(&o.Update, "update", false, "rewrite the expectations that are not met")
 	f.StringVar(&o.only, "run", "", "run only the tests whose names match this `regexp`")
 	f.BoolVarP(&o.verbose, "verbose", "v", false, "list the tests that pass too")
-	addSystemNamespaceFlag(cmd, &o.SystemNamespace)
+	o.settings.addFlags(cmd)
 	addOutputFlag(cmd, &o.output, "text", "json", "junit")
 	return cmd
 }
 
 func (o *testOptions) run(cmd *cobra.Command, paths []string) (err error) {
-	if o.Only, err = regexp.Compile(o.only); err != nil {
+	o.Only, err = regexp.Compile(o.only)
+	if err != nil {
 		return fmt.Errorf("--run: %w", err)
 	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	errs := []error{checkNamespace("--cluster-modrules-namespace", o.SystemNamespace)}
+	errs := []error{o.settings.complete(cmd)}
+	o.Settings = o.settings.Settings
 	for _, path := range paths {
 		if info, err := os.Stat(path); path == manifest.Stdin || err == nil && !info.IsDir() && !manifest.IsTest(path) {
 			errs = append(errs, fmt.Errorf("%s: expected a folder, or a file named NAME.test.yaml", path))
@@ -120,12 +123,14 @@ func (o *testOptions) print(w io.Writer, report *ruletest.Report) error {
 		passed := 0
 		for _, result := range file.Tests {
 			if result.Status == ruletest.Passed {
-				if passed++; !o.verbose {
+				passed++
+				if !o.verbose {
 					continue
 				}
 			}
 			mark := testMarks[result.Status]
-			out.line(out.paint(mark.colour, mark.word), " ", printable(fmt.Sprintf("%s:%d: ", file.File, result.Line)), out.paint(bold, result.Name))
+			place := printable(fmt.Sprintf("%s:%d: ", file.File, result.Line))
+			out.line(out.paint(mark.colour, mark.word), " ", place, out.paint(bold, result.Name))
 			printDifferences(out, result)
 		}
 		if file.Error != nil {

@@ -2,57 +2,71 @@ package cli
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"dragnet/app/cli/explain"
 	"dragnet/app/offline"
+	"dragnet/core/simulate"
 	"dragnet/core/store"
 )
 
 // report is what there is to say about the objects of one document.
 type report struct {
-	lines             []string
-	objects, rejected int
-	namespaces        []string
+	lines    []string
+	rejected int
+	// namespaces and generated have an entry for each object.
+	namespaces []string
+	generated  []simulate.Generated
+	leftOut    []leftOut
 }
 
-func reportOn(verdicts []offline.Verdict) report {
-	r := report{objects: len(verdicts)}
+// leftOut is an object that a rule matches, but would not be sent in a cluster.
+type leftOut struct{ object, reason string }
+
+func reportOn(verdicts []offline.Verdict) (r report) {
+
 	for _, v := range verdicts {
-		r.namespaces = append(r.namespaces, v.Namespace)
-		for _, warning := range v.Result.Warnings {
-			r.lines = append(r.lines, fmt.Sprintf("warning: %s: %s: %s", v.Object.Place(""), v.Object, warning))
+		r.namespaces, r.generated = append(r.namespaces, v.Namespace), append(r.generated, v.Others)
+		for _, reason := range v.LeftOut {
+			r.leftOut = append(r.leftOut, leftOut{v.Manifest.String(), reason})
 		}
-		for _, rejection := range v.Result.Rejections {
-			r.lines = append(r.lines, fmt.Sprintf("rejected: %s: %s: %s", v.Object.Place(""), v.Object, rejection))
+		for _, warning := range v.Warnings {
+			r.lines = append(r.lines, fmt.Sprintf("warning: %s: %s: %s", v.Manifest.Place(""), v.Manifest, warning))
 		}
-		if len(v.Result.Rejections) > 0 {
+		for _, rejection := range v.Rejections {
+			r.lines = append(r.lines, fmt.Sprintf("rejected: %s: %s: %s", v.Manifest.Place(""), v.Manifest, rejection))
+		}
+		if len(v.Rejections) > 0 {
 			r.rejected++
 		}
 	}
 	return r
 }
 
-func warningsOf(warnings []string) (r report) {
-	for _, warning := range warnings {
-		r.lines = append(r.lines, "warning: "+warning)
-	}
-	return r
-}
-
-// printReports returns an error if an object was rejected.
-func printReports(cmd *cobra.Command, rules *store.Snapshot, reports ...report) error {
-	objects, rejected, namespaces := 0, 0, sets.New[string]()
+// printReports ends with warnings that concern no one object. It returns an error if an object was rejected.
+func printReports(cmd *cobra.Command, rules *store.Snapshot, warnings []string, reports ...report) error {
+	objects, rejected, namespaces, leftOutBy := 0, 0, sets.New[string](), map[string][]string{}
 	for _, r := range reports {
-		objects, rejected = objects+r.objects, rejected+r.rejected
+		objects, rejected = objects+len(r.namespaces), rejected+r.rejected
 		namespaces.Insert(r.namespaces...)
 		for _, line := range r.lines {
 			printLine(cmd.ErrOrStderr(), line)
 		}
+		for _, each := range r.leftOut {
+			leftOutBy[each.reason] = append(leftOutBy[each.reason], each.object)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(leftOutBy)) {
+		warnings = append(warnings, fmt.Sprintf("left out %s: %s", explain.List(leftOutBy[reason], len(leftOutBy[reason])), reason))
 	}
 	if warning := whyUnreached(rules, sets.List(namespaces)); warning != "" {
+		warnings = append(warnings, warning)
+	}
+	for _, warning := range warnings {
 		printLine(cmd.ErrOrStderr(), "warning: "+warning)
 	}
 	return rejectedOf(rejected, objects)
@@ -63,7 +77,7 @@ func printReports(cmd *cobra.Command, rules *store.Snapshot, reports ...report) 
 func whyUnreached(rules *store.Snapshot, namespaces []string) string {
 	var ids []string
 	for r := range rules.All() {
-		if len(namespaces) == 0 || slices.ContainsFunc(namespaces, func(name string) bool { return r.Scope.CoversNamespace(name) }) {
+		if len(namespaces) == 0 || slices.ContainsFunc(namespaces, r.Scope.CoversNamespace) {
 			return ""
 		}
 		ids = append(ids, r.ID())

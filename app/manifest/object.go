@@ -37,6 +37,14 @@ func (o *Object) String() string {
 // has. The field "" is the object itself.
 func (o *Object) Place(field string) Place { return o.parsed.Place(o.path + field) }
 
+// Error returns err with the name of the object and the place of a field. It returns nil for nil.
+func (o *Object) Error(field string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{o.Place(field), fmt.Errorf("%s: %w", o, err)}
+}
+
 // Stored returns the values of objects that a cluster is said to hold, and an error for each that has no name.
 func Stored(objects []*Object) ([]*doc.Value, error) {
 	values := make([]*doc.Value, len(objects))
@@ -44,7 +52,7 @@ func Stored(objects []*Object) ([]*doc.Value, error) {
 	for i, object := range objects {
 		values[i] = object.Value
 		if object.Value.Get("metadata", "name").Text() == "" {
-			errs = append(errs, &Error{object.Place("metadata"), fmt.Errorf("%s: a stored object has a metadata.name", object)})
+			errs = append(errs, object.Error("metadata", errors.New("a stored object has a metadata.name")))
 		}
 	}
 	return values, errors.Join(errs...)

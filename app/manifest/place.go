@@ -53,7 +53,7 @@ func child(parent *yaml.Node, step string) (name, value *yaml.Node) {
 // Point is a character in a file, with the text of its line before it and from it on.
 type Point struct {
 	Place
-	Before, After string
+	Before, After string `json:"-"`
 }
 
 // Point finds the first text, from a byte offset on, in the value of a field or in the keys and values

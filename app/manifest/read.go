@@ -30,9 +30,11 @@ func Read(paths []string, stdin io.Reader) ([]*File, error) {
 	return (&reader{stdin: stdin, wants: isManifest, wanted: ".yaml, .yml or .json file"}).read(paths)
 }
 
-// ReadRules is Read, but leaves out the test files in folders, and gives each file once.
+// ReadRules is Read, but leaves out the test files and kustomizations in folders, and gives each file once.
 func ReadRules(paths []string, stdin io.Reader) ([]*File, error) {
-	wants := func(path string) bool { return isManifest(path) && !IsTest(path) }
+	wants := func(path string) bool {
+		return isManifest(path) && !IsTest(path) && !strings.HasPrefix(filepath.Base(path), "kustomization.y")
+	}
 	return withoutRepeats((&reader{stdin: stdin, wants: wants, wanted: ".yaml, .yml or .json file of rules"}).read(paths))
 }
 

@@ -1,3 +1,5 @@
+// Package offline joins files to the core: it loads and lints the rules in them, and sends the manifests in them through
+// a simulate.Pipeline. The command line and the HTTP API share it.
 package offline
 
 import (
@@ -6,43 +8,37 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/store"
+	"dragnet/core/kube"
+	"dragnet/core/rule"
+	"dragnet/core/simulate"
 )
 
 // Batch admits documents as if their objects were sent to a cluster that held only the given ones.
 type Batch struct {
-	Rules     *store.Snapshot
-	Namespace string // of an object that names none
-	Trace     bool
-	// ShowSecrets keeps the messages that could quote a Secret.
-	ShowSecrets bool
-
-	// Operation, if empty, is UPDATE for an object that is among Stored, and else CREATE.
+	// Pipeline needs no Cluster.
+	simulate.Pipeline
+	// Operation, if empty, is UPDATE for an object that is among OldObjects, and else CREATE.
 	Operation v1beta1.Operation
 	User      *doc.Value
-	// Objects is what lookups may find, and Stored the old objects of updates.
-	Objects, Stored []*doc.Value
-
-	stored *Cluster
+	// Objects is what lookups may find.
+	Objects, OldObjects []*doc.Value
 }
 
-// Verdict is what the rules made of an object.
+// Verdict is what the rules made of a manifest.
 type Verdict struct {
-	Object  *manifest.Object
-	Result  *engine.Result
-	Patched *doc.Value // Object.Value with Result.Patch applied, and the fields that Generate rules set on it
-
-	Operation v1beta1.Operation
-	// Namespace is empty for a cluster-scoped object.
-	Namespace string
-
-	generated []generated
+	*simulate.Verdict
+	Manifest *manifest.Object
 }
 
 // Visit takes the verdicts on the objects of the document with that index. It is called from
@@ -51,42 +47,38 @@ type Visit func(index int, parsed *manifest.Parsed, verdicts []Verdict) error
 
 // Run visits every document that can be read, and returns all errors, in the order of the documents.
 //
-// Namespaces, Nodes and CustomResourceDefinitions are admitted first, wherever they stand. The
-// other objects then refer to them as patched, because that is how a cluster would store them.
+// Namespaces, Nodes and CustomResourceDefinitions among them are in the cluster from the start, wherever they stand.
+// They are there as patched, because that is how a cluster would store them.
 func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Visit) error {
-	b.stored = NewCluster(b.Stored, b.Namespace)
-	early := make([]*manifest.Parsed, len(documents))
-	_ = inParallel(ctx, len(documents), func(i int) error { // the second pass meets the same errors
-		if mayHoldReference(documents[i].Text) {
-			parsed, err := documents[i].Parse()
-			if err == nil && slices.ContainsFunc(parsed.Objects, isReference) {
-				early[i] = parsed
-			}
+	shared := sharedObjects(ctx, documents)
+	cluster := simulate.NewCluster(slices.Concat(b.Objects, shared), b.Namespace)
+	old := map[engine.Ref]*doc.Value{}
+	for _, object := range b.OldObjects {
+		old[cluster.RefOf(object, b.Namespace)] = object
+	}
+	admit := func(object *doc.Value) (*simulate.Verdict, error) {
+		return b.admit(ctx, object, old[cluster.RefOf(object, b.Namespace)])
+	}
+	b.Cluster = cluster
+	for i, object := range shared {
+		if v, err := admit(object); err == nil { // the object's own turn meets the same error
+			shared[i] = v.Stored
 		}
-		return nil
-	})
-	cluster, settled, err := b.admitReferences(ctx, early)
-	if err != nil {
-		return err
+	}
+	if shared != nil {
+		b.Cluster = simulate.NewCluster(slices.Concat(b.Objects, shared), b.Namespace)
 	}
 
-	return inParallel(ctx, len(documents), func(i int) (err error) {
-		parsed := early[i]
-		if parsed == nil {
-			if parsed, err = documents[i].Parse(); err != nil {
-				return err
-			}
+	return Parallel(ctx, len(documents), func(i int) error {
+		parsed, err := documents[i].Parse()
+		if err != nil {
+			return err
 		}
 		verdicts := make([]Verdict, len(parsed.Objects))
-		err = inParallel(ctx, len(verdicts), func(j int) (err error) {
-			var done bool
-			if verdicts[j], done = settled[parsed.Objects[j]]; !done {
-				verdicts[j], err = b.admit(ctx, cluster, parsed.Objects[j])
-			}
-			if err == nil {
-				err = b.admitGenerated(ctx, cluster, &verdicts[j])
-			}
-			return err
+		err = Parallel(ctx, len(verdicts), func(j int) error {
+			v, err := admit(parsed.Objects[j].Value)
+			verdicts[j] = Verdict{v, parsed.Objects[j]}
+			return parsed.Objects[j].Error("", err)
 		})
 		if err != nil {
 			return err
@@ -95,76 +87,63 @@ func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Vi
 	})
 }
 
-func (b Batch) admitReferences(ctx context.Context, documents []*manifest.Parsed) (*Cluster, map[*manifest.Object]Verdict, error) {
-	var objects []*manifest.Object
-	for _, parsed := range documents {
-		if parsed != nil {
-			objects = append(objects, parsed.Objects...)
-		}
+func (b Batch) admit(ctx context.Context, object, old *doc.Value) (*simulate.Verdict, error) {
+	req := simulate.Request{Operation: cmp.Or(b.Operation, v1beta1.Create), Object: object, OldObject: old, User: b.User}
+	if old != nil {
+		req.Operation = v1beta1.Update
+	} else if b.Operation == v1beta1.Update && b.OldObjects != nil {
+		return nil, errors.New("none of the old objects has this kind, namespace and name")
 	}
-	objects = slices.DeleteFunc(objects, func(o *manifest.Object) bool { return !isReference(o) })
+	v, err := b.Admit(ctx, req)
+	if _, missing := errors.AsType[*rule.MissingError](err); missing {
+		err = fmt.Errorf("%w: add it to the manifests or to --objects", err)
+	}
+	return v, err
+}
 
-	values := make([]*doc.Value, len(objects))
-	for i, object := range objects {
-		values[i] = object.Value
-	}
-	asWritten, settled := NewCluster(slices.Concat(b.Objects, values), b.Namespace), map[*manifest.Object]Verdict{}
-	for i, object := range objects {
-		verdict, err := b.admit(ctx, asWritten, object)
+// sharedKinds are the kinds of manifest that the verdicts on other manifests depend on.
+var sharedKinds = []schema.GroupKind{kube.NamespaceKind, kube.NodeKind, kube.CRDKind}
+
+// sharedObjects passes over the documents that cannot be read.
+func sharedObjects(ctx context.Context, documents []*manifest.Document) []*doc.Value {
+	found := make([][]*doc.Value, len(documents))
+	_ = Parallel(ctx, len(documents), func(i int) error {
+		// Most documents need not be parsed twice. A kind that the text does not spell out takes an escape or a tag.
+		spelt := func(kind schema.GroupKind) bool { return bytes.Contains(documents[i].Text, []byte(kind.Kind)) }
+		if !slices.ContainsFunc(sharedKinds, spelt) && !bytes.ContainsAny(documents[i].Text, `\!`) {
+			return nil
+		}
+		parsed, err := documents[i].Parse()
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		settled[object], values[i] = verdict, verdict.Patched
-	}
-	return NewCluster(slices.Concat(b.Objects, values), b.Namespace), settled, nil
+		for _, object := range parsed.Objects {
+			if slices.Contains(sharedKinds, kube.KindOf(object.Value).GroupKind()) {
+				found[i] = append(found[i], object.Value)
+			}
+		}
+		return nil
+	})
+	return slices.Concat(found...)
 }
 
-func (b Batch) admit(ctx context.Context, cluster *Cluster, object *manifest.Object) (Verdict, error) {
-	given := untracked(object.Value)
-	req := engine.Request{
-		Operation: cmp.Or(b.Operation, v1beta1.Create), Namespace: b.Namespace, Object: given, UserInfo: b.User, Trace: b.Trace,
+// Parallel calls work for 0 to n-1 on all processors, and joins the errors in that order.
+func Parallel(ctx context.Context, n int, work func(i int) error) error {
+	errs := make([]error, n)
+	var next atomic.Int64
+	worker := func() {
+		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			errs[i] = work(i)
+		}
 	}
-	switch old := b.stored.objects[kindOf(object.Value)][b.stored.keyOf(object.Value, b.Namespace)]; {
-	case b.Operation == v1beta1.Delete:
-		req.Object, req.OldObject = nil, given
-	case old != nil:
-		req.Operation, req.OldObject = v1beta1.Update, old
-	case b.Operation == v1beta1.Update && b.Stored != nil:
-		return Verdict{}, errorOn(object, errors.New("none of the old objects has this kind, namespace and name"))
+	var others sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(worker)
 	}
-	result, patched, err := b.evaluate(ctx, cluster, given, req)
-	if err == nil && given != object.Value {
-		patched = tracked(object.Value, given, patched)
-		result.Patch = doc.Diff(object.Value, patched)
+	worker()
+	others.Wait()
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	if err == nil {
-		patched, err = withGeneratedFields(patched, result)
-	}
-	if err != nil {
-		return Verdict{}, errorOn(object, err)
-	}
-	return Verdict{Object: object, Result: result, Patched: patched, Operation: req.Operation, Namespace: cluster.NamespaceOf(given, b.Namespace)}, nil
-}
-
-func (b Batch) evaluate(ctx context.Context, cluster *Cluster, given *doc.Value, req engine.Request) (*engine.Result, *doc.Value, error) {
-	req.Secrets = engine.HideSecrets
-	if b.ShowSecrets {
-		req.Secrets = engine.ShowSecrets
-	}
-	result := Admit(ctx, b.Rules, cluster, req)
-	patched, err := Patched(given, result)
-	return result, patched, err
-}
-
-func errorOn(object *manifest.Object, err error) error {
-	return &manifest.Error{Place: object.Place(""), Err: fmt.Errorf("%s: %w", object, err)}
-}
-
-func isReference(o *manifest.Object) bool { return slices.Contains(referenceKinds, kindOf(o.Value)) }
-
-// mayHoldReference spares most documents the first pass. A kind that the text does not spell out
-// must be written with an escape or a tag.
-func mayHoldReference(text []byte) bool {
-	return bytes.ContainsAny(text, `\!`) ||
-		slices.ContainsFunc(referenceKinds, func(k groupKind) bool { return bytes.Contains(text, []byte(k.kind)) })
+	return errors.Join(errs...)
 }

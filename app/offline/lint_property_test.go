@@ -53,10 +53,10 @@ func TestLintPointsIntoTheText(t *testing.T) {
 		}
 		file, err := manifest.Split("f", []byte(strings.TrimSuffix(text.String(), "\n")))
 		require.NoError(t, err)
-		result, err := Lint(t.Context(), file.Documents, "a", "system")
+		remarks, _, err := Lint(t.Context(), file.Documents, "a", "system")
 		require.NoError(t, err, text.String())
 		lines := strings.Split(text.String(), "\n")
-		for _, r := range result.Remarks {
+		for _, r := range remarks {
 			line := []rune(lines[r.Line-1])
 			require.Equal(t, []string{string(line[:r.Column-1]), string(line[r.Column-1:])}, []string{r.Before, r.After}, r.Message)
 			checked[r.Check] = true

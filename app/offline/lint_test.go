@@ -21,10 +21,10 @@ func TestTheSamplesAreLintClean(t *testing.T) {
 		}
 		files, err := manifest.ReadRules([]string{folder}, nil)
 		require.NoError(t, err)
-		result, err := Lint(t.Context(), manifest.Documents(files), "default", v1beta1.DefaultSystemNamespace)
+		remarks, count, err := Lint(t.Context(), manifest.Documents(files), "default", v1beta1.DefaultSystemNamespace)
 		require.NoError(t, err)
-		assert.Empty(t, result.Remarks, folder)
-		rules += result.Rules
+		assert.Empty(t, remarks, folder)
+		rules += count
 	}
 	assert.Greater(t, rules, 40)
 }

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
+	"dragnet/core/lint"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -22,8 +25,9 @@ type RuleSet struct {
 	// Params, unless nil, replaces spec.params in the rules that have any.
 	Params *doc.Value
 
-	rules   []*rule.Rule
-	origins map[string]fmt.Stringer // by rule ID
+	rules     []*rule.Rule
+	origins   map[string]fmt.Stringer // by rule ID
+	manifests sync.Map                // the JSON of each *rule.Rule
 }
 
 // Compile compiles a ModRule. It is in namespace if it names none, or if force is set.
@@ -31,11 +35,14 @@ func (s *RuleSet) Compile(modRule *doc.Value, namespace string, force bool) (*ru
 	if s.Params != nil && modRule.Get("spec", "params").IsSet() {
 		modRule = modRule.WithPath([]string{"spec", "params"}, s.Params)
 	}
-	return rule.Load(modRule.JSON(), s.SystemNamespace, func(m *v1beta1.ModRule) {
+	text := modRule.JSON()
+	compiled, errs := rule.Load(text, s.SystemNamespace, func(m *v1beta1.ModRule) {
 		if force || m.Namespace == "" {
 			m.Namespace = namespace
 		}
 	})
+	s.manifests.Store(compiled, text)
+	return compiled, errs
 }
 
 // Add adds a rule that was found at origin. A second rule of the same name is an error: a cluster
@@ -58,6 +65,20 @@ func (s *RuleSet) Add(r *rule.Rule, origin fmt.Stringer) field.ErrorList {
 // Origin returns where the rule with that ID was found. For one that Load added, it is a manifest.Place.
 func (s *RuleSet) Origin(id string) fmt.Stringer { return s.origins[id] }
 
+// Objects returns the rules as the objects that a cluster would hold too, if any of them looks up ModRules.
+func (s *RuleSet) Objects() (objects []*doc.Value) {
+	findsRules := func(l rule.Lookup) bool { return l.Kind.Group == v1beta1.GroupVersion.Group }
+	if !slices.ContainsFunc(s.rules, func(r *rule.Rule) bool { return slices.ContainsFunc(r.Lookups, findsRules) }) {
+		return nil
+	}
+	for _, r := range s.rules {
+		text, _ := s.manifests.Load(r)
+		object, _ := doc.Parse(text.([]byte)) // it has been compiled
+		objects = append(objects, object.WithPath([]string{"metadata", "namespace"}, doc.NewString(r.Namespace)))
+	}
+	return objects
+}
+
 // Len returns the number of rules.
 func (s *RuleSet) Len() int { return len(s.rules) }
 
@@ -71,54 +92,59 @@ func (s *RuleSet) Snapshot() *store.Snapshot {
 // Load adds the ModRules in documents; those that name no namespace are in namespace. It returns a
 // warning for each object of another kind, and an error that joins every fault of every rule.
 func (s *RuleSet) Load(ctx context.Context, documents []*manifest.Document, namespace string) (warnings []string, err error) {
-	found := make([][]loaded, len(documents))
-	unreadable := inParallel(ctx, len(documents), func(i int) error {
-		parsed, err := documents[i].Parse()
-		if err != nil {
-			return err
-		}
-		for _, object := range parsed.Objects {
-			found[i] = append(found[i], s.load(object, namespace))
-		}
-		return nil
-	})
-
+	entries, unreadable := s.read(ctx, documents, namespace)
 	errs := []error{unreadable}
-	for _, each := range slices.Concat(found...) {
-		errs = append(errs, each.errs...)
-		if each.rule != nil {
-			for _, fault := range s.Add(each.rule, each.place) {
-				errs = append(errs, &manifest.Error{Place: each.place, Err: fmt.Errorf("%s: %w", each.name, fault)})
-			}
-		} else if each.errs == nil {
-			warnings = append(warnings, fmt.Sprintf("%s: %s: skipped, because it is not a ModRule", each.place, each.name))
+	for _, e := range slices.Concat(entries...) {
+		if e.rule == nil && e.faults == nil {
+			warnings = append(warnings, fmt.Sprintf("%s: %s: skipped, because it is not a ModRule", e.place, e.name))
+		}
+		for i, fault := range e.faults {
+			errs = append(errs, &manifest.Error{Place: e.faultPlaces[i], Err: fmt.Errorf("%s: %w", e.name, fault)})
 		}
 	}
 	return warnings, errors.Join(errs...)
 }
 
-// loaded is an object from a file of rules. With neither a rule nor errors, it is no ModRule.
-type loaded struct {
-	name  string
-	place manifest.Place
-	rule  *rule.Rule
-	errs  []error
+// entry is an object in a file of rules. With neither a rule nor faults, it is no ModRule.
+type entry struct {
+	name, ignoredChecks string
+	place               manifest.Place
+	rule                *rule.Rule
+	faults              field.ErrorList
+	faultPlaces         []manifest.Place
 }
 
-func (s *RuleSet) load(object *manifest.Object, namespace string) loaded {
-	l := loaded{name: object.String(), place: object.Place("")}
-	var faults field.ErrorList
-	if IsModRule(object.Value) {
-		l.rule, faults = s.Compile(object.Value, namespace, false)
+// read adds the valid rules, and returns the objects of each document. It keeps no parsed document, as those are large.
+func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, namespace string) (entries [][]*entry, unreadable error) {
+	entries = make([][]*entry, len(documents))
+	unreadable = Parallel(ctx, len(documents), func(i int) error {
+		parsed, err := documents[i].Parse()
+		if err != nil {
+			return err
+		}
+		for _, object := range parsed.Objects {
+			e := &entry{name: object.String(), place: object.Place("")}
+			e.ignoredChecks = object.Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()
+			if IsModRule(object.Value) {
+				e.rule, e.faults = s.Compile(object.Value, namespace, false)
+			}
+			for _, fault := range e.faults {
+				e.faultPlaces = append(e.faultPlaces, object.Place(fault.Field))
+			}
+			entries[i] = append(entries[i], e)
+		}
+		return nil
+	})
+	for _, e := range slices.Concat(entries...) {
+		if e.rule != nil {
+			e.faults, e.faultPlaces = s.Add(e.rule, e.place), []manifest.Place{e.place}
+		}
 	}
-	for _, fault := range faults {
-		l.errs = append(l.errs, &manifest.Error{Place: object.Place(fault.Field), Err: fmt.Errorf("%s: %w", l.name, fault)})
-	}
-	return l
+	return entries, unreadable
 }
 
 // IsModRule reports whether object is meant to be one. A slip in one of apiVersion and kind must not turn a rule off.
 func IsModRule(object *doc.Value) bool {
-	kind := kindOf(object)
-	return kind.group == modRuleKind.group || strings.EqualFold(kind.kind, modRuleKind.kind)
+	kind := kube.KindOf(object)
+	return kind.Group == v1beta1.GroupVersion.Group || strings.EqualFold(kind.Kind, v1beta1.Kind)
 }

@@ -10,21 +10,17 @@ import (
 	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"dragnet/api/v1beta1"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/rules"
+	"dragnet/core/engine"
 )
 
 // Options configures the operator. An address of "0" turns the metrics or the probes off.
 type Options struct {
 	// Kubeconfig is a path. If it is empty, $KUBECONFIG, ~/.kube/config or the Pod's account is used.
-	Kubeconfig      string
-	SystemNamespace string
-	// ManagedNamespaces, unless empty, are the only ones that rules apply in. IgnoredNamespaces is then empty.
-	ManagedNamespaces, IgnoredNamespaces []string
-	// DefaultFailurePolicy is that of rules which state none.
-	DefaultFailurePolicy v1beta1.FailurePolicy
-	LeaderElection       bool
+	Kubeconfig string
+	engine.Settings
+	LeaderElection bool
 	// ShutdownDelay is how long the webhook goes on answering after Run's context ends.
 	ShutdownDelay time.Duration
 	// CertificateOverlap is how long the old CA stays registered beside a new one.

@@ -1,31 +1,42 @@
 package operator
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
+	"os"
 
 	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
+	core "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"dragnet/app/operator/modrulehook"
 	"dragnet/app/operator/rulehook"
 	"dragnet/app/operator/telemetry"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/cluster"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
+	"dragnet/core/engine"
+	"dragnet/core/store"
 )
 
 func newConfig(o Options) (*rest.Config, error) {
-	config, err := LoadConfig(o.Kubeconfig)
+	config, err := cluster.LoadConfig(o.Kubeconfig, "")
 	if err == nil {
 		config.Wrap(leader.Fence)
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return redial{next} })
@@ -50,33 +61,13 @@ func newManager(o Options, config *rest.Config, election *leader.Election, log l
 		Scheme:                 scheme,
 		Logger:                 log,
 		Cache:                  cacheOptions(o, log),
-		Metrics:                metrics.Options{BindAddress: o.MetricsAddr},
+		Metrics:                metricsserver.Options{BindAddress: o.MetricsAddr},
 		HealthProbeBindAddress: o.ProbeAddr,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("set up the operator for %s: %w", config.Host, err)
 	}
 	return election.Manager(mgr), nil
-}
-
-// LoadConfig finds the cluster as Options.Kubeconfig describes.
-func LoadConfig(kubeconfig string) (*rest.Config, error) { return LoadContext(kubeconfig, "") }
-
-// LoadContext is LoadConfig for the context of that name, or for the current one if it is empty.
-func LoadContext(kubeconfig, name string) (*rest.Config, error) {
-	sources := clientcmd.NewDefaultClientConfigLoadingRules()
-	sources.ExplicitPath = kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(sources, &clientcmd.ConfigOverrides{CurrentContext: name}).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster is configured: set --kubeconfig or $KUBECONFIG; the HTTP API (serve --webapp) needs none")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the kubeconfig: %w", err)
-	}
-	// Admission requests wait on some calls, so the client must not queue them. The API server's own
-	// priority and fairness protects it.
-	config.QPS = -1
-	return config, nil
 }
 
 func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (*certs.Keeper, error) {
@@ -87,4 +78,79 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 
 func newAdmissionOptions(o Options, observer *telemetry.Observer) rulehook.Options {
 	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer}
+}
+
+func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
+
+func newSettings(o Options) registration.Settings {
+	return registration.Settings{
+		Settings: o.Settings, URL: o.WebhookURL,
+		Paths: registration.Paths{
+			Mutate: rulehook.MutatePath, Validate: rulehook.ValidatePath,
+			ModRule: modrulehook.ModRulePath, Binding: modrulehook.BindingPath, OptOut: modrulehook.OptOutPath,
+		},
+	}
+}
+
+// routes holds the handlers that run no rules, by path.
+type routes map[string]http.Handler
+
+func newRoutes(mgr manager.Manager, settings engine.Settings, known *cluster.Cluster, stored *store.Store) (routes, error) {
+	api, err := authorization.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	validator := modrulehook.Validator{Settings: settings, Reviews: api.SubjectAccessReviews(), Kinds: known.Kinds, Rules: stored}
+	return routes{
+		modrulehook.ModRulePath: &admission.Webhook{Handler: validator},
+		modrulehook.BindingPath: modrulehook.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
+		modrulehook.OptOutPath:  modrulehook.OptOutGuard(api.SubjectAccessReviews(), settings.SystemNamespace),
+	}, nil
+}
+
+func newReplicas(o Options, mgr manager.Manager) (*rules.Replicas, error) {
+	host, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	return rules.NewReplicas(mgr, o.SystemNamespace, host+" "+o.WebhookAddr)
+}
+
+func newRegistration(
+	mgr manager.Manager, settings registration.Settings,
+	loader *rules.Loader, known *cluster.Cluster, keeper *certs.Keeper, s *server,
+) (*registration.Reconciler, error) {
+	return registration.NewReconciler(mgr, registration.Inputs{
+		Settings: settings, Rules: loader, Cluster: known, Certs: keeper, Serving: s.serving,
+	})
+}
+
+// newObserver also registers the metrics of the replica itself.
+func newObserver(mgr manager.Manager, rules *store.Store, keeper *certs.Keeper, election *leader.Election) (*telemetry.Observer, error) {
+	api, err := core.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	observer := telemetry.NewObserver(rules)
+	gauge := func(name, help string, value func() float64) error {
+		return metrics.Registry.Register(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value))
+	}
+	return observer, errors.Join(
+		metrics.Registry.Register(observer),
+		gauge("dragnet_certificate_expiry_timestamp_seconds", "When the certificate that is served expires.", func() float64 {
+			if expiry, loaded := keeper.Expiry(); loaded {
+				return float64(expiry.Unix())
+			}
+			return math.NaN() // 0 would fire an expiry alert at each start
+		}),
+		gauge("dragnet_leader", "1 on the replica that leads.", func() float64 {
+			if election.Leading() {
+				return 1
+			}
+			return 0
+		}),
+		mgr.Add(leader.OnEveryReplica(func(ctx context.Context) {
+			observer.Run(ctx, &core.EventSinkImpl{Interface: api.Events("")}, mgr.GetLogger().WithName("admission"))
+		})),
+	)
 }

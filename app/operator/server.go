@@ -13,10 +13,13 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/cluster"
+	"dragnet/controllers/rules"
 )
 
 const (
@@ -48,11 +51,11 @@ type server struct {
 	unused sync.Map
 }
 
-func newServer(o Options, mgr manager.Manager, hot *rulehook.Handler, keeper *certs.Keeper, ready readiness, others routes) (*server, error) {
+func newServer(o Options, mgr manager.Manager, hook *rulehook.Handler, keeper *certs.Keeper, ready readiness, others routes) (*server, error) {
 	// Every write in the cluster waits for the first two handlers, so they get no middleware.
 	mux := http.NewServeMux()
-	mux.Handle(rulehook.MutatePath, hot.Mutating())
-	mux.Handle(rulehook.ValidatePath, hot.Validating())
+	mux.Handle(rulehook.MutatePath, hook.Mutating())
+	mux.Handle(rulehook.ValidatePath, hook.Validating())
 	for path, handler := range others {
 		mux.Handle(path, handler)
 	}
@@ -148,4 +151,41 @@ func (s *server) run(ctx context.Context) error {
 		return s.http.Close()
 	}
 	return nil
+}
+
+// readiness names what a replica must have loaded before it answers. Each channel is closed when it has.
+type readiness map[string]<-chan struct{}
+
+// newReadiness also sets up the probes: /readyz?verbose shows what is missing.
+func newReadiness(mgr manager.Manager, loader *rules.Loader, known *cluster.Cluster, keeper *certs.Keeper) (readiness, error) {
+	r := readiness{
+		"rules":       loader.Loaded(),
+		"namespaces":  known.Namespaces.Loaded(),
+		"nodes":       known.Nodes.Loaded(),
+		"certificate": keeper.Loaded(),
+	}
+	err := mgr.AddHealthzCheck("ping", healthz.Ping)
+	for name, loaded := range r {
+		err = errors.Join(err, mgr.AddReadyzCheck(name, func(*http.Request) error {
+			select {
+			case <-loaded:
+				return nil
+			default:
+				return errors.New("not loaded yet")
+			}
+		}))
+	}
+	return r, err
+}
+
+// wait returns false if ctx ends first.
+func (r readiness) wait(ctx context.Context) bool {
+	for _, loaded := range r {
+		select {
+		case <-loaded:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
 }

@@ -7,12 +7,18 @@ import (
 	"github.com/google/wire"
 
 	"dragnet/app/operator/rulehook"
+	"dragnet/controllers/cluster"
+	"dragnet/controllers/generate"
+	"dragnet/controllers/rules"
+	"dragnet/core/engine"
 )
 
 var providers = wire.NewSet(
-	admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer,
-	rulehook.New, newAdmissionOptions, newObserver,
-	wire.Struct(new(operator), "*"),
+	wire.FieldsOf(new(Options), "Settings"), newConfig, newElection, newManager, newKeeper, newReadiness, newServer, newRoutes,
+	newStore, newReplicas, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration,
+	cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)),
+	generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)),
+	rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
 )
 
 func newOperator(Options, logr.Logger) (*operator, error) {

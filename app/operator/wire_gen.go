@@ -7,14 +7,13 @@
 package operator
 
 import (
+	"dragnet/app/operator/rulehook"
+	"dragnet/controllers/cluster"
+	"dragnet/controllers/generate"
+	"dragnet/controllers/rules"
+	"dragnet/core/engine"
 	"github.com/go-logr/logr"
 	"github.com/google/wire"
-
-	"dragnet/app/operator/rulehook"
-	"dragnet/controllers/catalog"
-	"dragnet/controllers/generate"
-	"dragnet/controllers/refs"
-	"dragnet/controllers/rules"
 )
 
 // Injectors from wire.go:
@@ -33,21 +32,9 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 		return nil, err
 	}
 	store := newStore(options)
-	cluster, err := refs.New(manager)
+	clusterCluster, err := cluster.New(manager)
 	if err != nil {
 		return nil, err
-	}
-	catalogCatalog, err := catalog.New(manager)
-	if err != nil {
-		return nil, err
-	}
-	lookups, err := refs.NewLookups(manager, catalogCatalog, store)
-	if err != nil {
-		return nil, err
-	}
-	view := refs.View{
-		Cluster: cluster,
-		Lookups: lookups,
 	}
 	settings := newSettings(options)
 	keeper, err := newKeeper(options, manager, settings)
@@ -59,20 +46,21 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 		return nil, err
 	}
 	rulehookOptions := newAdmissionOptions(options, observer)
-	handler := rulehook.New(store, view, rulehookOptions, logger)
+	handler := rulehook.New(store, clusterCluster, rulehookOptions, logger)
 	replicas, err := newReplicas(options, manager)
 	if err != nil {
 		return nil, err
 	}
-	loader, err := rules.NewLoader(manager, store, replicas, lookups)
+	loader, err := rules.NewLoader(manager, store, replicas, clusterCluster)
 	if err != nil {
 		return nil, err
 	}
-	operatorReadiness, err := newReadiness(manager, loader, cluster, keeper)
+	operatorReadiness, err := newReadiness(manager, loader, clusterCluster, keeper)
 	if err != nil {
 		return nil, err
 	}
-	operatorRoutes, err := newRoutes(manager, settings, catalogCatalog, store)
+	engineSettings := options.Settings
+	operatorRoutes, err := newRoutes(manager, engineSettings, clusterCluster, store)
 	if err != nil {
 		return nil, err
 	}
@@ -80,15 +68,15 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	reconciler, err := newRegistration(manager, settings, loader, catalogCatalog, cluster, keeper, operatorServer)
+	reconciler, err := newRegistration(manager, settings, loader, clusterCluster, keeper, operatorServer)
 	if err != nil {
 		return nil, err
 	}
-	generator, err := generate.New(manager, settings, loader, catalogCatalog, cluster, lookups)
+	controller, err := generate.New(manager, engineSettings, loader, clusterCluster)
 	if err != nil {
 		return nil, err
 	}
-	statusWriter, err := rules.NewStatusWriter(manager, loader, reconciler, settings, cluster, lookups, generator)
+	statusWriter, err := rules.NewStatusWriter(manager, loader, reconciler, engineSettings, clusterCluster, controller)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +92,6 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 
 // wire.go:
 
-var providers = wire.NewSet(
-	admitting, newConfig, newElection, newManager, newKeeper, newReadiness, newServer, rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+var providers = wire.NewSet(wire.FieldsOf(new(Options), "Settings"), newConfig, newElection, newManager, newKeeper, newReadiness, newServer, newRoutes,
+	newStore, newReplicas, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration, cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)), generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)), rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
 )

@@ -1,16 +1,17 @@
 package webapp
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"unicode/utf8"
 
 	"dragnet/app/manifest"
-	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/rule"
+	"dragnet/core/simulate"
 	"dragnet/core/yamldoc"
 )
 
@@ -27,7 +28,7 @@ type answer struct {
 }
 
 func (s *Server) dryRun(j *job) {
-	req, err := readRequest(j.ctx, j.body, s.systemNamespace)
+	req, err := readRequest(j.ctx, j.body, s.settings)
 	if err != nil {
 		refuse(j.c, http.StatusBadRequest, err.Error())
 		return
@@ -39,28 +40,32 @@ func (s *Server) dryRun(j *job) {
 
 // run returns the answer and the patched object, or refuses the job and returns nil.
 func (s *Server) run(j *job, req *request) (*answer, *doc.Value) {
-	result := s.evaluate(j.ctx, req)
-	if answerSize(req.admission.Object, result) > largeAnswer {
+	cluster := simulate.NewCluster(append(req.rules.Objects(), req.objects...), req.pipeline.Namespace)
+	cluster.OptionalNamespaces = req.pipeline.KubeModScope
+	req.pipeline.Rules, req.pipeline.Cluster = req.rules.Snapshot(), cluster
+	result, err := req.pipeline.Admit(j.ctx, req.admission)
+	if err == nil && answerSize(req.admission.Object, result.Result) > largeAnswer {
 		j.takeTurn(s.answering)
 	}
-	if j.ctx.Err() != nil {
+	if _, missing := errors.AsType[*rule.MissingError](err); missing {
+		err = fmt.Errorf("%w: add it to objects", err)
+	}
+	switch {
+	case j.ctx.Err() != nil:
 		refuse(j.c, http.StatusServiceUnavailable, fmt.Sprintf("the dry run took longer than the limit of %v", runTimeout))
 		return nil, nil
-	}
-	patched, err := offline.Patched(req.admission.Object, result)
-	if err != nil {
+	case err != nil:
 		refuse(j.c, http.StatusBadRequest, "resourceManifest: "+err.Error())
 		return nil, nil
 	}
-	diff := diffOf(req.admission.Object, patched)
 	return &answer{
 		Patch:      result.Patch,
-		Diff:       diff,
+		Diff:       diffOf(req.admission.Object, result.Patched),
 		Rejections: append([]string{}, result.Rejections...),
 		Warnings:   append([]string{}, result.Warnings...),
 		Generated:  append([]*doc.Value{}, result.Generated...),
 		Rules:      append([]engine.Outcome{}, result.Outcomes...),
-	}, patched
+	}, result.Patched
 }
 
 // answerSize is that of the values that an answer repeats.
@@ -75,17 +80,6 @@ func answerSize(object *doc.Value, result *engine.Result) int {
 		}
 	}
 	return size
-}
-
-func (s *Server) evaluate(ctx context.Context, req *request) *engine.Result {
-	rules, cluster := req.rules.Snapshot(), offline.NewCluster(req.objects, req.admission.Namespace)
-	req.admission.Late = func() bool { return ctx.Err() != nil }
-	req.admission.Secrets, req.admission.AnyKind = engine.ShowSecrets, !req.realScope
-	if req.realScope {
-		return offline.Admit(ctx, rules, cluster, req.admission)
-	}
-	cluster.Serve(&req.admission)
-	return engine.Evaluate(ctx, rules, &req.admission)
 }
 
 // diffOf returns a unified diff of the objects' YAML.

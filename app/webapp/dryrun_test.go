@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dragnet/core/engine"
 	"dragnet/core/yamldoc"
 )
 
@@ -45,14 +46,14 @@ type reply struct {
 func ask(t *testing.T, status int, request string) (r reply) {
 	body, err := yamldoc.Parse(request)
 	require.NoError(t, err)
-	response := send(New(logr.Discard(), "system"), http.MethodPost, dryRunPath, strings.NewReader(string(body.JSON())))
+	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodPost, dryRunPath, strings.NewReader(string(body.JSON())))
 	require.Equal(t, status, response.Code, response.Body.String())
 	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &r))
 	return r
 }
 
 func TestListsAreNeverNull(t *testing.T) {
-	response := send(New(logr.Discard(), "system"), http.MethodPut, dryRunPath,
+	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodPut, dryRunPath,
 		strings.NewReader("\ufeff"+`{"resourceManifest": {}, "modRules": [], "objects": null}`))
 	assert.JSONEq(t, `{"patch": [], "diff": "", "rejections": [], "warnings": [], "generated": [], "rules": []}`, response.Body.String())
 }
@@ -125,7 +126,7 @@ func TestBadRequestsNameThePlace(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	s := New(logr.Discard(), "system")
+	s := New(logr.Discard(), engine.DefaultSettings("system"))
 	tooLarge := strings.Repeat(" ", maxBody+1)
 	for _, c := range []struct {
 		method, path string
@@ -149,7 +150,7 @@ func TestRefusals(t *testing.T) {
 
 func TestDryRunsBeyondTheCapacityAreRefused(t *testing.T) {
 	const valid = `{"resourceManifest": {}, "modRules": []}`
-	s := New(logr.Discard(), "system")
+	s := New(logr.Discard(), engine.DefaultSettings("system"))
 	statuses := make(chan int)
 	var uploads []*io.PipeWriter
 	for range limits.TotalBytes / maxBody {
@@ -172,7 +173,7 @@ func TestDryRunsBeyondTheCapacityAreRefused(t *testing.T) {
 }
 
 func TestRunStopsWithItsContextAndReportsATakenPort(t *testing.T) {
-	s := New(logr.Discard(), "system")
+	s := New(logr.Discard(), engine.DefaultSettings("system"))
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.ErrorContains(t, s.Run(t.Context(), taken.Addr().String()), "HTTP API: listen")

@@ -9,8 +9,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/cli/ruletest"
 	"dragnet/app/manifest"
+	"dragnet/app/offline/ruletest"
 	"dragnet/core/doc"
 	"dragnet/core/yamldoc"
 	"dragnet/samples"
@@ -84,8 +84,8 @@ func (e *example) read(stem, systemNamespace string) error {
 	r := &e.Request
 	r.Rules = strings.ReplaceAll(string(rules), "namespace: "+v1beta1.DefaultSystemNamespace, "namespace: "+yamldoc.Scalar(systemNamespace))
 	r.Object, r.Objects = shownYAML(test.Object), shownYAML(test.Objects...)
-	r.Operation, r.Namespace, r.UserInfo = test.Request.Operation, test.Request.Namespace, test.Request.UserInfo
-	if old := test.Request.OldObject; old != nil {
+	r.Operation, r.Namespace, r.UserInfo = test.Operation, test.Namespace, test.User
+	if old := test.OldObject; old != nil {
 		r.OldObject = shownYAML(old)
 	}
 	return nil

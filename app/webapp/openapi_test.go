@@ -30,7 +30,7 @@ type described struct {
 }
 
 func newDescribed(t *testing.T) described {
-	s := New(logr.Discard(), "system")
+	s := New(logr.Discard(), engine.DefaultSettings("system"))
 	api, err := openapi3.NewLoader().LoadFromData(send(s, http.MethodGet, "/openapi.yaml", nil).Body.Bytes())
 	require.NoError(t, err)
 	require.NoError(t, api.Validate(t.Context()))

@@ -7,6 +7,7 @@ import (
 
 	"dragnet/app/manifest"
 	"dragnet/core/lint"
+	"dragnet/core/redact"
 )
 
 // maxProblems is how many errors are listed, and how many warnings. The first are enough to go on.
@@ -14,14 +15,6 @@ const maxProblems = 100
 
 // maxMessage bounds a problem, which may quote a value of any size.
 const maxMessage = 2000
-
-// shortened leaves out the middle, since the place comes first and the cause last.
-func shortened(message string) string {
-	if len(message) <= maxMessage {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessage/2]+" … "+message[len(message)-maxMessage/2:], "")
-}
 
 // problem is a fault in a field of a request. Line and Column are set if it is inside a text.
 type problem struct {
@@ -49,7 +42,7 @@ func (p *problems) full(s lint.Severity) bool { return *p.count(s) >= maxProblem
 // add takes a place whose File is the field of the request.
 func (p *problems) add(s lint.Severity, at manifest.Place, message string) {
 	if !p.full(s) {
-		p.list = append(p.list, problem{s, at.File, at.Line, at.Column, shortened(message)})
+		p.list = append(p.list, problem{s, at.File, at.Line, at.Column, redact.ShortenMiddle(message, maxMessage)})
 	}
 	*p.count(s)++
 }

@@ -2,6 +2,7 @@ package webapp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -21,6 +23,7 @@ import (
 	"dragnet/core/engine"
 	"dragnet/core/lint"
 	"dragnet/core/rule"
+	"dragnet/core/simulate"
 )
 
 // dryRunNamespace holds the object and all rules of a request that gives no namespace, as in KubeMod.
@@ -39,17 +42,18 @@ var fields = map[string]doc.Kind{
 
 // request is a dry run that is ready to be evaluated.
 type request struct {
-	admission engine.Request
+	admission simulate.Request
+	pipeline  simulate.Pipeline
 	rules     offline.RuleSet
 	objects   []*doc.Value
-	realScope bool // the request has a namespace
-	weight    int  // of the rules so far
-	problems  problems
+
+	weight   int // of the rules so far
+	problems problems
 }
 
 // readRequest returns an error that lists every problem with its place.
-func readRequest(ctx context.Context, data []byte, systemNamespace string) (*request, error) {
-	r, given, err := beginRequest(data, fields, systemNamespace)
+func readRequest(ctx context.Context, data []byte, settings engine.Settings) (*request, error) {
+	r, given, err := beginRequest(data, fields, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +64,7 @@ func readRequest(ctx context.Context, data []byte, systemNamespace string) (*req
 }
 
 // beginRequest reads the namespace and the user. It returns the fields that are set and have the right type.
-func beginRequest(data []byte, types map[string]doc.Kind, systemNamespace string) (*request, map[string]*doc.Value, error) {
+func beginRequest(data []byte, types map[string]doc.Kind, settings engine.Settings) (*request, map[string]*doc.Value, error) {
 	text, err := manifest.UTF8(data)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the request is not text: %w", err)
@@ -73,9 +77,12 @@ func beginRequest(data []byte, types map[string]doc.Kind, systemNamespace string
 		return nil, nil, errors.New("the request must be a JSON object with resourceManifest and modRules")
 	}
 
-	r := &request{rules: offline.RuleSet{SystemNamespace: systemNamespace}}
+	r := &request{rules: offline.RuleSet{SystemNamespace: settings.SystemNamespace}}
 	given := r.readFields(body, types)
-	r.admission = engine.Request{Namespace: dryRunNamespace, UserInfo: given["userInfo"], Trace: true}
+	r.admission.User = given["userInfo"]
+	r.pipeline = simulate.Pipeline{
+		Settings: settings, Namespace: dryRunNamespace, KubeModScope: true, Now: time.Now(), Secrets: engine.ShowSecrets, Trace: true,
+	}
 	r.readNamespace(given["namespace"].Text())
 	r.checkUser()
 	return r, given, nil
@@ -118,34 +125,27 @@ func (r *request) readNamespace(name string) {
 		r.problem("namespace", "%q is not a valid name for a namespace", name)
 		return
 	}
-	r.admission.Namespace, r.realScope = name, true
+	r.pipeline.Namespace, r.pipeline.KubeModScope = name, false
 }
 
 func (r *request) readOperation(name string, object, old *doc.Value) {
-	a := &r.admission
-	switch a.Operation = v1beta1.Operation(name); a.Operation {
-	case "", v1beta1.Create:
-		a.Operation, a.Object = v1beta1.Create, object
-		if old != nil {
-			r.problem("oldResourceManifest", "a CREATE has no old object: set operation to UPDATE")
-		}
-	case v1beta1.Update:
-		a.Object, a.OldObject = object, old
-	case v1beta1.Delete:
-		a.OldObject = object
-		if old != nil && !doc.Equal(old, object) {
-			r.problem("oldResourceManifest", "on DELETE the stored object is resourceManifest")
-		}
-	default:
+	operation := cmp.Or(v1beta1.Operation(name), v1beta1.Create)
+	r.admission.Operation, r.admission.Object, r.admission.OldObject = operation, object, old
+	switch {
+	case operation == v1beta1.Create && old != nil:
+		r.problem("oldResourceManifest", "a CREATE has no old object: set operation to UPDATE")
+	case operation == v1beta1.Delete && old != nil && !doc.Equal(old, object):
+		r.problem("oldResourceManifest", "on DELETE the stored object is resourceManifest")
+	case operation != v1beta1.Create && operation != v1beta1.Update && operation != v1beta1.Delete:
 		r.problem("operation", "%q is not one of CREATE, UPDATE, DELETE", name)
 	}
 }
 
 func (r *request) checkUser() {
-	if r.admission.UserInfo == nil {
+	if r.admission.User == nil {
 		return
 	}
-	decoder := json.NewDecoder(bytes.NewReader(r.admission.UserInfo.JSON()))
+	decoder := json.NewDecoder(bytes.NewReader(r.admission.User.JSON()))
 	decoder.DisallowUnknownFields()
 	var mismatch *json.UnmarshalTypeError
 	if err := decoder.Decode(new(authenticationv1.UserInfo)); errors.As(err, &mismatch) {
@@ -198,15 +198,16 @@ func (r *request) takesRules(ctx context.Context) bool {
 // addRule returns the compiled rule, or else its faults. If the rules have become too large, it reports
 // that at place and returns neither.
 func (r *request) addRule(modRule *doc.Value, origin fmt.Stringer, place string) (*rule.Rule, field.ErrorList) {
-	compiled, faults := r.rules.Compile(modRule, r.admission.Namespace, !r.realScope)
+	compiled, faults := r.rules.Compile(modRule, r.pipeline.Namespace, r.pipeline.KubeModScope)
 	if len(faults) > 0 {
 		return nil, faults
 	}
-	if r.weight += compiled.Weight; r.weight > maxWeight {
+	r.weight += compiled.Weight
+	if r.weight > maxWeight {
 		r.problem(place, "the rules are too large together: more than %d elements of selects and patterns", maxWeight)
 		return nil, nil
 	}
-	if faults = r.rules.Add(compiled, origin); len(faults) > 0 {
+	if faults := r.rules.Add(compiled, origin); len(faults) > 0 {
 		return nil, faults
 	}
 	return compiled, nil

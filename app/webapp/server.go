@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"dragnet/app/bodylimit"
+	"dragnet/core/engine"
 )
 
 // The timeouts keep a slow or silent client from holding a connection, or a dry run's share of
@@ -32,11 +33,11 @@ const stopTimeout = 5 * time.Second
 
 // Server is the HTTP API.
 type Server struct {
-	log             logr.Logger
-	systemNamespace string
-	router          *gin.Engine
-	gate            *bodylimit.Limiter
-	examples        func() ([]example, error)
+	log      logr.Logger
+	settings engine.Settings
+	router   *gin.Engine
+	gate     *bodylimit.Limiter
+	examples func() ([]example, error)
 	// expanding is held for a YAML document that may have aliases, until they are counted. A few lines
 	// of them can take 50 MiB, for which there is no room 8 times.
 	expanding sync.Mutex
@@ -44,11 +45,11 @@ type Server struct {
 	answering *semaphore.Weighted
 }
 
-// New returns a server for which rules in systemNamespace reach beyond their own.
-func New(log logr.Logger, systemNamespace string) *Server {
+// New returns a server that judges as an installation with these settings would.
+func New(log logr.Logger, settings engine.Settings) *Server {
 	gin.SetMode(gin.ReleaseMode) // the only way to keep gin off standard output
-	s := &Server{log: log, systemNamespace: systemNamespace, router: gin.New(), gate: bodylimit.New(limits), answering: semaphore.NewWeighted(1)}
-	s.examples = sync.OnceValues(func() ([]example, error) { return readExamples(systemNamespace) })
+	s := &Server{log: log, settings: settings, router: gin.New(), gate: bodylimit.New(limits), answering: semaphore.NewWeighted(1)}
+	s.examples = sync.OnceValues(func() ([]example, error) { return readExamples(settings.SystemNamespace) })
 
 	s.router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {
 		log.Error(fmt.Errorf("%v", cause), "The HTTP API failed", "stack", string(debug.Stack()))

@@ -54,7 +54,8 @@ func shownYAML(objects ...*doc.Value) string {
 			return
 		}
 		line := strings.Repeat(" ", indent) + strings.Join(parts, "")
-		if cut = text.Len()+len(line) > maxShown; cut {
+		cut = text.Len()+len(line) > maxShown
+		if cut {
 			line = "# The rest is left out: it is too large to show."
 		}
 		text.WriteString(line + "\n")

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dragnet/core/engine"
 	"dragnet/core/lint"
 )
 
@@ -50,7 +51,7 @@ func (given texts) json(t testing.TB) []byte {
 
 func askText(t *testing.T, status int, given texts) (r textReply) {
 	t.Helper()
-	response := send(New(logr.Discard(), "system"), http.MethodPost, textPath, bytes.NewReader(given.json(t)))
+	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodPost, textPath, bytes.NewReader(given.json(t)))
 	require.Equal(t, status, response.Code, "%.500s", response.Body)
 	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &r))
 	return r
@@ -173,7 +174,7 @@ func TestEveryExampleShowsItsRuleActing(t *testing.T) {
 		Name, Type string
 		Request    texts
 	}
-	response := send(New(logr.Discard(), "system"), http.MethodGet, examplesPath, nil)
+	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodGet, examplesPath, nil)
 	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &examples), response.Body.String())
 	require.GreaterOrEqual(t, len(examples), 40)
 	for _, e := range examples {
@@ -192,7 +193,7 @@ func BenchmarkText(b *testing.B) {
 			rules.WriteString("---\n" + strings.Replace(labelText, "name: team", fmt.Sprint("name: r", i), 1))
 			fmt.Fprintf(&object, "  - name: c%d\n    image: nginx\n", i)
 		}
-		s, body := New(logr.Discard(), "system"), texts{"modRules": rules.String(), "resourceManifest": object.String()}.json(b)
+		s, body := New(logr.Discard(), engine.DefaultSettings("system")), texts{"modRules": rules.String(), "resourceManifest": object.String()}.json(b)
 		b.Run(fmt.Sprint(size, " rules and containers"), func(b *testing.B) {
 			for b.Loop() {
 				require.Equal(b, http.StatusOK, send(s, http.MethodPost, textPath, bytes.NewReader(body)).Code)

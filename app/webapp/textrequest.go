@@ -9,8 +9,10 @@ import (
 
 	"dragnet/app/bodylimit"
 	"dragnet/app/manifest"
+	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/lint"
+	"dragnet/core/rule"
 )
 
 // textFields are those of a dry run, with a text in place of each object or list of objects.
@@ -34,7 +36,7 @@ type textRequest struct {
 
 // readTexts returns an error only for a body that is no request at all.
 func (s *Server) readTexts(j *job) (*textRequest, error) {
-	begun, given, err := beginRequest(j.body, textFields, s.systemNamespace)
+	begun, given, err := beginRequest(j.body, textFields, s.settings)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +50,7 @@ func (s *Server) readTexts(j *job) (*textRequest, error) {
 	if !r.takeRoom(cost) {
 		return r, nil
 	}
-	if !r.realScope {
+	if r.pipeline.KubeModScope {
 		r.readNamespace(metav1.NamespaceDefault)
 	}
 	r.require("modRules", "no ModRule found", r.readRuleTexts)
@@ -60,7 +62,8 @@ func (s *Server) readTexts(j *job) (*textRequest, error) {
 	r.readOperation(given["operation"].Text(), object, r.onlyObject("oldResourceManifest"))
 	r.eachObject("objects", func(o *manifest.Object) {
 		stored, err := manifest.Stored([]*manifest.Object{o})
-		if r.objects = append(r.objects, stored...); err != nil {
+		r.objects = append(r.objects, stored...)
+		if err != nil {
 			r.problems.addError("objects", err)
 		}
 	})
@@ -124,4 +127,44 @@ func (r *textRequest) takeRoom(values int) bool {
 		r.refusal = r.job.share.AddValues(r.job.c.Writer, r.job.c.Request, int64(values))
 	}
 	return r.refusal == nil
+}
+
+// readRuleTexts compiles and lints the rules, and reports whether any compiles.
+func (r *textRequest) readRuleTexts() bool {
+	var rules []*rule.Rule
+	var sources []*manifest.Object
+	r.eachObject("modRules", func(o *manifest.Object) {
+		if !r.takesRules(r.job.ctx) {
+			return
+		}
+		place := o.Place("")
+		if !offline.IsModRule(o.Value) {
+			r.problems.add(lint.Warning, place, fmt.Sprintf("%s: skipped, because it is not a ModRule", o))
+			return
+		}
+		compiled, faults := r.addRule(o.Value, place, "modRules")
+		r.report(o, lint.Errors(faults))
+		if compiled != nil {
+			rules, sources, r.ruleLines[compiled.ID()] = append(rules, compiled), append(sources, o), place.Line
+		}
+	})
+	if r.refusal == nil && r.takesRules(r.job.ctx) {
+		for i, findings := range lint.Rules(rules, r.rules.SystemNamespace) {
+			r.report(sources[i], lint.Without(findings, sources[i].Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()))
+		}
+	}
+	return len(rules) > 0
+}
+
+func (r *textRequest) report(o *manifest.Object, findings []lint.Finding) {
+	for _, f := range findings {
+		if r.problems.full(f.Severity) {
+			return
+		}
+		message := f.String()
+		if f.Check == lint.Invalid {
+			message = f.Field + ": " + f.Message
+		}
+		r.problems.add(f.Severity, o.Point(f.Field, f.Mark.Offset, f.Mark.Text, f.Mark.OnKey).Place, message)
+	}
 }

@@ -3,108 +3,203 @@ package generate
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
+	"dragnet/controllers/cluster"
+	"dragnet/controllers/generate/writer"
 	"dragnet/controllers/registration"
+	"dragnet/core/engine"
 	"dragnet/core/kube"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
-	"dragnet/core/store"
 )
 
-var secretKind = schema.GroupKind{Kind: "Secret"}
-
-// Matched returns the resources whose stored objects a Generate rule can match, each in one version.
-func Matched(r *rule.Rule, apis []kube.API, rules *store.Snapshot) map[schema.GroupKind]kube.API {
-	matched := map[schema.GroupKind]kube.API{}
-	for _, t := range r.Scope.Targets(kube.NewKinds(apis)) {
-		if t.Subresource == "" && !rule.NeverSent(t.API) && r.Scope.Reaches(t.API) {
-			matched[t.Kind.GroupKind()] = t.API
-		}
-	}
-	return matched
-}
-
-// kinds is what one version of a rule concerns, among the served resources. It is immutable.
+// kinds is what one version of a rule matches and writes, among the served resources. It is immutable.
 type kinds struct {
-	apis    []kube.API
-	all     *kube.Kinds
+	served  *kube.Kinds
 	matched map[schema.GroupKind]kube.API
-	// written is what the rule needs in the inventory of its status.
+	// written is what the rule needs in status.generate.kinds.
 	written []v1beta1.GeneratedKind
-	// secret says that the rule reads or writes Secrets, so that an error could quote one.
-	secret bool
-	// obstacle is zero if the rule can run.
-	obstacle registration.Verdict
+	// notServed says why the rule cannot run, or is empty.
+	notServed string
 }
 
 // kindsOf takes nil for a rule that wants nothing.
-func kindsOf(r *rule.Rule, apis []kube.API, rules *store.Snapshot) *kinds {
-	k := &kinds{apis: apis, all: kube.NewKinds(apis)}
+func kindsOf(r *rule.Rule, served *kube.Kinds) *kinds {
+	k := &kinds{served: served, matched: map[schema.GroupKind]kube.API{}}
 	if r == nil {
 		return k
 	}
-	if k.matched = Matched(r, apis, rules); len(k.matched) == 0 {
-		k.obstacle = registration.Verdict{Reason: v1beta1.ReasonNotServed, Message: "The cluster serves none of the rule's kinds in its scope. " +
-			"Cluster-scoped objects need a rule in the system namespace with no namespaceSelector; from there, namespaced ones need that or a targetNamespaceRegex."}
+	for _, api := range r.Scope.StoredTargets(served) {
+		k.matched[api.Kind.GroupKind()] = api
+	}
+	if len(k.matched) == 0 {
+		k.notServed = "The cluster serves none of the rule's kinds in its scope. Cluster-scoped objects need a rule in the system " +
+			"namespace with no namespaceSelector; from there, namespaced ones need that or a targetNamespaceRegex."
 	}
 	for i, entry := range r.Generate {
+		api, isServed := served.Of(entry.Kind)
+		if !isServed && k.notServed == "" {
+			k.notServed = fmt.Sprintf("spec.generate[%d]: %v.", i, kube.NotServed(entry.Kind))
+		}
+		_, isMatched := k.matched[entry.Kind.GroupKind()]
+		if isMatched && isServed && r.Scope.MatchesAPI(api) {
+			k.matched[entry.Kind.GroupKind()] = api // a field set holds for one version
+		}
 		apiVersion, kind := entry.Kind.ToAPIVersionAndKind()
-		if _, served := catalog.OfKind(apis, entry.Kind); !served && k.obstacle.Reason == "" {
-			k.obstacle = registration.Verdict{
-				Reason: v1beta1.ReasonNotServed, Message: fmt.Sprintf("spec.generate[%d]: the cluster does not serve %s in %s.", i, kind, apiVersion),
-			}
-		}
-		matched, isMatched := k.matched[entry.Kind.GroupKind()]
-		if isMatched && matched.Kind != entry.Kind && r.Scope.MatchesAPI(kube.API{Resource: matched.Resource, Kind: entry.Kind}) {
-			// A field set holds for one version.
-			k.matched[entry.Kind.GroupKind()], _ = catalog.OfKind(apis, entry.Kind)
-		}
-		k.written = union(k.written, v1beta1.GeneratedKind{APIVersion: apiVersion, Kind: kind, Matched: isMatched})
-		k.secret = k.secret || entry.Kind.GroupKind() == secretKind
+		k.written = withKinds(k.written, v1beta1.GeneratedKind{APIVersion: apiVersion, Kind: kind, Matched: isMatched})
 	}
-	_, matchesSecrets := k.matched[secretKind]
-	k.secret = k.secret || matchesSecrets || r.Facts.SecretLookups != nil
 	return k
-}
-
-// ClusterScoped reports whether a kind is in no namespace.
-func (k *kinds) ClusterScoped(kind schema.GroupKind) bool {
-	api, _ := k.served(kind.WithVersion(""))
-	return !api.Namespaced
-}
-
-// served returns the resource of a kind, in any other version if that one is gone.
-func (k *kinds) served(kind schema.GroupVersionKind) (kube.API, bool) {
-	if api, found := catalog.OfKind(k.apis, kind); found {
-		return api, true
-	}
-	at := slices.IndexFunc(k.apis, func(api kube.API) bool { return api.Subresource == "" && api.Kind.GroupKind() == kind.GroupKind() })
-	if at < 0 {
-		return kube.API{}, false
-	}
-	return k.apis[at], true
 }
 
 func kindOf(k v1beta1.GeneratedKind) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(k.APIVersion, k.Kind)
 }
 
-// union returns a sorted inventory that has each kind once, in the version that was added last.
-func union(inventory []v1beta1.GeneratedKind, added ...v1beta1.GeneratedKind) []v1beta1.GeneratedKind {
-	inventory = slices.Clone(inventory)
-	for _, k := range added {
-		if at := slices.IndexFunc(inventory, func(o v1beta1.GeneratedKind) bool { return kindOf(o).GroupKind() == kindOf(k).GroupKind() }); at >= 0 {
-			inventory[at].APIVersion, inventory[at].Matched = k.APIVersion, k.Matched || inventory[at].Matched
-		} else {
-			inventory = append(inventory, k)
-		}
+// withKinds returns a sorted inventory that has each kind once, in the version that was added last.
+func withKinds(inventory []v1beta1.GeneratedKind, added ...v1beta1.GeneratedKind) []v1beta1.GeneratedKind {
+	byKind := map[schema.GroupKind]v1beta1.GeneratedKind{}
+	for _, k := range slices.Concat(inventory, added) {
+		k.Matched = k.Matched || byKind[kindOf(k).GroupKind()].Matched
+		byKind[kindOf(k).GroupKind()] = k
 	}
-	slices.SortFunc(inventory, func(a, b v1beta1.GeneratedKind) int {
+	return slices.SortedFunc(maps.Values(byKind), func(a, b v1beta1.GeneratedKind) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.APIVersion, b.APIVersion))
 	})
+}
+
+// cacheKey is a kind as the targets of a rule, or else as the objects that rules have generated.
+type cacheKey struct {
+	kind    schema.GroupKind
+	targets bool
+}
+
+// sources returns what a rule must watch: what it matches, and wherever it may have written. A system rule has no namespace.
+func (k *kinds) sources(inventory []v1beta1.GeneratedKind, namespace string) map[cacheKey]cluster.Source {
+	sources := map[cacheKey]cluster.Source{}
+	add := func(api kube.API, targets bool) {
+		source := cluster.Source{Resource: api.GroupVersionResource(), Namespace: namespace}
+		if !targets {
+			source.LabelSelector = writer.GeneratedLabel
+		}
+		if api.Namespaced || namespace == "" {
+			sources[cacheKey{api.Kind.GroupKind(), targets}] = source
+		}
+	}
+	for _, written := range inventory {
+		// The objects outlive the version in which they were written.
+		if versions := k.served.Versions(kindOf(written).GroupKind()); len(versions) > 0 {
+			api, _ := k.served.Of(kindOf(written))
+			add(cmp.Or(api, versions[0]), false)
+			add(cmp.Or(api, versions[0]), written.Matched)
+		}
+	}
+	for _, api := range k.matched {
+		add(api, true)
+	}
+	return sources
+}
+
+func (r *ruleState) startWatchers() {
+	c, w := r.controller, &r.watchers
+	watcher := func(record func(*cluster.Object, engine.Ref) (reconcile bool)) *cluster.Watcher {
+		return c.cluster.NewWatcher(func(object *cluster.Object) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			if object == nil || record(object, engine.RefOf(object.Value)) {
+				r.reconcileAfter(0)
+			}
+		})
+	}
+	dependency := func(_ *cluster.Object, ref engine.Ref) bool {
+		r.changedDependencies.Insert(ref)
+		return true
+	}
+	w.lookups = watcher(dependency)
+	w.namespaces = watcher(func(namespace *cluster.Object, ref engine.Ref) bool {
+		system := c.settings.SystemNamespace
+		return (r.key.Namespace == system || ref.Name == r.key.Namespace || ref.Name == system) && dependency(namespace, ref)
+	})
+	w.targets = watcher(func(_ *cluster.Object, ref engine.Ref) bool {
+		r.changedTargets.Insert(ref)
+		return true
+	})
+	w.generated = watcher(func(object *cluster.Object, ref engine.Ref) bool {
+		if key := (outputKey{Ref: ref}); r.outputs[key] != nil || r.HasLabel(object) {
+			r.enqueue(key, urgent)
+		}
+		return false
+	})
+	w.namespaces.Watch(c.cluster.Namespaces.Source)
+}
+
+func (r *ruleState) stopWatchers() {
+	for _, w := range []*cluster.Watcher{r.watchers.namespaces, r.watchers.lookups, r.watchers.targets, r.watchers.generated} {
+		w.Watch()
+	}
+}
+
+// watch has the right caches running for a version of the rule, which is nil if it wants nothing. It returns the kinds
+// that the rule may write or have written.
+func (r *ruleState) watch(compiled *rule.Rule, served *kube.Kinds, inventory []v1beta1.GeneratedKind) []v1beta1.GeneratedKind {
+	c, k, namespace := r.controller, r.kinds, r.key.Namespace
+	if r.planner.rule != compiled {
+		k, r.planner = nil, newPlanner(compiled, c.settings.SystemNamespace)
+	}
+	if k == nil || k.served != served {
+		k, r.planner.upToDate = kindsOf(compiled, served), false
+	}
+	if namespace == c.settings.SystemNamespace {
+		namespace = ""
+	}
+	inventory = withKinds(inventory, k.written...)
+	sources := k.sources(inventory, namespace)
+	var lookups []cluster.Source
+	if compiled != nil {
+		lookups = cluster.LookupSources(compiled, served)
+	}
+	if compiled != nil && compiled.Facts.ReadsRef(eval.Node) {
+		lookups = append(lookups, c.cluster.Nodes.Source)
+	}
+	byRole := map[bool][]cluster.Source{}
+	for key, source := range sources {
+		byRole[key.targets] = append(byRole[key.targets], source)
+	}
+	r.watchers.lookups.Watch(lookups...)
+	r.watchers.targets.Watch(byRole[true]...)
+	r.watchers.generated.Watch(byRole[false]...)
+	caches := map[cacheKey]*cluster.Cache{}
+	for key, source := range sources {
+		caches[key] = c.cluster.Cache(source)
+	}
+	r.planner.upToDate = r.planner.upToDate && maps.Equal(caches, r.caches)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.caches, r.kinds = caches, k
 	return inventory
+}
+
+// cacheProblem returns why some cache cannot be read. If that is only because it has just started, the condition is zero.
+func (r *ruleState) cacheProblem() (condition registration.Condition, found bool) {
+	byKind := func(a, b cacheKey) int { return cmp.Compare(a.kind.String(), b.kind.String()) }
+	for _, key := range slices.SortedFunc(maps.Keys(r.caches), byKind) {
+		c := r.caches[key]
+		err := c.Err()
+		found = found || err != nil
+		switch message := fmt.Sprintf("The rule cannot run: %v.", err); {
+		case err != nil && c.Forbidden():
+			grant := cluster.Grant("read", c.Resource.GroupResource(), "list", "watch")
+			if r.caches[cacheKey{key.kind, false}] != nil {
+				grant = cluster.Grant("generate", c.Resource.GroupResource(), "get", "list", "watch", "create", "patch", "delete")
+			}
+			return registration.Condition{Reason: v1beta1.ReasonGenerateForbidden, Message: message + " " + grant}, true
+		case err != nil && !c.Loading():
+			condition = registration.Condition{Reason: v1beta1.ReasonProgressing, Message: message}
+		}
+	}
+	return condition, found
 }

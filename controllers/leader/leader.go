@@ -181,3 +181,15 @@ func (f fence) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // WrappedRoundTripper lets client-go reach the transport, to close its connections.
 func (f fence) WrappedRoundTripper() http.RoundTripper { return f.next }
+
+// OnEveryReplica is a manager.Runnable that needs no lease.
+type OnEveryReplica func(context.Context)
+
+// Start implements manager.Runnable.
+func (run OnEveryReplica) Start(ctx context.Context) error {
+	run(ctx)
+	return nil
+}
+
+// NeedLeaderElection implements manager.LeaderElectionRunnable.
+func (OnEveryReplica) NeedLeaderElection() bool { return false }

@@ -51,15 +51,16 @@ func desired(s Settings, p plan, caBundle []byte) webhooks {
 		binder.TimeoutSeconds = new(int32(bindingTimeoutSeconds))
 		w.validating = append(w.validating, binder)
 	}
-	if len(p.verdicts) > 0 {
+	if len(p.conditions) > 0 {
 		w.revisions = [2]int64{revisionOf(w.mutating), revisionOf(w.validating)}
-		w.mutating = append(w.mutating, asMutating(s.webhook(probeEntry(w.revisions[0]), s.Paths.ModRule, caBundle), admissionv1.NeverReinvocationPolicy))
+		probe := s.webhook(probeEntry(w.revisions[0]), s.Paths.ModRule, caBundle)
+		w.mutating = append(w.mutating, asMutating(probe, admissionv1.NeverReinvocationPolicy))
 		w.validating = append(w.validating, s.webhook(probeEntry(w.revisions[1]), s.Paths.ModRule, caBundle))
 	}
 	return w
 }
 
-// modRuleEntry covers every namespace. It hears only of new specs, so that a rule that is already
+// modRuleEntry covers every namespace. It sends only new specs, so that a rule that is already
 // stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
 func modRuleEntry() entry {
 	return entry{
@@ -68,11 +69,11 @@ func modRuleEntry() entry {
 		conditions: []admissionv1.MatchCondition{
 			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec`},
 		},
-		onFailure: admissionv1.Fail,
+		failurePolicy: admissionv1.Fail,
 	}
 }
 
-// optOutEntry hears of a Namespace that gains the opt-out label. Whoever the API server knows to have
+// optOutEntry sends a Namespace that gains the opt-out label. Whoever the API server knows to have
 // the right is not sent, so that an administrator can free a namespace while Dragnet is down.
 func optOutEntry(s Settings) entry {
 	labelled := func(object string) string {
@@ -89,7 +90,7 @@ func optOutEntry(s Settings) entry {
 			Name:       "adds-the-label",
 			Expression: fmt.Sprintf(`%s && (oldObject == null || !(%s)) && !%s`, labelled("object"), labelled("oldObject"), entitled),
 		}},
-		onFailure: admissionv1.Fail,
+		failurePolicy: admissionv1.Fail,
 	}
 }
 
@@ -105,7 +106,7 @@ func (s Settings) webhook(e entry, path string, caBundle []byte) admissionv1.Val
 		Name:                    e.name + ".dragnet.kubemod.io",
 		ClientConfig:            target,
 		Rules:                   e.rules,
-		FailurePolicy:           &e.onFailure,
+		FailurePolicy:           &e.failurePolicy,
 		MatchPolicy:             new(admissionv1.Equivalent),
 		NamespaceSelector:       &metav1.LabelSelector{MatchExpressions: e.namespaces},
 		ObjectSelector:          &metav1.LabelSelector{MatchExpressions: e.objects},
@@ -118,17 +119,9 @@ func (s Settings) webhook(e entry, path string, caBundle []byte) admissionv1.Val
 
 func asMutating(w admissionv1.ValidatingWebhook, reinvocation admissionv1.ReinvocationPolicyType) admissionv1.MutatingWebhook {
 	return admissionv1.MutatingWebhook{
-		Name:                    w.Name,
-		ClientConfig:            w.ClientConfig,
-		Rules:                   w.Rules,
-		FailurePolicy:           w.FailurePolicy,
-		MatchPolicy:             w.MatchPolicy,
-		NamespaceSelector:       w.NamespaceSelector,
-		ObjectSelector:          w.ObjectSelector,
-		MatchConditions:         w.MatchConditions,
-		SideEffects:             w.SideEffects,
-		TimeoutSeconds:          w.TimeoutSeconds,
-		AdmissionReviewVersions: w.AdmissionReviewVersions,
-		ReinvocationPolicy:      &reinvocation,
+		Name: w.Name, ClientConfig: w.ClientConfig, Rules: w.Rules, FailurePolicy: w.FailurePolicy, MatchPolicy: w.MatchPolicy,
+		NamespaceSelector: w.NamespaceSelector, ObjectSelector: w.ObjectSelector, MatchConditions: w.MatchConditions,
+		SideEffects: w.SideEffects, TimeoutSeconds: w.TimeoutSeconds, AdmissionReviewVersions: w.AdmissionReviewVersions,
+		ReinvocationPolicy: &reinvocation,
 	}
 }

@@ -17,68 +17,68 @@ import (
 )
 
 const (
-	// worthAnEntry is how many mentions of a name an entry must save: about twice its own size.
-	worthAnEntry = 250
-	// maxKnown bounds the existing namespaces that are listed to spare them a pattern's CEL.
-	maxKnown = 2000
+	// minSavedNames is how many mentions of a name an entry must save: about twice its own size.
+	minSavedNames = 250
+	// maxListed bounds the existing namespaces that are listed by name, so that they do not cost a pattern's CEL.
+	maxListed = 2000
 )
 
-// entry says which requests one webhook hears, and what becomes of them when Dragnet is unreachable.
+// entry says which requests the API server sends to one webhook, and what becomes of them when Dragnet is unreachable.
 type entry struct {
 	name                string // users see it in denials
 	rules               []admissionv1.RuleWithOperations
 	namespaces, objects []metav1.LabelSelectorRequirement
 	conditions          []admissionv1.MatchCondition
-	onFailure           admissionv1.FailurePolicyType
+	failurePolicy       admissionv1.FailurePolicyType
 }
 
-// treatment is what grants must have in common to share an entry, besides their namespaces.
-type treatment struct {
-	phase phase
-	lane  lane
+// entrySettings is what webhook rules must have in common to share an entry, besides their namespaces.
+type entrySettings struct {
+	phase  phase
+	filter requestFilter
 	// versions keeps pins apart, as an entry makes one call however many of its rules match.
-	versions  string
-	onFailure admissionv1.FailurePolicyType
-	labels    string
+	versions      string
+	failurePolicy admissionv1.FailurePolicyType
+	labels        string
 }
 
-// audience is the namespaces of an entry: the names, or else those of which the formula holds but
+// entryNamespaces is the namespaces of an entry: the names, or else those of which the formula holds but
 // for the names. They are joined with commas.
-type audience struct{ formula, names string }
+type entryNamespaces struct{ formula, names string }
 
-// parcel is an entry in the making.
-type parcel struct {
-	treatment
-	audience
+// entryKey is equal for the webhook rules of one entry.
+type entryKey struct {
+	entrySettings
+	entryNamespaces
 }
 
-// pack gives one entry to the resources that are sent from the same namespaces in the same way. So the
+// groupIntoEntries gives one entry to the resources that are sent from the same namespaces in the same way. So the
 // entries, which the API server tries for every request, grow with the resources and not with the namespaces.
-func pack(grants []grant, s Settings, namespaces []string) map[phase][]entry {
+func groupIntoEntries(rules []webhookRule, s Settings, namespaces []string) map[phase][]entry {
 	namespaces = slices.DeleteFunc(slices.Sorted(slices.Values(namespaces)), func(name string) bool { return !s.Sends(name) })
-	slices.SortStableFunc(grants, func(a, b grant) int {
+	slices.SortStableFunc(rules, func(a, b webhookRule) int {
 		return cmp.Or(cmp.Compare(a.resource.String(), b.resource.String()), cmp.Compare(a.operation, b.operation),
-			cmp.Compare(a.versions, b.versions), cmp.Compare(a.lane.pods, b.lane.pods), cmp.Compare(a.onFailure, b.onFailure))
+			cmp.Compare(a.versions, b.versions), cmp.Compare(a.filter.pods, b.filter.pods), cmp.Compare(a.failurePolicy, b.failurePolicy))
 	})
 	// Each selector repeats the list, so they share the bound.
 	lists := sets.New[string]()
-	for _, g := range grants {
-		if g.listsKnown() {
-			lists.Insert(g.labels.String())
+	for _, r := range rules {
+		if r.listsExisting() {
+			lists.Insert(r.labels.String())
 		}
 	}
-	parcels := map[parcel][]grant{}
-	byName := map[treatment]map[string][]int{}
-	for i, g := range grants {
-		t := treatment{g.phase, g.lane, g.versions, g.onFailure, g.labels.String()}
-		var known []string
-		if g.listsKnown() {
-			known = namespaces[:min(len(namespaces), maxKnown/max(1, len(lists)))]
+	byEntry := map[entryKey][]webhookRule{}
+	byName := map[entrySettings]map[string][]int{}
+	for i, r := range rules {
+		t := entrySettings{r.phase, r.filter, r.versions, r.failurePolicy, r.labels.String()}
+		var existing []string
+		if r.listsExisting() {
+			existing = namespaces[:min(len(namespaces), maxListed/max(1, len(lists)))]
 		}
-		added, removed := g.namespaces.split(known)
-		if g.namespaces.formula != never {
-			key := parcel{t, audience{g.namespaces.formula, strings.Join(removed, ",")}}
-			parcels[key] = append(parcels[key], g)
+		added, removed := r.namespaces.split(existing)
+		if r.namespaces.formula != never {
+			key := entryKey{t, entryNamespaces{r.namespaces.formula, strings.Join(removed, ",")}}
+			byEntry[key] = append(byEntry[key], r)
 		}
 		if byName[t] == nil {
 			byName[t] = map[string][]int{}
@@ -88,36 +88,36 @@ func pack(grants []grant, s Settings, namespaces []string) map[phase][]entry {
 		}
 	}
 	for t, wanted := range byName {
-		for names, indices := range groupNames(wanted, grants) {
-			key := parcel{t, audience{never, names}}
+		for names, indices := range groupNames(wanted, rules) {
+			key := entryKey{t, entryNamespaces{never, names}}
 			for _, i := range indices {
-				parcels[key] = append(parcels[key], grants[i])
+				byEntry[key] = append(byEntry[key], rules[i])
 			}
 		}
 	}
 
-	order := map[parcel]string{}
-	for key := range parcels {
+	order := map[entryKey]string{}
+	for key := range byEntry {
 		order[key] = fmt.Sprint(key)
 	}
 	entries := map[phase][]entry{}
-	for _, key := range slices.SortedFunc(maps.Keys(parcels), func(a, b parcel) int { return cmp.Compare(order[a], order[b]) }) {
-		entries[key.phase] = append(entries[key.phase], key.entry(parcels[key], s))
+	for _, key := range slices.SortedFunc(maps.Keys(byEntry), func(a, b entryKey) int { return cmp.Compare(order[a], order[b]) }) {
+		entries[key.phase] = append(entries[key.phase], key.entry(byEntry[key], s))
 	}
 	return entries
 }
 
-// listsKnown says whether the existing namespaces are spared a pattern's CEL. Only the creation of Pods
+// listsExisting says whether existing namespaces are listed by name, to save a pattern's CEL. Only the creation of Pods
 // is worth so long a list.
-func (g grant) listsKnown() bool {
-	return g.resource == pods && g.operation == v1beta1.Create && g.lane.pods <= ordinaryPods &&
-		g.namespaces.formula != always && g.namespaces.formula != never
+func (r webhookRule) listsExisting() bool {
+	return r.resource == kube.Pods && r.operation == v1beta1.Create && r.filter.pods <= ordinaryPods &&
+		r.namespaces.formula != always && r.namespaces.formula != never
 }
 
-// groupNames takes the grants that each namespace wants, and returns those for each list of names.
-// Many namespaces that want the same many resources form a list of their own, or they would be
-// repeated for each resource that one other namespace wants too.
-func groupNames(wanted map[string][]int, grants []grant) map[string][]int {
+// groupNames takes the indices of the webhook rules that each namespace needs, and returns those for each list of names.
+// Many namespaces that need the same many resources form a list of their own, or they would be
+// repeated for each resource that one other namespace needs too.
+func groupNames(wanted map[string][]int, rules []webhookRule) map[string][]int {
 	alike := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		var key []byte
@@ -130,9 +130,9 @@ func groupNames(wanted map[string][]int, grants []grant) map[string][]int {
 	for _, names := range alike {
 		indices, resources := wanted[names[0]], sets.New[string]()
 		for _, i := range indices {
-			resources.Insert(grants[i].resource.Name)
+			resources.Insert(rules[i].resource.Name)
 		}
-		if len(names)*(len(resources)-1) >= worthAnEntry {
+		if len(names)*(len(resources)-1) >= minSavedNames {
 			groups[strings.Join(names, ",")] = indices
 			continue
 		}
@@ -148,22 +148,22 @@ func groupNames(wanted map[string][]int, grants []grant) map[string][]int {
 	return groups
 }
 
-func (p parcel) entry(grants []grant, s Settings) entry {
-	e := entry{rules: rulesFor(grants), onFailure: p.onFailure}
+func (p entryKey) entry(rules []webhookRule, s Settings) entry {
+	e := entry{rules: rulesFor(rules), failurePolicy: p.failurePolicy}
 	names := strings.FieldsFunc(p.names, func(r rune) bool { return r == ',' })
 	switch {
-	case p.lane.unnamed:
+	case p.filter.unnamed:
 		e.namespaces = []metav1.LabelSelectorRequirement{named(metav1.LabelSelectorOpIn, s.sent(nil)[0].Values)}
 	case p.formula == never:
 		e.namespaces = []metav1.LabelSelectorRequirement{named(metav1.LabelSelectorOpIn, names)}
 	default:
 		e.namespaces = s.sent(names)
 	}
-	e.namespaces = append(append(e.namespaces, optedOut(metav1.LabelSelectorOpNotIn)), grants[0].labels...)
+	e.namespaces = append(append(e.namespaces, optedOut(metav1.LabelSelectorOpNotIn)), rules[0].labels...)
 	if p.formula != never && p.formula != always {
 		e.conditions = []admissionv1.MatchCondition{{Name: "target-namespaces", Expression: p.formula}}
 	}
-	p.lane.restrict(&e)
+	p.filter.restrict(&e)
 	return e
 }
 
@@ -172,19 +172,19 @@ func optedOut(operator metav1.LabelSelectorOperator) metav1.LabelSelectorRequire
 }
 
 // rulesFor lists together the resources of a group that have the same versions and operations.
-func rulesFor(grants []grant) (rules []admissionv1.RuleWithOperations) {
+func rulesFor(webhookRules []webhookRule) (rules []admissionv1.RuleWithOperations) {
 	type versioned struct {
 		kube.Resource
 		versions string
 	}
 	var order []versioned
 	operations := map[versioned][]admissionv1.OperationType{}
-	for _, g := range grants {
-		key := versioned{g.resource, cmp.Or(g.versions, "*")}
+	for _, r := range webhookRules {
+		key := versioned{r.resource, cmp.Or(r.versions, "*")}
 		if operations[key] == nil {
 			order = append(order, key)
 		}
-		operations[key] = append(operations[key], admissionv1.OperationType(g.operation))
+		operations[key] = append(operations[key], admissionv1.OperationType(r.operation))
 	}
 	place := map[string]int{}
 	for _, r := range order {

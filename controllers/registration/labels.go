@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// maxSplits bounds the labels that are told apart for one kind of traffic. Selectors on unrelated labels
+// maxSplits bounds the labels that are told apart for one type of request. Selectors on unrelated labels
 // can double the entries with each rule, and the API server tries every entry on every request.
 const maxSplits = 64
 
@@ -43,8 +43,8 @@ func (r requirements) String() string {
 	return string(text)
 }
 
-// cut parts the requirements on the lowest key that is left from the others.
-func (r requirements) cut(key string) (on, rest requirements) {
+// splitAtKey separates the requirements on key, which must be the lowest, from the others.
+func (r requirements) splitAtKey(key string) (on, rest requirements) {
 	n := 0
 	for n < len(r) && r[n].Key == key {
 		n++
@@ -67,69 +67,62 @@ func (r requirements) allows(class string) bool {
 	})
 }
 
-// want is one rule's part in a claim.
-type want struct {
-	versions   string
-	strictness strictness
-	namespaces cover
-}
-
-// divide gives shares that do not overlap, whatever labels a namespace has or gets. Only an entry's
-// namespaceSelector sees those labels, and it cannot say "or", so they are split one key at a time.
-func (c *claim) divide(failFrom strictness) (shares []share) {
+// partitionByLabels gives partitions that do not overlap, whatever labels a namespace has or gets. Only an entry's
+// namespaceSelector sees those labels, and it cannot say "or", so namespaces are split by one key at a time.
+func partitionByLabels(receivers []receiver, failFrom failureMode) (partitions []partition) {
 	splits := 0
-	var walk func(within requirements, wants []want)
-	walk = func(within requirements, wants []want) {
-		open := slices.DeleteFunc(slices.Clone(wants), func(w want) bool { return len(w.namespaces.labels) == 0 })
-		most := c.byVersions.with(wants).divide(failFrom)
-		if len(open) > 0 && splits < maxSplits {
-			settled := slices.DeleteFunc(slices.Clone(wants), func(w want) bool { return len(w.namespaces.labels) > 0 })
-			if !slices.EqualFunc(most, c.byVersions.with(settled).divide(failFrom), sameShare) {
-				splits++
-				for _, b := range branches(lowestKey(open), wants) {
-					walk(slices.Concat(within, b.labels), b.wants)
-				}
-				return
+	var split func(within requirements, certain, selective []receiver)
+	split = func(within requirements, certain, selective []receiver) {
+		certain = append(slices.Clip(certain), slices.DeleteFunc(slices.Clone(selective), receiver.hasSelector)...)
+		selective = slices.DeleteFunc(slices.Clone(selective), func(r receiver) bool { return !r.hasSelector() })
+		widest := partitionByVersion(slices.Concat(certain, selective), failFrom)
+		if len(selective) > 0 && splits < maxSplits && !slices.EqualFunc(widest, partitionByVersion(certain, failFrom), samePartition) {
+			splits++
+			for _, b := range branches(lowestKey(selective), selective) {
+				split(slices.Concat(within, b.labels), certain, b.receivers)
 			}
+			return
 		}
-		for _, s := range most {
-			s.labels = within
-			shares = append(shares, s)
+		for _, p := range widest {
+			p.labels = within
+			partitions = append(partitions, p)
 		}
 	}
-	walk(nil, c.selective)
-	return shares
+	split(nil, nil, receivers)
+	return partitions
 }
 
-func lowestKey(open []want) string {
-	return slices.MinFunc(open, func(a, b want) int {
+func (r receiver) hasSelector() bool { return len(r.namespaces.labels) > 0 }
+
+func lowestKey(open []receiver) string {
+	return slices.MinFunc(open, func(a, b receiver) int {
 		return strings.Compare(a.namespaces.labels[0].Key, b.namespaces.labels[0].Key)
 	}).namespaces.labels[0].Key
 }
 
-// branch is some values of one label, and what is still wanted of the namespaces that have one of them.
+// branch is some values of one label, and the receivers that may still apply in a namespace with one of them.
 type branch struct {
-	labels requirements
-	wants  []want
+	labels    requirements
+	receivers []receiver
 }
 
-// branches covers every namespace once. Values that leave the same wants share a branch, so a rule for
+// branches covers every namespace once. Values that leave the same receivers share a branch, so a rule for
 // each of many tenants costs no more than one for them all.
-func branches(key string, wants []want) (all []branch) {
-	left := map[string]map[string]want{absent: {}, unlisted: {}}
-	for _, w := range wants {
-		on, _ := w.namespaces.labels.cut(key)
+func branches(key string, receivers []receiver) (all []branch) {
+	left := map[string]map[string]receiver{absent: {}, unlisted: {}}
+	for _, w := range receivers {
+		on, _ := w.namespaces.labels.splitAtKey(key)
 		for _, one := range on {
 			for _, value := range one.Values {
-				left[value] = map[string]want{}
+				left[value] = map[string]receiver{}
 			}
 		}
 	}
 	classes := slices.Sorted(maps.Keys(left))
-	for _, w := range wants {
+	for _, w := range receivers {
 		var on requirements
-		on, w.namespaces.labels = w.namespaces.labels.cut(key)
-		candidates, id := classes, fmt.Sprint(w.versions, " ", w.strictness, " ", w.namespaces.key())
+		on, w.namespaces.labels = w.namespaces.labels.splitAtKey(key)
+		candidates, id := classes, fmt.Sprint(w.versions, " ", w.failureMode, " ", w.namespaces.key())
 		if len(on) > 0 && on[0].Operator == metav1.LabelSelectorOpIn {
 			candidates = on[0].Values
 		}
@@ -145,15 +138,15 @@ func branches(key string, wants []want) (all []branch) {
 		alike[id] = append(alike[id], class)
 	}
 	for _, id := range slices.Sorted(maps.Keys(alike)) {
-		for _, labels := range selecting(key, sets.New(alike[id]...), classes) {
+		for _, labels := range selectorsFor(key, sets.New(alike[id]...), classes) {
 			all = append(all, branch{labels, slices.Collect(maps.Values(left[alike[id][0]]))})
 		}
 	}
 	return all
 }
 
-// selecting returns the selectors, one or two, for the chosen classes of a label's values.
-func selecting(key string, chosen sets.Set[string], classes []string) (selectors []requirements) {
+// selectorsFor returns the selectors, one or two, for the chosen classes of a label's values.
+func selectorsFor(key string, chosen sets.Set[string], classes []string) (selectors []requirements) {
 	is := func(operator metav1.LabelSelectorOperator, values ...string) requirements {
 		return requirements{{Key: key, Operator: operator, Values: values}}
 	}

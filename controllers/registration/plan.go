@@ -2,6 +2,8 @@ package registration
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -9,20 +11,15 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/kube"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
 
-// Verdict is what the registration makes of one rule, in the words of its Ready condition.
-type Verdict struct {
-	Ready           bool
-	Reason, Message string
-}
-
 // plan is the registration that a set of rules needs.
 type plan struct {
-	entries  map[phase][]entry
-	verdicts map[*rule.Rule]Verdict
+	entries    map[phase][]entry
+	conditions map[*rule.Rule]Condition
 	// apis holds every version of the resources that the entries name.
 	apis []kube.API
 }
@@ -30,142 +27,178 @@ type plan struct {
 // planner remembers its work on each rule, so that a plan costs little more than a walk over the rules.
 type planner struct {
 	settings Settings
-	apis     []kube.API
-	reaches  map[string]*reach
-	demands  map[*rule.Rule]*demand
+	served   *kube.Kinds
+	requests map[*rule.Rule]*ruleRequests
 }
 
-// demand is what one rule needs to hear.
-type demand struct {
-	// key is equal for equal demands.
-	key      string
-	reachKey string
-	phase    phase
-	targets  []target
+// ruleRequests is the requests that the API server must send for one rule.
+type ruleRequests struct {
+	// key is equal for rules that need the same.
+	key     string
+	phase   phase
+	targets []rule.Target
 	// operations leaves out those in which the rule can do nothing.
 	operations []v1beta1.Operation
-	namespaces cover
-	// tenant is the rule's namespace, if that is sent and is not the system namespace.
-	tenant     string
-	strictness strictness
-	readsNode  bool
-	verdict    Verdict
+	namespaces ruleNamespaces
+	// tenant is the rule's namespace, unless that is the system namespace or is not sent.
+	tenant      string
+	failureMode failureMode
+	readsNode   bool
+	condition   Condition
 }
 
 // plan is right whether or not namespaces names all that exist.
-func (p *planner) plan(rules *store.Snapshot, apis []kube.API, namespaces []string) plan {
-	if !slices.Equal(apis, p.apis) {
-		p.apis, p.reaches, p.demands = apis, nil, nil
+func (p *planner) plan(rules *store.Snapshot, served *kube.Kinds, namespaces []string) plan {
+	earlier := p.requests
+	if !slices.Equal(served.All(), p.served.All()) {
+		earlier = nil
 	}
-	result := plan{verdicts: make(map[*rule.Rule]Verdict, rules.Len())}
-	// Only what is still in use is carried over.
-	reaches, demands := map[string]*reach{}, make(map[*rule.Rule]*demand, rules.Len())
-	var distinct []*demand
-	seen := sets.New[string]()
-	if p.reaches == nil {
-		p.reaches = reaches
-	}
+	p.served, p.requests = served, make(map[*rule.Rule]*ruleRequests, rules.Len())
+	result := plan{conditions: make(map[*rule.Rule]Condition, rules.Len())}
+	var distinct []*ruleRequests
+	seen, targets := sets.New[string](), map[string][]rule.Target{}
 	for r := range rules.All() {
 		if r.Type == v1beta1.TypeGenerate {
 			continue // it follows watches, and needs no requests
 		}
-		d := p.demands[r]
-		if d == nil {
-			d = p.demandOf(r, rules)
+		requests := earlier[r]
+		if requests == nil {
+			requests = p.requestsOf(r, targets)
 		}
-		reaches[d.reachKey], demands[r], result.verdicts[r] = p.reaches[d.reachKey], d, d.verdict
-		if !seen.Has(d.key) {
-			seen.Insert(d.key)
-			distinct = append(distinct, d)
+		p.requests[r], result.conditions[r] = requests, requests.condition
+		if !seen.Has(requests.key) {
+			seen.Insert(requests.key)
+			distinct = append(distinct, requests)
 		}
 	}
-	p.reaches, p.demands = reaches, demands
-
-	claimed, entries := fit(distinct, p.settings, namespaces)
-	result.entries = entries
-	resources := claimed.resources()
-	result.apis = slices.DeleteFunc(slices.Clone(apis), func(api kube.API) bool { return !resources.Has(api.Resource) })
+	var receivers receiversByType
+	receivers, result.entries = shrinkToSizeLimit(distinct, p.settings, namespaces)
+	resources := sets.New[kube.Resource]()
+	for key := range receivers {
+		resources.Insert(key.resource)
+	}
+	result.apis = slices.DeleteFunc(slices.Clone(served.All()), func(api kube.API) bool { return !resources.Has(api.Resource) })
 	return result
 }
 
-func (p *planner) demandOf(r *rule.Rule, rules *store.Snapshot) *demand {
-	d := &demand{
-		reachKey: r.Scope.TargetsKey(), phase: validating, operations: r.Scope.Operations,
-		namespaces: p.namespacesOf(r, rules), strictness: p.strictnessOf(r), readsNode: r.Facts.ReadsRef("node"),
+// requestsOf keeps the targets in byKey, for the rules that have the same.
+func (p *planner) requestsOf(r *rule.Rule, byKey map[string][]rule.Target) *ruleRequests {
+	requests := &ruleRequests{
+		phase: validating, operations: r.Scope.Operations, namespaces: p.namespacesOf(&r.Scope), readsNode: r.Facts.ReadsRef(eval.Node),
 	}
-	if d.namespaces.system = r.Namespace == p.settings.SystemNamespace; !d.namespaces.system && len(d.namespaces.names) > 0 {
-		d.tenant = r.Namespace
+	if len(requests.namespaces.names) > 0 {
+		requests.tenant = r.Scope.ConfinedTo()
+	}
+	if r.FailurePolicy == v1beta1.Fail {
+		requests.failureMode = statedFail
+	} else if r.FailurePolicy == "" && p.settings.DefaultFailurePolicy != v1beta1.Ignore {
+		requests.failureMode = defaultFail
 	}
 	if r.Type == v1beta1.TypePatch {
-		d.phase = mutating
-		d.operations = slices.DeleteFunc(slices.Clone(r.Scope.Operations), func(o v1beta1.Operation) bool {
+		requests.phase = mutating
+		requests.operations = slices.DeleteFunc(slices.Clone(r.Scope.Operations), func(o v1beta1.Operation) bool {
 			return o != v1beta1.Create && o != v1beta1.Update
 		})
 	}
-	found := p.reaches[d.reachKey]
-	if found == nil {
-		found = reachOf(r, p.apis)
-		p.reaches[d.reachKey] = found
+	targetsKey := r.Scope.TargetsKey()
+	targets, found := byKey[targetsKey]
+	if !found {
+		targets = r.Scope.Targets(p.served)
+		byKey[targetsKey] = targets
 	}
-	clusterWide := r.Scope.CoversNamespace("")
-	inNamespaces := d.namespaces.all || d.namespaces.pattern != nil || len(d.namespaces.names) > 0
-	for _, t := range found.targets {
-		if t.Namespaced && inNamespaces || !t.Namespaced && clusterWide {
-			d.targets = append(d.targets, t)
+	for _, t := range targets {
+		if !rule.NeverSent(t.API) && r.Scope.Reaches(t.API) && !(t.Namespaced && requests.namespaces.empty()) {
+			requests.targets = append(requests.targets, t)
 		}
 	}
-	d.key = fmt.Sprint(d.reachKey, d.operations, d.namespaces.key(), clusterWide, d.strictness, d.readsNode)
-	d.verdict = verdictOf(d, found)
-	return d
+	requests.key = fmt.Sprint(targetsKey, requests.operations, requests.namespaces.key(), r.Scope.CoversNamespace(""),
+		requests.failureMode, requests.readsNode)
+	requests.condition = requests.conditionFor(targets, r.Scope.Unserved(targets))
+	return requests
 }
 
 // namespacesOf is the one place where a rule's scope becomes namespaces to send.
-func (p *planner) namespacesOf(r *rule.Rule, rules *store.Snapshot) cover {
-	var c cover
-	switch managed := p.settings.ManagedNamespaces; {
-	case r.Namespace != p.settings.SystemNamespace:
-		c.names = []string{r.Namespace}
-	case len(managed) > 0:
-		c.names = slices.DeleteFunc(slices.Clone(managed), func(namespace string) bool { return !r.Scope.CoversNamespace(namespace) })
-	case r.Scope.NamespaceRegex != nil:
-		c = coverOf(r.Scope.NamespaceRegex.String())
-	case r.Scope.NamespaceSelector != nil:
-		c.all = true
+func (p *planner) namespacesOf(scope *rule.Scope) (n ruleNamespaces) {
+	switch {
+	case !scope.System:
+		n.names = []string{scope.Namespace}
+	case len(p.settings.ManagedNamespaces) > 0:
+		n.names = slices.Clone(p.settings.ManagedNamespaces)
+	case scope.NamespaceRegex != nil:
+		n = parseNamespaceRegex(scope.NamespaceRegex.String())
+	case scope.NamespaceSelector != nil:
+		n.all = true
 	}
-	c.labels = requirementsOf(r.Scope.NamespaceSelector)
-	c.names = slices.DeleteFunc(c.names, func(namespace string) bool { return !p.settings.Sends(namespace) })
-	return c
+	n.system, n.labels = scope.System, requirementsOf(scope.NamespaceSelector)
+	n.names = slices.DeleteFunc(n.names, func(name string) bool { return !p.settings.Sends(name) || !scope.CoversNamespace(name) })
+	return n
 }
 
-// strictnessOf is the one place where a rule's failure policy is read.
-func (p *planner) strictnessOf(r *rule.Rule) strictness {
-	switch {
-	case r.FailurePolicy == v1beta1.Fail:
-		return statedFail
-	case r.FailurePolicy == "" && p.settings.DefaultFailurePolicy != v1beta1.Ignore:
-		return defaultFail
-	}
-	return failOpen
-}
-
-func verdictOf(d *demand, found *reach) Verdict {
-	var unserved string
-	if len(found.unserved) > 0 {
-		unserved = " Not served: " + strings.Join(found.unserved, ", ") + "."
+func (r *ruleRequests) conditionFor(served []rule.Target, unserved []string) Condition {
+	var note string
+	if len(unserved) > 0 {
+		note = " Not served: " + strings.Join(unserved, ", ") + "."
 	}
 	switch {
-	case len(found.targets) == 0 && found.unsent:
-		return Verdict{false, v1beta1.ReasonNeverSent,
-			"Requests for what the rule names never reach a rule: admission configuration, ModRules, reviews and read-only resources." + unserved}
-	case len(found.targets) == 0:
-		return Verdict{false, v1beta1.ReasonNotServed,
-			"The cluster serves no resource that the rule can match. It takes effect when one is installed; a subresource needs spec.resources." + unserved}
-	case len(d.operations) == 0:
-		return Verdict{true, v1beta1.ReasonNothingToMatch, "A Patch rule acts only on CREATE and UPDATE."}
-	case len(d.targets) == 0:
-		return Verdict{true, v1beta1.ReasonNothingToMatch,
+	case len(served) == 0:
+		return Condition{false, v1beta1.ReasonNotServed, "The cluster serves no resource that the rule can match. " +
+			"It takes effect when one is installed; a subresource needs spec.resources." + note}
+	case !slices.ContainsFunc(served, func(t rule.Target) bool { return !rule.NeverSent(t.API) }):
+		return Condition{false, v1beta1.ReasonNeverSent, "Requests for what the rule names never reach a rule: " +
+			"admission configuration, ModRules, reviews and read-only resources." + note}
+	case len(r.operations) == 0:
+		return Condition{true, v1beta1.ReasonNothingToMatch, "A Patch rule acts only on CREATE and UPDATE."}
+	case len(r.targets) == 0:
+		return Condition{true, v1beta1.ReasonNothingToMatch,
 			"None of the rule's kinds is in its scope. Cluster-scoped objects need a rule in the system namespace; " +
 				"from there, namespaced ones need a namespaceSelector, or a targetNamespaceRegex that matches a namespace that is sent."}
 	}
-	return Verdict{true, v1beta1.ReasonActive, "The rule is in effect." + unserved}
+	return Condition{true, v1beta1.ReasonActive, "The rule is in effect." + note}
+}
+
+// maxNameBytes bounds the names in one configuration to well under the 1.5 MiB that etcd stores.
+const maxNameBytes = 600 << 10
+
+// shrinkToSizeLimit returns the entries for some rules. Only if those would be too large to store, the tenants that need
+// the most types of request are each sent what any of them needs, so that one list names them all.
+func shrinkToSizeLimit(rules []*ruleRequests, s Settings, namespaces []string) (receiversByType, map[phase][]entry) {
+	types := map[string]int{}
+	for _, r := range rules {
+		types[r.tenant] += len(r.targets) * len(r.operations)
+	}
+	delete(types, "")
+	for limit := math.MaxInt; ; limit = min(limit/4, 64) {
+		large := maps.Clone(types)
+		maps.DeleteFunc(large, func(_ string, count int) bool { return count <= limit })
+		receivers, shared, names := receiversByType{}, receiversByType{}, slices.Sorted(maps.Keys(large))
+		for _, r := range rules {
+			if large[r.tenant] > 0 {
+				shared.add(r)
+			} else {
+				receivers.add(r)
+			}
+		}
+		for key, ofType := range shared {
+			seen := sets.New[string]()
+			for _, r := range ofType {
+				if id := fmt.Sprint(r.versions, " ", r.failureMode); !seen.Has(id) {
+					seen.Insert(id)
+					receivers[key] = append(receivers[key], receiver{r.versions, r.failureMode, ruleNamespaces{names: names}})
+				}
+			}
+		}
+		entries := groupIntoEntries(receivers.webhookRules(), s, namespaces)
+		if limit == 0 || max(nameBytes(entries[mutating]), nameBytes(entries[validating]), nameBytes(entries[binding])) <= maxNameBytes {
+			return receivers, entries
+		}
+	}
+}
+
+func nameBytes(entries []entry) (size int) {
+	for _, e := range entries {
+		for _, requirement := range e.namespaces {
+			size += len(strings.Join(requirement.Values, `","`))
+		}
+	}
+	return size
 }

@@ -94,7 +94,7 @@ func calls(t require.TestingT, entries []entry, resource, operation, namespace s
 		}
 		for _, r := range e.rules {
 			if selected && slices.Contains(r.Resources, resource) && slices.Contains(r.Operations, admissionv1.OperationType(operation)) {
-				made[r.APIVersions[0]] = append(made[r.APIVersions[0]], e.onFailure)
+				made[r.APIVersions[0]] = append(made[r.APIVersions[0]], e.failurePolicy)
 				break
 			}
 		}
@@ -130,9 +130,9 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 			})
 			pins[r] = pin
 			rules.Put(r)
-			p.plan(rules.Snapshot(), apis, nil) // what it remembers must not matter
+			p.plan(rules.Snapshot(), kube.NewKinds(apis), nil) // what it remembers must not matter
 		}
-		entries := p.plan(rules.Snapshot(), apis, namespaces[:rapid.IntRange(0, 5).Draw(t, "known")]).entries
+		entries := p.plan(rules.Snapshot(), kube.NewKinds(apis), namespaces[:rapid.IntRange(0, 5).Draw(t, "known")]).entries
 		assert.Empty(t, entries[mutating])
 
 		for _, a := range apis[:3] {
@@ -144,13 +144,13 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 				maps.DeleteFunc(has, func(_, value string) bool { return value == "-" })
 				systemPins, systemWantsAny := false, false
 				for r, pin := range pins {
-					hears := r.Scope.MatchesAPI(a) || pin != "" && a.Name == "widgets"
+					receives := r.Scope.MatchesAPI(a) || pin != "" && a.Name == "widgets"
 					if r.Scope.NamespaceSelector != nil {
 						selector, err := metav1.LabelSelectorAsSelector(r.Scope.NamespaceSelector)
 						require.NoError(t, err)
-						hears = hears && selector.Matches(has)
+						receives = receives && selector.Matches(has)
 					}
-					if hears && r.Scope.RunsOn(v1beta1.Create) && r.Scope.CoversNamespace(namespace) && (namespace == "" || s.Sends(namespace)) {
+					if receives && r.Scope.RunsOn(v1beta1.Create) && r.Scope.CoversNamespace(namespace) && (namespace == "" || s.Sends(namespace)) {
 						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail || r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
 						systemPins = systemPins || r.Namespace == "system" && pin != ""
 						systemWantsAny = systemWantsAny || r.Namespace == "system" && pin == ""
@@ -174,7 +174,7 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 	})
 }
 
-func TestACoverAgreesWithItsPattern(t *testing.T) {
+func TestParsedNamespacesAgreeWithTheirPattern(t *testing.T) {
 	parts := rapid.SliceOfN(rapid.SampledFrom([]string{
 		"a", "B", "-", "1", ".", ".*", ".+", "^", "$", "|", "?", "(a|b1)", "(?i)", "(?m)", `\d`, `\pL`, "[^a]", "(?<n>b)", `\b`, `"`, `\\`, "é", "a{2}", "()",
 	}), 1, 5)
@@ -185,21 +185,21 @@ func TestACoverAgreesWithItsPattern(t *testing.T) {
 		if err != nil {
 			return
 		}
-		covered := union([]cover{coverOf(source)})
+		covered := union([]ruleNamespaces{parseNamespaceRegex(source)})
 		for _, name := range []string{"a", "b", "1", "aa", "ab", "b1", "a-1", "bab1", "z"} {
 			require.Equal(t, pattern.MatchString(name), covered.has(name), "%s on %s", source, name)
 		}
 	})
 	for _, source := range []string{".*", ".+", ".", "^.*$", "^(.+)$", "^"} {
-		assert.Equal(t, cover{all: true}, coverOf(source), source)
+		assert.Equal(t, ruleNamespaces{all: true}, parseNamespaceRegex(source), source)
 	}
-	assert.Equal(t, cover{names: []string{"shop-dev", "shop-prod"}}, coverOf("^shop-(dev|prod)$"))
+	assert.Equal(t, ruleNamespaces{names: []string{"shop-dev", "shop-prod"}}, parseNamespaceRegex("^shop-(dev|prod)$"))
 }
 
 func TestTooManyPatternsCoverEverything(t *testing.T) {
-	var covers []cover
+	var covers []ruleNamespaces
 	for i := range 1000 {
-		covers = append(covers, coverOf(fmt.Sprint("^team-", i, "-")))
+		covers = append(covers, parseNamespaceRegex(fmt.Sprint("^team-", i, "-")))
 	}
 	assert.False(t, union(covers[:100]).has("other"))
 	assert.Equal(t, always, union(covers).formula)
@@ -233,13 +233,13 @@ func differing(t require.TestingT) (*store.Store, []kube.API) {
 
 func TestAThousandNamespacesThatDiffer(t *testing.T) {
 	rules, apis := differing(t)
-	w := desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis, nil), nil)
+	w := desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), kube.NewKinds(apis), nil), nil)
 	text, err := json.Marshal(w.validating)
 	require.NoError(t, err)
 	t.Logf("%d entries, %d bytes", len(w.validating), len(text))
 	assert.Less(t, len(w.validating), 50)
 	assert.Less(t, len(text), 150<<10)
-	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), apis, nil), nil), "the same rules give the same text")
+	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), kube.NewKinds(apis), nil), nil), "the same rules give the same text")
 }
 
 func TestTooManyDifferencesWidenOnlyTheNamespacesThatCauseThem(t *testing.T) {
@@ -257,7 +257,7 @@ func TestTooManyDifferencesWidenOnlyTheNamespacesThatCauseThem(t *testing.T) {
 			}
 		}))
 	}
-	entries := (&planner{settings: settings}).plan(rules.Snapshot(), apis, nil).entries
+	entries := (&planner{settings: settings}).plan(rules.Snapshot(), kube.NewKinds(apis), nil).entries
 	text, err := json.Marshal(desired(settings, plan{entries: entries}, nil).validating)
 	require.NoError(t, err)
 	assert.Less(t, len(text), 100<<10)
@@ -274,7 +274,7 @@ func BenchmarkPlan10000Rules(b *testing.B) {
 	rules, apis := differing(b)
 	p := planner{settings: settings}
 	for b.Loop() {
-		desired(settings, p.plan(rules.Snapshot(), apis, nil), nil)
+		desired(settings, p.plan(rules.Snapshot(), kube.NewKinds(apis), nil), nil)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"iter"
 	"strings"
 	"time"
 
@@ -29,8 +30,8 @@ import (
 const ProbeAnswer = "the registration is in effect"
 
 const (
-	// probePatience is far more than a watch takes, and is how long a fault may hold up newer rules.
-	probePatience = 3 * time.Second
+	// probeTimeout is far more than a watch takes, and is how long a fault may hold up newer rules.
+	probeTimeout  = 3 * time.Second
 	firstProbeGap = 2 * time.Millisecond
 )
 
@@ -52,13 +53,13 @@ func probeEntry(revision int64) entry {
 			Name:       "this-revision",
 			Expression: fmt.Sprintf(`request.dryRun && object.?status.?observedGeneration.orValue(0) == %d`, revision),
 		}},
-		onFailure: admissionv1.Fail,
+		failurePolicy: admissionv1.Fail,
 	}
 }
 
 // probe waits until the API server uses the revision.
 func probe(ctx context.Context, c client.Client, rules *store.Snapshot, revision int64) error {
-	ctx, cancel := context.WithTimeout(ctx, probePatience)
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var err error
 	closed := ""
@@ -101,4 +102,37 @@ func probeWith(ctx context.Context, c client.Client, r *rule.Rule, revision int6
 		case <-ctx.Done():
 		}
 	}
+}
+
+// Condition is a rule's Ready condition.
+type Condition struct {
+	Ready           bool
+	Reason, Message string
+}
+
+// State is what is existing to be in effect. It is immutable.
+type State struct {
+	// conditions holds the rules that the API server and every replica were seen to have.
+	conditions map[*rule.Rule]Condition
+	// others is the condition of the rest. It is zero while they need only wait.
+	others Condition
+}
+
+// Of returns the condition of a rule, unless that is still to come.
+func (s *State) Of(r *rule.Rule) (v Condition, decided bool) {
+	if v, decided := s.conditions[r]; decided {
+		return v, true
+	}
+	return s.others, s.others != Condition{}
+}
+
+// ChangedSince yields the rules that have a new condition. If all is true, any other may have one too.
+func (s *State) ChangedSince(before *State) (rules iter.Seq[*rule.Rule], all bool) {
+	return func(yield func(*rule.Rule) bool) {
+		for r, v := range s.conditions {
+			if before.conditions[r] != v && !yield(r) {
+				return
+			}
+		}
+	}, s.others != before.others || s.conditions == nil && before.conditions != nil
 }

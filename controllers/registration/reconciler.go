@@ -19,14 +19,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/cluster"
 	"dragnet/controllers/leader"
-	"dragnet/controllers/refs"
 	"dragnet/controllers/singleton"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
+	"dragnet/core/rule"
 	"dragnet/core/store"
 )
 
@@ -56,8 +56,7 @@ type Rules interface {
 type Inputs struct {
 	Settings Settings
 	Rules    Rules
-	Catalog  *catalog.Catalog
-	Cluster  *refs.Cluster
+	Cluster  *cluster.Cluster
 	Certs    *certs.Keeper
 	// Serving must not be closed before the rules and the certificate are loaded. Until then, nothing is registered.
 	Serving <-chan struct{}
@@ -81,11 +80,12 @@ type Reconciler struct {
 // NewReconciler adds a Reconciler to mgr.
 func NewReconciler(mgr manager.Manager, in Inputs) (*Reconciler, error) {
 	// A pass often follows the last one's write before the cache does.
-	live, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
+	options := client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()}
+	live, err := client.New(mgr.GetConfig(), options)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reconciler{Changed: singleton.NewSignal(), in: in, planner: planner{settings: in.Settings}, writer: writer{live: live, cached: mgr.GetClient()}}
+	r := &Reconciler{Changed: singleton.NewSignal(), in: in, planner: planner{settings: in.Settings}, writer: writer{live, mgr.GetClient()}}
 	r.state.Store(&State{})
 	pass := func(context.Context) []reconcile.Request { return []reconcile.Request{{NamespacedName: key}} }
 	onSwitch := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, namespace client.Object) []reconcile.Request {
@@ -104,10 +104,10 @@ func NewReconciler(mgr manager.Manager, in Inputs) (*Reconciler, error) {
 		For(&admissionv1.MutatingWebhookConfiguration{}).
 		Watches(&admissionv1.ValidatingWebhookConfiguration{}, &handler.EnqueueRequestForObject{}).
 		WatchesRawSource(singleton.AtStart(key)).
-		WatchesRawSource(in.Cluster.NamespaceEvents(onSwitch)).
-		WatchesRawSource(in.Cluster.NamespaceEvents(onNamespaces)).
+		WatchesRawSource(in.Cluster.Namespaces.Events(onSwitch)).
+		WatchesRawSource(in.Cluster.Namespaces.Events(onNamespaces)).
 		WatchesRawSource(in.Rules.Changed().Source(pass)).
-		WatchesRawSource(in.Catalog.Changed.Source(pass)).
+		WatchesRawSource(in.Cluster.KindsChanged.Source(pass)).
 		WatchesRawSource(in.Certs.Changed.Source(pass)).Complete(r)
 }
 
@@ -132,9 +132,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 		return reconcile.Result{RequeueAfter: maxPause}, nil // someone else wrote, deleted or led meanwhile
 	case err != nil:
 		// What was in effect still is, unless a configuration is wrong and Dragnet may not mend it.
-		failed := &State{others: Verdict{Reason: v1beta1.ReasonNotRegistered, Message: err.Error()}}
+		failed := &State{others: Condition{Reason: v1beta1.ReasonNotRegistered, Message: err.Error()}}
 		if !errors.Is(err, errRefused) {
-			failed.verdicts = r.State().verdicts
+			failed.conditions = r.State().conditions
 		}
 		r.publish(failed)
 		return reconcile.Result{}, err
@@ -143,14 +143,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 }
 
 func (r *Reconciler) pass(ctx context.Context) (again time.Duration, err error) {
-	if !closed(r.in.Cluster.NamespacesLoaded()) {
+	if !closed(r.in.Cluster.Namespaces.Loaded()) {
 		return loadingPoll, nil
 	}
-	if why := SwitchedOff(r.in.Cluster.KnownNamespace(r.in.Settings.SystemNamespace)); why != "" {
+	if why := SwitchedOff(r.in.Cluster.CachedNamespace(r.in.Settings.SystemNamespace)); why != "" {
 		return 0, r.disable(ctx, why)
 	}
-	apis := r.in.Catalog.APIs(r.writer.remembered(ctx))
-	if !closed(r.in.Serving) || apis == nil {
+	served := r.in.Cluster.KindsWith(r.writer.remembered(ctx))
+	if !closed(r.in.Serving) || served == nil {
 		return loadingPoll, nil
 	}
 	var role rbacv1.ClusterRole
@@ -161,7 +161,8 @@ func (r *Reconciler) pass(ctx context.Context) (again time.Duration, err error) 
 	}
 	// Removing the installation thus removes the configurations, which would otherwise refuse writes
 	// with nothing behind them.
-	return 0, r.register(ctx, apis, metav1.OwnerReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: Name, UID: role.UID})
+	owner := metav1.OwnerReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: Name, UID: role.UID}
+	return 0, r.register(ctx, served, owner)
 }
 
 // SwitchedOff returns why Dragnet must do nothing, or "". system is the system Namespace.
@@ -179,13 +180,17 @@ func (r *Reconciler) disable(ctx context.Context, why string) error {
 	if err := r.writer.empty(ctx); err != nil {
 		return err
 	}
-	r.publish(&State{others: Verdict{Reason: v1beta1.ReasonDisabled, Message: why}})
+	r.publish(&State{others: Condition{Reason: v1beta1.ReasonDisabled, Message: why}})
 	return nil
 }
 
-func (r *Reconciler) register(ctx context.Context, apis []kube.API, owner metav1.OwnerReference) error {
-	rules, everywhere := r.in.Rules.Current()
-	p := r.planner.plan(rules, apis, r.in.Cluster.NamespaceNames())
+func (r *Reconciler) register(ctx context.Context, served *kube.Kinds, owner metav1.OwnerReference) error {
+	rules, awaitReplicas := r.in.Rules.Current()
+	var namespaces []string
+	for _, namespace := range r.in.Cluster.Namespaces.List("") {
+		namespaces = append(namespaces, namespace.Name)
+	}
+	p := r.planner.plan(rules, served, namespaces)
 	w := desired(r.in.Settings, p, r.in.Certs.CABundle())
 	versions, err := r.writer.write(ctx, w, p.apis, owner)
 	if err != nil {
@@ -199,18 +204,18 @@ func (r *Reconciler) register(ctx context.Context, apis []kube.API, owner metav1
 			r.probed[i] = versions[i]
 		}
 	}
-	if err := everywhere(ctx); err != nil {
+	if err := awaitReplicas(ctx); err != nil {
 		return err
 	}
-	if before := r.State().verdicts; before != nil {
-		r.notBefore = time.Now().Add(min(time.Duration(differences(before, p.verdicts)-1)*pausePerRule, maxPause))
+	if before := r.State().conditions; before != nil {
+		r.notBefore = time.Now().Add(min(time.Duration(differences(before, p.conditions)-1)*pausePerRule, maxPause))
 	}
-	r.publish(&State{verdicts: p.verdicts})
+	r.publish(&State{conditions: p.conditions})
 	return nil
 }
 
 // differences counts the rules that were added, changed or deleted.
-func differences[K comparable, V any](before, after map[K]V) int {
+func differences(before, after map[*rule.Rule]Condition) int {
 	kept := 0
 	for k := range after {
 		if _, ok := before[k]; ok {

@@ -1,10 +1,10 @@
 // Package registration keeps the webhook configurations through which the API server calls Dragnet,
 // and derives them from the rules.
 //
-// A planner finds the resources that each rule reaches (reach.go) and the namespaces in which it does
-// (cover.go). Those claims are settled into regions that do not overlap (claims.go, labels.go), and
-// regions with the same namespaces are packed into entries (entries.go). The Reconciler writes them,
-// and sees them take effect (probe.go).
+// The planner asks each rule's Scope which requests it needs (plan.go). For each resource and operation, the namespaces
+// of those rules are cut into partitions that do not overlap, so that a request is sent once and with the right failure
+// policy (partition.go, labels.go). Resources with equal partitions share a webhook entry (entries.go). The Reconciler
+// writes the configurations, and checks that the API server uses them (probe.go).
 package registration
 
 import (
@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/rule"
+	"dragnet/core/engine"
 )
 
 // Name is the name of both webhook configurations, and in the chart of the Service and the ClusterRole.
@@ -29,9 +29,7 @@ type Paths struct{ Mutate, Validate, ModRule, Binding, OptOut string }
 
 // Settings is what the configurations depend on, besides the rules, the served resources and the CA.
 type Settings struct {
-	rule.Exclusions
-	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
-	DefaultFailurePolicy v1beta1.FailurePolicy
+	engine.Settings
 	// URL is the base URL of the webhook server. If it is nil, the chart's Service is called.
 	URL   *url.URL
 	Paths Paths

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"dragnet/controllers/refs"
+	"dragnet/controllers/cluster"
 	"dragnet/controllers/singleton"
 	"dragnet/core/rule"
 	"dragnet/core/store"
@@ -49,10 +49,10 @@ type Loader struct {
 	recent sets.Set[string]
 }
 
-// lookupCaches runs the caches that the rules in the store need; see refs.Lookups.
+// lookupCaches runs the caches that the rules in the store need; see cluster.Cluster.
 type lookupCaches interface {
-	Swap(key client.ObjectKey, r *rule.Rule, publish func())
-	Settle(context.Context)
+	ReplaceRule(key client.ObjectKey, r *rule.Rule, publish func())
+	WaitForLookups(context.Context)
 }
 
 // verdict is what came of compiling one version of a rule's spec.
@@ -67,7 +67,7 @@ type verdict struct {
 func (v verdict) digest() digest { return digestOf(v.uid, v.generation) }
 
 // NewLoader adds a Loader to mgr.
-func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas, lookups *refs.Lookups) (*Loader, error) {
+func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas, lookups *cluster.Cluster) (*Loader, error) {
 	l := newLoader(rules, lookups, mgr.GetLogger().WithName("rules"))
 	l.informers, l.replicas = mgr.GetCache(), replicas
 	return l, mgr.Add(l)
@@ -104,7 +104,7 @@ func (l *Loader) Start(ctx context.Context) error {
 	case <-ctx.Done():
 		return nil
 	}
-	l.lookups.Settle(ctx)
+	l.lookups.WaitForLookups(ctx)
 	// The leader knows of this replica before it answers anything. If that fails, it answers all the same.
 	l.replicas.note(ctx, l.currentDigest())
 	l.publish()
@@ -182,9 +182,9 @@ func (l *Loader) load(stored *Stored) {
 		l.log.Info("A ModRule is invalid and has no effect; its status says why", "rule", key.String())
 		l.remove(key)
 	case l.initial != nil:
-		l.lookups.Swap(key, compiled, func() { l.initial[key] = compiled })
+		l.lookups.ReplaceRule(key, compiled, func() { l.initial[key] = compiled })
 	default:
-		l.lookups.Swap(key, compiled, func() { l.store.Put(compiled) })
+		l.lookups.ReplaceRule(key, compiled, func() { l.store.Put(compiled) })
 	}
 }
 
@@ -208,7 +208,7 @@ func (l *Loader) record(key client.ObjectKey, v *verdict) {
 
 func (l *Loader) remove(key client.ObjectKey) {
 	delete(l.initial, key)
-	l.lookups.Swap(key, nil, func() { l.store.Delete(key.Namespace, key.Name) })
+	l.lookups.ReplaceRule(key, nil, func() { l.store.Delete(key.Namespace, key.Name) })
 }
 
 // publish ends the initial load.

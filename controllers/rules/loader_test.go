@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
@@ -25,8 +23,8 @@ const (
 
 type noCaches struct{}
 
-func (noCaches) Swap(_ types.NamespacedName, _ *rule.Rule, publish func()) { publish() }
-func (noCaches) Settle(context.Context)                                    {}
+func (noCaches) ReplaceRule(_ types.NamespacedName, _ *rule.Rule, publish func()) { publish() }
+func (noCaches) WaitForLookups(context.Context)                                   {}
 
 func storedRule(namespace, name string, uid types.UID, spec string) *Stored {
 	return &Stored{Namespace: namespace, Name: name, UID: uid, Generation: 1, Spec: []byte(spec)}
@@ -73,12 +71,6 @@ func TestNoSpecOrStatusBreaksAList(t *testing.T) {
 		_, errs := stored.Compile("system")
 		assert.NotEmpty(t, errs)
 	}
-}
-
-func TestALongMessageFitsACondition(t *testing.T) {
-	message := shorten("x" + strings.Repeat("é", maxMessage))
-	assert.LessOrEqual(t, len(message), maxMessage)
-	assert.True(t, utf8.ValidString(message))
 }
 
 func BenchmarkLoad10000Rules(b *testing.B) {

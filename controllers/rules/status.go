@@ -22,9 +22,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/refs"
+	"dragnet/controllers/cluster"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/singleton"
+	"dragnet/core/engine"
+	"dragnet/core/redact"
 )
 
 const (
@@ -38,7 +40,7 @@ const (
 
 // Progress is how far the work on a rule's generated objects has come.
 type Progress struct {
-	registration.Verdict
+	registration.Condition
 	// Status is nil once nothing of the rule is left.
 	Status *v1beta1.GenerateStatus
 }
@@ -47,8 +49,8 @@ type Progress struct {
 type Generator interface {
 	// Progress reports false until it has something to say about this version of the rule.
 	Progress(*Stored) (Progress, bool)
-	// News names the rules of which Progress has another answer.
-	News() source.Source
+	// Changes names the rules of which Progress has another answer.
+	Changes() source.Source
 }
 
 // StatusWriter is the one place where a ModRule's status is written. It runs on the leader, and writes
@@ -57,9 +59,8 @@ type StatusWriter struct {
 	client       client.Client
 	loader       *Loader
 	registration *registration.Reconciler
-	settings     registration.Settings
-	cluster      *refs.Cluster
-	lookups      *refs.Lookups
+	settings     engine.Settings
+	cluster      *cluster.Cluster
 	generator    Generator
 	// reported is the latest state whose changes were queued.
 	reported atomic.Pointer[registration.State]
@@ -67,10 +68,10 @@ type StatusWriter struct {
 
 // NewStatusWriter adds a StatusWriter to mgr.
 func NewStatusWriter(
-	mgr manager.Manager, loader *Loader, reg *registration.Reconciler, settings registration.Settings, cluster *refs.Cluster,
-	lookups *refs.Lookups, generator Generator,
+	mgr manager.Manager, loader *Loader, reg *registration.Reconciler,
+	settings engine.Settings, cluster *cluster.Cluster, generator Generator,
 ) (*StatusWriter, error) {
-	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster, lookups: lookups, generator: generator}
+	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster, generator: generator}
 	inNamespace := func(ctx context.Context, namespace client.Object) []reconcile.Request {
 		return w.rulesIn(ctx, namespace.GetName())
 	}
@@ -78,9 +79,9 @@ func NewStatusWriter(
 	options := singleton.Options(true)
 	options.MaxConcurrentReconciles = writers
 	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
-		WatchesRawSource(cluster.NamespaceEvents(handler.EnqueueRequestsFromMapFunc(inNamespace))).
-		WatchesRawSource(lookups.Changed.Source(w.withLookups)).
-		WatchesRawSource(generator.News()).
+		WatchesRawSource(cluster.Namespaces.Events(handler.EnqueueRequestsFromMapFunc(inNamespace))).
+		WatchesRawSource(cluster.LookupsChanged.Source(w.withLookups)).
+		WatchesRawSource(generator.Changes()).
 		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
 }
 
@@ -98,7 +99,7 @@ func (w *StatusWriter) affected(ctx context.Context) (requests []reconcile.Reque
 }
 
 func (w *StatusWriter) withLookups(context.Context) (requests []reconcile.Request) {
-	for _, key := range w.lookups.Users() {
+	for _, key := range w.cluster.RulesWithLookups() {
 		requests = append(requests, reconcile.Request{NamespacedName: key})
 	}
 	return requests
@@ -127,13 +128,14 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 		return reconcile.Result{RequeueAfter: LoaderLag}, nil
 	}
 	progress, progressed := w.generator.Progress(&stored)
-	v, decided := w.judge(loaded, progress.Verdict)
+	v, decided := w.judge(loaded, progress.Condition)
 	if !decided {
 		// The registration or the generator will bring the rule back here. A restart thus changes no status.
 		return reconcile.Result{}, nil
 	}
 	ready := metav1.Condition{
-		Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v.Reason, Message: shorten(v.Message), ObservedGeneration: stored.Generation,
+		Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v.Reason,
+		Message: redact.Shorten(v.Message, maxMessage), ObservedGeneration: stored.Generation,
 	}
 	if v.Ready {
 		ready.Status = metav1.ConditionTrue
@@ -147,21 +149,22 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 	return reconcile.Result{}, w.write(ctx, &stored, status)
 }
 
-func (w *StatusWriter) judge(loaded verdict, generating registration.Verdict) (v registration.Verdict, decided bool) {
+func (w *StatusWriter) judge(loaded verdict, generating registration.Condition) (v registration.Condition, decided bool) {
 	if len(loaded.errors) > 0 {
 		lines := make([]string, len(loaded.errors))
 		for i, err := range loaded.errors {
 			lines[i] = err.Error()
 		}
-		return registration.Verdict{Reason: v1beta1.ReasonInvalid, Message: strings.Join(lines, "\n")}, true
+		return registration.Condition{Reason: v1beta1.ReasonInvalid, Message: strings.Join(lines, "\n")}, true
 	}
-	if v, decided = generating, generating.Reason != ""; loaded.compiled.Type != v1beta1.TypeGenerate {
+	v, decided = generating, generating.Reason != ""
+	if loaded.compiled.Type != v1beta1.TypeGenerate {
 		v, decided = w.registration.State().Of(loaded.compiled)
 	}
-	if reason, message := w.lookups.Obstacle(loaded.compiled); v.Ready && reason != "" {
-		v = registration.Verdict{Reason: reason, Message: message}
+	if reason, message := w.cluster.LookupProblem(loaded.compiled); v.Ready && reason != "" {
+		v = registration.Condition{Reason: reason, Message: message}
 	}
-	ignored := registration.Verdict{Reason: v1beta1.ReasonNamespaceIgnored}
+	ignored := registration.Condition{Reason: v1beta1.ReasonNamespaceIgnored}
 	switch namespace := loaded.compiled.Namespace; {
 	case v.Reason == v1beta1.ReasonDisabled || namespace == w.settings.SystemNamespace:
 		return v, decided
@@ -173,14 +176,6 @@ func (w *StatusWriter) judge(loaded verdict, generating registration.Verdict) (v
 		return v, decided
 	}
 	return ignored, decided
-}
-
-func shorten(message string) string {
-	const cut = " [cut short]"
-	if len(message) <= maxMessage {
-		return message
-	}
-	return strings.ToValidUTF8(message[:maxMessage-len(cut)], "") + cut
 }
 
 func (w *StatusWriter) write(ctx context.Context, stored *Stored, status v1beta1.ModRuleStatus) error {

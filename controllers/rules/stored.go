@@ -2,6 +2,7 @@
 package rules
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 
@@ -9,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/rule"
@@ -84,4 +87,16 @@ func (l *storedList) DeepCopyObject() runtime.Object {
 		out.Items[i] = *l.Items[i].clone()
 	}
 	return out
+}
+
+// SetFinalizer adds the finalizer of Generate rules to a rule, or takes it away.
+func SetFinalizer(ctx context.Context, c client.Client, modRule client.Object, present bool) error {
+	before, change := modRule.DeepCopyObject().(client.Object), controllerutil.RemoveFinalizer
+	if present {
+		change = controllerutil.AddFinalizer
+	}
+	if !change(modRule, v1beta1.GenerateFinalizer) {
+		return nil
+	}
+	return c.Patch(ctx, modRule, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }

@@ -91,8 +91,25 @@ func NewList(items ...*Value) *Value {
 	return ListOf(members)
 }
 
+// Strings returns a list of strings.
+func Strings(texts ...string) *Value {
+	items := make([]Member, len(texts))
+	for i, text := range texts {
+		items[i].Value = NewString(text)
+	}
+	return ListOf(items)
+}
+
 // ListOf returns a list that owns items.
 func ListOf(items []Member) *Value { return &Value{kind: List, members: items} }
+
+// Container returns a list or an object that owns members.
+func Container(kind Kind, members []Member) *Value {
+	if kind == List {
+		return ListOf(members)
+	}
+	return NewObject(members...)
+}
 
 // NewObject returns an object of the members that are not absent. Of equal keys the last value
 // counts, at the place of the first.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/lang/budget"
@@ -60,6 +61,9 @@ func (e *evaluation) isLate() bool {
 // is in scope and does not match.
 func (e *evaluation) match(a *attempt) bool {
 	mismatch, unsure := a.rule.Scope.Check(&e.scope)
+	if mismatch == rule.OtherResource && e.req.FromFile && e.wouldMatch(a.rule) {
+		e.result.LeftOut = append(e.result.LeftOut, "ModRule "+a.rule.ID()+": "+a.rule.Scope.Describe(&e.scope, mismatch))
+	}
 	if !runs(mismatch) {
 		return false
 	}
@@ -89,6 +93,16 @@ func (e *evaluation) match(a *attempt) bool {
 	return false
 }
 
+// wouldMatch reports whether the rule would match if an API server sent it every kind.
+func (e *evaluation) wouldMatch(r *rule.Rule) (matches bool) {
+	a, anyKind := e.begin(r), e.scope
+	anyKind.AnyKind = true
+	if mismatch, _ := r.Scope.Check(&anyKind); mismatch != rule.InScope {
+		return false
+	}
+	return e.within(&a, func() { matches = len(r.Find(&e.env).Items) > 0 }) == nil && matches
+}
+
 // runs reports whether a rule gets an outcome of its own. One for another kind does, as its criteria say best why
 // it does not match.
 func runs(mismatch rule.Mismatch) bool { return mismatch == rule.InScope || mismatch == rule.OtherKind }
@@ -114,13 +128,13 @@ func (e *evaluation) skip(a *attempt, err error) { e.warn(a.rule, "was skipped: 
 
 // fail records that a rule failed, and returns the reason.
 func (e *evaluation) fail(a *attempt, err error) (reason string) {
-	e.noteMissing(err)
+	e.noteMissing(a.rule, err)
 	return e.record(a, Failed, redact.Line(e.errorText(a.rule, err), maxMessage)).Reason
 }
 
-func (e *evaluation) noteMissing(err error) {
+func (e *evaluation) noteMissing(r *rule.Rule, err error) {
 	if missing, found := errors.AsType[*rule.MissingError](err); found {
-		e.result.Missing = missing
+		e.result.Missing = fmt.Errorf("ModRule %s: %w", r.ID(), missing)
 	}
 }
 

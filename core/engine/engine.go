@@ -4,6 +4,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"dragnet/api/v1beta1"
@@ -88,6 +89,8 @@ func (e *evaluation) runRecovering() (fault error) {
 	e.result.Excluded = e.whyExcluded()
 	if e.result.Excluded == "" {
 		e.run()
+	} else if e.req.FromFile && slices.ContainsFunc(ruleTypes, e.anyWouldMatch) {
+		e.result.LeftOut = []string{e.result.Excluded}
 	}
 	if e.req.Trace {
 		e.traceLateMatches()
@@ -95,6 +98,12 @@ func (e *evaluation) runRecovering() (fault error) {
 		e.result.Shown = e.secrets.Object(e.result.Object)
 	}
 	return nil
+}
+
+var ruleTypes = []v1beta1.RuleType{v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate}
+
+func (e *evaluation) anyWouldMatch(ruleType v1beta1.RuleType) bool {
+	return e.runsType(ruleType) && slices.ContainsFunc(e.find(ruleType, v1beta1.MinTier), e.wouldMatch)
 }
 
 func (e *evaluation) describeScope() {
@@ -146,7 +155,7 @@ func (e *evaluation) whyExcluded() string {
 	switch {
 	case e.input.Kind() != doc.Object:
 		return "the request has no object"
-	case rule.NeverSent(api):
+	case rule.NeverSent(api) && !e.req.AnyKind:
 		return "requests for " + api.String() + " never reach a rule"
 	case api.Kind.GroupKind() == kube.NamespaceKind && guard.OptedOut(e.input), namespace != "" && e.cluster().OptedOut(namespace):
 		return "the namespace is labelled " + v1beta1.IgnoreLabel + "=true"

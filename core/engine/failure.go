@@ -3,6 +3,7 @@ package engine
 import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 	"dragnet/core/rule"
 )
@@ -40,7 +41,7 @@ const DaemonSetController = "system:serviceaccount:kube-system:daemon-set-contro
 
 // nodeNeeds reports whether a node depends on such requests in order to come up.
 func nodeNeeds(object, user *doc.Value) bool {
-	group, kind := guard.GroupKind(object)
-	isCriticalPod := group == "" && kind == "Pod" && object.Get("spec", "priorityClassName").Text() == "system-node-critical"
-	return guard.NodeNeeds(group, kind) || isCriticalPod && user.Get("username").Text() == DaemonSetController
+	kind := kube.KindOf(object)
+	isCriticalPod := kind.GroupKind() == kube.PodKind && object.Get("spec", "priorityClassName").Text() == "system-node-critical"
+	return guard.NodeNeeds(kind.Group, kind.Kind) || isCriticalPod && user.Get("username").Text() == DaemonSetController
 }

@@ -16,8 +16,6 @@ import (
 // maxAnnotations is what the API server allows for all annotations of an object together.
 const maxAnnotations = 256 << 10
 
-var lastAppliedPath = kube.LastAppliedPath
-
 // lastApplied repeats patches in the manifest that client-side apply keeps in an annotation, so that
 // the next apply takes out what a changed or deleted rule put in.
 type lastApplied struct {
@@ -33,10 +31,12 @@ func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request, seri
 	if !r.Scope.RunsOn(v1beta1.Update) {
 		return nil
 	}
-	if !l.read && object.Get(lastAppliedPath...) != nil && !argoWrites(object, req) {
+	if !l.read && object.Get(kube.LastAppliedPath...) != nil && !argoWrites(object, req) {
 		l.original = authored.LastApplied(object)
 		l.current = l.original
-		l.leftOut = func(path doc.Pointer) bool { return guard.Frozen(object, path) || slices.Equal(path, lastAppliedPath) }
+		l.leftOut = func(path doc.Pointer) bool {
+			return guard.Frozen(object, path) || slices.Equal(path, kube.LastAppliedPath)
+		}
 	}
 	l.read = true
 	if l.original == nil {
@@ -64,16 +64,16 @@ func (l *lastApplied) keep(mirror *patch.Mirror) {
 
 // write returns patched with its annotation brought up to date, unless a rule has changed that itself.
 func (l *lastApplied) write(patched, requested, stored *doc.Value) *doc.Value {
-	before := requested.Get(lastAppliedPath...)
-	if l.current == l.original || !doc.Equal(patched.Get(lastAppliedPath...), before) {
+	before := requested.Get(kube.LastAppliedPath...)
+	if l.current == l.original || !doc.Equal(patched.Get(kube.LastAppliedPath...), before) {
 		return patched
 	}
-	text := l.current.WithPath(lastAppliedPath, nil).AppendSortedJSON(make([]byte, 0, 2*len(before.Text())))
+	text := l.current.WithPath(kube.LastAppliedPath, nil).AppendSortedJSON(make([]byte, 0, 2*len(before.Text())))
 	if strings.HasSuffix(before.Text(), "\n") {
 		text = append(text, '\n')
 	}
-	written := patched.WithPath(lastAppliedPath, doc.NewString(string(text)))
-	if written.Get(lastAppliedPath[:2]...).Size() > maxAnnotations {
+	written := patched.WithPath(kube.LastAppliedPath, doc.NewString(string(text)))
+	if written.Get(kube.LastAppliedPath[:2]...).Size() > maxAnnotations {
 		return patched
 	}
 	if stored != nil {

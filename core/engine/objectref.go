@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"path"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,3 +31,9 @@ func (r Ref) GroupKind() runtimeschema.GroupKind {
 
 // String returns "KIND NAMESPACE/NAME".
 func (r Ref) String() string { return r.Kind + " " + path.Join(r.Namespace, r.Name) }
+
+// Compare orders objects by namespace and name.
+func (r Ref) Compare(other Ref) int {
+	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name),
+		cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Group, other.Group))
+}

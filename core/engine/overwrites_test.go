@@ -3,6 +3,7 @@ package engine_test
 import (
 	"testing"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -11,11 +12,16 @@ import (
 )
 
 // replay applies the patches of a trace, one after another.
-func replay(result *engine.Result) *doc.Value {
+func replay(t require.TestingT, result *engine.Result) *doc.Value {
 	object := result.Input
 	for _, outcome := range result.Outcomes {
 		if outcome.Status == engine.Patched {
-			object = outcome.Patch.Apply(object)
+			patch, err := jsonpatch.DecodePatch(outcome.Patch.JSON())
+			require.NoError(t, err)
+			patched, err := patch.Apply(object.JSON())
+			require.NoError(t, err)
+			object, err = doc.Parse(patched)
+			require.NoError(t, err)
 		}
 	}
 	return object
@@ -72,7 +78,7 @@ func TestOverwrites(t *testing.T) {
 			for _, outcome := range result.Outcomes {
 				require.Equal(t, engine.Patched, outcome.Status, outcome.Reason)
 			}
-			requireSame(t, patched, replay(result))
+			requireSame(t, patched, replay(t, result))
 			for _, lost := range result.Outcomes[len(specs)-1].Overwrites {
 				got = append(got, lost.Rule+" "+lost.Path)
 			}

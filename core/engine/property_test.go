@@ -11,13 +11,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	v4 "gopkg.in/evanphx/json-patch.v4"
-
 	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/kube/authored"
+	"dragnet/core/kube"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -223,8 +222,8 @@ func TestIndexAgreesWithAPlainPass(t *testing.T) {
 			traced := engine.Evaluate(t.Context(), s.Snapshot(), req)
 			require.Equal(t, answer(t, traced), answer(t, indexed), "seed %d", seed)
 			if req.Operation == v1beta1.Create {
-				annotation := authored.LastAppliedPath // which the engine writes itself
-				require.Empty(t, doc.Diff(traced.Object.WithPath(annotation, nil), replay(traced).WithPath(annotation, nil)).Summary())
+				annotation := kube.LastAppliedPath // which the engine writes itself
+				require.Empty(t, doc.Diff(traced.Object.WithPath(annotation, nil), replay(t, traced).WithPath(annotation, nil)).Summary())
 			}
 		}
 	}

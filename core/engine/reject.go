@@ -67,7 +67,7 @@ func (e *evaluation) messages(a *attempt) []string {
 		}
 	})
 	if err := cmp.Or(err, failure); err != nil {
-		e.noteMissing(err)
+		e.noteMissing(a.rule, err)
 		e.warn(a.rule, "has a rejectMessage that failed: "+e.errorText(a.rule, err))
 	}
 	if e.req.Secrets == HideSecrets && e.messageReadsSecret(a.rule) {

@@ -58,3 +58,15 @@ type Request struct {
 	// Cluster may be nil, for one that is empty.
 	Cluster Cluster
 }
+
+// Settings holds the flags of an installation that verdicts depend on.
+type Settings struct {
+	rule.Exclusions
+	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
+	DefaultFailurePolicy v1beta1.FailurePolicy
+}
+
+// DefaultSettings returns those of an installation in a namespace with no other flags.
+func DefaultSettings(systemNamespace string) Settings {
+	return Settings{SystemNamespace: systemNamespace, IgnoredNamespaces: []string{"kube-system"}, DefaultFailurePolicy: v1beta1.Fail}
+}

@@ -24,8 +24,10 @@ type Result struct {
 	Generated []*doc.Value
 	// Excluded says why no rule applies to the request at all. It is empty if rules may.
 	Excluded string
-	// Missing, unless nil, is an object that a rule needed and the Cluster was not given. The verdict may then be wrong.
-	Missing *rule.MissingError
+	// LeftOut says, for an object from a file, why rules that match it would not get it in a cluster.
+	LeftOut []string
+	// Missing, unless nil, wraps a *rule.MissingError. The verdict may then be wrong.
+	Missing error
 	// Shown is Object as it may be shown. It is set only with Request.Trace.
 	Shown *doc.Value
 	// Outcomes lists the rules that matched or failed in the order in which they ran; with

@@ -32,7 +32,7 @@ func (e *evaluation) reads(r *rule.Rule, s *selector.Select) (reads []Read) {
 	_ = e.within(&a, func() { // the criterion reports what fails
 		paths := s.Reads()
 		for _, keys := range paths[:min(len(paths), 4*tracedReads)] {
-			if len(keys) == 0 || len(reads) == tracedReads || e.traced >= tracedTotal {
+			if len(keys) == 0 || slices.Equal(keys, []string{eval.RefsKey}) || len(reads) == tracedReads || e.traced >= tracedTotal {
 				continue
 			}
 			read := e.read(keys)
@@ -140,12 +140,9 @@ func (e *evaluation) whyUnchanged(r *rule.Rule) string {
 // traceLateMatches marks the Patch rules that did not match, but would have after the other rules.
 func (e *evaluation) traceLateMatches() {
 	for i := range e.result.Outcomes {
-		if o := &e.result.Outcomes[i]; o.Status == NoMatch && o.Type == v1beta1.TypePatch && len(e.result.Patch) > 0 {
-			a, matches := e.begin(o.Rule), false
-			if err := e.within(&a, func() { matches = len(o.Rule.Find(&e.env).Items) > 0 }); err == nil && matches {
-				o.Reason = "it matches the patched object, but sees only the changes of earlier tiers: " +
-					"raise its executionTier to act on them"
-			}
+		o := &e.result.Outcomes[i]
+		if o.Status == NoMatch && o.Type == v1beta1.TypePatch && len(e.result.Patch) > 0 && e.wouldMatch(o.Rule) {
+			o.Reason = "it matches the patched object, but sees only the changes of earlier tiers: raise its executionTier to act on them"
 		}
 	}
 }

@@ -21,7 +21,7 @@ type Kinds struct {
 
 // NewKinds returns the kinds of a cluster that serves these APIs and no others.
 func NewKinds(apis []API) *Kinds {
-	k := &Kinds{apis: slices.SortedFunc(slices.Values(apis), compareAPIs), byKind: map[schema.GroupKind][]API{}}
+	k := &Kinds{apis: slices.Compact(slices.SortedFunc(slices.Values(apis), compareAPIs)), byKind: map[schema.GroupKind][]API{}}
 	for _, api := range k.apis {
 		if api.Subresource == "" {
 			k.byKind[api.Kind.GroupKind()] = append(k.byKind[api.Kind.GroupKind()], api)

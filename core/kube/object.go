@@ -20,6 +20,9 @@ var (
 // LastAppliedPath leads to the manifest that client-side apply keeps in an object.
 var LastAppliedPath = []string{"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"}
 
+// IdentityPaths lead to the fields that name an object.
+var IdentityPaths = [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
+
 // KindOf returns the group, version and kind of an object.
 func KindOf(object *doc.Value) schema.GroupVersionKind {
 	group, version, hasGroup := strings.Cut(object.Get("apiVersion").Text(), "/")
@@ -29,10 +32,12 @@ func KindOf(object *doc.Value) schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: group, Version: version, Kind: object.Get("kind").Text()}
 }
 
-// AsReference returns an object as a lookup finds it: without managedFields and the last-applied annotation,
-// which are often most of its size.
+// AsReference returns a copy of an object as a lookup finds it. It lacks managedFields and the last-applied annotation,
+// which are often most of its size. Its keys are sorted, so that no rule depends on where the object came from.
 func AsReference(object *doc.Value) *doc.Value {
-	return object.WithPath([]string{"metadata", "managedFields"}, nil).WithPath(LastAppliedPath, nil)
+	object = object.WithPath([]string{"metadata", "managedFields"}, nil).WithPath(LastAppliedPath, nil)
+	sorted, _ := doc.Parse(object.AppendSortedJSON(nil)) // it has been parsed before
+	return sorted
 }
 
 // Labels presents the labels of an object to a label selector.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"dragnet/api/v1beta1"
 )
 
 // Resource is what a request is addressed to, such as apps, deployments, scale.
@@ -18,6 +20,8 @@ var (
 	Namespaces = Resource{Name: "namespaces"}
 	Nodes      = Resource{Name: "nodes"}
 	Secrets    = Resource{Name: "secrets"}
+	ModRules   = Resource{Group: v1beta1.GroupVersion.Group, Name: "modrules"}
+	CRDs       = Resource{Group: CRDKind.Group, Name: "customresourcedefinitions"}
 )
 
 // String returns the form that spec.resources takes, such as deployments.apps/scale.

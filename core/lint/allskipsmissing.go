@@ -12,11 +12,10 @@ var allSkipsMissing = Check{
 	Hint:    "select the items that break the rule with a filter, such as [? @.field != value], which takes those that lack it too",
 	run: func(p *pass) {
 		for _, sel := range p.selects {
-			if p.full() {
-				return
-			}
-			if c := sel.criterion; c != nil && c.All && sel.Branches() && all(sel.results(), mayBeMissing) && !p.readsElsewhere(sel.whole) {
-				p.warn(sel.at(sel.whole), "", "an item that lacks %s gives no result, so All passes over it", belowItem(sel.results()[0]))
+			forAll := sel.criterion != nil && sel.criterion.All && sel.Branches()
+			if forAll && !p.full() && all(sel.results(), mayBeMissing) && !p.readsElsewhere(sel.whole) {
+				p.warn(sel.at(sel.whole), "",
+					"an item that lacks %s gives no result, so All passes over it", belowItem(sel.results()[0]))
 			}
 		}
 	},
@@ -40,9 +39,9 @@ func mayBeMissing(at place) bool {
 // belowItem returns the keys after the last list on the way to a place.
 func belowItem(at place) place {
 	var below place
-	way := at.keys.slice()
-	for _, key := range way {
-		if below = below.down(key, nil); key == anyKey {
+	for _, key := range at.keys.slice() {
+		below = below.down(key, nil)
+		if key == anyKey {
 			below = place{}
 		}
 	}

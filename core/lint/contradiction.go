@@ -23,8 +23,9 @@ var contradiction = Check{
 			return
 		}
 		p.eachRequired("kind", func(at site, name string) {
-			if in := versionOf(name); in != "" && !slices.ContainsFunc(versions, func(v string) bool { return schema.IsBuiltIn(v, name) }) {
-				p.warn(at, "its apiVersion is "+in, "there is no %s in %s", name, strings.Join(versions, " or "))
+			k := builtInNamed(name)
+			if k != nil && !slices.ContainsFunc(versions, func(v string) bool { return schema.IsBuiltIn(v, name) }) {
+				p.warn(at, "its apiVersion is "+k.apiVersion, "there is no %s in %s", name, strings.Join(versions, " or "))
 			}
 		})
 	},
@@ -38,10 +39,14 @@ func checkOneValue(p *pass, keys []string) {
 			if c.PerItem || need.Values == nil || !isPath(need, keys...) {
 				continue
 			}
-			if values := sets.New(need.Values...); allowed == nil {
-				allowed = values
-			} else if allowed = allowed.Intersection(values); allowed.Len() == 0 {
-				p.warn(site{field: c.field}, "", "$.%s must already have another value, so the rule never matches", strings.Join(keys, "."))
+			values := sets.New(need.Values...)
+			if allowed != nil {
+				values = allowed.Intersection(values)
+			}
+			allowed = values
+			if allowed.Len() == 0 {
+				p.warn(site{field: c.field}, "",
+					"$.%s must already have another value, so the rule never matches", strings.Join(keys, "."))
 				return
 			}
 		}
@@ -49,13 +54,3 @@ func checkOneValue(p *pass, keys []string) {
 }
 
 func hasOnlyBuiltInKinds(apiVersion string) bool { return !strings.Contains(apiVersion, ".") }
-
-// versionOf returns the stable apiVersion of a built-in kind, or "".
-func versionOf(name string) (apiVersion string) {
-	for _, k := range builtIn() {
-		if k.name == name && !strings.Contains(k.apiVersion, "alpha") && !strings.Contains(k.apiVersion, "beta") {
-			apiVersion = k.apiVersion
-		}
-	}
-	return apiVersion
-}

@@ -19,9 +19,11 @@ var defaultedField = Check{
 			for _, path := range sel.paths {
 				test, decides := testOf(sel, path)
 				// A test for presence may be there to tell kinds or items apart, or to shield a comparison.
-				idle := test > 0 && decides && !p.unnamed && !slices.ContainsFunc(path.places, inList) && coversKinds(p.subject, path.places)
+				idle := test > 0 && decides && !p.Scope.NamesNoKind() &&
+					!slices.ContainsFunc(path.places, inList) && coversKinds(p.subject, path.places)
 				if (test < 0 || idle) && all(path.places, func(at place) bool { return isDefaulted(at) && settles(test, at) }) {
-					p.warn(sel.at(path), "", "the API server fills in %s before any rule runs, so in a cluster it is never missing", path.places[0])
+					p.warn(sel.at(path), "", "the API server fills in %s before any rule runs, so in a cluster it is never missing",
+						path.places[0])
 				}
 			}
 		}
@@ -42,7 +44,8 @@ func testOf(sel *selection, p *path) (test selector.Test, decides bool) {
 	if c == nil || c.Compares() || p != sel.whole && p != sel.tested {
 		return p.Test, false
 	}
-	if test = p.Test; test == 0 && p.places != nil && p.places[0].form() != schema.Bool {
+	test = p.Test
+	if test == 0 && p.places != nil && p.places[0].form() != schema.Bool {
 		test = selector.IsDefined
 	}
 	if c.Negate {

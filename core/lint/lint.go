@@ -1,10 +1,11 @@
 // Package lint finds the likely mistakes in rules that compile.
 //
-// Each check has a file of its own, and fixtures in testdata. A false alarm is worse than silence, so
+// Each check has fixtures in testdata. A false alarm is worse than silence, so
 // a check says nothing where it cannot tell.
 package lint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,8 @@ type Check struct {
 func Checks() []Check {
 	return []Check{
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
-		unanchoredNamespace, ignoredNamespaceRegex, sameTier, unseenKind, misspeltKind, outOfScope, contradiction,
+		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
+		noKind, unseenKind, misspeltKind, outOfScope, contradiction,
 	}
 }
 
@@ -96,10 +98,11 @@ func Among(r *rule.Rule, installed *store.Snapshot) []Finding {
 	s := l.add(r)
 	var others []*subject
 	visits := 0
-	for _, other := range s.neighbours(installed) {
-		next := l.add(other)
-		if others, visits = append(others, next), visits+next.visits; visits > maxVisits {
-			break
+	for other := range installed.All() {
+		related := other.Tier == r.Tier && other.ID() != r.ID() && (mayFeed(r, other) || mayFeed(other, r))
+		if related && visits < maxVisits && r.Scope.SharesNamespace(&other.Scope) {
+			others = append(others, l.add(other))
+			visits += others[len(others)-1].visits + other.Weight
 		}
 	}
 	return append(s.check(Checks()...), s.dependants(others)...)
@@ -114,12 +117,12 @@ func Without(findings []Finding, ignored string) []Finding {
 // linter holds what the rules of one run share.
 type linter struct {
 	systemNamespace string
-	reaches         map[string]*reach // by rule.ReachKey
+	kinds           map[string][]*kind // by Scope.TargetsKey
 	writers         writers
 }
 
 func newLinter(systemNamespace string) *linter {
-	return &linter{systemNamespace: systemNamespace, reaches: map[string]*reach{}, writers: writers{}}
+	return &linter{systemNamespace: systemNamespace, kinds: map[string][]*kind{}, writers: writers{}}
 }
 
 func (l *linter) add(r *rule.Rule) *subject {
@@ -153,11 +156,9 @@ func (p *pass) full() bool { return len(p.findings) >= maxFindings }
 
 // warn reports a place once. An empty hint stands for the check's own.
 func (p *pass) warn(at site, hint, format string, args ...any) {
-	if p.full() || slices.ContainsFunc(p.findings, func(f Finding) bool { return f.Check == p.check.ID && at == site{f.Field, f.Mark} }) {
-		return
+	reported := func(f Finding) bool { return f.Check == p.check.ID && at == site{f.Field, f.Mark} }
+	if !p.full() && !slices.ContainsFunc(p.findings, reported) {
+		message := fmt.Sprintf(format, args...)
+		p.findings = append(p.findings, Finding{p.check.ID, Warning, at.field, message, cmp.Or(hint, p.check.Hint), at.mark})
 	}
-	if hint == "" {
-		hint = p.check.Hint
-	}
-	p.findings = append(p.findings, Finding{p.check.ID, Warning, at.field, fmt.Sprintf(format, args...), hint, at.mark})
 }

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"dragnet/core/kube"
 	"dragnet/core/kube/schema"
 )
 
@@ -18,8 +19,9 @@ var misspeltKind = Check{
 		names := sets.New(p.Scope.Unserved(nil)...)
 		p.eachRequired("kind", func(at site, name string) {
 			if strings.ContainsAny(name, ",|* ") {
-				p.warn(at, "list several kinds in matchValues, and put a pattern in matchRegex", "%q is compared as one name, which no kind has", name)
-			} else if meant := meantKind(name); meant != nil && p.admitsGroup(meant.resource.Group) && !names.Has(meant.name) {
+				p.warn(at, "list several kinds in matchValues, and put a pattern in matchRegex",
+					"%q is compared as one name, which no kind has", name)
+			} else if meant := meantKind(name); meant != nil && p.admitsGroup(meant.api.Kind.Group) && !names.Has(meant.name) {
 				p.warn(at, fmt.Sprintf("did you mean %q?", meant.name), "no built-in kind is called %q", name)
 			}
 		})
@@ -29,8 +31,8 @@ var misspeltKind = Check{
 				continue
 			}
 			hint := ""
-			if in := versionOf(name); in != "" {
-				hint = "its apiVersion is " + in
+			if k := builtInNamed(name); k != nil {
+				hint = "its apiVersion is " + k.apiVersion
 			} else if meant := meantKind(name); meant != nil {
 				hint = fmt.Sprintf("did you mean %q?", meant.name)
 			}
@@ -43,9 +45,10 @@ var misspeltKind = Check{
 func meantKind(name string) *kind {
 	const long = 7 // Rule is one letter from Role
 	i := slices.IndexFunc(builtIn(), func(k *kind) bool {
-		return strings.EqualFold(name, k.name) || strings.EqualFold(name, k.resource.Name) || len(k.name) >= long && isOneSlip(name, k.name)
+		return strings.EqualFold(name, k.name) || strings.EqualFold(name, kube.Plural(k.name)) ||
+			len(k.name) >= long && isOneSlip(name, k.name)
 	})
-	if i < 0 || slices.ContainsFunc(builtIn(), func(k *kind) bool { return k.name == name }) {
+	if i < 0 || builtInNamed(name) != nil {
 		return nil
 	}
 	return builtIn()[i]
@@ -59,5 +62,6 @@ func isOneSlip(a, b string) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
-	return a != "" && a[1:] == b || b != "" && b[1:] == a || len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] && a[2:] == b[2:]
+	return a != "" && a[1:] == b || b != "" && b[1:] == a ||
+		len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] && a[2:] == b[2:]
 }

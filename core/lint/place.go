@@ -187,7 +187,8 @@ func (s *subject) follow(places []place, steps []selector.Step, own int) (_ []pl
 				return nil, misses
 			}
 		}
-		if places = next; !s.affords(len(next)) {
+		places = next
+		if !s.affords(len(next)) {
 			return nil, misses
 		}
 	}
@@ -226,15 +227,15 @@ func (s *subject) ref(name string) []place {
 	case name == eval.OldObject, name == eval.Authored:
 		return s.top(name)
 	case name == eval.Namespace:
-		return of(newKind("v1", "Namespace"), false)
+		return of(builtInNamed("Namespace"), false)
 	case name == eval.Node:
-		return of(newKind("v1", "Node"), false)
+		return of(builtInNamed("Node"), false)
 	case name == eval.Request:
 		return []place{{kind: &kind{name: "the request"}, ref: name, typ: request()}}
 	}
 	for _, l := range s.Lookups {
 		if l.As == name {
-			return of(newKind(l.Kind.ToAPIVersionAndKind()), !(l.Name != nil))
+			return of(newKind(l.Kind), l.Name == nil)
 		}
 	}
 	return []place{{kind: custom, ref: name}}

@@ -2,9 +2,13 @@ package lint
 
 import (
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/kube/schema"
 	"dragnet/core/lang/render"
 	"dragnet/core/lang/selector"
@@ -31,11 +35,25 @@ func (s *subject) dependants(others []*subject) []Finding {
 	for _, other := range others {
 		for _, w := range other.wants() {
 			if by := own.find(other, w); by != nil {
-				p.warn(site{field: by.leaf.field}, "", "a criterion of %s asks for %s in the same tier, and is judged before this writes it", other.ID(), by.at)
+				p.warn(site{field: by.leaf.field}, "",
+					"a criterion of %s asks for %s in the same tier, and is judged before this writes it", other.ID(), by.at)
 			}
 		}
 	}
 	return p.findings
+}
+
+// mayFeed reports whether a Patch rule names a key that ends a path which another reads. That is cheap enough to ask of
+// all installed rules whenever one is written.
+func mayFeed(writer, reader *rule.Rule) bool {
+	return reader.Type == v1beta1.TypePatch && slices.ContainsFunc(reader.Facts.Reads, func(keys []string) bool {
+		if len(keys) < 2 || slices.ContainsFunc(kube.IdentityPaths, func(path []string) bool { return slices.Equal(path, keys) }) {
+			return false
+		}
+		isLast := func(key string) bool { return key == keys[len(keys)-1] }
+		return writer.Patch.HasKey(isLast) ||
+			slices.ContainsFunc(writer.Facts.Writes, func(path []string) bool { return slices.ContainsFunc(path, isLast) })
+	})
 }
 
 // want is something without which a criterion of a Patch rule fails. One that asks for the absence of
@@ -107,7 +125,8 @@ func dependsOn(reader *subject, w want, by *write) bool {
 	}
 	// The writer adds nothing if it only runs where the same is already there.
 	return !slices.ContainsFunc(by.wants(), func(own want) bool {
-		return anyPair(own.places, []place{by.at}, same) && (w.need.Select == nil || own.need.Select != nil && own.need.Pattern == w.need.Pattern && slices.Equal(own.need.Values, w.need.Values))
+		sameNeed := own.need.Select != nil && own.need.Pattern == w.need.Pattern && slices.Equal(own.need.Values, w.need.Values)
+		return anyPair(own.places, []place{by.at}, same) && (w.need.Select == nil || sameNeed)
 	}) && !excludes(reader, by.subject, w.need.Select)
 }
 
@@ -118,32 +137,8 @@ func (s *subject) meets(other *subject) bool {
 	both := func(operation v1beta1.Operation) bool {
 		return s.Scope.RunsOn(operation) && other.Scope.RunsOn(operation)
 	}
-	return (both(v1beta1.Create) || both(v1beta1.Update)) && s.overlaps(other.reach) && shareNamespace(s.Rule, other.Rule, s.systemNamespace)
-}
-
-// shareNamespace reports whether two rules are likely to apply in one place. Of two different
-// patterns it cannot tell, unless one takes every namespace.
-func shareNamespace(a, b *rule.Rule, system string) bool {
-	if a.Namespace != system {
-		a, b = b, a
-	}
-	covers := func(r *rule.Rule, namespace string) bool {
-		return r.Scope.NamespaceRegex == nil && r.Scope.NamespaceSelector != nil || r.Scope.NamespaceRegex != nil && r.Scope.NamespaceRegex.MatchString(namespace)
-	}
-	const unheardOf = "zq0"
-	switch {
-	case a.Namespace != system:
-		return a.Namespace == b.Namespace
-	case b.Namespace != system:
-		return covers(a, b.Namespace)
-	}
-	if a.Scope.NamespaceRegex == nil && a.Scope.NamespaceSelector == nil {
-		a, b = b, a
-	}
-	if b.Scope.NamespaceRegex == nil && b.Scope.NamespaceSelector == nil {
-		return a.Scope.NamespaceSelector == nil && (a.Scope.NamespaceRegex == nil || a.Scope.NamespaceRegex.MatchString(""))
-	}
-	return covers(a, unheardOf) || covers(b, unheardOf) || a.Scope.NamespaceRegex.String() == b.Scope.NamespaceRegex.String()
+	return (both(v1beta1.Create) || both(v1beta1.Update)) && s.Scope.SharesNamespace(&other.Scope) &&
+		slices.ContainsFunc(s.kinds, func(k *kind) bool { return slices.Contains(other.kinds, k) })
 }
 
 // excludes reports whether two rules ask one field, other than except, for different values.
@@ -151,10 +146,109 @@ func excludes(a, b *subject, except *selector.Select) bool {
 	for _, x := range a.Match.Needs[:min(len(a.Match.Needs), maxCandidates)] {
 		for _, y := range b.Match.Needs[:min(len(b.Match.Needs), maxCandidates)] {
 			if x.Select != except && x.Values != nil && y.Values != nil && x.Select.Plain() && isPath(y, x.Select.Reads()[0]...) &&
-				!slices.ContainsFunc(x.Values[:min(len(x.Values), maxCandidates)], func(v string) bool { return slices.Contains(y.Values, v) }) {
+				!sets.New(y.Values...).HasAny(x.Values...) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// maxCandidates bounds the writes that one criterion is compared with, so that the time stays linear
+// in the rules even where thousands write one field.
+const maxCandidates = 32
+
+// write is a scalar that a rule puts somewhere.
+type write struct {
+	*subject
+	op   v1beta1.PatchOp
+	leaf leaf
+	at   place
+}
+
+// writers finds writes by their place and value.
+type writers map[writeKey][]*write
+
+// writeKey has "*" for the namespace or the value in the lists that hold all.
+type writeKey struct {
+	tier                   int
+	namespace, path, value string
+}
+
+// The values of a writeKey. A constant is prefixed with "=".
+const (
+	anyValue      = "*"
+	computedValue = "?"
+)
+
+func pathKey(at place) string { return strings.Join(at.keys.slice(), "\x00") }
+
+func (ws writers) add(s *subject) {
+	if s.Action != v1beta1.Enforce {
+		return
+	}
+	for _, o := range s.operations {
+		for _, l := range o.leaves {
+			for _, at := range l.places {
+				if !l.value.IsSet() || at.ref != "" || at.lost() || at.keys == nil {
+					continue
+				}
+				value := computedValue
+				if l.value != render.Computed {
+					value = "=" + textAt(l.value, at)
+				}
+				w, path := &write{s, o.Op, l, at}, pathKey(at)
+				for _, namespace := range []string{s.Namespace, v1beta1.AllNamespaces} {
+					ws.put(writeKey{s.Tier, namespace, path, value}, w)
+					ws.put(writeKey{s.Tier, namespace, path, anyValue}, w)
+				}
+			}
+		}
+	}
+}
+
+// put keeps one write for each value in a rule, whatever its kinds.
+func (ws writers) put(key writeKey, w *write) {
+	list := ws[key]
+	last := len(list) - 1
+	if len(list) < maxCandidates && (last < 0 || list[last].leaf.site != w.leaf.site || list[last].subject != w.subject) {
+		ws[key] = append(list, w)
+	}
+}
+
+// find returns a write that reader depends on for w, or nil.
+func (ws writers) find(reader *subject, w want) *write {
+	namespaces := []string{reader.Namespace, reader.systemNamespace}
+	if reader.Scope.System {
+		namespaces[1] = v1beta1.AllNamespaces
+	}
+	values := []string{anyValue}
+	if w.need.Values != nil {
+		values[0] = computedValue
+		for _, value := range w.need.Values {
+			values = append(values, "="+value)
+		}
+	}
+	last := ""
+	for _, at := range w.places {
+		path := pathKey(at)
+		if at.ref != "" || path == last {
+			continue
+		}
+		last = path
+		for _, namespace := range namespaces {
+			for _, value := range values {
+				candidates := ws[writeKey{reader.Tier, namespace, path, value}]
+				if !reader.affords(len(candidates) * (1 + len(reader.Match.Needs))) {
+					return nil
+				}
+				for _, by := range candidates {
+					if dependsOn(reader, w, by) {
+						return by
+					}
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
@@ -24,7 +22,8 @@ const maxVisits = 100_000
 type subject struct {
 	*rule.Rule
 	*linter
-	*reach
+	// kinds holds those that the rule can match.
+	kinds []*kind
 
 	// item is the item of forEach.
 	item []place
@@ -36,8 +35,7 @@ type subject struct {
 	misses     []siteMiss
 	// wanted is nil until wants is called.
 	wanted []want
-	// groups holds the API groups that the criteria allow, or is nil for any.
-	groups sets.Set[string]
+
 	visits int
 }
 
@@ -91,7 +89,7 @@ type siteMiss struct {
 }
 
 func newSubject(r *rule.Rule, l *linter) *subject {
-	s := &subject{Rule: r, linter: l, reach: l.reachOf(r), groups: groupsOf(r)}
+	s := &subject{Rule: r, linter: l, kinds: l.kindsOf(r)}
 	if r.ForEach != nil {
 		for _, p := range s.addSelect("spec.forEach", r.ForEach, nil).results() {
 			if !r.ForEach.Branches() && p.form() == schema.List {
@@ -132,7 +130,8 @@ func (s *subject) addCriteria(field string, criteria []rule.Criterion, inExcepti
 	criteria = slices.SortedFunc(slices.Values(criteria), func(a, b rule.Criterion) int { return a.Index - b.Index })
 	for i := range criteria {
 		c := criterion{&criteria[i], fmt.Sprintf("%s[%d]", field, i), inException}
-		if s.criteria = append(s.criteria, c); c.Select != nil {
+		s.criteria = append(s.criteria, c)
+		if c.Select != nil {
 			s.addSelect(c.field+".select", c.Select, &c)
 		}
 	}
@@ -154,7 +153,8 @@ func (s *subject) addSelect(field string, compiled *selector.Select, c *criterio
 			p.places, misses = s.resolve(p.Steps, p.Inherited)
 		}
 		s.noteMisses(field, misses, false)
-		switch sel.paths = append(sel.paths, p); outlined {
+		sel.paths = append(sel.paths, p)
+		switch outlined {
 		case outline.Whole:
 			sel.whole = p
 		case outline.Tested:
@@ -229,7 +229,7 @@ func (s *subject) addOperation(o *operation) {
 func (s *subject) addEntry(e *rule.Entry, field string) {
 	s.addCriteria(field+".match", e.Match.Criteria, false)
 	s.addTemplate(template{e.Object.Outline(), field + ".object", true}, nil)
-	k := newKind(e.Kind.ToAPIVersionAndKind())
+	k := newKind(e.Kind)
 	s.addValue(nil, e.Object.Sketch(), []place{{kind: k, typ: k.schema()}}, field+".object", "")
 }
 

@@ -24,12 +24,13 @@ var unanchoredNamespace = Check{
 				p.warn(site{field: field}, "", "%q also matches inside a longer name", compiled)
 			}
 		}
-		if p.Namespace != p.systemNamespace {
+		if !p.Scope.System {
 			return // the rule sees one namespace
 		}
 		check("spec.targetNamespaceRegex", p.Scope.NamespaceRegex)
 		for _, c := range p.criteria {
-			if c.Select != nil && c.Select.Plain() && !c.PerItem && slices.Contains(namespacePaths, strings.Join(c.Select.Reads()[0], ".")) {
+			if c.Select != nil && c.Select.Plain() && !c.PerItem &&
+				slices.Contains(namespacePaths, strings.Join(c.Select.Reads()[0], ".")) {
 				check(c.field+".matchRegex", c.Pattern)
 			}
 		}
@@ -44,7 +45,8 @@ func isLoose(re *syntax.Regexp) bool {
 	case re.Op == syntax.OpConcat && isAnything(re.Sub[0]) && isAnything(re.Sub[len(re.Sub)-1]):
 		return false
 	}
-	return has(re, syntax.OpLiteral) && !has(re, syntax.OpBeginText, syntax.OpEndText, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpWordBoundary)
+	return has(re, syntax.OpLiteral) &&
+		!has(re, syntax.OpBeginText, syntax.OpEndText, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpWordBoundary)
 }
 
 func isAnything(re *syntax.Regexp) bool {

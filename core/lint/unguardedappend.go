@@ -15,7 +15,8 @@ var unguardedAppend = Check{
 	Hint:    "use op: merge if the items have a key such as name, or add a criterion that fails once the item is there",
 	run: func(p *pass) {
 		// Guards are compared with operations pair by pair.
-		if len(p.operations)*p.visits > 100*maxVisits || p.partial() || !p.Scope.RunsOn(v1beta1.Create) && !p.Scope.RunsOn(v1beta1.Update) {
+		if len(p.operations)*p.visits > 100*maxVisits || p.partial() ||
+			!p.Scope.RunsOn(v1beta1.Create) && !p.Scope.RunsOn(v1beta1.Update) {
 			return
 		}
 		var guarded, asked bool
@@ -29,7 +30,8 @@ var unguardedAppend = Check{
 			if !guarded && !p.watches(o.field+".select", o) {
 				list := o.places[0]
 				list.keys = list.keys.parent
-				p.warn(site{field: o.field + ".path"}, "", "this adds to %s again on each update, and when the API server calls twice", list)
+				p.warn(site{field: o.field + ".path"}, "",
+					"this adds to %s again on each update, and when the API server calls twice", list)
 			}
 		}
 	},
@@ -51,14 +53,16 @@ func inserts(o *operation) bool {
 // undoes reports whether an operation removes items of the list that insert adds to, or sets it afresh.
 func undoes(o, insert *operation) bool {
 	return !inserts(o) && o.Op != v1beta1.OpDefault && anyPair(o.places, insert.places, func(at, item place) bool {
-		return related(at, item) && (at.keys.len() < item.keys.len() && o.Op != v1beta1.OpMerge || at.keys.len() == item.keys.len() && o.Op == v1beta1.OpRemove)
+		return related(at, item) && (at.keys.len() < item.keys.len() && o.Op != v1beta1.OpMerge ||
+			at.keys.len() == item.keys.len() && o.Op == v1beta1.OpRemove)
 	})
 }
 
 // stopsItself reports whether a criterion may fail because of something that the rule writes.
 func (s *subject) stopsItself() bool {
 	return slices.ContainsFunc(s.operations, func(o *operation) bool {
-		return s.watches("", o) || slices.ContainsFunc(s.criteria, func(c criterion) bool { return c.CEL != nil && mentions(c.CEL.String(), o) })
+		return s.watches("", o) ||
+			slices.ContainsFunc(s.criteria, func(c criterion) bool { return c.CEL != nil && mentions(c.CEL.String(), o) })
 	})
 }
 

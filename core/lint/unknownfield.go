@@ -22,7 +22,8 @@ var unknownField = Check{
 			case m.param != "":
 				p.warn(m.site, fmt.Sprintf("did you mean %q?", m.param), "there is no field %q in spec.params", m.name.Text)
 			case m.in == nil:
-				p.warn(m.site, "the views exist for Pods, the built-in workloads and CronJobs only", "%s is undefined for %s", m.name.Text, kindNames(p.top("")))
+				p.warn(m.site, "the views exist for Pods, the built-in workloads and CronJobs only",
+					"%s is undefined for %s", m.name.Text, kindNames(p.top("")))
 			default:
 				reportMiss(p, m)
 			}
@@ -46,7 +47,8 @@ func reportMiss(p *pass, m siteMiss) {
 		}
 		p.warn(m.site, hint, "%s is %s, and has no field %q", at, form, key)
 	case isIndex(key) && !m.pointer && at.keys != nil && at.keys.key == anyKey:
-		p.warn(m.site, "an index after a filter or wildcard applies to each result, and does not pick one of them", "%s is no list", at)
+		p.warn(m.site, "an index after a filter or wildcard applies to each result, and does not pick one of them",
+			"%s is no list", at)
 	default:
 		reportField(p, m)
 	}
@@ -63,7 +65,7 @@ func reportField(p *pass, m siteMiss) {
 	hint, nearest := "", schema.Nearest(key, known)
 	// Among the fields of every kind's spec, one is near to any short name.
 	const short = 5
-	if p.unnamed && mayBeCustom(at) && (nearest == "" || len(key) <= short && at.keys != nil) {
+	if p.Scope.NamesNoKind() && mayBeCustom(at) && (nearest == "" || len(key) <= short && at.keys != nil) {
 		return
 	} else if nearest != "" {
 		hint = fmt.Sprintf("did you mean %q?", nearest)

@@ -1,15 +1,9 @@
 package lint
 
 import (
-	"slices"
-	"strings"
-
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/render"
 )
-
-// unstable lists the functions of Sprig that read the clock or draw random numbers, be it for a salt.
-var unstable = strings.Fields(`now ago randAlpha randAlphaNum randAscii randBytes randInt randNumeric shuffle uuidv4
-	bcrypt htpasswd encryptAES genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey`)
 
 var unstableValue = Check{
 	ID:      "unstable-value",
@@ -25,7 +19,7 @@ var unstableValue = Check{
 		}
 		for _, t := range p.templates {
 			for _, name := range t.Functions {
-				if t.stored && slices.Contains(unstable, name) {
+				if t.stored && (render.IsRandomFunction(name) || render.IsClockFunction(name)) {
 					p.warn(site{t.field, Mark{Text: name}}, hint, "%s gives another value each time, so %s", name, effect)
 				}
 			}

@@ -1,9 +1,14 @@
 package redact
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"dragnet/core/doc"
 	"dragnet/core/kube"
@@ -103,10 +108,7 @@ func (t *Tracker) Value(v *doc.Value) *doc.Value {
 			members[i].Key = t.placeholder(m.Key)
 		}
 	}
-	if v.Kind() == doc.List {
-		return doc.ListOf(members)
-	}
-	return doc.NewObject(members...)
+	return doc.Container(v.Kind(), members)
 }
 
 func (t *Tracker) placeholder(text string) string {
@@ -126,10 +128,20 @@ func (e publicError) Unwrap() error { return e.error }
 // Public marks an error whose text quotes no value, so that Error shows it.
 func Public(err error) error { return publicError{err} }
 
-// Error words an error that arose from work on the values of a Secret.
+// Error words an error that arose from work on the values of a Secret. Of an API server's answer it keeps the code and
+// the fields at fault.
 func Error(err error) string {
 	if public, found := errors.AsType[publicError](err); found {
 		return public.Error()
 	}
-	return Withheld
+	answer, found := errors.AsType[*apierrors.StatusError](err)
+	if !found {
+		return Withheld
+	}
+	text := fmt.Sprintf("the API server answers %d %s", answer.ErrStatus.Code, answer.ErrStatus.Reason)
+	for _, cause := range cmp.Or(answer.ErrStatus.Details, &metav1.StatusDetails{}).Causes {
+		field, _, _ := strings.Cut(cause.Field, "[") // a key may be secret too
+		text += fmt.Sprintf(", %s in %s", cause.Type, field)
+	}
+	return text + "; its message is left out, as it may quote a Secret"
 }

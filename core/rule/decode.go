@@ -114,10 +114,7 @@ func (c *checker) check(v *doc.Value, t *schema.Type, at *field.Path) *doc.Value
 			members[i].Value = c.check(m.Value, child, at.Child(m.Key))
 		}
 	}
-	if form == schema.List {
-		return doc.ListOf(members)
-	}
-	return doc.NewObject(members...)
+	return doc.Container(v.Kind(), members)
 }
 
 // CheckFields reports every unknown field and wrong type in v, in the words that Decode has for a ModRule.

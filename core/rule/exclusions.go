@@ -28,9 +28,9 @@ func (x Exclusions) excludesNamespace(namespace string) (reason string) {
 	case namespace == x.SystemNamespace:
 		return "no rule applies in the system namespace"
 	case x.Unmanaged(namespace):
-		return "the namespace is not one of --managed-namespaces"
+		return "the namespace is not one of --managed-namespaces: add it to that list to cover it"
 	case len(x.ManagedNamespaces) == 0 && slices.Contains(x.IgnoredNamespaces, namespace):
-		return "the namespace is one of --ignored-namespaces"
+		return "the namespace is one of --ignored-namespaces: take it off that list to cover it"
 	}
 	return ""
 }
@@ -63,8 +63,8 @@ func OwnObject(resource kube.Resource) string {
 	switch resource.Parent() {
 	case kube.Resource{Group: rbac, Name: "clusterroles"}, kube.Resource{Group: rbac, Name: "clusterrolebindings"}:
 		return v1beta1.InstallationName
-	case kube.Resource{Group: kube.CRDKind.Group, Name: "customresourcedefinitions"}:
-		return "modrules." + v1beta1.GroupVersion.Group
+	case kube.CRDs:
+		return kube.ModRules.String()
 	}
 	return ""
 }

@@ -176,11 +176,8 @@ func withoutNulls(v *doc.Value) *doc.Value {
 		}
 		changed = changed || value != m.Value || !value.IsSet()
 	}
-	switch {
-	case !changed:
+	if !changed {
 		return v
-	case v.Kind() == doc.List:
-		return doc.ListOf(members)
 	}
-	return doc.NewObject(members...)
+	return doc.Container(v.Kind(), members)
 }

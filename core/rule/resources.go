@@ -191,6 +191,16 @@ func (s *Scope) Targets(served *kube.Kinds) (targets []Target) {
 	return targets
 }
 
+// StoredTargets returns the resources whose stored objects the rule can match, each in one version.
+func (s *Scope) StoredTargets(served *kube.Kinds) (apis []kube.API) {
+	for _, t := range s.Targets(served) {
+		if t.Subresource == "" && !NeverSent(t.API) && s.Reaches(t.API) {
+			apis = append(apis, t.API)
+		}
+	}
+	return apis
+}
+
 // TargetsKey is equal for rules that have the same Targets in every cluster, so that they can share the work.
 func (s *Scope) TargetsKey() string {
 	key := fmt.Appendf(nil, "%t %d %v", s.rejects, s.Coverage, s.Resources)
@@ -225,6 +235,9 @@ func (s *Scope) Unserved(targets []Target) []string {
 	}
 	return sets.List(names)
 }
+
+// NamesNoKind reports whether the rule gets its kinds by default.
+func (s *Scope) NamesNoKind() bool { return s.Coverage <= PodTemplates }
 
 // IsOpen reports whether the rule covers kinds that it does not spell out, so that a new CRD can widen it.
 func (s *Scope) IsOpen() bool {

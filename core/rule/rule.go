@@ -13,6 +13,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/lang/patch"
 	"dragnet/core/lang/pattern"
 	"dragnet/core/lang/render"
@@ -55,6 +56,11 @@ type Rule struct {
 
 // ID returns "NAMESPACE/NAME".
 func (r *Rule) ID() string { return r.id }
+
+// MayReadSecrets reports whether the rule can match Secrets, or looks one up.
+func (r *Rule) MayReadSecrets() bool {
+	return r.Facts.SecretLookups != nil || r.Scope.MatchesAPI(kube.BuiltIn().Versions(kube.SecretKind)[0])
+}
 
 // compiler fills in a rule from its spec.
 type compiler struct {

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -144,6 +145,19 @@ func (s *Scope) Reaches(api kube.API) bool {
 		return !s.System || s.NamespaceRegex != nil || s.NamespaceSelector != nil
 	}
 	return s.CoversNamespace("")
+}
+
+// SharesNamespace reports whether two rules are likely to apply in one namespace, or both in none. Of two different
+// patterns it cannot tell, unless one takes every name.
+func (s *Scope) SharesNamespace(other *Scope) bool {
+	if !s.System || !other.System {
+		tenant := cmp.Or(s.ConfinedTo(), other.ConfinedTo())
+		return s.CoversNamespace(tenant) && other.CoversNamespace(tenant)
+	}
+	const anyName = "zq0"
+	inNamespaces := s.Reaches(kube.API{Namespaced: true}) && other.Reaches(kube.API{Namespaced: true})
+	return s.CoversNamespace("") && other.CoversNamespace("") || inNamespaces &&
+		(s.CoversNamespace(anyName) || other.CoversNamespace(anyName) || s.NamespaceRegex.String() == other.NamespaceRegex.String())
 }
 
 // ConfinedTo returns the one namespace that the rule may read and write, or "" for a system rule.

@@ -15,11 +15,12 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/cli"
-	"dragnet/app/offline"
 	"dragnet/app/operator/rulehook"
 	"dragnet/app/webapp"
 	"dragnet/core/doc"
+	"dragnet/core/engine"
 	"dragnet/core/rule"
+	"dragnet/core/simulate"
 	"dragnet/core/store"
 	"dragnet/core/yamldoc"
 	"dragnet/test/bench/workload"
@@ -79,7 +80,7 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	handler, review := rulehook.New(rules, offline.NewCluster([]*doc.Value{workload.Settings()}, ""), rulehook.Options{},
+	handler, review := rulehook.New(rules, simulate.NewCluster([]*doc.Value{workload.Settings()}, ""), rulehook.Options{},
 		logr.Discard()), workload.Review(c.Object, c.Update)
 	if c.Rejected {
 		return call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, review, `"allowed":false`), nil
@@ -99,7 +100,7 @@ func throughDryRun(c workload.Case, _ string) (job, error) {
 	if c.Rejected {
 		want = `"rejections":["`
 	}
-	return call(webapp.New(logr.Discard(), v1beta1.DefaultSystemNamespace).Handler(), http.MethodPut, "/v1/dryrun", body.JSON(), want), nil
+	return call(webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler(), http.MethodPut, "/v1/dryrun", body.JSON(), want), nil
 }
 
 func throughApply(c workload.Case, dir string) (job, error) {

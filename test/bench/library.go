@@ -6,10 +6,9 @@ import (
 	"fmt"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/offline"
 	"dragnet/app/operator/rulehook"
 	"dragnet/core/doc"
-	"dragnet/core/engine"
+	"dragnet/core/simulate"
 	"dragnet/test/bench/workload"
 	"dragnet/test/library"
 )
@@ -34,8 +33,11 @@ func newWholeLibrary(ctx context.Context, containers int) (l wholeLibrary, err e
 		return l, err
 	}
 	pod := workload.LibraryPod(containers)
-	result := offline.Admit(ctx, rules.Snapshot(), offline.NewCluster(workload.LibraryObjects(), ""),
-		engine.Request{Operation: v1beta1.Create, Object: pod})
+	pipeline := simulate.Pipeline{Rules: rules.Snapshot(), Cluster: simulate.NewCluster(workload.LibraryObjects(), "")}
+	result, err := pipeline.Admit(ctx, simulate.Request{Operation: v1beta1.Create, Object: pod})
+	if err != nil {
+		return l, err
+	}
 	if len(result.Rejections)+len(result.Warnings) > 0 {
 		return l, fmt.Errorf("the library does not admit the Pod: %q %q", result.Rejections, result.Warnings)
 	}

@@ -27,6 +27,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/webapp"
+	"dragnet/core/engine"
 )
 
 // patience is long, for a busy machine. Nothing waits for it unless a test fails.
@@ -75,7 +76,7 @@ type page struct {
 }
 
 func newHandler() http.Handler {
-	return webapp.New(logr.Discard(), v1beta1.DefaultSystemNamespace).Handler()
+	return webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler()
 }
 
 func open(t *testing.T, fragment string) *page { return openOn(t, newHandler(), fragment) }

@@ -17,6 +17,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/webapp"
+	"dragnet/core/engine"
 )
 
 func TestCases(t *testing.T) {
@@ -25,7 +26,7 @@ func TestCases(t *testing.T) {
 	files, err := filepath.Glob("testdata/*-cases.yaml")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	api := webapp.New(logr.Discard(), v1beta1.DefaultSystemNamespace).Handler()
+	api := webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler()
 
 	for _, file := range files {
 		var cases []testCase

@@ -20,6 +20,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/app/webapp"
 	"dragnet/core/doc"
+	"dragnet/core/engine"
 	"dragnet/core/lang/selector"
 	"dragnet/core/yamldoc"
 )
@@ -85,7 +86,7 @@ func runExample(t *testing.T, rule *doc.Value, parts map[string]*doc.Value) {
 		request = request.With("operation", doc.NewString("UPDATE")).With("oldResourceManifest", parts["stored"])
 	}
 	response := httptest.NewRecorder()
-	webapp.New(logr.Discard(), v1beta1.DefaultSystemNamespace).Handler().
+	webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler().
 		ServeHTTP(response, httptest.NewRequest(http.MethodPut, "/v1/dryrun", bytes.NewReader(request.JSON())))
 	require.Equal(t, http.StatusOK, response.Code, response.Body.String())
 

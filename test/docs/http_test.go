@@ -13,6 +13,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/webapp"
+	"dragnet/core/engine"
 )
 
 var curlExample = regexp.MustCompile("(?s)curl -s (\\S+) -d '(.*?)'\n```\n\n```json\n(.*?)```")
@@ -22,7 +23,7 @@ func TestCurlExamples(t *testing.T) {
 	require.Len(t, examples, 2)
 	for _, example := range examples {
 		response := httptest.NewRecorder()
-		webapp.New(logr.Discard(), v1beta1.DefaultSystemNamespace).Handler().
+		webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler().
 			ServeHTTP(response, httptest.NewRequest(http.MethodPost, example[1], strings.NewReader(example[2])))
 		assert.JSONEq(t, example[3], response.Body.String())
 	}

@@ -17,6 +17,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/lang/eval"
+	"dragnet/core/simulate"
 	"dragnet/core/store"
 	"dragnet/test/library"
 )
@@ -46,14 +47,17 @@ func compile(t *testing.T, entries []library.Entry, prefixes ...string) *store.S
 }
 
 // admit creates an object or, if stored is set, updates it. No rule may fail.
-func admit(t *testing.T, rules *store.Snapshot, object, stored *doc.Value) *engine.Result {
-	request := engine.Request{Operation: v1beta1.Create, Namespace: "shop", Object: object, OldObject: stored}
+func admit(t *testing.T, rules *store.Snapshot, object, stored *doc.Value, others ...*doc.Value) *engine.Result {
+	request := simulate.Request{Operation: v1beta1.Create, Object: object, OldObject: stored}
 	if stored != nil {
 		request.Operation = v1beta1.Update
 	}
-	result := offline.Admit(t.Context(), rules, offline.NewCluster(nil, ""), request)
-	require.Empty(t, result.Warnings)
-	return result
+	cluster := simulate.NewCluster(others, "")
+	cluster.OptionalNamespaces = true
+	verdict, err := simulate.Pipeline{Rules: rules, Cluster: cluster, Namespace: "shop"}.Admit(t.Context(), request)
+	require.NoError(t, err)
+	require.Empty(t, verdict.Warnings)
+	return verdict.Result
 }
 
 func dragnet(t *testing.T, args ...string) string {

@@ -8,10 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"dragnet/api/v1beta1"
-	"dragnet/app/offline"
 	"dragnet/core/doc"
-	"dragnet/core/engine"
 )
 
 func ingress(t *testing.T, namespace string, first, count int) *doc.Value {
@@ -32,8 +29,7 @@ func TestUniqueHostsAreWithinTheBudgetOfALargeCluster(t *testing.T) {
 	for i := range others {
 		others[i] = ingress(t, fmt.Sprint("team-", i%1000), i, 1)
 	}
-	request := engine.Request{Operation: v1beta1.Create, Namespace: "shop", Object: ingress(t, "shop", ingresses-1, hosts)}
-	result := offline.Admit(t.Context(), compile(t, read(t), "ingress-unique-host"), offline.NewCluster(others, ""), request)
+	result := admit(t, compile(t, read(t), "ingress-unique-host"), ingress(t, "shop", ingresses-1, hosts), nil, others...)
 	assert.Equal(t, []string{`kubemod-system/ingress-unique-host: "another Ingress has the host service-039999.apps.example.com"`},
 		result.Rejections)
 }

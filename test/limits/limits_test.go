@@ -22,6 +22,7 @@ import (
 
 	"dragnet/app/operator/rulehook"
 	"dragnet/app/webapp"
+	"dragnet/core/engine"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 	"dragnet/test/controlplane"
@@ -68,7 +69,7 @@ func serve(address string) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle(rulehook.MutatePath, rulehook.New(rules, nil, rulehook.Options{}, logr.Discard()).Mutating())
-	mux.Handle("/v1/", webapp.New(logr.Discard(), "system").Handler())
+	mux.Handle("/v1/", webapp.New(logr.Discard(), engine.DefaultSettings("system")).Handler())
 	return http.ListenAndServe(address, mux)
 }
 

@@ -11,7 +11,7 @@ import (
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 	"dragnet/core/engine"
-	"dragnet/core/kube/authored"
+	"dragnet/core/kube"
 	"dragnet/core/lang/eval"
 )
 
@@ -45,17 +45,11 @@ type Rule struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Explainer explains the verdicts of a batch that has Trace set.
-type Explainer struct {
-	Rules       *offline.RuleSet
-	ShowSecrets bool
-}
-
-// Explain is safe for concurrent use on the verdicts of different documents.
-func (x Explainer) Explain(v offline.Verdict) Explanation {
-	result, place := v.Result, v.Object.Place("")
+// Explain takes a verdict that was traced at the time now. It is safe for concurrent use on those of different documents.
+func Explain(v offline.Verdict, rules *offline.RuleSet, now time.Time) Explanation {
+	result, place := v.Result, v.Manifest.Place("")
 	e := Explanation{
-		Object: v.Object.String(), File: place.File, Line: place.Line, Operation: v.Operation,
+		Object: v.Manifest.String(), File: place.File, Line: place.Line, Operation: v.Operation,
 		Namespace:  v.Namespace,
 		Rejections: append([]string{}, result.Rejections...), Warnings: append([]string{}, result.Warnings...),
 		Rules: make([]Rule, len(result.Outcomes)),
@@ -63,8 +57,8 @@ func (x Explainer) Explain(v offline.Verdict) Explanation {
 	object := result.Shown
 	for i, outcome := range result.Outcomes {
 		r := &e.Rules[i]
-		r.Outcome, r.Notes = outcome, notes(outcome, result)
-		if origin, ok := x.Rules.Origin(outcome.ID).(manifest.Place); ok {
+		r.Outcome, r.Notes = outcome, notes(outcome, result, now)
+		if origin, ok := rules.Origin(outcome.ID).(manifest.Place); ok {
 			r.File, r.Line = origin.File, origin.Line
 		}
 		if outcome.Status != engine.OutOfScope {
@@ -81,12 +75,12 @@ func (x Explainer) Explain(v offline.Verdict) Explanation {
 		}
 	}
 	// The engine repeats patches in this annotation, which is no rule's doing.
-	final := result.Shown.WithPath(authored.LastAppliedPath, object.Get(authored.LastAppliedPath...))
+	final := result.Shown.WithPath(kube.LastAppliedPath, object.Get(kube.LastAppliedPath...))
 	e.Undone = manifest.Outline(object, final)
 	return e
 }
 
-func notes(o engine.Outcome, result *engine.Result) (notes []string) {
+func notes(o engine.Outcome, result *engine.Result, now time.Time) (notes []string) {
 	switch decisive, _ := Decisive(o); {
 	case o.Status == engine.OutOfScope, decisive.Select == kindSelect:
 		return nil
@@ -96,8 +90,8 @@ func notes(o engine.Outcome, result *engine.Result) (notes []string) {
 		}
 	default:
 		for _, exception := range o.Rule.Exceptions {
-			if until := exception.Until; !until.IsZero() && until.Before(time.Now()) {
-				notes = append(notes, fmt.Sprintf("the exception %q ended at %s", exception.Reason, until.Format(time.RFC3339)))
+			if exception.Expired(now) {
+				notes = append(notes, fmt.Sprintf("the exception %q ended at %s", exception.Reason, exception.Until.Format(time.RFC3339)))
 			}
 		}
 	}
@@ -106,7 +100,8 @@ func notes(o engine.Outcome, result *engine.Result) (notes []string) {
 	}
 	for _, c := range allCriteria(o) {
 		for _, read := range c.Reads {
-			if note := whyMissing(read, o, result); note != "" && !slices.Contains(notes, note) && (fails(c) || o.Status != engine.NoMatch) {
+			note := whyMissing(read, o, result)
+			if note != "" && !slices.Contains(notes, note) && (fails(c) || o.Status != engine.NoMatch) {
 				notes = append(notes, note)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/redact"
 )
 
 // Test puts what a criterion asks for on one line, as in: $.kind is "Pod".
@@ -22,7 +23,7 @@ func Test(c engine.CriterionTrace) string {
 		for i := range quoted {
 			quoted[i] = fmt.Sprintf("%q", values[i])
 		}
-		comparison = " is one of " + listed(quoted, len(values))
+		comparison = " is one of " + List(quoted, len(values))
 	}
 	test := oneLine(c.Select) + comparison
 	if c.CEL != "" {
@@ -52,7 +53,7 @@ func Found(c engine.CriterionTrace) []string {
 	for i, value := range c.Values {
 		values[i] = Brief(value)
 	}
-	lines := []string{"got " + listed(values, c.Count)}
+	lines := []string{"got " + List(values, c.Count)}
 	switch {
 	case c.Error != "":
 		lines[0] = "error: " + c.Error
@@ -85,7 +86,9 @@ const (
 	maxBrief  = 90
 )
 
-func listed(first []string, count int) string {
+// List names the first of so many things.
+func List(first []string, count int) string {
+	first = first[:min(len(first), maxListed)]
 	switch {
 	case len(first) == 0:
 		return fmt.Sprintf("%d results", count)
@@ -100,15 +103,7 @@ func Brief(value *doc.Value) string {
 	if name := value.Get("name"); name != nil {
 		value = doc.NewObject(append([]doc.Member{{Key: "name", Value: name}}, value.Members()...)...)
 	}
-	return Shorten(string(value.JSON()), maxBrief)
-}
-
-// Shorten cuts text to so many characters.
-func Shorten(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-len("...")]) + "..."
-	}
-	return text
+	return redact.Shorten(string(value.JSON()), maxBrief)
 }
 
 // Hints names the paths of a criterion that the kind cannot have.

@@ -4,12 +4,17 @@ package krm
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
+	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
+	"dragnet/core/simulate"
 )
 
 const listKind = "ResourceList"
@@ -40,7 +45,8 @@ func Find(files []*manifest.File) *List {
 }
 
 func isList(v *doc.Value) bool {
-	return v.Get("kind").Text() == listKind && strings.HasPrefix(v.Get("apiVersion").Text(), "config.kubernetes.io/") && v.Get("items") != nil
+	kind := kube.KindOf(v)
+	return kind.Kind == listKind && kind.Group == "config.kubernetes.io" && v.Get("items") != nil
 }
 
 // isLocal is true of an item that only configures the build, and is never deployed.
@@ -75,32 +81,38 @@ type Output struct {
 
 // Apply runs the function.
 func (l *List) Apply(ctx context.Context, batch offline.Batch) (out Output, err error) {
-	err = batch.Run(ctx, []*manifest.Document{l.parsed.Document}, func(_ int, parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
-		items, results, rejected := make([]*doc.Value, len(verdicts)), slices.Clone(parsed.Value.Get("results").Members()), false
-		for i, v := range verdicts {
-			if items[i] = v.Object.Value; isLocal(items[i]) {
-				continue
-			}
-			items[i], out.Deployed, rejected = v.Patched, append(out.Deployed, v), rejected || len(v.Result.Rejections) > 0
-			results = appendResults(results, v.Object.Value, "warning", v.Result.Warnings)
-			results = appendResults(results, v.Object.Value, "error", v.Result.Rejections)
-		}
-		value := parsed.Value
-		if !rejected {
-			var generated []*doc.Value
-			generated, out.Warnings = offline.Gather(offline.Reap(out.Deployed))
-			value, results = parsed.With(items), appendResults(results, nil, "warning", out.Warnings)
-			if generated != nil {
-				value = value.With("items", doc.ListOf(slices.Concat(value.Get("items").Members(), doc.NewList(generated...).Members())))
-			}
-		}
-		if len(results) > 0 {
-			value = value.With("results", doc.ListOf(results))
-		}
-		out.Text, err = parsed.Rewrite(value)
-		return err
+	err = batch.Run(ctx, []*manifest.Document{l.parsed.Document}, func(_ int, parsed *manifest.Parsed, verdicts []offline.Verdict) error {
+		return out.fill(parsed, verdicts)
 	})
 	return out, err
+}
+
+func (out *Output) fill(parsed *manifest.Parsed, verdicts []offline.Verdict) (err error) {
+	items, results := make([]*doc.Value, len(verdicts)), slices.Clone(parsed.Value.Get("results").Members())
+	var others []simulate.Generated
+	for i, v := range verdicts {
+		items[i] = v.Manifest.Value
+		if isLocal(items[i]) {
+			continue
+		}
+		items[i], out.Deployed, others = v.Stored, append(out.Deployed, v), append(others, v.Others)
+		results = appendResults(results, v.Manifest.Value, "warning", v.Warnings)
+		results = appendResults(results, v.Manifest.Value, "error", v.Rejections)
+	}
+	value := parsed.Value
+	if !slices.ContainsFunc(out.Deployed, func(v offline.Verdict) bool { return v.Rejections != nil }) {
+		var generated []*doc.Value
+		generated, out.Warnings = simulate.CollectGenerated(others)
+		value, results = parsed.With(items), appendResults(results, nil, "warning", out.Warnings)
+		if generated != nil {
+			value = value.With("items", doc.ListOf(slices.Concat(value.Get("items").Members(), doc.NewList(generated...).Members())))
+		}
+	}
+	if len(results) > 0 {
+		value = value.With("results", doc.ListOf(results))
+	}
+	out.Text, err = parsed.Rewrite(value)
+	return err
 }
 
 // appendResults takes nil for messages that concern no item.
@@ -115,4 +127,49 @@ func appendResults(results []doc.Member, object *doc.Value, severity string, mes
 			With("message", doc.NewString(message)).With("severity", doc.NewString(severity)).With("resourceRef", reference)})
 	}
 	return results
+}
+
+// configKind is the kind of a functionConfig that names files of rules.
+const configKind = "ApplyRules"
+
+// Config is what a functionConfig says. Its fields are flags of dragnet apply.
+type Config struct {
+	Rules             []string `json:"rules"`
+	Objects           []string `json:"objects"`
+	IgnoredNamespaces []string `json:"ignoredNamespaces"`
+	Namespace         string   `json:"namespace"`
+	SystemNamespace   string   `json:"clusterModRulesNamespace"`
+	// ModRule is set instead of the others if the functionConfig is itself a rule.
+	ModRule *doc.Value `json:"-"`
+}
+
+func (l *List) functionConfig() *doc.Value { return l.parsed.Value.Get("functionConfig") }
+
+// HasRules reports whether the functionConfig is one that Config reads.
+func (l *List) HasRules() bool {
+	kind := l.functionConfig().Get("kind").Text()
+	return kind == v1beta1.Kind || kind == configKind
+}
+
+// Config reads the functionConfig.
+func (l *List) Config() (c Config, err error) {
+	given := l.functionConfig()
+	if !l.HasRules() {
+		return c, fmt.Errorf("functionConfig: the kind must be %s or %s, not %q", v1beta1.Kind, configKind, given.Get("kind").Text())
+	}
+	if given.Get("kind").Text() == v1beta1.Kind {
+		return Config{ModRule: given}, nil
+	}
+	if spec := given.Get("spec"); spec != nil {
+		decoder := json.NewDecoder(bytes.NewReader(spec.JSON()))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&c); err != nil {
+			return c, fmt.Errorf("functionConfig: spec takes the lists rules, objects and ignoredNamespaces, "+
+				"and the names namespace and clusterModRulesNamespace: %w", err)
+		}
+	}
+	if len(c.Rules) == 0 {
+		return c, errors.New("functionConfig: spec.rules must name a file or folder of ModRules")
+	}
+	return c, nil
 }

@@ -6,15 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"strconv"
+	"net/http"
+	"slices"
 	"time"
 
 	"github.com/go-faster/jx"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
+	"dragnet/controllers/cluster"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 )
@@ -32,6 +34,7 @@ const (
 
 // Client reads a cluster. It can send nothing but GETs.
 type Client struct {
+	api       *cluster.Client
 	discovery *discovery.DiscoveryClient
 	pageSize  int
 }
@@ -40,8 +43,13 @@ type Client struct {
 func NewClient(config *rest.Config, pageSize int) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.Timeout, config.WarningHandler = requestTimeout, rest.NoWarnings{}
-	client, err := discovery.NewDiscoveryClientForConfig(config)
-	return &Client{client, pageSize}, err
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	api, err := cluster.NewClient(config, httpClient)
+	kinds, discoveryErr := discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
+	return &Client{api, kinds, pageSize}, errors.Join(err, discoveryErr)
 }
 
 // source is the objects of a resource in one namespace or, without one, in the whole cluster.
@@ -55,24 +63,6 @@ func (s source) String() string {
 		return s.Resource.String()
 	}
 	return s.Resource.String() + " in " + s.namespace
-}
-
-func (c *Client) request(from source) *rest.Request {
-	prefix := path.Join("/apis", from.Group, from.Version)
-	if from.Group == "" {
-		prefix = path.Join("/api", from.Version)
-	}
-	return c.discovery.RESTClient().Get().AbsPath(prefix).NamespaceIfScoped(from.namespace, from.namespace != "").
-		Resource(from.Name).SetHeader("Accept", "application/json")
-}
-
-func (c *Client) get(ctx context.Context, from source, name string) (*doc.Value, error) {
-	result := c.request(from).Name(name).Do(ctx)
-	if err := result.Error(); err != nil {
-		return nil, err
-	}
-	body, _ := result.Raw()
-	return doc.Parse(body)
 }
 
 // page is one answer to a list request.
@@ -106,7 +96,8 @@ func (c *Client) pages(ctx context.Context, from source, visit func(page) error)
 		if err := visit(p); err != nil || p.next == "" {
 			return err
 		}
-		if token = p.next; len(p.items) > 0 {
+		token = p.next
+		if len(p.items) > 0 {
 			itemSize = len(body) / len(p.items)
 			limit = max(1, min(c.pageSize, pageBytes/itemSize))
 		}
@@ -115,11 +106,8 @@ func (c *Client) pages(ctx context.Context, from source, visit func(page) error)
 
 // read takes in a whole answer, so that a slow reader of the report holds no request open.
 func (c *Client) read(ctx context.Context, from source, limit int, token string, expected int) ([]byte, error) {
-	request := c.request(from).Param("limit", strconv.Itoa(limit))
-	if token != "" {
-		request.Param("continue", token)
-	}
-	stream, err := request.Stream(ctx)
+	options := &metav1.ListOptions{Limit: int64(limit), Continue: token}
+	stream, err := c.api.Request(http.MethodGet, from.GroupVersionResource(), from.namespace, options).Stream(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +124,8 @@ func split(body []byte) (p page, err error) {
 		case "metadata":
 			return d.ObjBytes(p.readMetadata)
 		case "items":
-			if hasItems = true; d.Next() == jx.Array {
+			hasItems = true
+			if d.Next() == jx.Array {
 				return d.Arr(func(d *jx.Decoder) error {
 					item, err := d.Raw()
 					p.items = append(p.items, item)
@@ -166,10 +155,7 @@ func (p *page) readMetadata(d *jx.Decoder, key []byte) (err error) {
 
 // typed adds the apiVersion and kind that the API server leaves out of the items of a list.
 func (s source) typed(item *doc.Value) *doc.Value {
-	if item.Get("kind") != nil {
-		return item
-	}
-	members := append(make([]doc.Member, 0, 2+item.Len()),
-		doc.Member{Key: "kind", Value: doc.NewString(s.Kind.Kind)}, doc.Member{Key: "apiVersion", Value: doc.NewString(s.Kind.GroupVersion().String())})
-	return doc.NewObject(append(members, item.Members()...)...)
+	apiVersion, kind := s.Kind.ToAPIVersionAndKind()
+	head := []doc.Member{{Key: "kind", Value: doc.NewString(kind)}, {Key: "apiVersion", Value: doc.NewString(apiVersion)}}
+	return doc.NewObject(slices.Concat(head, item.Members())...)
 }

@@ -85,7 +85,8 @@ func (s *scan) count(findings []Finding) {
 			group = &Group{Rule: f.Rule, Action: f.Action, Effect: f.Effect, Namespace: f.Object.Namespace}
 			s.groups[key], s.summary.Groups = group, append(s.summary.Groups, group)
 		}
-		if group.Objects++; len(group.Examples) < s.Examples {
+		group.Objects++
+		if len(group.Examples) < s.Examples {
 			group.Examples = append(group.Examples, f)
 		}
 		if total := s.summary.totalOf(f); !slices.Contains(counted, total) {

@@ -6,39 +6,36 @@ import (
 	"errors"
 	"fmt"
 
+	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 	"dragnet/core/kube"
 	"dragnet/core/rule"
 )
 
-var (
-	modRules    = kube.API{Group: v1beta1.GroupVersion.Group, Name: "modrules", Version: v1beta1.GroupVersion.Version}
-	deployments = kube.API{Group: "apps", Name: "deployments", Version: "v1"}
-)
-
 // ServeArgs returns the arguments of Dragnet's Deployment, or none if it is not installed.
 func (c *Client) ServeArgs(ctx context.Context, systemNamespace string) (args []string, err error) {
-	deployment, err := c.get(ctx, source{deployments, systemNamespace}, registration.Name)
-	if apierrors.IsNotFound(err) {
-		return nil, nil
+	deployment, err := c.api.Get(ctx, appsv1.SchemeGroupVersion.WithResource("deployments"), systemNamespace, v1beta1.InstallationName)
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
 	}
-	for _, container := range deployment.Get("spec", "template", "spec", "containers").Members() {
+	for _, container := range deployment.Value.Get("spec", "template", "spec", "containers").Members() {
 		if given := container.Value.Get("args"); given.At(0).Text() == "serve" {
 			for _, arg := range given.Members() {
 				args = append(args, arg.Value.Text())
 			}
 		}
 	}
-	return args, err
+	return args, nil
 }
 
 // installedRules returns the cluster's rules that can concern the scan. One that cannot be read or
 // compiled leaves a gap.
 func (s *scan) installedRules(ctx context.Context) (compiled []*rule.Rule, err error) {
+	modRules := kube.API{Resource: kube.ModRules, Version: v1beta1.GroupVersion.Version}
 	sources := []source{{modRules, s.Namespace}}
 	if s.Namespace != "" {
 		sources = append(sources, source{modRules, s.Settings.SystemNamespace})

@@ -1,103 +1,82 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"strings"
-	"time"
+	"sync"
 
-	"dragnet/api/v1beta1"
+	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/redact"
-	"dragnet/core/rule"
 )
 
 // maxMessage is enough for a reader, and keeps a full PolicyReport within what etcd stores.
 const maxMessage = 1000
 
-// judge evaluates objects one at a time, in memory that it reuses.
-type judge struct {
-	*scan
-	parser doc.Parser
-}
-
-func (s *scan) newJudge() *judge { return &judge{s, doc.Parser{Defer: seldomRead}} }
-
-// seldomRead names the bulky parts of a stored object that most rules never look at.
-func seldomRead(parent, key string) bool {
-	return key == "managedFields" || key == "status" || parent == "annotations" || parent == "data" || parent == "binaryData"
-}
-
-// verdict is what became of one item of a list.
-type verdict struct {
-	scanned  bool
-	findings []Finding
-}
-
-func (j *judge) judge(ctx context.Context, of job, item []byte) (v verdict, err error) {
-	object, err := j.parser.Parse(item)
-	if err != nil {
-		return v, err
-	}
-	object = of.typed(object)
-	key := keyOf(object)
-	if v.scanned = j.isSent(of, key); !v.scanned {
-		return v, nil
-	}
-	for _, operation := range of.passes {
-		req := engine.Request{
-			Operation: operation, Namespace: key.namespace, Resource: of.Resource, Object: object, Scanning: true,
-			Cluster: &beforeCreation{j.references, object}, Secrets: engine.HideSecrets, Now: time.Now(),
-		}
-		if operation == v1beta1.Update {
-			req.OldObject, req.Cluster = object, j.references
-		}
-		v.findings = appendFindings(v.findings, of, operation, engine.Evaluate(ctx, j.rules, &req))
-	}
-	if len(v.findings) > 0 {
-		reference := Object{
-			APIVersion: of.Kind.GroupVersion().String(), Kind: of.Kind.Kind,
-			Namespace: strings.Clone(key.namespace), Name: strings.Clone(key.name), UID: strings.Clone(object.Get("metadata", "uid").Text()),
-		}
-		for i := range v.findings {
-			v.findings[i].Object = reference
-		}
-	}
-	return v, nil
-}
-
-// isSent reports whether requests for an object would reach the webhook.
-func (j *judge) isSent(of job, key objectKey) bool {
-	switch {
-	case of.Namespaced:
-		return !j.references.leftAlone(key.namespace)
-	case of.Resource == namespaces.Resource:
-		return !j.references.leftAlone(key.name)
-	}
-	return key.name != rule.OwnObject(of.Resource)
-}
-
-func appendFindings(findings []Finding, of job, operation v1beta1.Operation, result *engine.Result) []Finding {
-	for i := range result.Outcomes {
-		outcome := &result.Outcomes[i]
-
-		f := Finding{Rule: outcome.ID, Action: outcome.Rule.Action, Operation: operation, Effect: effects[outcome.Status], Message: outcome.Reason}
-		if outcome.Status == engine.Patched {
-			// A patch may write what is there already, or be undone by a later one.
-			if len(outcome.Patch) == 0 || len(result.Patch) == 0 {
-				continue
-			}
-			f.Message = outcome.Patch.Summary()
-		}
-		if f.Effect == "" || of.operations[outcome.Rule] != operation {
-			continue
-		}
-		f.Message = strings.Clone(redact.Shorten(f.Message, maxMessage)) // it may be a part of the page
-		findings = append(findings, f)
-	}
-	return findings
-}
+// parsers leave unparsed the bulky parts of a stored object that most rules never look at.
+var parsers = sync.Pool{New: func() any {
+	return &doc.Parser{Defer: func(parent, key string) bool {
+		return key == "managedFields" || key == "status" || parent == "annotations" || parent == "data" || parent == "binaryData"
+	}}
+}}
 
 var effects = map[engine.Status]Effect{
 	engine.Patched: Patch, engine.WouldPatch: Patch, engine.Rejected: Reject, engine.WouldReject: Reject, engine.Failed: Error,
+}
+
+// judge returns the findings on one item of a list, which share no memory with it. scanned is false if no rule applies.
+func (s *scan) judge(ctx context.Context, of job, item []byte) (findings []Finding, scanned bool, err error) {
+	parser := parsers.Get().(*doc.Parser)
+	defer parsers.Put(parser)
+	object, err := parser.Parse(item)
+	if err != nil {
+		return nil, false, err
+	}
+	object = of.typed(object)
+	metadata := func(field string) string { return strings.Clone(object.Get("metadata", field).Text()) }
+	for _, operation := range of.passes {
+		result := s.pipeline.JudgeStored(ctx, operation, of.Resource, object)
+		scanned = result.Excluded == ""
+		for i := range result.Outcomes {
+			outcome := &result.Outcomes[i]
+			// A patch may write what is there already, or be undone by a later one.
+			undone := outcome.Status == engine.Patched && (len(outcome.Patch) == 0 || len(result.Patch) == 0)
+			if undone || effects[outcome.Status] == "" || of.operations[outcome.Rule] != operation {
+				continue
+			}
+			message := strings.Clone(redact.Shorten(cmp.Or(outcome.Reason, outcome.Patch.Summary()), maxMessage))
+			reference := Object{of.Kind.GroupVersion().String(), of.Kind.Kind, metadata("namespace"), metadata("name"), metadata("uid")}
+			findings = append(findings, Finding{outcome.ID, outcome.Rule.Action, effects[outcome.Status], operation, reference, message})
+		}
+	}
+	return findings, scanned, nil
+}
+
+// judgePage judges on all processors, and reports in order.
+func (s *scan) judgePage(ctx context.Context, b batch) error {
+	findings, scanned := make([][]Finding, len(b.items)), make([]bool, len(b.items))
+	err := offline.Parallel(ctx, len(b.items), func(i int) (err error) {
+		findings[i], scanned[i], err = s.judge(ctx, b.job, b.items[i])
+		return err
+	})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		s.gap("a page of "+b.String(), err)
+	}
+	for i, ofObject := range findings {
+		if scanned[i] {
+			s.summary.Objects++
+		}
+		s.count(ofObject)
+		for _, f := range ofObject {
+			if err := s.Found(f); err != nil {
+				return err
+			}
+		}
+	}
+	s.Progress(b.progress)
+	return nil
 }

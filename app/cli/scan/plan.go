@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/kube"
+	"dragnet/core/kube/guard"
 	"dragnet/core/rule"
 )
 
@@ -43,8 +43,8 @@ func operationOf(r *rule.Rule) (v1beta1.Operation, bool) {
 
 // plan returns the lists that hold everything that a rule could match, in a fixed order.
 func (s *scan) plan() (jobs []job) {
-	interests, few := s.interests(), max(1, min(fewNamespaces, len(s.references.namespaces.byKey)/4))
-	for _, api := range s.apis {
+	interests, few := s.interests(), max(1, min(fewNamespaces, len(s.references.namespaces)/4))
+	for _, api := range s.kinds.All() {
 		switch in := interests[api]; {
 		case in == nil:
 		case !api.Namespaced || in.namespaces.Len() > few:
@@ -59,25 +59,21 @@ func (s *scan) plan() (jobs []job) {
 }
 
 func (s *scan) interests() map[kube.API]*interest {
-	interests, heard := map[kube.API]*interest{}, map[string][]kube.API{}
-	for r := range s.rules.All() {
+	interests, targets := map[kube.API]*interest{}, map[string][]rule.Target{}
+	for r := range s.pipeline.Rules.All() {
 		operation, judgesStored := operationOf(r)
 		if !judgesStored {
 			s.leaveOut(r, "it runs neither on CREATE nor on UPDATE")
 			continue
 		}
 		key := r.Scope.TargetsKey()
-		if _, known := heard[key]; !known {
-			heard[key] = nil
-			for _, t := range r.Scope.Targets(s.kinds) {
-				if !rule.NeverSent(t.API) {
-					heard[key] = append(heard[key], t.API)
-				}
-			}
+		if _, known := targets[key]; !known {
+			targets[key] = slices.DeleteFunc(r.Scope.Targets(s.kinds), func(t rule.Target) bool { return rule.NeverSent(t.API) })
 		}
 		covered, used := s.namespacesOf(r), false
-		for _, api := range heard[key] {
-			if api.Namespaced && len(covered) == 0 || !api.Namespaced && (s.Namespace != "" || !r.Scope.CoversNamespace("")) {
+		for _, t := range targets[key] {
+			api := t.API
+			if api.Namespaced && len(covered) == 0 || !api.Namespaced && (s.Namespace != "" || !r.Scope.Reaches(api)) {
 				continue
 			}
 			in := cmp.Or(interests[api], &interest{operations: map[*rule.Rule]v1beta1.Operation{}, namespaces: sets.New[string]()})
@@ -89,10 +85,11 @@ func (s *scan) interests() map[kube.API]*interest {
 		}
 		switch {
 		case used:
-			if s.summary.Rules++; r.Facts.ReadsUser() {
+			s.summary.Rules++
+			if r.Facts.ReadsUser() {
 				s.note("the rule " + r.ID() + " reads the request, which in a scan has no user")
 			}
-		case len(heard[key]) == 0:
+		case len(targets[key]) == 0:
 			s.leaveOut(r, "the cluster stores no kind that it can match")
 		default:
 			s.leaveOut(r, "none of its kinds is in both its scope and that of the scan")
@@ -107,17 +104,10 @@ func (s *scan) leaveOut(r *rule.Rule, why string) {
 
 // namespacesOf returns the namespaces in which r is to be tried, but stops once they are more than a few.
 func (s *scan) namespacesOf(r *rule.Rule) (names []string) {
-	candidates := s.references.namespaces.sorted[""]
-	if r.Namespace != s.Settings.SystemNamespace {
-		candidates = nil
-		if own := s.references.namespaces.byKey[objectKey{name: r.Namespace}]; own != nil {
-			candidates = append(candidates, own)
-		}
-	}
-	selector, _ := metav1.LabelSelectorAsSelector(cmp.Or(r.Scope.NamespaceSelector, &metav1.LabelSelector{})) // Compile has checked it
-	for i := 0; i < len(candidates) && len(names) <= fewNamespaces; i++ {
-		name := keyOf(candidates[i]).name
-		if r.Scope.CoversNamespace(name) && !s.references.leftAlone(name) && selector.Matches(kube.Labels{Object: candidates[i]}) {
+	for _, namespace := range s.references.namespaces.Find("", r.Scope.ConfinedTo()) {
+		name := namespace.Get("metadata", "name").Text()
+		if len(names) <= fewNamespaces && r.Scope.CoversNamespace(name) && r.Scope.SelectsLabels(kube.Labels{Object: namespace}) &&
+			s.Settings.Sends(name) && !guard.OptedOut(namespace) {
 			names = append(names, name)
 		}
 	}

@@ -1,13 +1,20 @@
 package scan
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
+	reports "github.com/openreports/reports-api/apis/openreports.io/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
 	"dragnet/core/yamldoc"
 )
 
@@ -15,102 +22,75 @@ import (
 // room for one more result.
 const maxReportSize = 200 << 10
 
-// The texts are filled in directly, as encoding each result took longer than finding it.
-const (
-	reportText = `---
-apiVersion: wgpolicyk8s.io/v1alpha2
-kind: %s
-metadata:
-  name: %s%s
-  labels: {app.kubernetes.io/managed-by: dragnet}
-summary: {pass: 0, fail: %d, warn: %d, error: %d, skip: 0}
-results:
-%s`
-	resultText = `- source: dragnet
-  policy: %s
-  result: %s
-  scored: true
-  message: %s
-  properties: {effect: %s, action: %s, operation: %s}
-  timestamp: {seconds: %d, nanos: 0}
-  resources:
-  - apiVersion: %s
-    kind: %s
-    name: %s%s%s
-`
-)
-
-// PolicyReportWriter writes a YAML stream of the PolicyReports and ClusterPolicyReports of
-// wgpolicyk8s.io/v1alpha2, each for one kind in one namespace. It holds one at a time, as a list gives
-// the objects of a namespace together.
+// PolicyReportWriter writes a YAML stream of the PolicyReports and ClusterPolicyReports of wgpolicyk8s.io/v1alpha2,
+// whose summary and results are those of openreports.io. Each is for one kind in one namespace. It holds one at a
+// time, as a list gives the objects of a namespace together.
 type PolicyReportWriter struct {
-	out  io.Writer
-	time int64
+	out io.Writer
+	now time.Time
 	// written counts the reports of each namespace and kind.
 	written map[reportKey]int
 
 	key     reportKey
-	results []byte
-	counts  map[string]int
-	// size is at least that of the results as JSON.
-	size int
+	summary reports.ReportSummary
+	results []*doc.Value
+	size    int // of the results as JSON
 }
 
 type reportKey struct{ namespace, kind string }
 
 // NewPolicyReportWriter dates every result at now.
 func NewPolicyReportWriter(w io.Writer, now time.Time) *PolicyReportWriter {
-	return &PolicyReportWriter{out: w, time: now.Unix(), written: map[reportKey]int{}, counts: map[string]int{}}
+	return &PolicyReportWriter{out: w, now: now, written: map[reportKey]int{}}
 }
 
 // Add takes in a finding.
 func (w *PolicyReportWriter) Add(f Finding) error {
-	if key := (reportKey{f.Object.Namespace, f.Object.Kind}); key != w.key || w.size > maxReportSize {
-		if err := w.flush(); err != nil {
+	o := f.Object
+	if key := (reportKey{o.Namespace, o.Kind}); key != w.key || w.size > maxReportSize {
+		if err := w.Close(nil); err != nil {
 			return err
 		}
 		w.key = key
 	}
-	result := "warn"
+	verdict, count := reports.Result("warn"), &w.summary.Warn
 	if f.Effect == Error {
-		result = "error"
+		verdict, count = "error", &w.summary.Error
 	} else if f.Effect == Reject && f.Action == v1beta1.Enforce {
-		result = "fail"
+		verdict, count = "fail", &w.summary.Fail
 	}
-	w.counts[result]++
-	before, o, message := len(w.results), f.Object, yamldoc.Scalar(f.Message)
-	w.results = fmt.Appendf(w.results, resultText, yamldoc.Scalar(f.Rule), result, message, f.Effect, f.Action, f.Operation, w.time,
-		yamldoc.Scalar(o.APIVersion), yamldoc.Scalar(o.Kind), yamldoc.Scalar(o.Name), optional("\n    namespace: ", o.Namespace), optional("\n    uid: ", o.UID))
-	// JSON has some more quotes, and its escapes can make a message six times as long.
-	const quotes = 40
-	encoded, err := json.Marshal(f.Message)
-	w.size += len(w.results) - before - len(message) + len(encoded) + quotes
-	return err
+	*count++
+	text, err := json.Marshal(reports.ReportResult{
+		Source: "dragnet", Policy: f.Rule, Result: verdict, Scored: true, Description: f.Message,
+		Timestamp:  metav1.Timestamp{Seconds: w.now.Unix()},
+		Properties: map[string]string{"effect": string(f.Effect), "action": string(f.Action), "operation": string(f.Operation)},
+		Subjects: []corev1.ObjectReference{
+			{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, UID: types.UID(o.UID)},
+		},
+	})
+	result, parseErr := doc.Parse(text)
+	w.results, w.size = append(w.results, result), w.size+len(text)
+	return cmp.Or(err, parseErr)
 }
 
-func optional(key, value string) string {
-	if value == "" {
-		return ""
-	}
-	return key + yamldoc.Scalar(value)
-}
-
-// Close writes the last report.
-func (w *PolicyReportWriter) Close(*Summary) error { return w.flush() }
-
-func (w *PolicyReportWriter) flush() error {
+// Close writes the report that is held.
+func (w *PolicyReportWriter) Close(*Summary) error {
 	if len(w.results) == 0 {
 		return nil
 	}
-	kind := "PolicyReport"
-	if w.key.namespace == "" {
-		kind = "ClusterPolicyReport"
-	}
 	w.written[w.key]++
-	name := fmt.Sprintf("dragnet-%s-%d", strings.ToLower(w.key.kind), w.written[w.key])
-	_, err := fmt.Fprintf(w.out, reportText, kind, yamldoc.Scalar(name), optional("\n  namespace: ", w.key.namespace),
-		w.counts["fail"], w.counts["warn"], w.counts["error"], w.results)
-	w.results, w.size = w.results[:0], 0
-	clear(w.counts)
+	report := reports.Report{
+		APIVersion: "wgpolicyk8s.io/v1alpha2", Kind: "PolicyReport", Summary: w.summary,
+		Namespace: w.key.namespace, Name: fmt.Sprintf("dragnet-%s-%d", strings.ToLower(w.key.kind), w.written[w.key]),
+		Labels: map[string]string{"app.kubernetes.io/managed-by": "dragnet"},
+	}
+	if w.key.namespace == "" {
+		report.Kind = "ClusterPolicyReport"
+	}
+	head, err := doc.FromGo(report)
+	if err == nil { // only openreports.io has a source for the whole report
+		_, err = fmt.Fprintf(w.out, "---\n%s", yamldoc.Marshal(head.Without("source").With("results", doc.NewList(w.results...))))
+	}
+	w.summary, w.results, w.size = reports.ReportSummary{}, w.results[:0], 0
 	return err
 }

@@ -8,20 +8,20 @@ package scan
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/catalog"
-	"dragnet/controllers/registration"
+	"dragnet/controllers/cluster"
+	"dragnet/core/engine"
 	"dragnet/core/kube"
 	"dragnet/core/rule"
+	"dragnet/core/simulate"
 	"dragnet/core/store"
 )
 
@@ -32,7 +32,8 @@ type Options struct {
 	// Namespace, if set, narrows the scan to the objects in it.
 	Namespace string
 	// Settings says which namespaces reach Dragnet.
-	Settings registration.Settings
+	Settings engine.Settings
+	Now      time.Time
 	// Examples is how many findings each Group keeps.
 	Examples int
 	// Found is called for each finding, in the order of the lists. An error ends the scan.
@@ -52,10 +53,10 @@ type Progress struct {
 
 type scan struct {
 	Options
-	client     *Client
-	apis       []kube.API
+	client *Client
+
 	kinds      *kube.Kinds
-	rules      *store.Snapshot
+	pipeline   simulate.Pipeline
 	references *references
 
 	groups map[groupKey]*Group
@@ -66,7 +67,8 @@ type scan struct {
 
 // Run scans the cluster. What it cannot list is a gap in the summary; an error means that there is no result.
 func Run(ctx context.Context, client *Client, options Options) (*Summary, error) {
-	s := &scan{Options: options, client: client, groups: map[groupKey]*Group{}, summary: Summary{Groups: []*Group{}, Gaps: []Gap{}, Notes: []string{}}}
+	s := &scan{Options: options, client: client, groups: map[groupKey]*Group{}}
+	s.summary = Summary{Groups: []*Group{}, Gaps: []Gap{}, Notes: []string{}}
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -77,7 +79,14 @@ func Run(ctx context.Context, client *Client, options Options) (*Summary, error)
 		defer close(batches)
 		return s.fetch(ctx, jobs, batches)
 	})
-	parts.Go(func() error { return s.evaluate(ctx, batches) })
+	parts.Go(func() error {
+		for b := range batches {
+			if err := s.judgePage(ctx, b); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	if err := parts.Wait(); err != nil {
 		return nil, err
 	}
@@ -86,34 +95,30 @@ func Run(ctx context.Context, client *Client, options Options) (*Summary, error)
 	return &s.summary, nil
 }
 
-func (s *scan) prepare(ctx context.Context) (err error) {
-	var down []string
-	if s.apis, down, err = catalog.Listable(ctx, s.client.discovery); err != nil {
+func (s *scan) prepare(ctx context.Context) error {
+	served, err := cluster.Discover(ctx, s.client.discovery)
+	if err != nil {
 		return fmt.Errorf("cannot read the API server's discovery: %w", err)
 	}
-	s.kinds = kube.NewKinds(s.apis)
-	for _, version := range down {
-		s.note("the API " + version + " is down, so its kinds are not scanned")
+	s.kinds = kube.NewKinds(served.APIs("list"))
+	for version := range served.Down {
+		s.note("the API " + version.String() + " is down, so its kinds are not scanned")
 	}
-	if s.references, err = s.newReferences(ctx); err != nil {
-		return err
-	}
-	given := s.Rules
-	if given == nil {
-		if given, err = s.installedRules(ctx); err != nil {
-			return err
-		}
+	slices.Sort(s.summary.Notes)
+	s.references, err = s.newReferences(ctx)
+	if err == nil && s.Rules == nil {
+		s.Rules, err = s.installedRules(ctx)
 	}
 	rules := store.New(s.Settings.SystemNamespace)
-	rules.Put(slices.DeleteFunc(slices.Clone(given), func(r *rule.Rule) bool {
-		admits := r.Type == v1beta1.TypePatch || r.Type == v1beta1.TypeReject
-		if !admits {
+	rules.Put(slices.DeleteFunc(slices.Clone(s.Rules), func(r *rule.Rule) bool {
+		if r.Type == v1beta1.TypeGenerate {
 			s.leaveOut(r, "it neither patches nor rejects")
 		}
-		return !admits
+		return r.Type == v1beta1.TypeGenerate
 	})...)
-	s.rules = rules.Snapshot()
-	return nil
+	s.pipeline = simulate.Pipeline{Settings: s.Settings, Rules: rules.Snapshot(), Cluster: s.references, Now: s.Now}
+	s.pipeline.Secrets = engine.HideSecrets
+	return err
 }
 
 func (s *scan) note(text string) { s.summary.Notes = append(s.summary.Notes, text) }
@@ -153,52 +158,6 @@ func (s *scan) fetch(ctx context.Context, jobs []job, batches chan<- batch) erro
 			s.gap(fmt.Sprintf("%s, after the first %d", j.source, progress.Done), err)
 		case err != nil:
 			s.gap(j.String(), err)
-		}
-	}
-	return nil
-}
-
-func (s *scan) evaluate(ctx context.Context, batches <-chan batch) error {
-	judges := make([]*judge, runtime.GOMAXPROCS(0))
-	for i := range judges {
-		judges[i] = s.newJudge()
-	}
-	for b := range batches {
-		verdicts := make([]verdict, len(b.items))
-		var next atomic.Int64
-		var workers errgroup.Group
-		for _, j := range judges {
-			workers.Go(func() (err error) {
-				for i := int(next.Add(1)) - 1; i < len(verdicts) && err == nil && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-					verdicts[i], err = j.judge(ctx, b.job, b.items[i])
-				}
-				return err
-			})
-		}
-		if err := workers.Wait(); err != nil {
-			s.gap("a page of "+b.String(), err)
-		}
-		if err := s.report(ctx, verdicts); err != nil {
-			return err
-		}
-		s.Progress(b.progress)
-	}
-	return nil
-}
-
-func (s *scan) report(ctx context.Context, verdicts []verdict) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for _, v := range verdicts {
-		if v.scanned {
-			s.summary.Objects++
-		}
-		s.count(v.findings)
-		for _, f := range v.findings {
-			if err := s.Found(f); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

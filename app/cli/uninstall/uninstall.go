@@ -22,7 +22,6 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/certs"
-	"dragnet/controllers/generate"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 )
@@ -143,7 +142,7 @@ func (r *remover) release(ctx context.Context) error {
 		})
 		for _, modRule := range held {
 			modRule.SetGroupVersionKind(v1beta1.GroupVersion.WithKind(v1beta1.Kind))
-			if err := generate.Hold(ctx, r.client, &modRule, false); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
+			if err := rules.SetFinalizer(ctx, r.client, &modRule, false); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
 				return false, fmt.Errorf("take the finalizer off the ModRule %s/%s: %w", modRule.Namespace, modRule.Name, err)
 			}
 			r.announce("released", object{v1beta1.GroupVersion.Group, v1beta1.Kind, modRule.Namespace, modRule.Name})

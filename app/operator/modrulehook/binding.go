@@ -3,12 +3,10 @@ package modrulehook
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/redact"
 )
 
 // BindingPath is where PodBinder is served.
@@ -43,8 +42,8 @@ func (b podBinder) Handle(ctx context.Context, request admission.Request) admiss
 	}
 	if err := b.annotate(ctx, request); client.IgnoreNotFound(err) != nil {
 		// A rule's rejection may quote the Pod, so only the kind of error is logged.
-		log.FromContext(ctx).Info("A Pod is bound without its node reference", "reason", describe(err))
-		return admission.Allowed("").WithWarnings("Dragnet could not give the Pod its node reference: " + describe(err))
+		log.FromContext(ctx).Info("A Pod is bound without its node reference", "reason", redact.Error(err))
+		return admission.Allowed("").WithWarnings("Dragnet could not give the Pod its node reference: " + redact.Error(err))
 	}
 	return admission.Allowed("")
 }
@@ -77,13 +76,4 @@ func (b podBinder) annotate(ctx context.Context, request admission.Request) erro
 func canBind(binding *corev1.Binding, pod *corev1.Pod) bool {
 	return (binding.UID == "" || binding.UID == pod.UID) &&
 		pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil && len(pod.Spec.SchedulingGates) == 0
-}
-
-// describe leaves out the API server's message.
-func describe(err error) string {
-	var answer apierrors.APIStatus
-	if errors.As(err, &answer) {
-		return "the API server answered " + http.StatusText(int(answer.Status().Code))
-	}
-	return err.Error()
 }

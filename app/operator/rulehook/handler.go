@@ -54,7 +54,7 @@ type Options struct {
 	Observer Observer
 }
 
-// Observer hears of each call, on the request's own goroutine, so it must be quick.
+// Observer is told of each call, on the request's own goroutine, so it must be quick.
 type Observer interface {
 	// Observe must clone any text or document that it keeps, as their memory is reused.
 	Observe(req *engine.Request, result *engine.Result, elapsed time.Duration)
@@ -142,7 +142,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (bodylimit.Reservation, *bodylimit.Refusal) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		return bodylimit.Reservation{}, &bodylimit.Refusal{Status: http.StatusMethodNotAllowed, Message: "an AdmissionReview is sent with POST"}
+		return bodylimit.Reservation{}, &bodylimit.Refusal{
+			Status: http.StatusMethodNotAllowed, Message: "an AdmissionReview is sent with POST",
+		}
 	}
 	x.body.Reset()
 	share, refusal := h.gate.Read(w, r, &x.body)

@@ -11,7 +11,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
-	"dragnet/core/kube/guard"
+	"dragnet/core/redact"
 )
 
 // review is what an AdmissionReview asks.
@@ -76,7 +76,7 @@ func readReview(v *doc.Value) (review, error) {
 		return r, fmt.Errorf("request.%s must be a map, not %s", subject, object.Kind())
 	default:
 		// A request about a Namespace carries its name as the namespace.
-		if group, kind := guard.GroupKind(object); group == "" && kind == "Namespace" {
+		if kube.KindOf(object).GroupKind() == kube.NamespaceKind {
 			r.request.Namespace = ""
 		}
 	}
@@ -96,9 +96,11 @@ func (x *exchange) respond(result *engine.Result) {
 		w.RawStr(`,"message":`)
 		w.Str(denial)
 		w.ObjEnd()
-	} else if w.RawStr(`,"allowed":true`); len(result.Patch) > 0 {
+	} else if len(result.Patch) == 0 {
+		w.RawStr(`,"allowed":true`)
+	} else {
 		x.scratch = result.Patch.AppendJSON(x.scratch[:0])
-		w.RawStr(`,"patchType":"JSONPatch","patch":`)
+		w.RawStr(`,"allowed":true,"patchType":"JSONPatch","patch":`)
 		w.Base64(x.scratch)
 	}
 	if len(result.Warnings) > 0 {
@@ -142,7 +144,7 @@ func (x *exchange) writeAudit(w *jx.Writer, outcomes []engine.Outcome) {
 			}
 			x.scratch = append(append(x.scratch, ','), outcomes[i].ID...)
 			if audit.status == engine.WouldPatch {
-				x.scratch = fmt.Appendf(x.scratch, " (%.500s)", outcomes[i].Reason)
+				x.scratch = fmt.Appendf(x.scratch, " (%s)", redact.Shorten(outcomes[i].Reason, 500))
 			}
 		}
 		if len(x.scratch) > 0 {

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/engine"
+	"dragnet/core/redact"
 )
 
 const (
@@ -44,14 +46,13 @@ func deservesEvent(req *engine.Request, result *engine.Result, status engine.Sta
 }
 
 func newNotice(req *engine.Request, result *engine.Result, outcome *engine.Outcome) notice {
-	name := result.Object.Get("metadata", "name").Text()
-	if name == "" {
-		name = result.Object.Get("metadata", "generateName").Text()
-	}
+	// A rule may have patched a value of a Secret into the name.
+	metadata := result.Input.Get("metadata")
+	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text())
 	// The API server has not validated the name yet, so it is cut to a legal length and quoted.
-	request := fmt.Sprintf("%s of %.63s %.253q", req.Operation, result.Object.Get("kind").Text(), name)
+	request := fmt.Sprintf("%s of %s %q", req.Operation, redact.Line(result.Input.Get("kind").Text(), 63), redact.Shorten(name, 253))
 	if req.Namespace != "" {
-		request += fmt.Sprintf(" in %.63q", req.Namespace)
+		request += fmt.Sprintf(" in %q", redact.Shorten(req.Namespace, 63))
 	}
 	r := outcome.Rule
 	return notice{outcome: outcome.Status, request: request, rule: corev1.ObjectReference{

@@ -41,7 +41,7 @@ func newTally() *tally {
 	return &t
 }
 
-// Observer implements admission.Observer and prometheus.Collector.
+// Observer implements rulehook.Observer and prometheus.Collector.
 type Observer struct {
 	rules   *store.Store
 	notices chan notice
@@ -168,7 +168,8 @@ func (o *Observer) Collect(out chan<- prometheus.Metric) {
 		namespace, name, _ := strings.Cut(id, "/")
 		for i, status := range counted {
 			if n := t.counts[i].Load(); n > 0 {
-				out <- prometheus.MustNewConstMetric(o.outcomes, prometheus.CounterValue, float64(n), namespace, name, strings.Replace(strings.ToLower(string(status)), "would", "would_", 1))
+				outcome := strings.Replace(strings.ToLower(string(status)), "would", "would_", 1)
+				out <- prometheus.MustNewConstMetric(o.outcomes, prometheus.CounterValue, float64(n), namespace, name, outcome)
 			}
 		}
 	}

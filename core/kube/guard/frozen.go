@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 )
 
 // frozen is a part of an object that the API server does not let an update change.
@@ -30,15 +31,6 @@ func when(condition func(requested, stored *doc.Value) bool, all []frozen) []fro
 		all[i].when = condition
 	}
 	return all
-}
-
-// GroupKind returns the API group and kind of an object.
-func GroupKind(object *doc.Value) (group, kind string) {
-	group, _, versioned := strings.Cut(object.Get("apiVersion").Text(), "/")
-	if !versioned {
-		group = ""
-	}
-	return group, object.Get("kind").Text()
 }
 
 var (
@@ -88,14 +80,14 @@ var (
 )
 
 func frozenParts(object *doc.Value) [2][]frozen {
-	group, kind := GroupKind(object)
-	return [2][]frozen{everyKind, byKind[[2]string{group, kind}]}
+	kind := kube.KindOf(object)
+	return [2][]frozen{everyKind, byKind[[2]string{kind.Group, kind.Kind}]}
 }
 
 // Frozen reports whether a change at path touches a field of object that is frozen after creation.
 // A Pod's tolerations and deadline count, since they cannot be taken back.
 func Frozen(object *doc.Value, path doc.Pointer) bool {
-	_, kind := GroupKind(object)
+	kind := object.Get("kind").Text()
 	for _, parts := range frozenParts(object) {
 		for _, f := range parts {
 			common := min(len(path), len(f.path))

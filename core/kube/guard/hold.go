@@ -26,8 +26,10 @@ func Hold(requested, patched, stored *doc.Value) *doc.Value {
 			}
 			held := hold(before, after, stored.Get(f.path...))
 			for _, key := range f.except {
-				if mayBecome(key, stored.Get(f.path...).Get(key), after.Get(key)) {
+				if kept := stored.Get(f.path...).Get(key); mayBecome(key, kept, after.Get(key)) {
 					held = held.WithPath([]string{key}, after.Get(key))
+				} else if mayBecome(key, kept, before.Get(key)) {
+					held = held.WithPath([]string{key}, before.Get(key))
 				}
 			}
 			patched = patched.WithPath(f.path, held)

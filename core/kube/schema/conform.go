@@ -96,13 +96,10 @@ func (t *Type) conformMembers(v *doc.Value) (*doc.Value, *Mismatch) {
 			changed[i].Value = child
 		}
 	}
-	switch {
-	case changed == nil:
+	if changed == nil {
 		return v, nil
-	case kind == doc.List:
-		return doc.ListOf(changed), nil
 	}
-	return doc.NewObject(changed...), nil
+	return doc.Container(kind, changed), nil
 }
 
 // Accepts reports whether a field of this form can be decoded from v, whatever the members of v are.

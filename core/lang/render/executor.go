@@ -98,7 +98,7 @@ func (x *executor) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// fail stops the execution. text/template iterations a function's panic into its error.
+// fail stops the execution. text/template turns a function's panic into its error.
 func (x *executor) fail(err error) {
 	x.failure = err
 	panic(err)
@@ -136,7 +136,7 @@ func (x *executor) loop(steps int, over any) any {
 // ErrMissing is the cause of a template's failure if it printed a missing value.
 var ErrMissing = errors.New("a missing value cannot be printed; give it a default")
 
-// text reiterations v as an action prints it.
+// text returns v as an action prints it.
 func (x *executor) text(v any) string {
 	switch v := v.(type) {
 	case string:

@@ -209,12 +209,5 @@ func (n *node) fillContainer(placeholders []placeholder, in *Input) (*doc.Value,
 		}
 		members = append(members, doc.Member{Key: key.Spelling(), Value: value})
 	}
-	return container(n.kind, members), nil
-}
-
-func container(kind doc.Kind, members []doc.Member) *doc.Value {
-	if kind == doc.List {
-		return doc.ListOf(members)
-	}
-	return doc.NewObject(members...)
+	return doc.Container(n.kind, members), nil
 }

@@ -107,7 +107,7 @@ func (n *node) sketch() *doc.Value {
 			members = append(members, doc.Member{Key: e.key.constant.Text(), Value: e.value.sketch()})
 		}
 	}
-	return container(n.kind, members)
+	return doc.Container(n.kind, members)
 }
 
 // HasKey reports whether a key of the Sketch passes a test.

@@ -7,7 +7,7 @@ import (
 	"dragnet/core/lang/pattern"
 )
 
-// maxPatterns bounds the compiled patterns that a executor remembers.
+// maxPatterns bounds the compiled patterns that an executor remembers.
 const maxPatterns = 16
 
 // regexFunctions replaces Sprig's, which compile their pattern at each call and cannot be charged for.

@@ -12,7 +12,7 @@ import (
 	"dragnet/core/yamldoc"
 )
 
-// maxLayouts bounds the layouts that a executor remembers; loops give one for each length.
+// maxLayouts bounds the layouts that an executor remembers; loops give one for each length.
 const maxLayouts = 16
 
 // Value is a template whose output is read as YAML. It is safe for concurrent use.

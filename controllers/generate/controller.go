@@ -1,0 +1,136 @@
+// Package generate keeps the objects of Generate rules in existence. It runs on the leader.
+//
+// A target is an object that a rule matches. An output is what the rule writes for it: a generated object, or fields on
+// the target itself. For each rule, Reconcile (reconcile.go) watches those kinds (kinds.go), evaluates the targets that
+// have changed (plan.go), and records the desired outputs (state.go). Workers that all rules share (worker.go) then
+// write each output with package writer, and the counts go to the rule's status (status.go).
+//
+// Three things are stored before the first write, so that any later leader can undo it: a finalizer on the rule,
+// the kinds in its status, and the marks that the write itself leaves on the object.
+package generate
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/cluster"
+	"dragnet/controllers/rules"
+	"dragnet/controllers/singleton"
+	"dragnet/core/engine"
+)
+
+const (
+	// reconcilers is how many rules are evaluated at once, so that a slow one does not hold up the others.
+	reconcilers = 4
+	// workers is how many objects are written at once, as each waits for etcd.
+	workers = 16
+)
+
+// Controller implements rules.Generator.
+type Controller struct {
+	client   client.Client
+	settings engine.Settings
+	loader   *rules.Loader
+	cluster  *cluster.Cluster
+
+	ruleQueue   priorityqueue.PriorityQueue[reconcile.Request]
+	outputQueue priorityqueue.PriorityQueue[job]
+	// statusChanged is sent when a rule is added to newStatuses.
+	statusChanged singleton.Signal
+	newStatuses   sync.Map
+	// uninstallAnnounced is when that last happened, or nil.
+	uninstallAnnounced atomic.Pointer[time.Time]
+
+	mu     sync.RWMutex
+	states map[client.ObjectKey]*ruleState
+}
+
+// New adds a Controller to mgr.
+func New(mgr manager.Manager, settings engine.Settings, loader *rules.Loader, cluster *cluster.Cluster) (*Controller, error) {
+	options := singleton.Options(true)
+	c := &Controller{
+		client: mgr.GetClient(), settings: settings, loader: loader, cluster: cluster,
+		ruleQueue:     priorityqueue.New("generate", func(o *priorityqueue.Opts[reconcile.Request]) { o.RateLimiter = options.RateLimiter }),
+		outputQueue:   priorityqueue.New[job]("generated-objects"),
+		statusChanged: singleton.NewSignal(), states: map[client.ObjectKey]*ruleState{},
+	}
+	options.MaxConcurrentReconciles, options.NewQueue = reconcilers, existingQueue(c.ruleQueue)
+	isGenerate := predicate.NewPredicateFuncs(mayGenerate)
+	isGenerate.UpdateFunc = func(e event.UpdateEvent) bool { return mayGenerate(e.ObjectOld) || mayGenerate(e.ObjectNew) }
+	_, err := controller.NewTyped("generated-objects", mgr, controller.TypedOptions[job]{
+		MaxConcurrentReconciles: workers, NewQueue: existingQueue(c.outputQueue), Reconciler: reconcile.TypedFunc[job](c.write),
+	})
+	return c, errors.Join(err, mgr.Add(manager.RunnableFunc(c.watchForUninstall)),
+		builder.ControllerManagedBy(mgr).Named("generate").WithOptions(options).
+			For(&rules.Stored{}, builder.WithPredicates(isGenerate)).Complete(c))
+}
+
+// existingQueue gives a controller a queue that can be filled from outside, also before it starts.
+func existingQueue[T comparable](q priorityqueue.PriorityQueue[T]) func(string, workqueue.TypedRateLimiter[T]) queue[T] {
+	return func(string, workqueue.TypedRateLimiter[T]) queue[T] { return q }
+}
+
+type queue[T comparable] = workqueue.TypedRateLimitingInterface[T]
+
+// mayGenerate spares the other rules a second controller.
+func mayGenerate(object client.Object) bool {
+	stored := object.(*rules.Stored)
+	return hasFinalizer(stored) ||
+		bytes.Contains(stored.Spec, []byte(v1beta1.TypeGenerate)) || bytes.Contains(stored.Status, []byte(`"generate"`))
+}
+
+// allStates returns those of all rules.
+func (c *Controller) allStates() []*ruleState {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.Collect(maps.Values(c.states))
+}
+
+// stateOf returns nil if there is none.
+func (c *Controller) stateOf(key client.ObjectKey) *ruleState {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.states[key]
+}
+
+// startRule returns the state of a rule, which is new unless the same rule had one.
+func (c *Controller) startRule(stored *rules.Stored) *ruleState {
+	key := client.ObjectKeyFromObject(stored)
+	if r := c.stateOf(key); r != nil && r.uid == stored.UID {
+		return r
+	}
+	c.stopRule(key)
+	r := newRuleState(c, key, stored.UID)
+	r.startWatchers()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.states[key] = r
+	return r
+}
+
+// stopRule stops the work on a rule, and leaves its objects as they are.
+func (c *Controller) stopRule(key client.ObjectKey) {
+	if r := c.stateOf(key); r != nil {
+		r.commit(nil, nil, paused)
+		r.stopWatchers()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.states, key)
+	}
+}

@@ -1,0 +1,127 @@
+package generate
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/cluster"
+	"dragnet/controllers/generate/writer"
+	"dragnet/core/engine"
+	"dragnet/core/kube"
+	"dragnet/core/rule"
+)
+
+var (
+	podRef  = engine.Ref{Kind: "Pod", Namespace: "a", Name: "p"}
+	copyKey = outputKey{Kind: "ConfigMap", Namespace: "a", Name: "hunter2"}
+)
+
+func newState(t *testing.T) *ruleState {
+	c := &Controller{ruleQueue: priorityqueue.New[reconcile.Request](""), outputQueue: priorityqueue.New[job]("")}
+	t.Cleanup(c.ruleQueue.ShutDown)
+	t.Cleanup(c.outputQueue.ShutDown)
+	r := newRuleState(c, client.ObjectKey{Namespace: "system", Name: "r"}, "uid")
+	r.caches, r.kinds = map[cacheKey]*cluster.Cache{{kind: copyKey.GroupKind()}: {}}, kindsOf(nil, kube.BuiltIn())
+	return r
+}
+
+func wantsCopy(digest string) *target {
+	shown := engine.Ref{Kind: "ConfigMap", Namespace: "a", Name: "(hidden 1)"}
+	return &target{desired: map[outputKey]desired{copyKey: {&writer.Desired{Digest: digest}, shown}}}
+}
+
+// finish plays a worker, and returns the status.
+func finish(t *testing.T, r *ruleState, result writer.Result) *v1beta1.GenerateStatus {
+	task, enqueued := r.startTask(copyKey)
+	r.finishTask(copyKey, enqueued, task, result)
+	status, idle := r.count()
+	assert.True(t, idle)
+	return status
+}
+
+func TestARuleThatOnlyCountsForgetsWhatIsGone(t *testing.T) {
+	r := newState(t)
+	outputsAfter := func(evaluated *target) int {
+		r.commit(map[engine.Ref]*target{podRef: evaluated}, nil, paused)
+		r.startTask(copyKey)
+		return len(r.outputs)
+	}
+	assert.Equal(t, 1, outputsAfter(wantsCopy("d")))
+	assert.Zero(t, outputsAfter(nil))
+}
+
+func TestAnOutputIsRemovedOnlyWhenItsTargetIsKnownNotToWantIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		now    *target
+		mode   mode
+		remove bool
+	}{
+		"no match":                  {nil, active, true},
+		"still wanted":              {wantsCopy("d"), active, false},
+		"cannot be evaluated":       {&target{failure: "x"}, active, false},
+		"left alone":                {&target{exempt: true}, active, false},
+		"the rule is blocked":       {nil, repairOnly, false},
+		"the rule is being deleted": {&target{exempt: true}, cleanup, true},
+	} {
+		r := newState(t)
+		r.commit(map[engine.Ref]*target{podRef: c.now}, []outputKey{copyKey}, c.mode)
+		task, _ := r.startTask(copyKey)
+		assert.Equal(t, c.remove, task.MayRemove(podRef), name)
+	}
+}
+
+func TestTwoTargetsThatWantOneObjectDifferently(t *testing.T) {
+	r, other := newState(t), engine.Ref{Kind: "Pod", Namespace: "a", Name: "q"}
+	r.commit(map[engine.Ref]*target{podRef: wantsCopy("one"), other: wantsCopy("two")}, nil, active)
+	assert.Equal(t, &v1beta1.GenerateStatus{
+		Matched: 2, InSync: 1, Failed: 1, Reasons: []string{"Pod a/q: ConfigMap a/(hidden 1): conflict: it is generated differently for Pod a/p"},
+	}, finish(t, r, writer.Result{Target: podRef, Exists: true}))
+}
+
+func TestTheStatusHoldsNoNameThatCameFromASecret(t *testing.T) {
+	for _, err := range []error{
+		apierrors.NewForbidden(schema.GroupResource{Resource: "configmaps"}, "hunter2", errors.New("quota")),
+		&url.Error{Op: "Patch", URL: "/configmaps/hunter2", Err: context.DeadlineExceeded},
+	} {
+		for _, evaluated := range []*target{wantsCopy("d"), nil} {
+			r := newState(t)
+			r.readsSecrets.Store(true)
+			r.commit(map[engine.Ref]*target{podRef: evaluated}, []outputKey{copyKey}, active)
+			reasons := finish(t, r, writer.Result{Target: podRef, Exists: true, Err: err}).Reasons
+			require.Len(t, reasons, 1)
+			assert.Contains(t, reasons[0], "ConfigMap")
+			assert.NotContains(t, reasons[0], "hunter2")
+		}
+	}
+}
+
+func TestARuleWatchesWhatItMatchesAndWhereverItHasWritten(t *testing.T) {
+	compiled, errs := rule.Load([]byte(`{"metadata": {"namespace": "a", "name": "r"}, "spec": {"type": "Generate",
+"match": [{"select": "$.kind", "matchValue": "Pod"}],
+"generate": [{"object": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "x"}}}]}}`), "system", nil)
+	require.Empty(t, errs)
+	k := kindsOf(compiled, kube.BuiltIn())
+	inventory := withKinds([]v1beta1.GeneratedKind{{APIVersion: "v1", Kind: "Service"}}, k.written...)
+	source := func(resource, selector string) cluster.Source {
+		return cluster.Source{Resource: corev1.SchemeGroupVersion.WithResource(resource), Namespace: "a", LabelSelector: selector}
+	}
+	assert.ElementsMatch(t,
+		[]cluster.Source{source("pods", ""), source("configmaps", writer.GeneratedLabel), source("services", writer.GeneratedLabel)},
+		slices.Collect(maps.Values(k.sources(inventory, "a"))))
+	assert.Equal(t, "spec.generate[0]: the cluster does not serve ConfigMap in v1.",
+		kindsOf(compiled, kube.NewKinds(kube.BuiltIn().Versions(kube.PodKind))).notServed)
+}

@@ -1,0 +1,116 @@
+package writer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"dragnet/controllers/cluster"
+	"dragnet/core/doc"
+	"dragnet/core/engine"
+	"dragnet/core/kube/guard"
+	"dragnet/core/redact"
+)
+
+var (
+	errForeign     = redact.Public(errors.New("conflict: someone else made an object of this name, and it is left alone"))
+	errTerminating = redact.Public(errors.New("it is being deleted, and comes back once it is gone"))
+	errUnlabelled  = redact.Public(errors.New(
+		"conflict: a Patch rule or a webhook takes the label " + GeneratedLabel + " off it, so it cannot be watched"))
+)
+
+// syncObject creates, repairs or deletes a generated object.
+func (t *Task) syncObject(ctx context.Context) (exists bool, err error) {
+	live, err := t.read(ctx)
+	if err != nil {
+		return true, err
+	}
+	if len(t.Desired) == 0 {
+		return t.deleteObject(ctx, live)
+	}
+	err = t.applyObject(ctx, live)
+	if live != nil || !apierrors.IsConflict(err) {
+		return true, err
+	}
+	// It exists without the label.
+	live, err = t.readLive(ctx)
+	if err != nil {
+		return true, err
+	}
+	return true, t.applyObject(ctx, live)
+}
+
+// owns reports whether the rule made an object, even if someone has since edited the annotation away.
+func (t *Task) owns(live *cluster.Object) bool {
+	if annotation(live.Value, provenanceAnnotation) == "" && live.Applied[t.objectManager] != nil {
+		return true
+	}
+	return live.UID == t.uid || ProvenanceOf(live.Value).Rule == t.ID
+}
+
+func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error) {
+	var stored Provenance
+	if live != nil {
+		stored = ProvenanceOf(live.Value)
+	}
+	// Of several targets that want one object, the one for which it was made keeps it.
+	t.target = stored.Target
+	if t.Desired[t.target] == nil {
+		t.target = slices.MinFunc(slices.Collect(maps.Keys(t.Desired)), engine.Ref.Compare)
+	}
+	desired := t.Desired[t.target]
+	mark := Provenance{Rule: t.ID, Target: t.target, Self: t.Ref.String(), Depth: desired.Depth, Digest: desired.Digest}
+	if live != nil && !t.owns(live) {
+		t.bypassCache = true
+		if stored.Rule == "" {
+			return errForeign
+		}
+		return redact.Public(fmt.Errorf("conflict: the rule %s made an object of this name", stored.Rule))
+	}
+	marked := live != nil && (t.provenance == mark && t.uid == live.UID || stored == mark && t.HasLabel(live))
+	if !marked || !t.inSync(desired, live, t.objectManager) {
+		if err := t.throttleRepair(desired); err != nil {
+			return err
+		}
+		manifest := desired.Manifest.WithPath([]string{"metadata", "labels", GeneratedLabel}, doc.NewString(t.label))
+		live, err = t.apply(ctx, t.objectManager, annotated(manifest, provenanceAnnotation, mark), live)
+		if err != nil {
+			return err
+		}
+		t.provenance = mark
+	}
+	t.remember(desired.Digest, live, t.objectManager)
+	switch {
+	case !t.HasLabel(live):
+		return errUnlabelled
+	case guard.Terminating(live.Value): // it is kept up all the same, as a finalizer can keep it in force for ever
+		return errTerminating
+	}
+	return nil
+}
+
+func (t *Task) deleteObject(ctx context.Context, live *cluster.Object) (exists bool, err error) {
+	// Marks alone do not prove that the rule wrote it: someone may have created it from a saved copy.
+	if live == nil || !t.owns(live) || live.UID != t.uid && live.Applied[t.objectManager] == nil || guard.Terminating(live.Value) {
+		return false, nil
+	}
+	t.target = ProvenanceOf(live.Value).Target
+	if !t.MayRemove(t.target) {
+		return true, nil
+	}
+	t.bypassCache = true
+	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &live.UID}}
+	options.PropagationPolicy = new(metav1.DeletePropagationBackground)
+	body, _ := json.Marshal(options) // it holds nothing that could fail
+	request := t.Client.Request(http.MethodDelete, t.Cache.Resource, t.Ref.Namespace, &metav1.GetOptions{}).Name(t.Ref.Name)
+	err = client.IgnoreNotFound(request.SetHeader("Content-Type", "application/json").Body(body).Do(ctx).Error())
+	return err != nil, err
+}

@@ -1,0 +1,57 @@
+package guard
+
+import (
+	"slices"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/kube"
+)
+
+// Housekeeping reports whether an update must get through even if the stored object breaks a rule:
+// one that changes only finalizers or owner references, so that an object can finish deleting, or
+// one of a Deployment's ReplicaSet that leaves the template alone, so that a rollout can replace it.
+func Housekeeping(requested, stored *doc.Value) bool {
+	if deploymentOwns(stored) && doc.Equal(requested.Get("spec", "template"), stored.Get("spec", "template")) {
+		return true
+	}
+	before, after := stored.Get("metadata"), requested.Get("metadata")
+	if doc.Equal(before.Get("finalizers"), after.Get("finalizers")) &&
+		doc.Equal(before.Get("ownerReferences"), after.Get("ownerReferences")) {
+		return false
+	}
+	return doc.Equal(withoutBookkeeping(requested), withoutBookkeeping(stored))
+}
+
+func withoutBookkeeping(object *doc.Value) *doc.Value {
+	for _, key := range []string{"finalizers", "ownerReferences", "managedFields", "resourceVersion", "generation"} {
+		object = object.WithPath([]string{"metadata", key}, nil)
+	}
+	return object
+}
+
+func deploymentOwns(object *doc.Value) bool {
+	isApps := func(v *doc.Value, kind string) bool {
+		return v.Get("kind").Text() == kind && kube.KindOf(v).Group == "apps"
+	}
+	return isApps(object, "ReplicaSet") && slices.ContainsFunc(object.Get("metadata", "ownerReferences").Members(), func(owner doc.Member) bool {
+		return isApps(owner.Value, "Deployment") && owner.Value.Get("controller").IsTrue()
+	})
+}
+
+// NodeNeeds reports whether a node depends on writes of this kind in order to come up.
+func NodeNeeds(group, kind string) bool {
+	switch group + "/" + kind {
+	case "/Node", "/Event", "/Binding", "events.k8s.io/Event", "coordination.k8s.io/Lease":
+		return true
+	}
+	return false
+}
+
+// OptedOut reports whether a Namespace, which may be nil, is labelled to be left alone.
+func OptedOut(namespace *doc.Value) bool {
+	return namespace.Get("metadata", "labels", v1beta1.IgnoreLabel).Text() == "true"
+}
+
+// Terminating reports whether an object, which may be nil, is being deleted.
+func Terminating(object *doc.Value) bool { return object.Get("metadata", "deletionTimestamp").IsSet() }
