@@ -59,7 +59,7 @@ tests:
     expect:
       rejections:
         - 'kubemod-system/allowed-registries: "the image nginx:1.28 must come from registry.example.com or mirror.example.com"'
-  - name: init containers, debug containers and image volumes count
+  - name: init containers count
     object:
       apiVersion: v1
       kind: Pod
@@ -67,14 +67,37 @@ tests:
       spec:
         initContainers: [{name: setup, image: 'busybox:1'}]
         containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+    expect:
+      rejections:
+        - 'kubemod-system/allowed-registries: "the image busybox:1 must come from registry.example.com or mirror.example.com"'
+  - name: so do debug containers
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
         ephemeralContainers: [{name: debug, image: 'alpine:3'}]
+    oldObject:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+    expect:
+      rejections:
+        - 'kubemod-system/allowed-registries: "the image alpine:3 must come from registry.example.com or mirror.example.com"'
+  - name: so do image volumes
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
         volumes:
           - {name: tools, image: {reference: 'quay.io/tools:1'}}
           - {name: model, image: {reference: 'registry.example.com/model:1'}}
     expect:
       rejections:
-        - 'kubemod-system/allowed-registries: "the image busybox:1 must come from registry.example.com or mirror.example.com"'
-        - 'kubemod-system/allowed-registries: "the image alpine:3 must come from registry.example.com or mirror.example.com"'
         - 'kubemod-system/allowed-registries: "the image quay.io/tools:1 must come from registry.example.com or mirror.example.com"'
   - name: a path allows only what is below it
     object:

@@ -5,6 +5,7 @@ objects:
     metadata: {name: standard}
     value: 1000
     preemptionPolicy: Never
+  - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: batch}, value: 10}
 tests:
   - name: a Pod without a class gets it
     object:

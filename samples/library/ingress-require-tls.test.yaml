@@ -58,9 +58,19 @@ tests:
       spec:
         rules:
           - host: shop.example.com
-            http: {paths: [{path: /.well-known/acme-challenge/x7-K_2p, pathType: Exact}]}
+            http:
+              paths:
+                - path: /.well-known/acme-challenge/x7-K_2p
+                  pathType: Exact
+                  backend: {service: {name: solver, port: {number: 8089}}}
           - host: blog.example.com
-            http: {paths: [{path: /.well-known/acme-challenge/x7-K_2p, pathType: Exact}, {pathType: ImplementationSpecific}]}
+            http:
+              paths:
+                - path: /.well-known/acme-challenge/x7-K_2p
+                  pathType: Exact
+                  backend: {service: {name: solver, port: {number: 8089}}}
+                - pathType: ImplementationSpecific
+                  backend: {service: {name: blog, port: {number: 80}}}
     expect:
       rejections:
         - 'kubemod-system/ingress-require-tls: "spec.tls must cover blog.example.com"'

@@ -6,6 +6,7 @@ tests:
       kind: Pod
       metadata: {name: web}
       spec:
+        hostNetwork: true
         containers:
           - name: app
             image: 'registry.example.com/shop/web:1.4'
@@ -23,6 +24,7 @@ tests:
         template:
           metadata: {labels: {app: web}}
           spec:
+            hostNetwork: true
             securityContext: {windowsOptions: {hostProcess: true}}
             containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
     expect:

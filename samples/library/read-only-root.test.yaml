@@ -22,3 +22,10 @@ tests:
         containers:
           - {name: app, image: 'registry.example.com/shop/web:1.4', securityContext: {readOnlyRootFilesystem: true}}
         ephemeralContainers: [{name: debug, image: 'registry.example.com/debug:1'}]
+    oldObject:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - {name: app, image: 'registry.example.com/shop/web:1.4', securityContext: {readOnlyRootFilesystem: true}}
