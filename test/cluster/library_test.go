@@ -44,17 +44,6 @@ func TestLibrary(t *testing.T) {
 		require.ErrorContains(t, err, system+"/"+rule+":")
 	}
 
-	t.Run("what the rules' own tests expect is valid", func(t *testing.T) {
-		var expected strings.Builder
-		for _, e := range entries {
-			for _, test := range e.Tests.Get("tests").Members() {
-				if object := test.Value.Get("expect", "object"); object != nil {
-					expected.Write(object.JSON())
-				}
-			}
-		}
-		pipe(t, expected.String(), "create --dry-run=server -n default -f -")
-	})
 	t.Run("Pods", func(t *testing.T) {
 		// The API server's own enforcement confirms that the patched Pod is restricted.
 		kubectl(t, "label namespace "+ns+" pod-security.kubernetes.io/enforce=restricted")

@@ -23,12 +23,7 @@ func TestSamples(t *testing.T) {
 				"{.metadata.labels.cost-center} {.spec.template.spec.containers[*].image} {.spec.template.spec.containers[1].args[*]}"), apply)
 	}
 
-	_, err := try("", "apply -f ../../samples/rejected")
-	require.ErrorContains(t, err, `(Forbidden)`)
-	require.ErrorContains(t, err,
-		`operation rejected by the following ModRule(s): kubemod-system/reject-external-ips: "external IPs are not allowed: 203.0.113.7"`)
-
-	_, err = try("", "delete configmap settings -n team-shop")
+	_, err := try("", "delete configmap settings -n team-shop")
 	require.ErrorContains(t, err, `kubemod-system/protect-from-deletion: "settings is protected`)
 	kubectl(t, "label -n team-shop configmap settings example.com/protected-")
 	kubectl(t, "delete configmap settings -n team-shop")

@@ -1,0 +1,69 @@
+package parity
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"dragnet/app/cli"
+	"dragnet/core/doc"
+)
+
+// reportLine is a line of standard error. Those about one object give its place, kind and name.
+var reportLine = regexp.MustCompile(`(?m)^(rejected|warning): (?:\S*object\.json\S* \w+ \S+: )?(.*)$`)
+
+// runOffline returns the verdict of `dragnet apply`, which is given all that the cluster holds.
+func runOffline(t *testing.T, c testCase) verdict {
+	dir := t.TempDir()
+	file := func(name string, objects ...*doc.Value) string {
+		var text []byte
+		for _, object := range objects {
+			text = append(text, object.JSON()...)
+			text = append(text, '\n')
+		}
+		path := filepath.Join(dir, name)
+		require.NoError(t, os.WriteFile(path, text, 0o600))
+		return path
+	}
+	args := []string{
+		"apply", "-o", "json", "-n", c.namespace, "--operation", c.operation,
+		"--user", c.user, "--group", strings.Join(c.groups, ","),
+		"-r", file("rules.json", c.rules...),
+		// The rules are stored objects too, and the namespace profiles look one of them up.
+		"--objects", file("stored.json", slices.Concat(c.stored(), c.rules)...),
+		file("object.json", c.object),
+	}
+	if c.operation == update {
+		args = append(args, "--old-object", file("old.json", c.oldObject))
+	}
+	var stdout, stderr bytes.Buffer
+	code := cli.Run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+
+	reports := map[string][]string{}
+	for _, line := range reportLine.FindAllStringSubmatch(stderr.String(), -1) {
+		reports[line[1]] = append(reports[line[1]], line[2])
+	}
+	v := verdict{rejection: strings.Join(reports["rejected"], ","), warnings: reports["warning"]}
+	if v.rejection != "" {
+		require.Equal(t, 1, code, "%s: %s", c.name, &stderr)
+		return v
+	}
+	require.Equal(t, 0, code, "%s: %s", c.name, &stderr)
+	if c.operation == deletion {
+		return v
+	}
+	output, err := doc.Parse(stdout.Bytes())
+	require.NoError(t, err)
+	v.object = output
+	if output.Get("kind").Text() == "List" {
+		objects := items(output.Get("items"))
+		v.object, v.generated = objects[0], objects[1:]
+	}
+	return v
+}
