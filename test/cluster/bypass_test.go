@@ -14,7 +14,8 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 )
 
-const noPrivilege = `type: Reject, match: [{select: $.kind, matchValue: Pod}, {select: '$.spec..securityContext.privileged', matchValue: 'true'}]`
+const noPrivilege = `type: Reject, ` +
+	`match: [{select: $.kind, matchValue: Pod}, {select: '$.spec..securityContext.privileged', matchValue: 'true'}]`
 
 func TestALaterMutatorCannotGetAroundARejectRule(t *testing.T) {
 	t.Parallel()
@@ -31,8 +32,10 @@ func TestALaterMutatorCannotGetAroundARejectRule(t *testing.T) {
 	}))
 	defer later.Close()
 	ca := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: later.Certificate().Raw}))
-	configuration := manifest("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "name: later-than-dragnet", fmt.Sprintf(`webhooks: [{
-		name: later.example.com, clientConfig: {url: %q, caBundle: %s}, sideEffects: None, admissionReviewVersions: [v1], reinvocationPolicy: IfNeeded,
+	configuration := manifest("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "name: later-than-dragnet",
+		fmt.Sprintf(`webhooks: [{
+		name: later.example.com, clientConfig: {url: %q, caBundle: %s}, sideEffects: None, admissionReviewVersions: [v1],
+		reinvocationPolicy: IfNeeded,
 		rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}],
 		namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}}]`, later.URL, ca, ns))
 	pipe(t, configuration, "create -f -")
@@ -53,7 +56,8 @@ func TestDebugContainersAndResizesAreJudged(t *testing.T) {
 			{name: app, image: app, securityContext: {privileged: `+privileged+`}, resources: {requests: {cpu: 1}}}]}`), "create -f -")
 	}
 	applyRules(t, modRule(ns, "no-privilege", noPrivilege),
-		modRule(ns, "small", "type: Reject, match: [{select: $.kind, matchValue: Pod}, {select: '$.spec.containers[? @.resources.requests.cpu > 2]'}]"))
+		modRule(ns, "small",
+			"type: Reject, match: [{select: $.kind, matchValue: Pod}, {select: '$.spec.containers[? @.resources.requests.cpu > 2]'}]"))
 
 	// A Pod that already breaks a rule may be debugged and resized, and may not break it further.
 	for _, name := range []string{"web", "older"} {
@@ -62,7 +66,8 @@ func TestDebugContainersAndResizesAreJudged(t *testing.T) {
 		assert.ErrorContains(t, err, ns+"/no-privilege", name)
 		kubectl(t, debug+"baseline")
 
-		resize := "patch pod " + name + " -n " + ns + ` --subresource resize -p {"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"%d"}}}]}}`
+		resize := "patch pod " + name + " -n " + ns +
+			` --subresource resize -p {"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"%d"}}}]}}`
 		_, err = try("", fmt.Sprintf(resize, 3))
 		assert.ErrorContains(t, err, ns+"/small", name)
 		kubectl(t, fmt.Sprintf(resize, 2))

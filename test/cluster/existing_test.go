@@ -33,7 +33,8 @@ func TestRulesThatPatchFrozenFields(t *testing.T) {
 		return modRule(ns, strings.ToLower(kind), "type: Patch, match: [{select: $.kind, matchValue: "+kind+"}], patch: ["+operations+"]")
 	}
 	applyRules(t,
-		patching("Pod", `{op: add, path: /spec/nodeSelector/disk, value: fast}, {op: add, path: /spec/containers/0/env/-, value: '{name: A}'},
+		patching("Pod", `{op: add, path: /spec/nodeSelector/disk, value: fast},
+			{op: add, path: /spec/containers/0/env/-, value: '{name: A}'},
 			{op: replace, path: /spec/containers/0/image, value: 'mirror/{{ base (index .Target.spec.containers 0).image }}'}`),
 		patching("Job", "{op: add, path: /spec/template/spec/nodeSelector/disk, value: fast}"),
 		patching("StatefulSet", "{op: add, path: /spec/volumeClaimTemplates/0/spec/storageClassName, value: fast}"),
@@ -69,7 +70,8 @@ func TestUnderTheControllers(t *testing.T) {
 	}
 	const images = "{.items[*].spec.containers[*].image}"
 	pipe(t, deployment("fixed", "banned")+deployment("deleted", "banned")+
-		manifest("v1", "PersistentVolumeClaim", "namespace: "+ns+", name: banned", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"),
+		manifest("v1", "PersistentVolumeClaim", "namespace: "+ns+", name: banned",
+			"spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"),
 		"apply -f -")
 	await("pods", images, "banned banned")
 
@@ -87,6 +89,8 @@ func TestUnderTheControllers(t *testing.T) {
 
 	pipe(t, deployment("fixed", "good"), "apply -f -")
 	await("pods", images, "good")
-	await("deployment fixed", "{.status.observedGeneration} {.status.replicas} {.status.updatedReplicas} {.status.collisionCount}.", "2 1 1 .")
-	await("replicasets --sort-by .spec.replicas", "{.items[*].spec.replicas} {.items[*].metadata.labels.seen} {..template.metadata.annotations}.", "0 1 x .")
+	await("deployment fixed", "{.status.observedGeneration} {.status.replicas} {.status.updatedReplicas} {.status.collisionCount}.",
+		"2 1 1 .")
+	await("replicasets --sort-by .spec.replicas",
+		"{.items[*].spec.replicas} {.items[*].metadata.labels.seen} {..template.metadata.annotations}.", "0 1 x .")
 }

@@ -27,7 +27,8 @@ func applyRules(t *testing.T, rules ...string) {
 
 // registered returns the resources in both configurations.
 func registered(t require.TestingT) []string {
-	return strings.Fields(get(t, "mutatingwebhookconfiguration/dragnet validatingwebhookconfiguration/dragnet", "{.items[*].webhooks[*].rules[*].resources[*]}"))
+	return strings.Fields(get(t, "mutatingwebhookconfiguration/dragnet validatingwebhookconfiguration/dragnet",
+		"{.items[*].webhooks[*].rules[*].resources[*]}"))
 }
 
 // withoutRules is for tests that do not run in parallel. It deletes every rule, now and when the test ends.
@@ -60,7 +61,8 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 		modRule(system, "pod-pattern", "targetNamespaceRegex: '^later-', "+onKind("Pod")),
 		modRule(system, "nodes", onKind("Node")))
 	assert.NotContains(t, registered(t), "pods/binding", "no rule reads the node")
-	applyRules(t, modRule(ns, "node", "type: Reject, match: [{select: $.kind, matchValue: Pod}, {select: $.syntheticRefs.node.spec.unschedulable}]"))
+	applyRules(t, modRule(ns, "node",
+		"type: Reject, match: [{select: $.kind, matchValue: Pod}, {select: $.syntheticRefs.node.spec.unschedulable}]"))
 	assert.Contains(t, registered(t), "pods/binding")
 	pipe(t, pod(ns, "waiting", ""), "create -f -")
 
@@ -80,7 +82,8 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 		require.NoError(t, dragnet.AwaitReady(t.Context()))
 	}()
 	kubectl(t, "create namespace later-on")
-	pipe(t, object("v1", "ConfigMap", ns)+object("coordination.k8s.io/v1", "Lease", ns)+manifest("v1", "Secret", "name: kept, namespace: "+ns, "")+
+	pipe(t, object("v1", "ConfigMap", ns)+object("coordination.k8s.io/v1", "Lease", ns)+
+		manifest("v1", "Secret", "name: kept, namespace: "+ns, "")+
 		pod("lenient", "p", "")+pod("bystander", "p", "")+object("v1", "ServiceAccount", "bystander")+
 		pod("kube-system", "p", "")+object("v1", "ServiceAccount", "kube-system")+manifest("v1", "Node", "name: fresh", ""), "create -f -")
 	pipe(t, daemon("system-node-critical"), asController)
@@ -104,7 +107,8 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 func TestTheAPIServerStartsUnderFailRules(t *testing.T) {
 	withoutRules(t)
 	applyRules(t, modRule(system, "all", `type: Reject, failurePolicy: Fail, targetNamespaceRegex: '.*', admissionOperations: [CREATE],
-		match: [{select: $.kind, matchValues: [Namespace, Service, Endpoints, Lease, PriorityClass, ClusterRole, Role, FlowSchema, IPAddress]}]`))
+		match: [{select: $.kind,
+			matchValues: [Namespace, Service, Endpoints, Lease, PriorityClass, ClusterRole, Role, FlowSchema, IPAddress]}]`))
 	const own = "service/kubernetes flowschema/probes clusterrole/system:basic-user"
 	whileDown(t, func() {
 		kubectl(t, "delete --wait=false "+own)
@@ -128,7 +132,8 @@ func TestWhyARuleHearsNothing(t *testing.T) {
 		pipe(t, modRule(ns, strings.ToLower(kind), onKind(kind)), "create -f -")
 		awaitReason(t, ns, strings.ToLower(kind), reason)
 	}
-	applyRules(t, modRule(ns, "node", onKind("Node")), modRule(ns, "partly", "type: Reject, match: [{select: $.kind, matchValues: [Pod, Pood]}]"))
+	applyRules(t, modRule(ns, "node", onKind("Node")),
+		modRule(ns, "partly", "type: Reject, match: [{select: $.kind, matchValues: [Pod, Pood]}]"))
 	assert.Equal(t, v1beta1.ReasonNothingToMatch, get(t, "modrule node -n "+ns, "{.status.conditions[0].reason}"))
 	assert.Equal(t, "The rule is in effect. Not served: Pood.", get(t, "modrule partly -n "+ns, "{.status.conditions[0].message}"))
 }

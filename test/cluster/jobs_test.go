@@ -71,7 +71,8 @@ func TestRequiredResources(t *testing.T) {
 	container := func(name, resources string) string {
 		return "[{name: " + name + ", image: app, resources: {" + resources + "}}]"
 	}
-	complete, limitsOnly := "containers: "+container("app", "requests: "+both+", limits: "+both), "containers: "+container("app", "limits: "+both)
+	complete := "containers: " + container("app", "requests: "+both+", limits: "+both)
+	limitsOnly := "containers: " + container("app", "limits: "+both)
 	requests := func(name string) string { return name + " must state requests for cpu and memory" }
 	limits := func(name string) string { return name + " must state limits for cpu and memory" }
 
@@ -85,8 +86,9 @@ func TestRequiredResources(t *testing.T) {
 		podWith(ns, "empty", "containers: "+container("empty", "requests: {}, limits: "+both))+
 		podWith(ns, "bare", "containers: "+container("bare", ""))+
 		deploymentWith(ns, "template", "containers: "+container("templated", "limits: "+both))+
-		manifest("batch/v1", "CronJob", "name: nightly, namespace: "+ns, "spec: {schedule: '@daily', jobTemplate: {spec: {template: {spec: "+
-			"{restartPolicy: Never, containers: "+container("nightly", "requests: "+both)+"}}}}}"),
+		manifest("batch/v1", "CronJob", "name: nightly, namespace: "+ns,
+			"spec: {schedule: '@daily', jobTemplate: {spec: {template: {spec: "+
+				"{restartPolicy: Never, containers: "+container("nightly", "requests: "+both)+"}}}}}"),
 		requests("app"), requests("fetch"), requests("empty"), requests("bare"), limits("bare"), requests("templated"), limits("nightly"))
 
 	// A plain create, as from a controller, says nothing of what was written.

@@ -11,14 +11,17 @@ import (
 func TestMergeAndDefaultCanBeAppliedTwice(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
-	applyRules(t, modRule(ns, "merge", `type: Patch, params: {agent: {image: 'agent:1'}}, match: [{select: $.kind, matchValue: Deployment}], patch: [
+	applyRules(t, modRule(ns, "merge", `type: Patch, params: {agent: {image: 'agent:1'}},
+		match: [{select: $.kind, matchValue: Deployment}], patch: [
 		{op: merge, path: /spec/template/spec/containers, value: [{name: agent, image: '{{ .Target.syntheticRefs.params.agent.image }}'}]},
-		{op: default, select: '$.syntheticRefs.containers[? @.name == "app"]', path: ./resources/requests, value: {cpu: 100m, memory: 64Mi}},
+		{op: default, select: '$.syntheticRefs.containers[? @.name == "app"]', path: ./resources/requests,
+		value: {cpu: 100m, memory: 64Mi}},
 		{op: add, path: /spec/minReadySeconds, value: 5}]`))
 	for name, apply := range map[string]string{"client": "apply", "server": "apply --server-side"} {
 		for range 2 {
 			assert.Equal(t, "1: app agent:1, 2, 64Mi, 5", pipe(t,
-				deploymentWith(ns, name, "containers: [{name: app, image: app, resources: {requests: {cpu: '2'}}}]"), apply+" --warnings-as-errors -f - -o",
+				deploymentWith(ns, name, "containers: [{name: app, image: app, resources: {requests: {cpu: '2'}}}]"),
+				apply+" --warnings-as-errors -f - -o",
 				"jsonpath={.metadata.generation}: {..containers[*].image}, {..containers[*].resources.requests.cpu}, "+
 					"{..containers[*].resources.requests.memory}, {.spec.minReadySeconds}"), name)
 		}
@@ -29,7 +32,8 @@ func TestForEachWithExceptionsAndOldViolations(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
 	pipe(t, pod(ns, "old", "")+deploymentWith(ns, "old", plainContainer), "create -f -")
-	applyRules(t, modRule(ns, "images", `type: Reject, allowExisting: true, params: {images: [good]}, forEach: '$.syntheticRefs.containers[*]',
+	applyRules(t, modRule(ns, "images", `type: Reject, allowExisting: true, params: {images: [good]},
+		forEach: '$.syntheticRefs.containers[*]',
 		match: [{select: '!(@.image in $.syntheticRefs.params.images)'}], rejectMessage: '{{ .SelectedItem.name }}', exceptions: [
 		{match: [{select: '@.name', matchValue: excused}], reason: test, until: '2999-01-01'},
 		{match: [{select: '@.name', matchValue: expired}], reason: test, until: '2001-01-01T00:00:00Z'}]`))
@@ -48,8 +52,10 @@ func TestForEachWithExceptionsAndOldViolations(t *testing.T) {
 func TestCELSeesTheUser(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
-	applyRules(t, modRule(ns, "user", `type: Reject, params: {group: interns}, rejectMessage: '{{ .Target.syntheticRefs.request.userInfo.username }}',
-		match: [{select: $.kind, matchValue: ConfigMap}, {cel: 'params.group in request.userInfo.groups && namespaceObject.metadata.name == request.namespace'}]`))
+	applyRules(t, modRule(ns, "user",
+		`type: Reject, params: {group: interns}, rejectMessage: '{{ .Target.syntheticRefs.request.userInfo.username }}',
+		match: [{select: $.kind, matchValue: ConfigMap},
+		{cel: 'params.group in request.userInfo.groups && namespaceObject.metadata.name == request.namespace'}]`))
 	create := "create configmap c --as dev --as-group system:masters -n " + ns
 	_, err := try("", create+" --as-group interns")
 	require.ErrorContains(t, err, ns+`/user: "dev"`)
@@ -59,7 +65,8 @@ func TestCELSeesTheUser(t *testing.T) {
 func TestAKindlessRulePatchesOnlyPods(t *testing.T) {
 	withoutRules(t)
 	ns := newNamespace(t)
-	applyRules(t, modRule(ns, "patch", `type: Patch, match: [{select: $.syntheticRefs.podSpec}], patch: [{op: add, path: /metadata/labels/pod, value: x}]`))
+	applyRules(t, modRule(ns, "patch",
+		`type: Patch, match: [{select: $.syntheticRefs.podSpec}], patch: [{op: add, path: /metadata/labels/pod, value: x}]`))
 	assert.Equal(t, []string{"pods"}, registeredFor(t, "mutating", "pods", "deployments", "configmaps"))
 
 	applyRules(t, modRule(ns, "other", onKind("Deployment")),
@@ -89,11 +96,13 @@ func TestSelectorsAndRehearsalsWhileDown(t *testing.T) {
 	namespace := func(name, labels string) string {
 		return manifest("v1", "Namespace", "name: "+name+", labels: {"+labels+"}", "")
 	}
-	pipe(t, namespace("guarded", "stage: prod, team: a")+namespace("easy", "stage: dev, team: a")+namespace("unselected", ""), "create -f -")
+	pipe(t, namespace("guarded", "stage: prod, team: a")+namespace("easy", "stage: dev, team: a")+namespace("unselected", ""),
+		"create -f -")
 	const rejecting = "type: Reject, match: [{select: $.kind, matchValue: ConfigMap}]"
 	applyRules(t,
 		modRule(system, "prod", "namespaceSelector: {matchLabels: {stage: prod}}, "+onKind("ConfigMap")),
-		modRule(system, "teams", "failurePolicy: Ignore, namespaceSelector: {matchExpressions: [{key: team, operator: Exists}]}, "+onKind("ConfigMap")),
+		modRule(system, "teams",
+			"failurePolicy: Ignore, namespaceSelector: {matchExpressions: [{key: team, operator: Exists}]}, "+onKind("ConfigMap")),
 		modRule("easy", "warn", "action: Warn, "+onKind("ConfigMap")),
 		modRule("easy", "audit", "action: Audit, "+rejecting))
 	assert.Equal(t, []string{"x", "x", ""}, []string{seen(t, "guarded", "c"), seen(t, "easy", "c"), seen(t, "unselected", "c")})

@@ -58,9 +58,13 @@ func TestLibrary(t *testing.T) {
 		pod := "pod web -n " + ns
 		assert.Equal(t, "standard 1000 Never", get(t, pod, "{.spec['priorityClassName','priority','preemptionPolicy']}"))
 		assert.Equal(t, `mirror.example.com/docker/library/nginx:1.27 Always {"cpu":"50m","memory":"128Mi"} HTTP_PROXY`,
-			get(t, pod, "{.spec.containers[0]['image','imagePullPolicy']} {.spec.containers[0].resources.requests} {.spec.containers[0].env[1].name}"))
-		assert.Equal(t, "retail 2 ca-bundle", get(t, pod, `{.metadata.labels.example\.com/team} {.spec.dnsConfig.options[*].value} {.spec.volumes[*].name}`))
-		assert.Equal(t, "log-shipper 512Mi", get(t, pod, "{.spec.initContainers[*].name} {.spec.initContainers[*].resources.limits.memory}"))
+			get(t, pod,
+				"{.spec.containers[0]['image','imagePullPolicy']} {.spec.containers[0].resources.requests} "+
+					"{.spec.containers[0].env[1].name}"))
+		assert.Equal(t, "retail 2 ca-bundle",
+			get(t, pod, `{.metadata.labels.example\.com/team} {.spec.dnsConfig.options[*].value} {.spec.volumes[*].name}`))
+		assert.Equal(t, "log-shipper 512Mi",
+			get(t, pod, "{.spec.initContainers[*].name} {.spec.initContainers[*].resources.limits.memory}"))
 
 		kubectl(t, "debug web -n "+ns+" --image busybox:1.37 --profile baseline")
 		assert.Equal(t, "mirror.example.com/docker/library/busybox:1.37 false",
@@ -82,7 +86,8 @@ func TestLibrary(t *testing.T) {
 		rejects(t, ingress(ns, "thief", "taken.example.com"), "ingress-unique-host")
 		pipe(t, ingress(ns, "own", "free.example.com"), "create -f -")
 		budget := func(spec string) string {
-			return manifest("policy/v1", "PodDisruptionBudget", "namespace: "+ns+", name: old", "spec: {selector: {matchLabels: {a: b}}, "+spec+"}")
+			return manifest("policy/v1", "PodDisruptionBudget", "namespace: "+ns+", name: old",
+				"spec: {selector: {matchLabels: {a: b}}, "+spec+"}")
 		}
 		rejects(t, budget("minAvailable: 1"), "pdb-below-replicas")
 		rejects(t, budget("maxUnavailable: 0"), "pdb-allows-eviction")

@@ -30,7 +30,8 @@ func TestLintWarningsReachKubectl(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
 	const misspelt = `type: Reject, match: [{select: $.kind, matchValue: ConfigMap}, {select: $.imutable}]`
-	want := []string{"ModRule " + ns + `/typo: spec.match[1].select: there is no field "imutable" in ConfigMap; did you mean "immutable"? [unknown-field]`}
+	want := []string{"ModRule " + ns + `/typo: spec.match[1].select: there is no field "imutable" in ConfigMap; ` +
+		`did you mean "immutable"? [unknown-field]`}
 	assert.Equal(t, want, warningsOf(t, modRule(ns, "typo", misspelt), "--dry-run=server"))
 	assert.Equal(t, want, warningsOf(t, modRule(ns, "typo", misspelt), "--server-side"))
 	assert.Equal(t, "Reject", get(t, "modrule typo -n "+ns, "{.spec.type}"), "a warning refuses nothing")
@@ -39,7 +40,8 @@ func TestLintWarningsReachKubectl(t *testing.T) {
 	assert.Empty(t, warningsOf(t, ignoring))
 	assert.Empty(t, warningsOf(t, modRule(ns, "sound", labelling("probe", "x"))))
 
-	many := warningsOf(t, modRule(ns, "many", "type: Reject, match: ["+strings.Repeat(`{select: "$.metadata[`+"`a\\nb`"+`]"},`, 12)+"]"), "--dry-run=server")
+	many := warningsOf(t, modRule(ns, "many", "type: Reject, match: ["+strings.Repeat(`{select: "$.metadata[`+"`a\\nb`"+`]"},`, 12)+"]"),
+		"--dry-run=server")
 	require.Len(t, many, 11)
 	assert.Contains(t, many[10], "and 2 more")
 }
@@ -47,7 +49,8 @@ func TestLintWarningsReachKubectl(t *testing.T) {
 func TestTheTierIsCheckedAgainstInstalledRules(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
-	const reader = `type: Patch, match: [{select: $.metadata.labels.seen, matchValue: by-writer}], patch: [{op: add, path: /metadata/labels/next, value: x}]`
+	const reader = `type: Patch, match: [{select: $.metadata.labels.seen, matchValue: by-writer}], ` +
+		`patch: [{op: add, path: /metadata/labels/next, value: x}]`
 	applyRule(t, ns, "writer", labelling("probe", "by-writer"))
 	assert.Empty(t, warningsOf(t, modRule(ns, "reader", "executionTier: 1, "+reader)))
 	assert.Regexp(t, `^ModRule \w+/reader: .* \w+/writer writes metadata.labels.seen in the same tier.*\[same-tier\]$`,
@@ -64,8 +67,10 @@ func TestTheAPIServerFillsInTheDefaultedFields(t *testing.T) {
 	ns := newNamespace(t)
 	const (
 		probe     = "{httpGet: {port: 80}}"
-		container = "image: i, ports: [{containerPort: 80}], livenessProbe: " + probe + ", readinessProbe: " + probe + ", startupProbe: " + probe
-		podSpec   = "containers: [{name: a, " + container + "}], initContainers: [{name: b, restartPolicy: Always, " + container + "}], volumes: [" +
+		container = "image: i, ports: [{containerPort: 80}], livenessProbe: " + probe + ", readinessProbe: " + probe +
+			", startupProbe: " + probe
+		podSpec = "containers: [{name: a, " + container + "}], " +
+			"initContainers: [{name: b, restartPolicy: Always, " + container + "}], volumes: [" +
 			"{name: a, configMap: {name: a}}, {name: b, secret: {secretName: a}}, {name: c, projected: {}}, {name: d, downwardAPI: {}}]"
 		template = "template: {metadata: {labels: {a: b}}, spec: {" + podSpec + "}}"
 		workload = "spec: {selector: {matchLabels: {a: b}}, " + template + "}"

@@ -21,7 +21,8 @@ func copying(ref, template string) string {
 // watches returns the API server's count of open watches on a resource in single namespaces.
 func watches(t require.TestingT, resource string) string {
 	for line := range strings.Lines(kubectl(t, "get --raw /metrics")) {
-		if strings.HasPrefix(line, "apiserver_longrunning_requests") && strings.Contains(line, `resource="`+resource+`",scope="namespace"`) {
+		if strings.HasPrefix(line, "apiserver_longrunning_requests") &&
+			strings.Contains(line, `resource="`+resource+`",scope="namespace"`) {
 			return strings.Fields(line)[1]
 		}
 	}
@@ -32,16 +33,19 @@ func TestALookupHasACacheWhileARuleNeedsIt(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
 	template := func(name, colour string) string {
-		return manifest("v1", "PodTemplate", "namespace: "+ns+", name: "+name+", labels: {colour: "+colour+"}", "template: {spec: {"+plainContainer+"}}")
+		return manifest("v1", "PodTemplate", "namespace: "+ns+", name: "+name+", labels: {colour: "+colour+"}",
+			"template: {spec: {"+plainContainer+"}}")
 	}
 	pipe(t, template("b", "red")+template("a", "red")+template("c", "blue"), "apply -f -")
-	pipe(t, modRule(ns, "r", copying("apiVersion: v1, kind: PodTemplate, name: c", "{{ .Target.syntheticRefs.it.metadata.labels.colour }}")), "apply -f -")
+	pipe(t, modRule(ns, "r", copying("apiVersion: v1, kind: PodTemplate, name: c",
+		"{{ .Target.syntheticRefs.it.metadata.labels.colour }}")), "apply -f -")
 	awaitReason(t, ns, "r", v1beta1.ReasonLookupForbidden)
 	_, grant, _ := strings.Cut(get(t, "modrule r -n "+ns, "{.status.conditions[0].message}"), "with:\n")
 	pipe(t, grant, "apply -f -")
 	// No controller here aggregates roles. That the binding holds in one namespace shows that the watch does too.
 	assert.Contains(t, kubectl(t, "get clusterroles -o name -l "+v1beta1.AggregateLabel+"=true"), "dragnet-read-podtemplates")
-	assert.Equal(t, `{"`+v1beta1.AggregateLabel+`":"true"}`, get(t, "clusterrole dragnet-extra", "{.aggregationRule.clusterRoleSelectors[0].matchLabels}"))
+	assert.Equal(t, `{"`+v1beta1.AggregateLabel+`":"true"}`,
+		get(t, "clusterrole dragnet-extra", "{.aggregationRule.clusterRoleSelectors[0].matchLabels}"))
 	kubectl(t, "create rolebinding lookups --clusterrole dragnet-read-podtemplates -n "+ns+asServiceAccount)
 	awaitReason(t, ns, "r", v1beta1.ReasonActive)
 	assert.Equal(t, "blue", seen(t, ns, "probe"))
@@ -49,7 +53,8 @@ func TestALookupHasACacheWhileARuleNeedsIt(t *testing.T) {
 	pipe(t, template("c", "green"), "apply -f -")
 	eventually(t, func(c *assert.CollectT) { assert.Equal(c, "green", seen(c, ns, "probe")) })
 
-	applyRule(t, ns, "r", copying("apiVersion: v1, kind: PodTemplate, selector: colour=red", "{{ range .Target.syntheticRefs.it }}{{ .metadata.name }}{{ end }}"))
+	applyRule(t, ns, "r", copying("apiVersion: v1, kind: PodTemplate, selector: colour=red",
+		"{{ range .Target.syntheticRefs.it }}{{ .metadata.name }}{{ end }}"))
 	assert.Equal(t, "ab", seen(t, ns, "probe"))
 	assert.Equal(t, "1", watches(t, "podtemplates"))
 
@@ -63,7 +68,8 @@ func TestALookupWaitsForItsKind(t *testing.T) {
 	pipe(t, manifest("rbac.authorization.k8s.io/v1", "ClusterRole", "name: palettes",
 		"rules: [{apiGroups: [paint.example.com], resources: [palettes], verbs: [list, watch]}]"), "apply -f -")
 	kubectl(t, "create clusterrolebinding palettes --clusterrole palettes"+asServiceAccount)
-	pipe(t, modRule(ns, "r", copying("apiVersion: paint.example.com/v1, kind: Palette", "n{{ len .Target.syntheticRefs.it }}")), "apply -f -")
+	pipe(t, modRule(ns, "r", copying("apiVersion: paint.example.com/v1, kind: Palette", "n{{ len .Target.syntheticRefs.it }}")),
+		"apply -f -")
 	awaitReason(t, ns, "r", v1beta1.ReasonLookupNotReady)
 	pipe(t, manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: palettes.paint.example.com",
 		`spec: {group: paint.example.com, scope: Cluster, names: {kind: Palette, plural: palettes},
@@ -92,9 +98,11 @@ func TestARuleBorrowsNoRights(t *testing.T) {
 		{ns, copying("apiVersion: v1, kind: Secret, name: token", "x"), "spec.refs[0]", "get secrets in the namespace " + ns},
 		{ns, copying("apiVersion: v1, kind: ConfigMap", "x"), "spec.refs[0]", "list configmaps in the namespace " + ns},
 		{ns, copying("apiVersion: v1, kind: Node, name: n1", "x"), "spec.refs[0]", "get nodes in the whole cluster"},
-		{ns, copying("apiVersion: later.example.com/v1, kind: Key, name: k", "x"), "spec.refs[0]", "get *.later.example.com in the whole cluster"},
+		{ns, copying("apiVersion: later.example.com/v1, kind: Key, name: k", "x"), "spec.refs[0]",
+			"get *.later.example.com in the whole cluster"},
 		{ns, labelling("any", "x"), "spec.match", "update pods in the namespace " + ns},
-		{ns, strings.Replace(own, "[configmaps]", "[keys.later.example.com]", 1), "spec.resources", "update keys.later.example.com in the namespace " + ns},
+		{ns, strings.Replace(own, "[configmaps]", "[keys.later.example.com]", 1), "spec.resources",
+			"update keys.later.example.com in the namespace " + ns},
 		{ns, strings.Replace(labelling("Later", "x"), "$.metadata.name", "$.kind", 1), "spec.match", "update *.* in the namespace " + ns},
 		{ns, rejecting("Secret"), "spec.match", "get secrets in the namespace " + ns},
 		{ns, copying("apiVersion: v1, kind: ConfigMap, namespace: default, name: c", "x"), "spec.refs[0].namespace", "only into its own"},

@@ -35,11 +35,13 @@ func TestMain(m *testing.M) {
 
 func run(m *testing.M) (err error) {
 	ctx := context.Background()
-	if cluster, err = harness.Install(ctx); err != nil {
+	cluster, err = harness.Install(ctx)
+	if err != nil {
 		return err
 	}
 	defer cluster.Stop()
-	if dragnet, err = cluster.Serve(ctx); err != nil {
+	dragnet, err = cluster.Serve(ctx)
+	if err != nil {
 		return err
 	}
 	defer func() { dragnet.Kill() }()

@@ -19,7 +19,8 @@ func TestWhoMayOptANamespaceOut(t *testing.T) {
 	kubectl(t, "create rolebinding authors --clusterrole authors --user tenant -n "+ns)
 	kubectl(t, "create rolebinding authors --clusterrole authors --user author -n "+system)
 	labelled := func(name string) string {
-		return fmt.Sprintf(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": %q, "labels": {%q: "true"}}}`, name, v1beta1.IgnoreLabel)
+		return fmt.Sprintf(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": %q, "labels": {%q: "true"}}}`, name,
+			v1beta1.IgnoreLabel)
 	}
 	for _, c := range [][2]string{
 		{"", "label namespace " + ns + " " + label},

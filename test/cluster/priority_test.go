@@ -37,7 +37,8 @@ func TestTenantPriorityClasses(t *testing.T) {
 	sample.judges(t, sample.read(t, "rejected")+deploymentWith(ns, "greedy", naming("system-cluster-critical")),
 		refusal("platinum"), refusal("system-cluster-critical"))
 	eventually(t, func(c *assert.CollectT) {
-		assert.Regexp(c, `Warning +Rejected .*Pod "greedy" in "acme-web"`, kubectl(c, "describe modrule allowed-priority-classes -n "+system))
+		assert.Regexp(c, `Warning +Rejected .*Pod "greedy" in "acme-web"`,
+			kubectl(c, "describe modrule allowed-priority-classes -n "+system))
 	})
 
 	kubectl(t, "label pod/old pod/classless deployment/old still=updatable -n "+ns)

@@ -28,7 +28,8 @@ func neverSlips(t *testing.T, prefix string, count int) {
 	require.NoError(t, v1beta1.AddToScheme(scheme))
 	c, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
 	require.NoError(t, err)
-	events, err := c.Watch(t.Context(), &v1beta1.ModRuleList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(60))}})
+	events, err := c.Watch(t.Context(), &v1beta1.ModRuleList{},
+		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(60))}})
 	require.NoError(t, err)
 	defer events.Stop()
 
@@ -36,7 +37,8 @@ func neverSlips(t *testing.T, prefix string, count int) {
 		names := metav1.ObjectMeta{Namespace: fmt.Sprint(prefix, i/2), Name: fmt.Sprint("rule-", i)}
 		require.NoError(t, client.IgnoreAlreadyExists(c.Create(t.Context(), &corev1.Namespace{Name: names.Namespace})))
 		rule := &v1beta1.ModRule{ObjectMeta: names, Spec: v1beta1.ModRuleSpec{
-			Type: v1beta1.TypeReject, Match: []v1beta1.Criterion{{Select: fmt.Sprintf(`$.kind == "ConfigMap" && $.metadata.name == %q`, names.Name)}},
+			Type:  v1beta1.TypeReject,
+			Match: []v1beta1.Criterion{{Select: fmt.Sprintf(`$.kind == "ConfigMap" && $.metadata.name == %q`, names.Name)}},
 		}}
 		require.NoError(t, c.Create(t.Context(), rule))
 		for ready := false; !ready; {

@@ -20,7 +20,8 @@ func TestSamples(t *testing.T) {
 		assert.Equal(t,
 			"retail mirror.example.com/library/nginx:1.27 registry.example.com/log-shipper:1.4 --source=team-shop/web",
 			get(t, "deployment web -n team-shop",
-				"{.metadata.labels.cost-center} {.spec.template.spec.containers[*].image} {.spec.template.spec.containers[1].args[*]}"), apply)
+				"{.metadata.labels.cost-center} {.spec.template.spec.containers[*].image} "+
+					"{.spec.template.spec.containers[1].args[*]}"), apply)
 	}
 
 	_, err := try("", "delete configmap settings -n team-shop")

@@ -38,7 +38,8 @@ type scanner struct {
 // newScanner grants the resources in the whole cluster or, with binding "rolebinding", in the namespace of the account.
 func newScanner(t *testing.T, namespace, binding, resources string) *scanner {
 	kubectl(t, "create serviceaccount scanner -n "+namespace)
-	pipe(t, manifest("rbac.authorization.k8s.io/v1", "ClusterRole", "name: "+namespace, `rules: [{apiGroups: ["*"], verbs: [get, list], resources: [`+resources+`]}]`), "create -f -")
+	pipe(t, manifest("rbac.authorization.k8s.io/v1", "ClusterRole", "name: "+namespace,
+		`rules: [{apiGroups: ["*"], verbs: [get, list], resources: [`+resources+`]}]`), "create -f -")
 	kubectl(t, fmt.Sprintf("create %s %[2]s -n %[2]s --clusterrole %[2]s --serviceaccount %[2]s:scanner", binding, namespace))
 	eventually(t, func(c *assert.CollectT) {
 		kubectl(c, fmt.Sprintf("get namespace %s --as system:serviceaccount:%[1]s:scanner", namespace))
@@ -71,7 +72,8 @@ func newScanner(t *testing.T, namespace, binding, resources string) *scanner {
 		},
 	})
 	t.Cleanup(proxy.Close)
-	s.kubeconfig = s.file(fmt.Sprintf(`{apiVersion: v1, kind: Config, clusters: [{name: c, cluster: {server: %q}}], contexts: [{name: proxy, context: {cluster: c}}]}`, proxy.URL))
+	s.kubeconfig = s.file(fmt.Sprintf(`{apiVersion: v1, kind: Config, clusters: [{name: c, cluster: {server: %q}}], `+
+		`contexts: [{name: proxy, context: {cluster: c}}]}`, proxy.URL))
 	return s
 }
 

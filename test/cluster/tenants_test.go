@@ -22,10 +22,12 @@ func TestATenantCannotChooseTheVersionThatSystemRulesSee(t *testing.T) {
 }
 
 func TestAForgedNameLabelDoesNotHideANamespace(t *testing.T) {
-	applyRule(t, system, "label-generated", `type: Patch, match: [{select: $.kind, matchValue: Namespace}, {select: $.metadata.generateName, matchValue: forged-}],
+	applyRule(t, system, "label-generated",
+		`type: Patch, match: [{select: $.kind, matchValue: Namespace}, {select: $.metadata.generateName, matchValue: forged-}],
 		patch: [{op: add, path: /metadata/labels/seen, value: x}]`)
 	t.Cleanup(func() { kubectl(t, "delete modrule label-generated -n "+system) })
 
-	assert.Equal(t, "x", pipe(t, manifest("v1", "Namespace", "generateName: forged-, labels: {kubernetes.io/metadata.name: kube-system}", ""),
+	assert.Equal(t, "x", pipe(t,
+		manifest("v1", "Namespace", "generateName: forged-, labels: {kubernetes.io/metadata.name: kube-system}", ""),
 		"create --dry-run=server -f - -o jsonpath={.metadata.labels.seen}"))
 }

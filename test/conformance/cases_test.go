@@ -59,7 +59,8 @@ func (c testCase) body(t *testing.T, manifest json.RawMessage) []byte {
 		spec := object{"type": toJSON(t, "Patch"), "match": json.RawMessage(`[{"select": "$.kind"}]`)}
 		maps.Copy(spec, given)
 		rules = append(rules, map[string]any{
-			"apiVersion": "api.kubemod.io/v1beta1", "kind": "ModRule", "metadata": map[string]string{"name": fmt.Sprint("r", i)}, "spec": spec,
+			"apiVersion": "api.kubemod.io/v1beta1", "kind": "ModRule",
+			"metadata": map[string]string{"name": fmt.Sprint("r", i)}, "spec": spec,
 		})
 	}
 	body := object{"resourceManifest": manifest, "modRules": toJSON(t, rules)}

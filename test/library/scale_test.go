@@ -19,7 +19,8 @@ func ingress(t *testing.T, namespace string, first, count int) *doc.Value {
 	for i := range rules {
 		rules[i] = fmt.Sprintf(`{"host":"service-%06d.apps.example.com"}`, first+i)
 	}
-	v, err := doc.Parse(fmt.Appendf(nil, `{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","metadata":{"name":"web-%d","namespace":%q},"spec":{"rules":[%s]}}`,
+	v, err := doc.Parse(fmt.Appendf(nil,
+		`{"apiVersion":"networking.k8s.io/v1","kind":"Ingress","metadata":{"name":"web-%d","namespace":%q},"spec":{"rules":[%s]}}`,
 		first, namespace, strings.Join(rules, ",")))
 	require.NoError(t, err)
 	return v

@@ -74,7 +74,8 @@ func serve(address string) error {
 
 func review(member string) string {
 	object := `{"kind":"W","data":` + member + `}`
-	return `{"apiVersion":"admission.k8s.io/v1","request":{"uid":"u","namespace":"team","operation":"UPDATE","object":` + object + `,"oldObject":` + object + `}}`
+	return `{"apiVersion":"admission.k8s.io/v1","request":{"uid":"u","namespace":"team","operation":"UPDATE","object":` + object +
+		`,"oldObject":` + object + `}}`
 }
 
 func dryRun(member string, count int, spec func(i int) string) string {
@@ -91,7 +92,8 @@ func texts(members string, specs ...string) string {
 	for i, spec := range specs {
 		fmt.Fprintf(&rules, "---\n{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: r%d}, spec: %s}\n", i, spec)
 	}
-	body, _ := json.Marshal(map[string]string{"resourceManifest": "apiVersion: example.com/v1\nkind: W\n" + members, "modRules": rules.String()})
+	body, _ := json.Marshal(map[string]string{"resourceManifest": "apiVersion: example.com/v1\nkind: W\n" + members,
+		"modRules": rules.String()})
 	return string(body)
 }
 
@@ -144,7 +146,8 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"commas in a string", hook, review(`"` + strings.Repeat(",", 1<<20) + `"`), 200, `"allowed":true`},
 		{"nesting", hook, review(`{"a":` + strings.Repeat("[", 100_000)), 400, "malformed AdmissionReview"},
 		{"a large dry run", api, dryRun(list(400_000, "0"), 1, func(int) string { return patching("x") }), 200, `"Patched"`},
-		{"a large rule", api, dryRun("0", 1, func(int) string { return patching(strings.Repeat("x", 2<<20)) }), 400, "larger than 1536 KiB"},
+		{"a large rule", api, dryRun("0", 1, func(int) string { return patching(strings.Repeat("x", 2<<20)) }), 400,
+			"larger than 1536 KiB"},
 		{"large patterns in a rule", api, dryRun("0", 1, func(int) string {
 			return rejecting(list(10_000, `{"select":"$.kind","matchRegex":"a{999}"}`))
 		}), 400, "the rule is too large"},
@@ -154,7 +157,8 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"aliases in a value", api, dryRun("0", 1, func(int) string {
 			return patching("a: &a " + list(20, "x") + "\nb: &b " + list(20, "*a") + "\nc: " + list(20, "*b"))
 		}), 400, "aliases expand"},
-		{"rules that each write 3 MiB", api, dryRun("0", 200, func(int) string { return patching(`{{ repeat 3000000 "x" }}`) }), 200, "budget of output"},
+		{"rules that each write 3 MiB", api, dryRun("0", 200, func(int) string { return patching(`{{ repeat 3000000 "x" }}`) }), 200,
+			"budget of output"},
 		{"a long trace", api, dryRun(list(20, `"`+strings.Repeat("x", 1000)+`"`), 100, func(int) string {
 			return rejecting(list(500, `{"select":"$.data"}`))
 		}), 200, `"values":[]`},
@@ -164,7 +168,8 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"the longest text", text, texts("data: "+strings.Repeat("x ", 4_500_000), label), 200, `"Patched"`},
 		{"a long mistake in a text", text, texts("", `{? `+strings.Repeat("<", 1<<20)+`: 1}`), 400, "< … <"},
 		{"a deep text", text, texts("data: "+strings.Repeat("[", 90_000), label), 400, "depth"},
-		{"aliases in a text", text, texts("a: &a "+list(300, "x")+"\nb: &b "+list(300, "*a")+"\nc: "+list(300, "*b"), label), 400, "aliases expand"},
+		{"aliases in a text", text, texts("a: &a "+list(300, "x")+"\nb: &b "+list(300, "*a")+"\nc: "+list(300, "*b"), label), 400,
+			"aliases expand"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var senders sync.WaitGroup

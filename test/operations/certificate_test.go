@@ -54,7 +54,8 @@ func TestTheCertificateRenewsAndHeals(t *testing.T) {
 	r := start(t, "--certificate-overlap", "3s")
 	ns := ruledNamespace(t, "certificates")
 	setSecret := func(data string) {
-		sh(t, `kubectl patch secret dragnet-certificate -n %s --type json -p '[{"op": "replace", "path": "/data", "value": {%s}}]'`, system, data)
+		sh(t, `kubectl patch secret dragnet-certificate -n %s --type json -p '[{"op": "replace", "path": "/data", "value": {%s}}]'`,
+			system, data)
 	}
 	text := base64.StdEncoding.EncodeToString
 
@@ -69,7 +70,8 @@ func TestTheCertificateRenewsAndHeals(t *testing.T) {
 
 	// Time passes while no replica runs, until the registered certificate has two days left.
 	r.Kill()
-	chain, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(certutil.SelfSignedCertKeyOptions{Host: "127.0.0.1", MaxAge: 48 * time.Hour})
+	chain, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(
+		certutil.SelfSignedCertKeyOptions{Host: "127.0.0.1", MaxAge: 48 * time.Hour})
 	require.NoError(t, err)
 	setSecret(fmt.Sprintf(`"ca.crt": %q, "tls.crt": %[1]q, "tls.key": %q`, text(chain), text(key)))
 	sh(t, `kubectl get %s -o json | sed 's|"caBundle": ".*"|"caBundle": %q|' | kubectl replace -f -`, configurations, text(chain))
@@ -87,7 +89,8 @@ func TestTheCertificateRenewsAndHeals(t *testing.T) {
 
 func TestTheRightToTheCertificateYieldsNoToken(t *testing.T) {
 	install(t)
-	const secret = `{"apiVersion": "v1", "kind": "Secret", "type": %q, "metadata": {"name": %q, "annotations": {"kubernetes.io/service-account.name": "other"}}}`
+	const secret = `{"apiVersion": "v1", "kind": "Secret", "type": %q, ` +
+		`"metadata": {"name": %q, "annotations": {"kubernetes.io/service-account.name": "other"}}}`
 	create := func(secretType, name string) error {
 		_, err := cluster.Kubectl(t.Context(), fmt.Sprintf(secret, secretType, name), "apply", "--server-side", "--dry-run=server",
 			"-f", "-", "-n", system, "--as", "system:serviceaccount:"+system+":dragnet")

@@ -63,10 +63,12 @@ var settings = object("ConfigMap", sameName, "data: {by: made}")
 func followsTheMatch(n tenant) {
 	secret := object("Secret", sameName, "stringData: {key: value}")
 	n.rule("g", generating(settings, secret), "1 1 0")
-	n.has("made dragnet/"+n.ns+"/g Apply", "configmap a --show-managed-fields", "{.data.by} {.metadata.managedFields[0].manager} {.metadata.managedFields[0].operation}")
+	n.has("made dragnet/"+n.ns+"/g Apply", "configmap a --show-managed-fields",
+		"{.data.by} {.metadata.managedFields[0].manager} {.metadata.managedFields[0].operation}")
 
 	for _, drift := range []string{
-		"delete configmap a", `patch configmap a -p '{"data": {"by": "edit", "extra": "kept"}}'`, `patch configmap a -p '{"data": {"by": null}}'`,
+		"delete configmap a", `patch configmap a -p '{"data": {"by": "edit", "extra": "kept"}}'`,
+		`patch configmap a -p '{"data": {"by": null}}'`,
 		`patch configmap a -p '{"metadata": {"labels": null, "annotations": null}, "data": {"by": "edit"}}'`,
 	} {
 		n.kubectl("%s", drift)
@@ -104,7 +106,8 @@ func leavesForeignObjects(n tenant) {
 	version := n.kubectl("get configmap a -o jsonpath={.metadata.resourceVersion}")
 	own := object("ConfigMap", "name: own", "")
 	status := n.rule("g", generating(settings, own), "1 0 1")
-	assert.Equal(n, []string{"ServiceAccount foreign-objects/a: ConfigMap foreign-objects/a: conflict: someone else made an object of this name, and it is left alone"}, status.Reasons)
+	assert.Equal(n, []string{"ServiceAccount foreign-objects/a: ConfigMap foreign-objects/a: conflict: someone else made an object of " +
+		"this name, and it is left alone"}, status.Reasons)
 	assert.Contains(n, n.rule("second", generating(own), "1 0 1").Reasons[0], "the rule foreign-objects/g made an object of this name")
 
 	// A copy has the label and the annotation.
@@ -145,7 +148,8 @@ func prunesNothingOnFailure(n tenant) {
 func followsLookups(n tenant) {
 	n.kubectl("create secret generic source --from-literal key=one")
 	copying := generating(object("ConfigMap", sameName,
-		`data: {key: '{{ .Target.syntheticRefs.source.data.key | b64dec }}', team: '{{ .Target.syntheticRefs.namespace.metadata.labels.team | default "none" }}'}`))
+		`data: {key: '{{ .Target.syntheticRefs.source.data.key | b64dec }}', `+
+			`team: '{{ .Target.syntheticRefs.namespace.metadata.labels.team | default "none" }}'}`))
 	n.rule("g", copying+", refs: [{as: source, apiVersion: v1, kind: Secret, name: source}]", "1 1 0")
 	n.has("one none", "configmap a", "{.data.key} {.data.team}")
 	n.kubectl(`patch secret source -p '{"stringData": {"key": "two"}}'`)
@@ -158,7 +162,8 @@ func followsLookups(n tenant) {
 	n.kubectl("delete configmap a")
 	n.has("two", "configmap a", "{.data.key}")
 
-	require.NoError(n, apply(modRule(n.ns, "g", generating(object("ConfigMap", "name: other", ""))+", refs: [{as: source, apiVersion: v1, kind: Endpoints}]")))
+	require.NoError(n, apply(modRule(n.ns, "g",
+		generating(object("ConfigMap", "name: other", ""))+", refs: [{as: source, apiVersion: v1, kind: Endpoints}]")))
 	n.has(v1beta1.ReasonLookupForbidden, "modrule g", "{.status.conditions[0].reason}")
 	assert.Equal(n, "configmap/a", n.kubectl("get configmaps -o name"))
 	n.kubectl("delete modrule g")
@@ -171,7 +176,8 @@ func sharesObjects(n tenant) {
 	n.rule("g", generating(object("ConfigMap", "name: shared", "data: {level: '{{ .Target.metadata.labels.on }}'}")), "2 2 0")
 	uid := n.kubectl("get configmap shared -o jsonpath={.metadata.uid}")
 	n.kubectl("label serviceaccount b on=2 --overwrite")
-	assert.Contains(n, awaitCounts(n.T, n.ns, "g", "2 1 1").Reasons[0], "conflict: it is generated differently for ServiceAccount shared-objects/a")
+	assert.Contains(n, awaitCounts(n.T, n.ns, "g", "2 1 1").Reasons[0],
+		"conflict: it is generated differently for ServiceAccount shared-objects/a")
 	n.kubectl("delete serviceaccount a")
 	n.has("2 "+uid, "configmap shared", "{.data.level} {.metadata.uid}")
 }
@@ -182,7 +188,8 @@ func labelled(labels string) string {
 
 func givesFieldsBack(n tenant) {
 	// What a webhook adds belongs to no manager.
-	addRules(n.T, n.ns, modRule(n.ns, "p", `type: Patch, admissionOperations: [CREATE], match: [{select: $.kind, matchValue: ServiceAccount}],
+	addRules(n.T, n.ns, modRule(n.ns, "p",
+		`type: Patch, admissionOperations: [CREATE], match: [{select: $.kind, matchValue: ServiceAccount}],
 		patch: [{op: add, path: /metadata/annotations/stray, value: x}, {op: add, path: /metadata/labels/same, value: x}]`))
 	n.kubectl("delete serviceaccount a")
 	n.kubectl("create serviceaccount a")
@@ -194,22 +201,26 @@ func givesFieldsBack(n tenant) {
 	n.rule("g", generating(labelled("one: old, same: x, theirs: new")), "1 1 0")
 	n.has(`{"on":"1","one":"old","same":"x","theirs":"new","two":"old"}`, "serviceaccount a", "{.metadata.labels}")
 	n.kubectl("label serviceaccount a on- theirs=mine --overwrite")
-	n.has(`{"one":"old","same":"x","theirs":"mine","two":"old"} {"stray":"x"}`, "serviceaccount a", "{.metadata.labels} {.metadata.annotations}")
+	n.has(`{"one":"old","same":"x","theirs":"mine","two":"old"} {"stray":"x"}`, "serviceaccount a",
+		"{.metadata.labels} {.metadata.annotations}")
 
 	// The record of what was there survives an edit.
 	n.kubectl("label serviceaccount a on=1")
 	n.has("new", "serviceaccount a", "{.metadata.labels.theirs}")
 	n.kubectl(`patch serviceaccount a -p '{"metadata": {"annotations": null}}'`)
 	n.kubectl("delete modrule g")
-	assert.Equal(n, `{"on":"1","one":"old","same":"x","theirs":"mine","two":"old"}`, n.kubectl("get serviceaccount a -o jsonpath={.metadata.labels}{.metadata.annotations}"))
+	assert.Equal(n, `{"on":"1","one":"old","same":"x","theirs":"mine","two":"old"}`,
+		n.kubectl("get serviceaccount a -o jsonpath={.metadata.labels}{.metadata.annotations}"))
 }
 
 func givesListItemsBack(n tenant) {
 	n.kubectl("create deployment web --image app:1 --replicas 3")
 	n.kubectl(`patch deployment web -p '{"spec": {"template": {"spec": {"nodeSelector": {"disk": "ssd"}}}}}'`)
 	before := n.kubectl("get deployment web -o jsonpath={.spec}")
-	n.rule("g", `type: Generate, match: [{select: $.kind, matchValue: Deployment}], generate: [{object: {apiVersion: apps/v1, kind: Deployment, metadata: {`+sameName+`},
-		spec: {replicas: 1, template: {spec: {nodeSelector: {pool: a}, containers: [{name: app, image: 'app:2'}, {name: side, image: side, ports: [{containerPort: 80}]}]}}}}}]`, "1 1 0")
+	n.rule("g", `type: Generate, match: [{select: $.kind, matchValue: Deployment}], `+
+		`generate: [{object: {apiVersion: apps/v1, kind: Deployment, metadata: {`+sameName+`},
+		spec: {replicas: 1, template: {spec: {nodeSelector: {pool: a},
+		containers: [{name: app, image: 'app:2'}, {name: side, image: side, ports: [{containerPort: 80}]}]}}}}}]`, "1 1 0")
 	n.has("1 app:2 side", "deployment web", "{.spec.replicas} {.spec.template.spec.containers[*].image}")
 	n.kubectl("set image deployment web side=edit")
 	n.has("app:2 side", "deployment web", "{.spec.template.spec.containers[*].image}")
@@ -217,10 +228,13 @@ func givesListItemsBack(n tenant) {
 	assert.JSONEq(n, before, n.kubectl("get deployment web -o jsonpath={.spec}"))
 
 	// Defaults, a respelled quantity and a patch are no drift, at the restart either.
-	addRules(n.T, n.ns, modRule(n.ns, "p", `type: Patch, match: [{select: $.kind, matchValue: Deployment}, {select: $.metadata.name, matchValue: a}],
+	addRules(n.T, n.ns, modRule(n.ns, "p",
+		`type: Patch, match: [{select: $.kind, matchValue: Deployment}, {select: $.metadata.name, matchValue: a}],
 		patch: [{op: add, path: /spec/replicas, value: 7}, {op: add, path: /spec/template/spec/containers/0/args/-, value: again}]`))
-	n.rule("g", generating(`{apiVersion: apps/v1, kind: Deployment, metadata: {`+sameName+`}, spec: {replicas: 1, selector: {matchLabels: {app: a}},
-		template: {metadata: {labels: {app: a}}, spec: {containers: [{name: a, image: a, env: [], ports: [{containerPort: 80}], resources: {limits: {cpu: 0.5}}}]}}}}`), "1 1 0")
+	n.rule("g", generating(`{apiVersion: apps/v1, kind: Deployment, metadata: {`+sameName+`}, spec: {replicas: 1,
+		selector: {matchLabels: {app: a}},
+		template: {metadata: {labels: {app: a}},
+		spec: {containers: [{name: a, image: a, env: [], ports: [{containerPort: 80}], resources: {limits: {cpu: 0.5}}}]}}}}`), "1 1 0")
 	comesToRest(n.T, n.ns)
 	n.has(`7 ["again"]`, "deployment a", "{.spec.replicas} {.spec.template.spec.containers[0].args}")
 }
@@ -228,7 +242,8 @@ func givesListItemsBack(n tenant) {
 func reportsContestedFields(n tenant) {
 	n.kubectl("label serviceaccount a colour=none")
 	n.rule("red", generating(labelled("colour: red")), "1 1 0")
-	assert.Equal(n, []string{"ServiceAccount contested-fields/a: its fields: conflict: the rule contested-fields/red already sets /metadata/labels/colour"},
+	assert.Equal(n, []string{"ServiceAccount contested-fields/a: its fields: conflict: the rule contested-fields/red already sets " +
+		"/metadata/labels/colour"},
 		n.rule("blue", generating(labelled("colour: blue")), "1 0 1").Reasons)
 	comesToRest(n.T, n.ns)
 	n.has("red", "serviceaccount a", "{.metadata.labels.colour}")
@@ -239,17 +254,20 @@ func reportsContestedFields(n tenant) {
 }
 
 func breaksLoops(n tenant) {
-	n.rule("undoing", strings.Replace(generating(labelled("done: x")), "'$.metadata.labels.on'", "'isUndefined($.metadata.labels.done)'", 1), "1 1 0")
+	n.rule("undoing", strings.Replace(generating(labelled("done: x")), "'$.metadata.labels.on'",
+		"'isUndefined($.metadata.labels.done)'", 1), "1 1 0")
 	n.rule("random", generating(labelled("dice: 'x{{ randAlpha 9 }}'")), "1 1 0")
 	comesToRest(n.T, n.ns)
 
-	status := n.rule("feeding", generating(object("ConfigMap", sameName, `data: {count: '{{ add1 (.Target.syntheticRefs.last.data.count | default 0) }}'}`))+
-		", refs: [{as: last, apiVersion: v1, kind: ConfigMap, name: a}]", "1 0 1")
+	status := n.rule("feeding",
+		generating(object("ConfigMap", sameName, `data: {count: '{{ add1 (.Target.syntheticRefs.last.data.count | default 0) }}'}`))+
+			", refs: [{as: last, apiVersion: v1, kind: ConfigMap, name: a}]", "1 0 1")
 	assert.Contains(n, status.Reasons[0], "keeps changing")
 	comesToRest(n.T, n.ns)
 	n.kubectl("delete modrules --all")
 
-	addRules(n.T, n.ns, modRule(n.ns, "p", "type: Patch, match: ["+onConfigMaps+"], patch: [{op: add, path: /metadata/labels, value: {only: this}}]"))
+	addRules(n.T, n.ns, modRule(n.ns, "p",
+		"type: Patch, match: ["+onConfigMaps+"], patch: [{op: add, path: /metadata/labels, value: {only: this}}]"))
 	assert.Contains(n, n.rule("unmarked", generating(settings), "1 0 1").Reasons[0], "takes the label")
 	comesToRest(n.T, n.ns)
 	n.kubectl("delete modrules --all")
@@ -258,7 +276,8 @@ func breaksLoops(n tenant) {
 
 func endsChains(n tenant) {
 	copying := func(suffix string) string {
-		return "type: Generate, match: [" + onConfigMaps + "], generate: [{object: " + object("ConfigMap", "name: '{{ .Target.metadata.name }}"+suffix+"'", "") + "}]"
+		return "type: Generate, match: [" + onConfigMaps + "], generate: [{object: " +
+			object("ConfigMap", "name: '{{ .Target.metadata.name }}"+suffix+"'", "") + "}]"
 	}
 	n.kubectl("create configmap c")
 	n.rule("one", copying("1"), "1 1 0")
@@ -289,11 +308,14 @@ func waitsForKindsAndRights(n tenant) {
 	assert.Contains(n, n.kubectl("get modrule g -o jsonpath={.status.conditions[0].message}"),
 		`{apiGroups: [""], resources: ["podtemplates"], verbs: [get, list, watch, create, patch, delete]}`)
 
-	require.NoError(n, apply(modRule(n.ns, "g", generating("{apiVersion: toys.example.com/v1, kind: Toy, metadata: {"+sameName+"}, spec: {parts: {wheels: 4}}}"))))
+	require.NoError(n, apply(modRule(n.ns, "g",
+		generating("{apiVersion: toys.example.com/v1, kind: Toy, metadata: {"+sameName+"}, spec: {parts: {wheels: 4}}}"))))
 	n.has(v1beta1.ReasonNotServed, "modrule g", "{.status.conditions[0].reason}")
 	require.NoError(n, apply(`---
-{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: toys.toys.example.com}, spec: {group: toys.example.com, scope: Namespaced,
- names: {kind: Toy, plural: toys}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`))
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: toys.toys.example.com},
+spec: {group: toys.example.com, scope: Namespaced,
+ names: {kind: Toy, plural: toys}, versions: [{name: v1, served: true, storage: true,
+ schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`))
 	awaitCounts(n.T, n.ns, "g", "1 1 0")
 	n.kubectl(`patch toy a --type merge -p '{"spec": {"parts": {"wheels": 3}}}'`)
 	n.has("4", "toy a", "{.spec.parts.wheels}")
@@ -302,7 +324,8 @@ func waitsForKindsAndRights(n tenant) {
 func boundsTheStatus(n tenant) {
 	var accounts strings.Builder
 	for i := range 30 {
-		fmt.Fprintf(&accounts, "---\n%s\n", object("ServiceAccount", fmt.Sprintf(`namespace: %s, name: s%d, labels: {"on": "1"}`, n.ns, i), ""))
+		fmt.Fprintf(&accounts, "---\n%s\n",
+			object("ServiceAccount", fmt.Sprintf(`namespace: %s, name: s%d, labels: {"on": "1"}`, n.ns, i), ""))
 	}
 	require.NoError(n, apply(accounts.String()))
 	assert.Len(n, n.rule("g", generating(object("ConfigMap", "name: '{{ .Target.missing }}'", "")), "31 0 31").Reasons, 5)
@@ -340,7 +363,8 @@ func leavesAlone(n tenant) {
 }
 
 func borrowsNoRights(n tenant) {
-	n.kubectl("create role author --verb get,list,create,update,patch,delete --resource modrules,configmaps,serviceaccounts,roles,rolebindings")
+	n.kubectl("create role author --verb get,list,create,update,patch,delete --resource " +
+		"modrules,configmaps,serviceaccounts,roles,rolebindings")
 	n.kubectl("create role binder --verb bind --resource clusterroles --resource-name view")
 	n.kubectl("create rolebinding author --role author --user author")
 	n.kubectl("create rolebinding binder --role binder --user author")
@@ -349,7 +373,8 @@ func borrowsNoRights(n tenant) {
 		return err
 	}
 	binding := func(role string) string {
-		return generating("{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: '" + role + "'}}")
+		return generating("{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, " +
+			"roleRef: {kind: ClusterRole, name: '" + role + "'}}")
 	}
 	eventually(n.T, func(c *assert.CollectT) { assert.NoError(c, write(generating(settings))) })
 	eventually(n.T, func(c *assert.CollectT) { assert.NoError(c, write(binding("view"))) })
@@ -359,7 +384,8 @@ func borrowsNoRights(n tenant) {
 	}
 	assert.NoError(n, write(patching("RoleBinding", "op: add, path: /metadata/labels/a, value: b")))
 	for spec, want := range map[string]string{
-		patching("RoleBinding", "op: add, path: /roleRef/name, value: cluster-admin"):            `can change what rolebindings.rbac.authorization.k8s.io grant, and "author" may not bind clusterroles`,
+		patching("RoleBinding", "op: add, path: /roleRef/name, value: cluster-admin"): `can change what ` +
+			`rolebindings.rbac.authorization.k8s.io grant, and "author" may not bind clusterroles`,
 		patching("RoleBinding", "op: add, select: '$.subjects[0]', path: ./name, value: author"): "bind roles",
 		patching("Role", "op: merge, path: /, value: {rules: []}"):                               "escalate roles",
 		patching("Role", "op: remove, path: '/{{ .Namespace }}/0/resourceNames'"):                "escalate roles",
@@ -367,14 +393,17 @@ func borrowsNoRights(n tenant) {
 		assert.ErrorContains(n, write(spec), want)
 	}
 	for spec, want := range map[string]string{
-		generating(object("Secret", "name: s", "")):                          `spec.generate[0]: Forbidden: the rule generates Secret, and "author" may not create secrets in the namespace ` + n.ns,
-		strings.Replace(generating(settings), "ServiceAccount", "Secret", 1): `spec.match: Forbidden: the rule reads every Secret, and "author" may not list secrets`,
+		generating(object("Secret", "name: s", "")): `spec.generate[0]: Forbidden: the rule generates Secret, ` +
+			`and "author" may not create secrets in the namespace ` + n.ns,
+		strings.Replace(generating(settings), "ServiceAccount", "Secret", 1): `spec.match: Forbidden: ` +
+			`the rule reads every Secret, and "author" may not list secrets`,
 		generating(object("Namespace", "name: other", "")):                   "Namespace is cluster-scoped",
 		generating("{apiVersion: later.example.com/v1, kind: Key}"):          "create *.later.example.com",
 		generating("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role}"): "escalate roles.rbac.authorization.k8s.io",
-		binding("cluster-admin"):                                             "bind clusterroles.rbac.authorization.k8s.io cluster-admin in",
-		binding("{{ .Target.metadata.name }}"):                               "bind clusterroles.rbac.authorization.k8s.io in",
-		generating(object("ConfigMap", "name: c, namespace: "+system, "")):   "only in its own",
+		binding("cluster-admin"): "bind clusterroles.rbac.authorization.k8s.io " +
+			"cluster-admin in",
+		binding("{{ .Target.metadata.name }}"):                             "bind clusterroles.rbac.authorization.k8s.io in",
+		generating(object("ConfigMap", "name: c, namespace: "+system, "")): "only in its own",
 	} {
 		assert.ErrorContains(n, write(spec), want)
 	}
@@ -382,7 +411,9 @@ func borrowsNoRights(n tenant) {
 
 func outlivesImpossibleNames(n tenant) {
 	n.kubectl("annotate serviceaccount a name=x/y")
-	assert.Contains(n, n.rule("g", generating(object("ConfigMap", "name: '{{ .Target.metadata.annotations.name }}'", "")), "1 0 1").Reasons[0], "may not contain '/'")
+	assert.Contains(n,
+		n.rule("g", generating(object("ConfigMap", "name: '{{ .Target.metadata.annotations.name }}'", "")), "1 0 1").Reasons[0],
+		"may not contain '/'")
 	n.kubectl("delete modrule g --timeout 20s")
 }
 
@@ -392,7 +423,8 @@ func staysBesideTheObject(n tenant) {
 	store(n.T, modRule(system, n.ns, generating(labelled("seen: x"), settings)+", targetNamespaceRegex: '^"+n.ns+"'"))
 	awaitCounts(n.T, system, n.ns, "1 1 0")
 	key := n.kubectl("get serviceaccount a -o yaml | grep -o 'admission.kubemod.io/fields-[0-9a-f]*'")
-	n.kubectl(`annotate serviceaccount a --overwrite %s='{"fields": [{"path": ["f:metadata"], "earlier": {"name": "a", "namespace": "%s-other", "labels": {"on": "1"}}}]}'`, key, n.ns)
+	n.kubectl(`annotate serviceaccount a --overwrite %s='{"fields": [{"path": ["f:metadata"], `+
+		`"earlier": {"name": "a", "namespace": "%s-other", "labels": {"on": "1"}}}]}'`, key, n.ns)
 	comesToRest(n.T, n.ns+"-other")
 	assert.Empty(n, writes(n, n.ns+"-other"))
 	sh(n, "kubectl delete modrule -n %s %s --timeout 20s", system, n.ns)

@@ -125,7 +125,8 @@ func writes(t require.TestingT, namespace string) (found []string) {
 			continue
 		}
 		upkeep := slices.Contains([]string{"leases", "subjectaccessreviews", "events"}, event.ObjectRef.Resource) ||
-			strings.HasSuffix(event.ObjectRef.Resource, "webhookconfigurations") || event.ObjectRef.Resource == "modrules" && strings.Contains(event.RequestURI, "dryRun")
+			strings.HasSuffix(event.ObjectRef.Resource, "webhookconfigurations") ||
+			event.ObjectRef.Resource == "modrules" && strings.Contains(event.RequestURI, "dryRun")
 		if strings.HasSuffix(event.User.Username, ":dragnet") && !upkeep && (namespace == "" || event.ObjectRef.Namespace == namespace) {
 			found = append(found, event.Verb+" "+event.RequestURI)
 		}

@@ -15,7 +15,8 @@ func assertRemoved(t *testing.T, namespace string) {
 	t.Helper()
 	assert.Never(t, func() bool { return sh(t, "kubectl get %s -o name", configurations) != "" }, 2*time.Second, 200*time.Millisecond)
 	assert.NotContains(t, sh(t, "kubectl get -A -o name clusterroles,clusterrolebindings,roles,rolebindings,serviceaccounts,services,"+
-		"deployments,poddisruptionbudgets,networkpolicies,secrets,leases,validatingadmissionpolicies,validatingadmissionpolicybindings"), "dragnet")
+		"deployments,poddisruptionbudgets,networkpolicies,secrets,leases,"+
+		"validatingadmissionpolicies,validatingadmissionpolicybindings"), "dragnet")
 	sh(t, "kubectl get modrule label reject -n %s; kubectl get namespace %s", namespace, system)
 	requireSeen(t, namespace, "")
 }
@@ -24,7 +25,8 @@ func TestUninstallAndReinstall(t *testing.T) {
 	install(t, "--managed-namespaces=uninstall")
 	r := start(t)
 	ns := ruledNamespace(t, "uninstall")
-	addRules(t, system, modRule(system, "obstacle", `type: Reject, targetNamespaceRegex: '.*', admissionOperations: [DELETE], match: [{select: $.kind}]`))
+	addRules(t, system, modRule(system, "obstacle",
+		`type: Reject, targetNamespaceRegex: '.*', admissionOperations: [DELETE], match: [{select: $.kind}]`))
 
 	assert.Regexp(t, "^deleted ValidatingWebhookConfiguration dragnet\n", sh(t, "dragnet uninstall"))
 	assertRemoved(t, ns)

@@ -40,9 +40,10 @@ func TestMovingFromKubeMod(t *testing.T) {
 	uninstallAfter(t)
 	installKubeMod(t)
 	// KubeMod stored its defaults in each rule.
-	require.NoError(t, apply(modRule(system, "label", labelling+", targetNamespaceRegex: '.*', executionTier: 0, admissionOperations: [CREATE, UPDATE]")+
-		modRule("default", "reject", rejecting)+
-		"---\n{apiVersion: v1, kind: Namespace, metadata: {name: left-out, labels: {admission.kubemod.io/ignore: 'true'}}}"))
+	require.NoError(t,
+		apply(modRule(system, "label", labelling+", targetNamespaceRegex: '.*', executionTier: 0, admissionOperations: [CREATE, UPDATE]")+
+			modRule("default", "reject", rejecting)+
+			"---\n{apiVersion: v1, kind: Namespace, metadata: {name: left-out, labels: {admission.kubemod.io/ignore: 'true'}}}"))
 	stored := func() string {
 		return sh(t, "kubectl get modrules -A -o jsonpath='{.items[*].metadata.uid} {.items[*].metadata.generation} {.items[*].spec}'")
 	}

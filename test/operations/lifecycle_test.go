@@ -21,7 +21,8 @@ func TestALostLeaseStopsOnlyTheWriting(t *testing.T) {
 	r := start(t, "--enable-leader-election")
 	ns := ruledNamespace(t, "lease")
 	setHolder := func(holder string) {
-		sh(t, `kubectl patch lease dragnet -n %s --type merge -p '{"spec": {"holderIdentity": %q, "leaseDurationSeconds": 600}}'`, system, holder)
+		sh(t, `kubectl patch lease dragnet -n %s --type merge -p '{"spec": {"holderIdentity": %q, "leaseDurationSeconds": 600}}'`,
+			system, holder)
 	}
 
 	setHolder("another")

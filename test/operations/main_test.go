@@ -34,7 +34,8 @@ var cluster *harness.Cluster
 
 func TestMain(m *testing.M) {
 	var err error
-	if cluster, err = harness.Start(context.Background(), controlplane.WithAudit); err != nil {
+	cluster, err = harness.Start(context.Background(), controlplane.WithAudit)
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -111,7 +112,8 @@ func start(t *testing.T, flags ...string) *harness.Replica {
 	require.NoError(t, err)
 	require.NoError(t, r.Start(flags...))
 	t.Cleanup(func() {
-		if r.Kill(); t.Failed() {
+		r.Kill()
+		if t.Failed() {
 			t.Log(r.LogTail())
 		}
 	})
@@ -125,7 +127,8 @@ func apply(manifests string) error {
 }
 
 func modRule(namespace, name, spec string) string {
-	return fmt.Sprintf("---\n{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {namespace: %s, name: %s}, spec: {%s}}\n", namespace, name, spec)
+	return fmt.Sprintf("---\n{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {namespace: %s, name: %s}, spec: {%s}}\n",
+		namespace, name, spec)
 }
 
 const (

@@ -24,7 +24,8 @@ const (
 func installProfiles(t *testing.T) {
 	t.Cleanup(func() {
 		sh(t, `kubectl delete --ignore-not-found -f samples/namespace-profile/rights
-			kubectl delete networkpolicies,resourcequotas -A -l admission.kubemod.io/generated-by; kubectl label namespaces --all %s-`, bound)
+			kubectl delete networkpolicies,resourcequotas -A -l admission.kubemod.io/generated-by
+			kubectl label namespaces --all %s-`, bound)
 	})
 	runControllers(t)
 	eventually(t, func(c *assert.CollectT) {
@@ -42,13 +43,15 @@ func editProfiles(t *testing.T, patch string) {
 // securityLabels waits for the pod security labels of a namespace, as "enforce=baseline ...".
 func securityLabels(t *testing.T, namespace, want string) {
 	t.Helper()
-	shows(t, want, `kubectl get namespace %s --show-labels --no-headers | tr ', ' '\n\n' | sed -n 's,^pod-security.kubernetes.io/,,p' | LC_ALL=C sort -t= -k1,1 | xargs`, namespace)
+	shows(t, want, `kubectl get namespace %s --show-labels --no-headers | tr ', ' '\n\n' | sed -n 's,^pod-security.kubernetes.io/,,p' | `+
+		`LC_ALL=C sort -t= -k1,1 | xargs`, namespace)
 }
 
 func TestNamespaceProfiles(t *testing.T) {
 	install(t)
 	start(t)
-	sh(t, "kubectl create namespace older; kubectl label namespace older %s=batch pod-security.kubernetes.io/enforce=privileged pod-security.kubernetes.io/audit=baseline", bound)
+	sh(t, "kubectl create namespace older; kubectl label namespace older %s=batch pod-security.kubernetes.io/enforce=privileged "+
+		"pod-security.kubernetes.io/audit=baseline", bound)
 	installProfiles(t)
 	const standard = "enforce=baseline enforce-version=latest warn=baseline warn-version=latest"
 
@@ -56,9 +59,11 @@ func TestNamespaceProfiles(t *testing.T) {
 		const spec = `{"podSelector": {}, "policyTypes": ["Ingress", "Egress"], "ingress": [{}], "egress": [
 			{"to": [{"ipBlock": {"cidr": "0.0.0.0/0", "except": ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"]}},
 			        {"ipBlock": {"cidr": "2000::/3"}}, {"podSelector": {}}]},
-			{"to": [{"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "kube-system"}}, "podSelector": {"matchLabels": {"k8s-app": "kube-dns"}}}],
+			{"to": [{"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "kube-system"}},
+			"podSelector": {"matchLabels": {"k8s-app": "kube-dns"}}}],
 			 "ports": [{"protocol": "UDP", "port": 53}, {"protocol": "TCP", "port": 53}]}]}`
-		for _, drift := range []string{"get", "delete", `patch -p '{"spec": {"egress": [{}]}}'`, `patch -p '{"spec": {"podSelector": {"matchLabels": {"a": "b"}}}}'`} {
+		for _, drift := range []string{"get", "delete", `patch -p '{"spec": {"egress": [{}]}}'`,
+			`patch -p '{"spec": {"podSelector": {"matchLabels": {"a": "b"}}}}'`} {
 			sh(t, "kubectl %s -n shop networkpolicy profile", drift)
 			eventually(t, func(c *assert.CollectT) {
 				assert.JSONEq(c, spec, sh(c, "%s", field("networkpolicy profile -n shop", "{.spec}")))
@@ -93,9 +98,11 @@ func TestNamespaceProfiles(t *testing.T) {
 			return cluster.Kubectl(t.Context(), "---\n"+object("Pod", "name: p", `spec: {`+spec+`
 				securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},
 				containers: [{name: c, image: i, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]}`),
-				"create", "--dry-run=server", "-n", namespace, "-f", "-", "-o", "jsonpath={.spec.nodeSelector} {.spec.priorityClassName}/{.spec.priority} {.spec.affinity..key}")
+				"create", "--dry-run=server", "-n", namespace, "-f", "-", "-o",
+				"jsonpath={.spec.nodeSelector} {.spec.priorityClassName}/{.spec.priority} {.spec.affinity..key}")
 		}
-		const affinity = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: own, operator: Exists}]}]}}},"
+		const affinity = "affinity: {nodeAffinity: " +
+			"{requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: own, operator: Exists}]}]}}},"
 		expect := func(namespace, spec, want string) {
 			t.Helper()
 			eventually(t, func(c *assert.CollectT) {
@@ -118,7 +125,8 @@ func TestNamespaceProfiles(t *testing.T) {
 		// A bad value is reported to the client, and the Pod goes through without it.
 		editProfiles(t, `{"standard": {"pods": {"defaults": {"nodeSelector": ["general"], "priorityClassName": "missing"}}}}`)
 		eventually(t, func(c *assert.CollectT) {
-			output := sh(c, `kubectl run p --image i -n shop --dry-run=server -o jsonpath='[{.spec.nodeSelector}{.spec.priorityClassName}]' 2>&1`)
+			output := sh(c,
+				`kubectl run p --image i -n shop --dry-run=server -o jsonpath='[{.spec.nodeSelector}{.spec.priorityClassName}]' 2>&1`)
 			assert.Regexp(c, `(?s)profile-placement was skipped.*takes a map.*profile-priority was skipped.*does not exist.*\[\]$`, output)
 		})
 	})
@@ -175,7 +183,8 @@ func TestCleaningUpSurvivesDragnet(t *testing.T) {
 	const count = 100
 	var namespaces strings.Builder
 	for i := range count - 1 {
-		fmt.Fprintf(&namespaces, "---\n%s\n", object("Namespace", fmt.Sprintf("name: many-%d, labels: {%s: standard, pod-security.kubernetes.io/warn: privileged}", i, bound), ""))
+		fmt.Fprintf(&namespaces, "---\n%s\n", object("Namespace",
+			fmt.Sprintf("name: many-%d, labels: {%s: standard, pod-security.kubernetes.io/warn: privileged}", i, bound), ""))
 	}
 	require.NoError(t, apply(namespaces.String()))
 	awaitCounts(t, system, "namespace-profiles", "100 100 0")
@@ -192,7 +201,8 @@ func TestCleaningUpSurvivesDragnet(t *testing.T) {
 	securityLabels(t, "shop", "enforce=baseline enforce-version=latest warn=baseline warn-version=latest")
 
 	// A Reject rule holds the clean-up half-way, so that it can be killed there.
-	addRules(t, "many-7", modRule("many-7", "obstacle", "type: Reject, admissionOperations: [DELETE], match: [{select: $.kind, matchValue: NetworkPolicy}]"))
+	addRules(t, "many-7", modRule("many-7", "obstacle",
+		"type: Reject, admissionOperations: [DELETE], match: [{select: $.kind, matchValue: NetworkPolicy}]"))
 	r.Kill()
 	sh(t, "kubectl delete %s --wait=false", profiles)
 	restart(t, r)
@@ -202,7 +212,8 @@ func TestCleaningUpSurvivesDragnet(t *testing.T) {
 	restart(t, r)
 	shows(t, "", "%s", field(profiles, "{.metadata.name}"))
 	assert.Empty(t, sh(t, "kubectl get networkpolicies -A -o name"))
-	assert.Equal(t, fmt.Sprint(count-1), sh(t, "kubectl get namespaces -o name -l 'pod-security.kubernetes.io/warn=privileged,%s,!pod-security.kubernetes.io/enforce' | wc -l", bound))
+	assert.Equal(t, fmt.Sprint(count-1), sh(t, "kubectl get namespaces -o name -l "+
+		"'pod-security.kubernetes.io/warn=privileged,%s,!pod-security.kubernetes.io/enforce' | wc -l", bound))
 	assert.NotContains(t, sh(t, "kubectl get namespaces -o jsonpath={.items[*].metadata.annotations}"), "admission.kubemod.io/fields-")
 }
 

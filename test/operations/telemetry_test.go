@@ -54,7 +54,8 @@ func TestWhatARequestLeavesBehind(t *testing.T) {
 		assert.Equal(c, map[string]string{"patched": "telemetry/label", "failed": "telemetry/broken"}, audited(c, "breaking-one"))
 		assert.Equal(c, "telemetry/reject", audited(c, "bad-one")["rejected"])
 
-		assert.Regexp(c, `Warning +Rejected .* dragnet +Rejected the CREATE of ConfigMap "bad-one" in "telemetry"`, sh(c, "kubectl describe modrule reject -n %s", ns))
+		assert.Regexp(c, `Warning +Rejected .* dragnet +Rejected the CREATE of ConfigMap "bad-one" in "telemetry"`,
+			sh(c, "kubectl describe modrule reject -n %s", ns))
 		assert.Regexp(c, `Warning +Failed .*"breaking-one"`, sh(c, "kubectl describe modrule broken -n %s", ns))
 	})
 	scraped := metrics(t, r)
