@@ -110,7 +110,7 @@ func TestTheProblemsOfAllTextsComeAtOnce(t *testing.T) {
 
 func TestAProblemDoesNotRepeatALongValue(t *testing.T) {
 	got := askText(t, 400, texts{"resourceManifest": "apiVersion: v1\nkind: " + strings.Repeat("é", 100_000)})
-	assert.Regexp(t, `^kind: "é+ … é+" is not a kind`, got.Problems[0].Message)
+	assert.Regexp(t, `^kind: "é+\.\.\.é+" is not a kind`, got.Problems[0].Message)
 	assert.Less(t, len(got.Error), 2*maxMessage)
 }
 

@@ -45,7 +45,10 @@ func TestKindsThatNoRuleReaches(t *testing.T) {
 		`{apiVersion: authentication.k8s.io/v1, kind: TokenReview}`,
 		`{apiVersion: v1, kind: Namespace, metadata: {labels: {admission.kubemod.io/ignore: "true"}}}`,
 	} {
-		result, _ := admit(t, rulesOf(t, `{type: Reject}`), create(t, object))
+		req := create(t, object)
+		req.AnyKind = false
+		result, _ := admit(t, rulesOf(t, `{type: Reject}`), req)
+		assert.NotEmpty(t, result.Excluded, object)
 		assert.Empty(t, result.Rejections, object)
 	}
 }

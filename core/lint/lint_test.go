@@ -61,16 +61,23 @@ func installed(rules ...*rule.Rule) *store.Snapshot {
 	return s.Snapshot()
 }
 
-func (f fixture) findings(t *testing.T) []lint.Finding {
+// findings leaves out no-kind for the other checks, as many of their fixtures name no kind on purpose.
+func (f fixture) findings(t *testing.T, check string) []lint.Finding {
+	ignored := "no-kind"
+	if check == ignored {
+		ignored = ""
+	}
 	rules := []*rule.Rule{compile(t, "this", f.Rule)}
 	if f.Beside != nil {
 		rules = append(rules, compile(t, "other", f.Beside))
 	}
 	findings := lint.Rules(rules, system)
 	assert.Equal(t, findings[0], lint.Among(rules[0], installed(rules...)), "a cluster warns of the same: %s", f.Rule)
+	findings[0] = lint.Without(findings[0], ignored)
 	if f.Beside != nil {
-		assert.Empty(t, findings[1], "%s", f.Beside)
-		assert.Len(t, lint.Among(rules[1], installed(rules[0])), len(findings[0]), "whichever rule comes second: %s", f.Rule)
+		assert.Empty(t, lint.Without(findings[1], ignored), "%s", f.Beside)
+		second := lint.Without(lint.Among(rules[1], installed(rules[0])), ignored)
+		assert.Len(t, second, len(findings[0]), "whichever rule comes second: %s", f.Rule)
 	}
 	return findings[0]
 }
@@ -93,11 +100,11 @@ func TestEveryCheckHasFixturesAndIsDocumented(t *testing.T) {
 			require.NotEmpty(t, all.Pass)
 			require.NotEmpty(t, all.Fail)
 			for _, f := range all.Pass {
-				assert.Empty(t, f.findings(t), "%s", f.Rule)
+				assert.Empty(t, f.findings(t, check.ID), "%s", f.Rule)
 			}
 			for _, f := range all.Fail {
 				var got []string
-				for _, finding := range f.findings(t) {
+				for _, finding := range f.findings(t, check.ID) {
 					line := strings.TrimSuffix(finding.String(), " ["+check.ID+"]")
 					got = append(got, strings.TrimSuffix(line, "; "+check.Hint))
 				}
@@ -120,7 +127,7 @@ func TestATenantLearnsNothingOfOtherTenants(t *testing.T) {
 	const reader = `{match: [{select: $.metadata.labels.a, matchValue: x}], patch: [{op: add, path: /metadata/labels/b, value: x}]}`
 	const writer = `match: [{select: $.kind}], patch: [{op: add, path: /metadata/labels/a, value: x}]`
 	others := installed(compile(t, "w", []byte("{in: bank, "+writer+"}")), compile(t, "w", []byte("{in: "+system+", targetNamespaceRegex: ^bank$, "+writer+"}")))
-	assert.Empty(t, lint.Among(compile(t, "r", []byte(reader)), others))
+	assert.Empty(t, lint.Without(lint.Among(compile(t, "r", []byte(reader)), others), "no-kind"))
 }
 
 func TestAHugeRuleGetsABoundedReport(t *testing.T) {

@@ -28,34 +28,33 @@ type generatedObject struct {
 
 // admitGenerated judges the generated objects, as the webhook would judge the controller's writes.
 func (p Pipeline) admitGenerated(ctx context.Context, v *Verdict) (err error) {
-	v.Others.target, v.Generated = engine.RefOf(v.Object), nil
-	p.Trace, p.Cluster = false, withNamespace{p.Cluster, v}
-	for _, outcome := range v.Outcomes {
-		for i, manifest := range outcome.Manifests {
-			switch name := engine.RefOf(outcome.Generated[i]); {
-			case outcome.Status != engine.Generated:
-			case engine.RefOf(manifest) == v.Others.target:
-				v.Generated = append(v.Generated, manifest)
-				v.Stored, err = patch.Merged(v.Stored, manifest.WithPath(namespacePath, nil), &budget.Budget{})
-			default:
-				err = p.admitOther(ctx, v, generatedObject{manifest, name}, outcome.ReadSecret)
-			}
-			if err != nil {
-				return fmt.Errorf("the generated %s: %w", engine.RefOf(outcome.Generated[i]), err)
-			}
+	v.Others.target = engine.RefOf(v.Object)
+	for _, manifest := range v.Generated {
+		if err == nil && engine.RefOf(manifest) == v.Others.target {
+			v.Stored, err = patch.Merged(v.Stored, manifest.WithPath(namespacePath, nil), &budget.Budget{})
 		}
 	}
-	return nil
+	v.Generated, p.Trace, p.Cluster = nil, false, withNamespace{p.Cluster, v}
+	for _, outcome := range v.Outcomes {
+		for i := 0; i < len(outcome.Manifests) && outcome.Status == engine.Generated && err == nil; i++ {
+			err = p.admitOther(ctx, v, generatedObject{outcome.Manifests[i], engine.RefOf(outcome.Generated[i])}, outcome.ReadSecret)
+		}
+	}
+	return err
 }
 
 func (p Pipeline) admitOther(ctx context.Context, v *Verdict, object generatedObject, fromSecret bool) error {
+	if engine.RefOf(object.value) == v.Others.target {
+		v.Generated = append(v.Generated, object.value)
+		return nil
+	}
 	accounts := "system:serviceaccounts"
 	controller := doc.NewObject().
 		With("username", doc.NewString("system:serviceaccount:"+p.SystemNamespace+":"+v1beta1.InstallationName)).
 		With("groups", doc.Strings(accounts, accounts+":"+p.SystemNamespace, "system:authenticated"))
 	other, err := p.admit(ctx, Request{Operation: v1beta1.Create, Object: object.value, User: controller}, fromSecret)
 	if err != nil {
-		return err
+		return fmt.Errorf("the generated %s: %w", object.name, err)
 	}
 	if other.Rejections != nil {
 		reasons := strings.Join(other.Rejections, ", ")

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/cluster"
 )
 
 func storedMap(namespace, name, data string) string {
@@ -172,7 +173,7 @@ func TestScanShowsNoSecret(t *testing.T) {
 
 	for _, format := range []string{"text", "json", "policyreport"} {
 		stdout, stderr := s.run(1, "-n", ns, "-r", rules, "-o", format)
-		assert.Equal(t, 6, strings.Count(stdout, "withheld"), stdout)
+		assert.Equal(t, 4, strings.Count(stdout, "withheld"), stdout)
 		assert.NotContains(t, stdout+stderr, value)
 	}
 }

@@ -44,7 +44,7 @@ func TestLintWarnsOfNoSoundCase(t *testing.T) {
 				}
 			}
 			for _, findings := range lint.Rules(rules, v1beta1.DefaultSystemNamespace) {
-				for _, f := range findings {
+				for _, f := range lint.Without(findings, "no-kind") { // most cases name none
 					if !madeUp.MatchString(f.Message) && (f.Check != "unguarded-append" || !appends.Match(body)) {
 						others = append(others, f.Message)
 					}

@@ -120,7 +120,7 @@ func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
 		"--service-account-issuer", "https://" + host, "--service-cluster-ip-range", "10.96.0.0/16",
 		// No controller makes the default service accounts that this plugin demands.
 		"--disable-admission-plugins", "ServiceAccount",
-		"--feature-gates", "MutatingAdmissionPolicy=true",
+		"--feature-gates", "MutatingAdmissionPolicy=true,ImageVolume=true",
 		"--runtime-config", "admissionregistration.k8s.io/v1beta1=true,admissionregistration.k8s.io/v1alpha1=true",
 	}, c.apiServerFlags...)...)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/cluster"
 )
 
 func TestGenerate(t *testing.T) {
@@ -292,7 +293,7 @@ func keepsSecrets(n tenant) {
 	const value = "{{ .Target.data.key | b64dec }}"
 	for entry, want := range map[string]string{
 		object("ConfigMap", "name: c, labels: {key: '"+value+"'}", ""):          "422 Invalid, FieldValueInvalid in metadata.labels",
-		object("ConfigMap", "name: '{{ fail (b64dec .Target.data.key) }}'", ""): "the error is left out",
+		object("ConfigMap", "name: '{{ fail (b64dec .Target.data.key) }}'", ""): "withheld, as it could quote a Secret",
 		object("Secret", sameName, "stringData: {key: other}"):                  "cannot overwrite the data of a Secret",
 	} {
 		status := n.rule("g", "type: Generate, match: [{select: $.kind, matchValue: Secret}], generate: [{object: "+entry+"}]", "1 0 1")

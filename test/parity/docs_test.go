@@ -77,28 +77,9 @@ func blockCases(t *testing.T, page string) []testCase {
 			oldObject: parts["stored"],
 			outcome:   outcomeOf(parts["rejected"], parts["generated"], parts["warned"], parts["patched"]),
 		}
-		if addsContainerWithoutImage(parts["given"], parts["patched"]) {
-			c.rules = append(c.rules, parse("%s", defaultImage))
-		}
 		cases = append(cases, c.madeBy(parts["user"]))
 	}
 	return cases
-}
-
-// defaultImage makes valid the containers that an example adds. By its name it runs after the rule "example".
-const defaultImage = `
-apiVersion: api.kubemod.io/v1beta1
-kind: ModRule
-metadata: {name: image}
-spec:
-  type: Patch
-  match: [{select: $.kind, matchValue: Pod}]
-  patch: [{op: default, select: '$.spec.containers[*]', path: ./image, value: 'registry.example.com/agent:1'}]
-`
-
-func addsContainerWithoutImage(before, after *doc.Value) bool {
-	containers := items(after.Get("spec", "containers"))
-	return len(containers) > before.Get("spec", "containers").Len() && containers[len(containers)-1].Get("image") == nil
 }
 
 // guideCases returns the cases of a page whose blocks are files: its test files, and what it has explained.

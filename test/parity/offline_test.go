@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -35,8 +34,8 @@ func runOffline(t *testing.T, c testCase) verdict {
 		"apply", "-o", "json", "-n", c.namespace, "--operation", c.operation,
 		"--user", c.user, "--group", strings.Join(c.groups, ","),
 		"-r", file("rules.json", c.rules...),
-		// The rules are stored objects too, and the namespace profiles look one of them up.
-		"--objects", file("stored.json", slices.Concat(c.stored(), c.rules)...),
+
+		"--objects", file("stored.json", c.stored()...),
 		file("object.json", c.object),
 	}
 	if c.operation == update {

@@ -11,7 +11,6 @@ package parity
 import (
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -26,25 +25,15 @@ var caseCounts = map[string]int{"samples/library": 199, "samples": 20, "docs": 2
 
 // notSendable gives the reason for each case that this API server does not let a rule see.
 var notSendable = map[string]string{
-	"samples/library/allowed-registries.test.yaml: so do image volumes":                    noImageVolumes,
-	"samples/library/no-latest-tag.test.yaml: an image volume counts":                      noImageVolumes,
-	"samples/library/registry-mirror.test.yaml: an image volume is pulled from the mirror": noImageVolumes,
-	"samples/library/pss-restricted-cgroup-options.test.yaml: ReadWrite is rejected":       noCgroupOptions,
-	"samples/library/pss-restricted-cgroup-options.test.yaml: ReadOnly passes":             noCgroupOptions,
-	"samples/library/pss-baseline-proc-mount.test.yaml: Unmasked is rejected":              unmaskedIsInvalid,
+	"samples/library/pss-restricted-cgroup-options.test.yaml: ReadWrite is rejected": noCgroupOptions,
+	"samples/library/pss-restricted-cgroup-options.test.yaml: ReadOnly passes":       noCgroupOptions,
+	"samples/library/pss-baseline-proc-mount.test.yaml: Unmasked is rejected":        unmaskedIsInvalid,
 }
 
 const (
-	noImageVolumes    = "Kubernetes 1.34 drops image volumes, as the feature gate ImageVolume is off"
 	noCgroupOptions   = "Kubernetes 1.34 has no field cgroupOptions"
 	unmaskedIsInvalid = "the API server itself refuses Unmasked unless hostUsers is false, before the validating phase"
 )
-
-// knownDifferences holds the line that differs for each case that has two verdicts. The test fails once it has one.
-var knownDifferences = map[string]struct{ offline, server string }{
-	// The API server fills the field in before any webhook runs, so `op: default` finds it set.
-	"docs/testing.md: a policy is filled in": {"imagePullPolicy: Always", "imagePullPolicy: IfNotPresent"},
-}
 
 func TestEveryCaseIsFound(t *testing.T) {
 	counts := map[string]int{}
@@ -58,7 +47,6 @@ func TestEveryCaseIsFound(t *testing.T) {
 	}
 	assert.Equal(t, caseCounts, counts)
 	assert.Subset(t, names, slices.Collect(maps.Keys(notSendable)))
-	assert.Subset(t, names, slices.Collect(maps.Keys(knownDifferences)))
 }
 
 func TestOneVerdict(t *testing.T) {
@@ -100,10 +88,6 @@ func compareGroup(t *testing.T, s *server, group []testCase) {
 	for i, c := range group {
 		t.Run(c.title, func(t *testing.T) {
 			want := offline[i].String()
-			if difference, known := knownDifferences[c.name]; known {
-				require.Contains(t, want, difference.offline, "take the case off knownDifferences")
-				want = strings.Replace(want, difference.offline, difference.server, 1)
-			}
 			eventually(t, func(attempt *assert.CollectT) {
 				assert.Equal(attempt, want, s.judge(attempt, c).String(), "expected is offline, actual is the API server")
 			})

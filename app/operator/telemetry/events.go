@@ -42,7 +42,7 @@ func deservesEvent(req *engine.Request, result *engine.Result, status engine.Sta
 		return false
 	}
 	// An Event about a rejected Event would be rejected in its turn, for ever.
-	return result.Object.Get("involvedObject", "kind").Text() != v1beta1.Kind
+	return result.Input.Get("involvedObject", "kind").Text() != v1beta1.Kind
 }
 
 func newNotice(req *engine.Request, result *engine.Result, outcome *engine.Outcome) notice {

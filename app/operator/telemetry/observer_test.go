@@ -21,7 +21,7 @@ import (
 func observed(t testing.TB, n int, ruleType v1beta1.RuleType, status engine.Status) (*Observer, *engine.Result) {
 	object, err := yamldoc.Parse(`{kind: Secret, metadata: {name: "a\nb"}}`)
 	require.NoError(t, err)
-	rules, result := store.New("system"), &engine.Result{Object: object}
+	rules, result := store.New("system"), &engine.Result{Input: object}
 	compiled := make([]*rule.Rule, n)
 	for i := range n {
 		r, errs := rule.Load(fmt.Appendf(nil, `{"apiVersion": "api.kubemod.io/v1beta1", "kind": "ModRule",

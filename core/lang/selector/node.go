@@ -54,12 +54,12 @@ func (n *node) child(key string, captured bool) *node {
 	case n == nil:
 		return nil
 	case n.role == roleRoot && key == eval.RefsKey && captured:
-		// A captured key needs a container that has it.
-		holder := doc.NewObject(doc.Member{Key: key, Value: n.env.Context.AllRefs()})
-		return n.env.newNode(node{value: holder, role: roleRef}).member(0, true)
+		return n.env.capturedRef(key, n.env.Context.AllRefs())
 	case n.role == roleRoot && key == eval.RefsKey:
 		return n.env.newNode(node{role: roleRefs})
-	case n.role == roleRefs && !captured:
+	case n.role == roleRefs && captured:
+		return n.env.capturedRef(key, n.env.Context.Ref(key))
+	case n.role == roleRefs:
 		return n.env.ref(key)
 	case n.resolve().Kind() != doc.List:
 		return n.member(n.value.Find(key), captured)
@@ -72,6 +72,11 @@ func (n *node) child(key string, captured bool) *node {
 		index += n.value.Len()
 	}
 	return n.member(index, captured)
+}
+
+// capturedRef makes up a container for a reference, as a captured key needs one.
+func (e *Env) capturedRef(key string, v *doc.Value) *node {
+	return e.newNode(node{value: doc.NewObject(doc.Member{Key: key, Value: v}), role: roleRef}).member(0, true)
 }
 
 // ref returns the node of a synthetic reference. A view is reached by its real way, so that what is
