@@ -10,6 +10,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/render"
 	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
@@ -50,7 +51,12 @@ func mayFeed(writer, reader *rule.Rule) bool {
 		if len(keys) < 2 || slices.ContainsFunc(kube.IdentityPaths, func(path []string) bool { return slices.Equal(path, keys) }) {
 			return false
 		}
-		isLast := func(key string) bool { return key == keys[len(keys)-1] }
+		last := keys[len(keys)-1:]
+		if last[0] == "containers" {
+			// syntheticRefs.containers shows all of these.
+			last = eval.ContainerLists[:]
+		}
+		isLast := func(key string) bool { return slices.Contains(last, key) }
 		return writer.Patch.HasKey(isLast) ||
 			slices.ContainsFunc(writer.Facts.Writes, func(path []string) bool { return slices.ContainsFunc(path, isLast) })
 	})

@@ -33,7 +33,7 @@ func newWholeLibrary(ctx context.Context, containers int) (l wholeLibrary, err e
 		return l, err
 	}
 	pod := workload.LibraryPod(containers)
-	pipeline := simulate.Pipeline{Rules: rules.Snapshot(), Cluster: simulate.NewCluster(workload.LibraryObjects(), "")}
+	pipeline := simulate.Pipeline{Rules: rules.Snapshot(), Cluster: workload.LibraryCluster()}
 	result, err := pipeline.Admit(ctx, simulate.Request{Operation: v1beta1.Create, Object: pod})
 	if err != nil {
 		return l, err

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/app/operator/rulehook"
-	"dragnet/core/simulate"
 	"dragnet/test/bench/workload"
 )
 
@@ -19,7 +18,7 @@ func libraryAdmission(t testing.TB, containers int) job {
 	require.NoError(t, err)
 	rules, err := load(l.rules)
 	require.NoError(t, err)
-	handler := rulehook.New(rules, simulate.NewCluster(workload.LibraryObjects(), ""), rulehook.Options{}, logr.Discard())
+	handler := rulehook.New(rules, workload.LibraryCluster(), rulehook.Options{}, logr.Discard())
 	mutate := call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, l.submitted, `"patchType"`)
 	validate := call(handler.Validating(), http.MethodPost, rulehook.ValidatePath, l.patched, `"allowed":true`)
 	return func() error { return errors.Join(mutate(), validate()) }

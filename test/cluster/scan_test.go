@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/cluster"
 )
 
 func storedMap(namespace, name, data string) string {

@@ -93,7 +93,7 @@ func texts(members string, specs ...string) string {
 	for i, spec := range specs {
 		fmt.Fprintf(&rules, "---\n{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: r%d}, spec: %s}\n", i, spec)
 	}
-	body, _ := json.Marshal(map[string]string{"resourceManifest": "apiVersion: example.com/v1\nkind: W\n" + members,
+	body, _ := json.Marshal(map[string]string{"resourceManifest": "apiVersion: v1\nkind: ConfigMap\n" + members,
 		"modRules": rules.String()})
 	return string(body)
 }

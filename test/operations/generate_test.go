@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/cluster"
 )
 
 func TestGenerate(t *testing.T) {
