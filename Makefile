@@ -17,7 +17,7 @@ HELM  := go run helm.sh/helm/v4/cmd/helm@v4.3.3
 endif
 
 .DEFAULT_GOAL := build
-.PHONY: build browser test demo bench generate lint image release
+.PHONY: build browser test race demo bench generate lint image release
 
 # nomsgpack leaves out a codec of gin's that is a tenth of the binary.
 build:
@@ -36,6 +36,11 @@ ifneq ($(shell command -v apt-get),)
 	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-dejavu-core
 endif
 endif
+
+# The packages that start goroutines, or whose values several share.
+race:
+	go test -race -count=1 ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp ./app/cli/scan \
+		./core/store ./core/engine ./core/simulate ./core/lang/render ./core/lang/intern
 
 demo:
 	@go run ./test/demo

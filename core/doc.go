@@ -1,13 +1,13 @@
-// Package core is the engine. It knows nothing of clusters, HTTP or files.
+// Package core is the engine. It has no cluster, HTTP, files or clock.
 //
-// There are two ways in: rule.Compile turns a ModRule into an immutable rule, and engine.Evaluate
-// judges a request by the rules of a store.Snapshot. Below them:
+// There are two ways in: rule.Compile turns a ModRule into an immutable rule with its Scope and Facts, and
+// engine.Evaluate judges a request by the rules of a store.Snapshot.
 //
 //   - doc holds objects as immutable trees, and yamldoc converts them from and to YAML.
-//   - selector runs selects, celexpr runs CEL, render runs templates, and patch applies operations.
-//   - scope is what those see, budget what they may spend, and funcs the functions they share.
+//   - lang is the language of rules: selector, celexpr, render for templates, and patch. eval is what those see,
+//     budget what they may spend, and funcs and pattern what they share.
+//   - kube is what Kubernetes knows: kinds, schemas, frozen fields and field sets.
+//   - redact withholds the values of Secrets, and shortens text.
+//   - simulate is the one pipeline without a cluster.
 //   - lint finds likely mistakes in compiled rules.
-//   - authored recovers what an object's author wrote.
-//   - pattern runs and screens regular expressions, and intern shares what is compiled between rules.
-//   - schema knows the types of the built-in kinds, and guard their frozen fields.
 package core

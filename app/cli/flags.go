@@ -20,7 +20,8 @@ func addSystemNamespaceFlag(cmd *cobra.Command, name *string) {
 }
 
 func addKubeconfigFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVar(path, "kubeconfig", "", "the kubeconfig `file` (default $KUBECONFIG, ~/.kube/config or the Pod's service account)")
+	cmd.Flags().StringVar(path, "kubeconfig", "", "the kubeconfig `file` (default $KUBECONFIG, ~/.kube/config or the Pod's service "+
+		"account)")
 }
 
 func checkNamespace(flag, name string) error {

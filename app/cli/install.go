@@ -29,7 +29,8 @@ func newManifestsCommand() *cobra.Command {
 			if err := c.complete(cmd); err != nil {
 				return err
 			}
-			values := config.Values{Image: image, ManagedNamespaces: c.ManagedNamespaces, DefaultFailurePolicy: string(c.DefaultFailurePolicy)}
+			values := config.Values{Image: image, ManagedNamespaces: c.ManagedNamespaces,
+				DefaultFailurePolicy: string(c.DefaultFailurePolicy)}
 			if cmd.Flags().Changed("ignored-namespaces") {
 				values.IgnoredNamespaces = c.IgnoredNamespaces
 			}

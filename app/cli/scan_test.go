@@ -10,7 +10,8 @@ import (
 )
 
 func TestScanReadsEachSpellingOfTheDeploymentsFlags(t *testing.T) {
-	for _, args := range []string{"--ignored-namespaces=a,b", "--ignored-namespaces a,b", "-ignored-namespaces a --operator --ignored-namespaces=b"} {
+	for _, args := range []string{"--ignored-namespaces=a,b", "--ignored-namespaces a,b",
+		"-ignored-namespaces a --operator --ignored-namespaces=b"} {
 		o, cmd := scanOptions{}, &cobra.Command{}
 		o.settings.addFlags(cmd)
 		require.NoError(t, o.followArgs(cmd, strings.Fields("serve "+args)))

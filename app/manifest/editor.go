@@ -79,12 +79,10 @@ func (ed *editor) value(e entry, was, now *doc.Value) {
 		}
 	case was.Kind() != now.Kind() || now.Len() == 0 && !same:
 		ed.replace(e, now)
-	case n.Kind == yaml.SequenceNode:
-		ed.editEntries(e, listChanges(was, now), now)
-	case slices.ContainsFunc(n.Content, yamldoc.IsMerge) || was.Len() != len(n.Content)/2:
+	case n.Kind == yaml.MappingNode && (slices.ContainsFunc(n.Content, yamldoc.IsMerge) || was.Len() != len(n.Content)/2):
 		ed.editEntries(e, ed.mergedMapChanges(n, was, now), now)
 	default:
-		ed.editEntries(e, mapChanges(was, now), now)
+		ed.editEntries(e, slices.Collect(doc.Pairs(was, now)), now)
 	}
 }
 
@@ -104,4 +102,44 @@ func (ed *editor) markStale(n *yaml.Node) {
 	for _, child := range n.Content {
 		ed.markStale(child)
 	}
+}
+
+// mergedMapChanges is doc.Pairs for a map that has << or repeats a key. A merge stays if adding keys
+// after it is enough. Otherwise the keys that it brought are written out.
+func (ed *editor) mergedMapChanges(n *yaml.Node, was, now *doc.Value) []doc.Pair {
+	changes := make([]doc.Pair, len(n.Content)/2)
+	isRemoved := func(m doc.Member) bool { return now.Get(m.Key) == nil }
+	// correct has the keys that later entries set, and whether those give them their new value.
+	correct := map[string]bool{}
+	for i := range slices.Backward(changes) {
+		key, value := n.Content[2*i], n.Content[2*i+1]
+		// A part of a document that was converted has no error.
+		old, _ := yamldoc.FromNode(value)
+		brought, _ := yamldoc.FromNode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, value}})
+		changes[i].Was = old
+		if yamldoc.IsMerge(key) {
+			if ed.refersToStale(value) || slices.ContainsFunc(brought.Members(), isRemoved) {
+				continue
+			}
+			changes[i].Now = old
+		}
+		for _, m := range brought.Members() {
+			_, overridden := correct[m.Key]
+			switch {
+			case !overridden && yamldoc.IsMerge(key):
+				correct[m.Key] = doc.Equal(m.Value, now.Get(m.Key))
+			case !overridden:
+				correct[m.Key] = true
+				changes[i].Now = now.Get(m.Key)
+			case doc.Equal(was.Get(m.Key), now.Get(m.Key)):
+				changes[i].Now = old
+			}
+		}
+	}
+	for _, m := range now.Members() {
+		if !correct[m.Key] {
+			changes = append(changes, doc.Pair{Key: m.Key, Now: m.Value})
+		}
+	}
+	return changes
 }

@@ -61,15 +61,15 @@ func (ed *editor) keySpan(key *yaml.Node) (start, end int) {
 }
 
 // editEntries edits the map or list that is parent's value.
-func (ed *editor) editEntries(parent entry, changes []change, now *doc.Value) {
+func (ed *editor) editEntries(parent entry, changes []doc.Pair, now *doc.Value) {
 	n := parent.value
-	keepsAny := slices.ContainsFunc(changes, func(c change) bool { return c.was != nil && c.now != nil })
+	keepsAny := slices.ContainsFunc(changes, func(c doc.Pair) bool { return c.Was != nil && c.Now != nil })
 	if !keepsAny || isBarePair(n) && len(changes) > 1 {
 		ed.replace(parent, now)
 		return
 	}
 	entries := ed.entries(n)
-	leadingRemovals := slices.IndexFunc(changes, func(c change) bool { return c.now != nil })
+	leadingRemovals := slices.IndexFunc(changes, func(c doc.Pair) bool { return c.Now != nil })
 	if leadingRemovals > 0 {
 		// What follows moves up, because the first entry may share its line with a dash or a brace.
 		end := entries[leadingRemovals].start
@@ -81,11 +81,11 @@ func (ed *editor) editEntries(parent entry, changes []change, now *doc.Value) {
 	i := 0 // the next old entry
 	for _, c := range changes {
 		switch {
-		case c.was == nil:
+		case c.Was == nil:
 			ed.insert(parent, entries, i, c)
 			continue
-		case c.now != nil:
-			ed.value(entries[i], c.was, c.now)
+		case c.Now != nil:
+			ed.value(entries[i], c.Was, c.Now)
 		default:
 			ed.markStale(entries[i].key)
 			ed.markStale(entries[i].value)
@@ -118,7 +118,7 @@ func (ed *editor) remove(previous, e entry) {
 }
 
 // insert adds a new entry before the one at an index, or after the last.
-func (ed *editor) insert(parent entry, entries []entry, index int, c change) {
+func (ed *editor) insert(parent entry, entries []entry, index int, c doc.Pair) {
 	neighbour := entries[max(index-1, 0)]
 	separator := newline(neighbour.indent)
 	if neighbour.inFlow {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"dragnet/core/doc"
@@ -42,33 +43,33 @@ func (o *outliner) value(mark byte, v *doc.Value, indent int) {
 }
 
 // replacement shows the old and the new entry in full.
-func (o *outliner) replacement(kind doc.Kind, c change, indent int) {
-	o.value('-', wrap(kind, c.key, c.was), indent)
-	o.value('+', wrap(kind, c.key, c.now), indent)
+func (o *outliner) replacement(kind doc.Kind, c doc.Pair, indent int) {
+	o.value('-', wrap(kind, c.Key, c.Was), indent)
+	o.value('+', wrap(kind, c.Key, c.Now), indent)
 }
 
 func (o *outliner) container(before, after *doc.Value, indent int) {
 	if before.Kind() == doc.List {
-		o.items(listChanges(before, after), indent)
+		o.items(slices.Collect(doc.Pairs(before, after)), indent)
 		return
 	}
-	for _, c := range mapChanges(before, after) {
+	for c := range doc.Pairs(before, after) {
 		o.member(c, indent)
 	}
 }
 
-func (o *outliner) member(c change, indent int) {
+func (o *outliner) member(c doc.Pair, indent int) {
 	switch {
-	case doc.Equal(c.was, c.now):
-	case sameContainer(c.was, c.now):
-		o.line(' ', indent, yamldoc.Scalar(c.key)+":")
-		if c.was.Kind() == doc.Object {
+	case doc.Equal(c.Was, c.Now):
+	case sameContainer(c.Was, c.Now):
+		o.line(' ', indent, yamldoc.Scalar(c.Key)+":")
+		if c.Was.Kind() == doc.Object {
 			indent += 2
 		}
-		o.container(c.was, c.now, indent)
-	case strings.Contains(c.was.Text(), "\n") && strings.Contains(c.now.Text(), "\n"):
-		o.line(' ', indent, yamldoc.Scalar(c.key)+": |")
-		_, hunks, _ := strings.Cut(Diff("", "", []string{c.was.Text()}, []string{c.now.Text()}), "+++ \n")
+		o.container(c.Was, c.Now, indent)
+	case strings.Contains(c.Was.Text(), "\n") && strings.Contains(c.Now.Text(), "\n"):
+		o.line(' ', indent, yamldoc.Scalar(c.Key)+": |")
+		_, hunks, _ := strings.Cut(Diff("", "", []string{c.Was.Text()}, []string{c.Now.Text()}), "+++ \n")
 		for line := range strings.Lines(hunks) {
 			if line[0] == '@' || line[0] == '\\' {
 				line = " " + line
@@ -80,10 +81,10 @@ func (o *outliner) member(c change, indent int) {
 	}
 }
 
-func (o *outliner) items(changes []change, indent int) {
+func (o *outliner) items(changes []doc.Pair, indent int) {
 	index, unchanged := 0, 0
 	for i, c := range changes {
-		same := doc.Equal(c.was, c.now)
+		same := doc.Equal(c.Was, c.Now)
 		if same {
 			unchanged++
 		}
@@ -94,16 +95,16 @@ func (o *outliner) items(changes []change, indent int) {
 		if !same {
 			o.item(index, c, indent)
 		}
-		if c.was != nil {
+		if c.Was != nil {
 			index++
 		}
 	}
 }
 
-func (o *outliner) item(index int, c change, indent int) {
-	name := c.was.Get("name")
+func (o *outliner) item(index int, c doc.Pair, indent int) {
+	name := c.Was.Get("name")
 	switch {
-	case !sameContainer(c.was, c.now) || !doc.Equal(name, c.now.Get("name")):
+	case !sameContainer(c.Was, c.Now) || !doc.Equal(name, c.Now.Get("name")):
 		o.replacement(doc.List, c, indent)
 		return
 	case name.Kind() == doc.String:
@@ -111,5 +112,5 @@ func (o *outliner) item(index int, c change, indent int) {
 	default:
 		o.line(' ', indent, fmt.Sprintf("- # item %d", index))
 	}
-	o.container(c.was, c.now, indent+2)
+	o.container(c.Was, c.Now, indent+2)
 }

@@ -49,16 +49,16 @@ func (ed *editor) flowText(v *doc.Value, like *yaml.Node) string {
 }
 
 // entryText writes a new entry that is to stand beside neighbour.
-func (ed *editor) entryText(c change, neighbour entry) string {
+func (ed *editor) entryText(c doc.Pair, neighbour entry) string {
 	switch {
 	case !neighbour.inFlow && neighbour.key == nil:
-		return "-" + ed.valueText(c.now, neighbour)
+		return "-" + ed.valueText(c.Now, neighbour)
 	case !neighbour.inFlow:
-		return blockEntry(ed.style, c.key, c.now, neighbour)
+		return blockEntry(ed.style, c.Key, c.Now, neighbour)
 	case neighbour.key == nil:
-		return ed.flowText(c.now, neighbour.value)
+		return ed.flowText(c.Now, neighbour.value)
 	}
-	inBraces := ed.flowText(wrap(doc.Object, c.key, c.now), &yaml.Node{Content: []*yaml.Node{neighbour.key}})
+	inBraces := ed.flowText(wrap(doc.Object, c.Key, c.Now), &yaml.Node{Content: []*yaml.Node{neighbour.key}})
 	return inBraces[1 : len(inBraces)-1]
 }
 

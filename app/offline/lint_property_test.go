@@ -25,7 +25,8 @@ func TestLintPointsIntoTheText(t *testing.T) {
 		return text
 	}
 	path := func() string {
-		return pick("$|$|$.spec|$.spec.containers|$.metadata.labels|@|$.syntheticRefs|$.syntheticRefs.containers|$.syntheticRefs.podSpec|$.syntheticRefs.all|$.syntheticRefs.params") +
+		return pick("$|$|$.spec|$.spec.containers|$.metadata.labels|@|$.syntheticRefs|$.syntheticRefs.containers|"+
+			"$.syntheticRefs.podSpec|$.syntheticRefs.all|$.syntheticRefs.params") +
 			some(`.name|.kind|.imagePullPolicy|.é|[*]|[0]|[1:]|..name|.*|["a", "env"]|[? @.env]|[? !@]|[@.name]|[$.kind]|[""]|["*"]`)
 	}
 	quote := func(text string) string {
@@ -35,10 +36,12 @@ func TestLintPointsIntoTheText(t *testing.T) {
 	for range 400 {
 		var text strings.Builder
 		for i := range 3 {
-			fmt.Fprintf(&text, "---\napiVersion: api.kubemod.io/v1beta1\nkind: ModRule\nmetadata: {name: r%d, namespace: %s}\nspec:\n  %s\n  match:\n",
+			fmt.Fprintf(&text, "---\napiVersion: api.kubemod.io/v1beta1\nkind: ModRule\nmetadata: {name: r%d, namespace: %s}\nspec:\n "+
+				" %s\n  match:\n",
 				i, pick("a|system"), pick("targetNamespaceRegex: a|namespaceSelector: {}|resources: [pods/exec, a.b]|params: {}"))
 			for range 1 + random.IntN(2) {
-				fmt.Fprintf(&text, "    - select: %s\n      %s\n", quote(fmt.Sprintf(pick(`%s|%s|!%s|isEmpty(%s)|%s == "a"|%s =~ "a"`), path())),
+				fmt.Fprintf(&text, "    - select: %s\n      %s\n",
+					quote(fmt.Sprintf(pick(`%s|%s|!%s|isEmpty(%s)|%s == "a"|%s =~ "a"`), path())),
 					pick("negate: true|matchFor: All|matchValue: a|matchRegex: a|negate: false"))
 			}
 			text.WriteString("  refs: [{as: all, apiVersion: v1, kind: Pod}]\n")
@@ -46,9 +49,11 @@ func TestLintPointsIntoTheText(t *testing.T) {
 				fmt.Fprintf(&text, "  type: Reject\n  forEach: %s\n", quote(path()))
 				continue
 			}
-			fmt.Fprintf(&text, "  type: Patch\n  patch:\n    - op: %s\n      select: %s\n      value: %s\n      path: %s", pick("add|add|merge|default|remove|replace"), quote(path()),
+			fmt.Fprintf(&text, "  type: Patch\n  patch:\n    - op: %s\n      select: %s\n      value: %s\n      path: %s",
+				pick("add|add|merge|default|remove|replace"), quote(path()),
 				pick("a|null|{name: a, é: [b]}|[{name: '{{ now }}'}]|'{{ .SelectedItem.a.b }}'"),
-				quote(pick(".|/|/spec|/spec/containers|/metadata/labels|/syntheticRefs/params|/syntheticRefs/containers")+some("/-|/0|/name|/env|/|/imagePullPolicy|/{{ .Namespace }}")))
+				quote(pick(".|/|/spec|/spec/containers|/metadata/labels|/syntheticRefs/params|/syntheticRefs/containers")+some("/-|/0|"+
+					"/name|/env|/|/imagePullPolicy|/{{ .Namespace }}")))
 			text.WriteString("\n")
 		}
 		file, err := manifest.Split("f", []byte(strings.TrimSuffix(text.String(), "\n")))

@@ -51,7 +51,9 @@ type server struct {
 	unused sync.Map
 }
 
-func newServer(o Options, mgr manager.Manager, hook *rulehook.Handler, keeper *certs.Keeper, ready readiness, others routes) (*server, error) {
+func newServer(
+	o Options, mgr manager.Manager, hook *rulehook.Handler, keeper *certs.Keeper, ready readiness, others routes,
+) (*server, error) {
 	// Every write in the cluster waits for the first two handlers, so they get no middleware.
 	mux := http.NewServeMux()
 	mux.Handle(rulehook.MutatePath, hook.Mutating())

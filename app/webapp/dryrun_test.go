@@ -46,7 +46,8 @@ type reply struct {
 func ask(t *testing.T, status int, request string) (r reply) {
 	body, err := yamldoc.Parse(request)
 	require.NoError(t, err)
-	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodPost, dryRunPath, strings.NewReader(string(body.JSON())))
+	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodPost, dryRunPath,
+		strings.NewReader(string(body.JSON())))
 	require.Equal(t, status, response.Code, response.Body.String())
 	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &r))
 	return r
@@ -60,10 +61,12 @@ func TestListsAreNeverNull(t *testing.T) {
 
 func TestAnswerHasPatchDiffWarningsAndTrace(t *testing.T) {
 	r := ask(t, 200, pod+"modRules:\n"+
-		modRule("name: copy", "type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/copy, value: '{{ .Target.spec.serial }}'}]")+
+		modRule("name: copy", "type: Patch, match: [{select: $.kind}], patch: [{op: add, path: /spec/copy, value: '{{ "+
+			".Target.spec.serial }}'}]")+
 		modRule("name: fails", "type: Patch, match: [{select: $.kind}], patch: [{op: replace, path: /spec/missing, value: x}]"))
 	assert.Equal(t, `[{"op":"add","path":"/spec/copy","value":9007199254740993}]`, string(r.Patch))
-	assert.Equal(t, "--- original\n+++ patched\n@@ -4,3 +4,4 @@\n   name: web\n spec:\n   serial: 9007199254740993\n+  copy: 9007199254740993\n", r.Diff)
+	assert.Equal(t, "--- original\n+++ patched\n@@ -4,3 +4,4 @@\n   name: web\n spec:\n   serial: 9007199254740993\n+  copy: "+
+		"9007199254740993\n", r.Diff)
 	require.Len(t, r.Warnings, 1)
 	assert.Contains(t, r.Warnings[0], "dryrun-namespace/fails")
 	assert.Len(t, r.Rules, 2)
@@ -116,7 +119,8 @@ func TestBadRequestsNameThePlace(t *testing.T) {
 		pod + "modRules:\n- 1\n" + modRule("name: a", "type: Reject, match: [{select: '$.a['}]") + rejectAll("name: b", "typo: 1"): {
 			"modRules[0]: expected a map", "modRules[1] (a): spec.match[0].select: ", "modRules[2] (b): spec.typo: ",
 		},
-		pod + "modRules:\n" + rejectAll("name: a", "") + rejectAll("name: a", ""): {"modRules[1] (a): metadata.name", "already defined at modRules[0]"},
+		pod + "modRules:\n" + rejectAll("name: a", "") + rejectAll("name: a", ""): {"modRules[1] (a): metadata.name",
+			"already defined at modRules[0]"},
 	} {
 		got := ask(t, 400, request).Error
 		for _, part := range want {

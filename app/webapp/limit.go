@@ -13,7 +13,7 @@ import (
 	"dragnet/core/doc"
 )
 
-// The API may share its process with the webhook, which must not run out of memory for its sake.
+// The API may reservation its process with the webhook, which must not run out of memory for its sake.
 const (
 	// maxBody holds the largest object that an API server takes (3 MiB), its old copy, and 10,000 rules.
 	maxBody = 16 << 20
@@ -39,11 +39,11 @@ var limits = bodylimit.Limits{
 
 // job is a request that has been let in. Its context ends after runTimeout.
 type job struct {
-	c     *gin.Context
-	ctx   context.Context
-	body  []byte
-	share *bodylimit.Reservation
-	turn  *semaphore.Weighted
+	c           *gin.Context
+	ctx         context.Context
+	body        []byte
+	reservation *bodylimit.Reservation
+	turn        *semaphore.Weighted
 }
 
 // takeTurn waits for turns until the job's context ends. The job holds its turn until it is answered.
@@ -63,21 +63,21 @@ func (j *job) endTurn() {
 func (s *Server) limited(serve func(*job)) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		var body bytes.Buffer
-		share, refusal := s.gate.Read(c.Writer, c.Request, &body)
-		defer share.Release()
+		reservation, refusal := s.limiter.Read(c.Writer, c.Request, &body)
+		defer reservation.Release()
 		if refusal != nil {
 			refuse(c, refusal.Status, refusal.Message)
 			return
 		}
 		ctx, cancel := context.WithTimeout(c.Request.Context(), runTimeout)
 		defer cancel()
-		j := &job{c: c, ctx: ctx, body: body.Bytes(), share: &share}
+		j := &job{c: c, ctx: ctx, body: body.Bytes(), reservation: &reservation}
 		defer j.endTurn()
 		serve(j)
 	}
 }
 
-// bytesPerValue is the memory that the gate's limit on values reckons with.
+// bytesPerValue is the memory that the limiter's limit on values reckons with.
 const bytesPerValue = 100
 
 // textCost bounds, in values, the memory of parsing a YAML text, but for what aliases add. Each mark of
@@ -92,12 +92,4 @@ func textCost(text string) int {
 }
 
 // valueCost is the memory of a parsed document, in values.
-func valueCost(v *doc.Value) int { return countValues(v) + v.Size()/bytesPerValue }
-
-func countValues(v *doc.Value) int {
-	count := 1
-	for _, member := range v.Members() {
-		count += countValues(member.Value)
-	}
-	return count
-}
+func valueCost(v *doc.Value) int { return v.Count() + v.Size()/bytesPerValue }

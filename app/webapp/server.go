@@ -19,7 +19,7 @@ import (
 	"dragnet/core/engine"
 )
 
-// The timeouts keep a slow or silent client from holding a connection, or a dry run's share of
+// The timeouts keep a slow or silent client from holding a connection, or a dry run's reservation of
 // memory, for ever.
 const (
 	headerTimeout = 5 * time.Second
@@ -36,7 +36,7 @@ type Server struct {
 	log      logr.Logger
 	settings engine.Settings
 	router   *gin.Engine
-	gate     *bodylimit.Limiter
+	limiter  *bodylimit.Limiter
 	examples func() ([]example, error)
 	// expanding is held for a YAML document that may have aliases, until they are counted. A few lines
 	// of them can take 50 MiB, for which there is no room 8 times.
@@ -48,7 +48,7 @@ type Server struct {
 // New returns a server that judges as an installation with these settings would.
 func New(log logr.Logger, settings engine.Settings) *Server {
 	gin.SetMode(gin.ReleaseMode) // the only way to keep gin off standard output
-	s := &Server{log: log, settings: settings, router: gin.New(), gate: bodylimit.New(limits), answering: semaphore.NewWeighted(1)}
+	s := &Server{log: log, settings: settings, router: gin.New(), limiter: bodylimit.New(limits), answering: semaphore.NewWeighted(1)}
 	s.examples = sync.OnceValues(func() ([]example, error) { return readExamples(settings.SystemNamespace) })
 
 	s.router.Use(gin.CustomRecoveryWithWriter(io.Discard, func(c *gin.Context, cause any) {

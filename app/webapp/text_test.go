@@ -59,7 +59,8 @@ func askText(t *testing.T, status int, given texts) (r textReply) {
 
 func TestTextsGetTheAnswerOfADryRun(t *testing.T) {
 	want := ask(t, 200, "namespace: shop\nresourceManifest: {apiVersion: v1, kind: Pod, metadata: {name: web}}\nmodRules:\n"+
-		modRule("name: team", "type: Patch, match: [{select: $.kind, matchValue: Pod}], patch: [{op: add, path: /metadata/labels/team, value: shop}]"))
+		modRule("name: team", "type: Patch, match: [{select: $.kind, matchValue: Pod}], patch: [{op: add, path: "+
+			"/metadata/labels/team, value: shop}]"))
 	require.NotEmpty(t, want.Diff)
 	for name, object := range map[string]string{
 		"clean":           podText,
@@ -78,7 +79,8 @@ func TestTextsGetTheAnswerOfADryRun(t *testing.T) {
 
 func TestProblemsAreOnTheirLine(t *testing.T) {
 	for want, given := range map[string]texts{
-		"modRules:17: spec.match[0].select: ":                 {"modRules": labelText + "---\n" + strings.Replace(labelText, "$.kind", "'$.a['", 1)},
+		"modRules:17: spec.match[0].select: ": {"modRules": labelText + "---\n" + strings.Replace(labelText,
+			"$.kind", "'$.a['", 1)},
 		"modRules:5: spec.typ: unknown field":                 {"modRules": strings.Replace(labelText, "type:", "typ:", 1)},
 		"modRules:13: metadata.name: the rule shop/team":      {"modRules": labelText + "---\n" + labelText},
 		"modRules:10: invalid YAML":                           {"modRules": labelText + "\tx: 1\n"},
@@ -138,8 +140,10 @@ func TestTheNamespaceOfTextsDefaultsAsOnTheCommandLine(t *testing.T) {
 
 func TestTextsGiveTheContext(t *testing.T) {
 	got := askText(t, 200, texts{
-		"modRules": `{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: r}, spec: {type: Reject, match: [{select: $.kind}], rejectMessage:
-  '{{ with .Target.syntheticRefs }}{{ .request.userInfo.username }} {{ .oldObject.spec.hostname }} {{ .namespace.metadata.labels.team }}{{ end }}'}}`,
+		"modRules": `{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {name: r}, spec: {type: Reject, match: [{select: ` +
+			`$.kind}], rejectMessage:
+  '{{ with .Target.syntheticRefs }}{{ .request.userInfo.username }} {{ .oldObject.spec.hostname }} {{ .namespace.metadata.labels.team ` +
+			`}}{{ end }}'}}`,
 		"operation":           "UPDATE",
 		"userInfo":            texts{"username": "deployer"},
 		"oldResourceManifest": podText + "spec: {hostname: old}",

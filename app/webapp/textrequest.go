@@ -41,13 +41,13 @@ func (s *Server) readTexts(j *job) (*textRequest, error) {
 		return nil, err
 	}
 	r := &textRequest{request: begun, server: s, job: j, given: given, ruleLines: map[string]int{}}
-	// The gate saw each text as one value. The room for all is taken at once, because a request that
+	// The limiter saw each text as one value. The room for all is taken at once, because a request that
 	// asks for more waits behind newcomers.
 	cost := 0
 	for _, value := range given {
 		cost += textCost(value.Text())
 	}
-	if !r.takeRoom(cost) {
+	if !r.reserve(cost) {
 		return r, nil
 	}
 	if r.pipeline.KubeModScope {
@@ -116,15 +116,15 @@ func (r *textRequest) parse(document *manifest.Document) []*manifest.Object {
 		r.problems.addError(document.File.Name, err)
 		return nil
 	}
-	if mayAlias && !r.takeRoom(valueCost(parsed.Value)-textCost(string(document.Text))) {
+	if mayAlias && !r.reserve(valueCost(parsed.Value)-textCost(string(document.Text))) {
 		return nil
 	}
 	return parsed.Objects
 }
 
-func (r *textRequest) takeRoom(values int) bool {
+func (r *textRequest) reserve(values int) bool {
 	if values > 0 {
-		r.refusal = r.job.share.AddValues(r.job.c.Writer, r.job.c.Request, int64(values))
+		r.refusal = r.job.reservation.AddValues(r.job.c.Writer, r.job.c.Request, int64(values))
 	}
 	return r.refusal == nil
 }

@@ -250,7 +250,7 @@ spec:
                         Object is a manifest, written as the value of a patch is, with a constant apiVersion and kind.
                         Without a namespace it lands in the matched Namespace, or beside the matched object. If it names
                         the matched object, it sets fields on that.
-                      x-kubernetes-preserve-unknown-fields: true
+                      type: object
                   required:
                   - object
                   type: object
@@ -348,7 +348,7 @@ spec:
                 x-kubernetes-map-type: atomic
               params:
                 description: Params is free data, which the rule reads at $.syntheticRefs.params.
-                x-kubernetes-preserve-unknown-fields: true
+                type: object
               patch:
                 description: Patch lists the operations of a Patch rule. They apply
                   in order, all or none.
@@ -377,7 +377,7 @@ spec:
                         Value is a Go template with Sprig functions, whose output is read as YAML. It sees .Target,
                         .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
                         in which each string is a template and stays a string.
-                      x-kubernetes-preserve-unknown-fields: true
+                      type: object
                   required:
                   - op
                   - path
@@ -414,7 +414,7 @@ spec:
                       description: |-
                         Selector narrows a list by labels: text such as "app=web", a map of labels, or matchLabels and
                         matchExpressions. It may hold template actions.
-                      x-kubernetes-preserve-unknown-fields: true
+                      type: object
                   required:
                   - apiVersion
                   - as
@@ -428,7 +428,8 @@ spec:
               resources:
                 description: |-
                   Resources lists what the API server sends for this rule, such as pods/exec or
-                  deployments.apps/scale. Without it, that follows from the criteria on $.kind and $.apiVersion.
+                  deployments.apps/scale. In the system namespace, "*" stands for all resources. Without it, that
+                  follows from the criteria on the kind and apiVersion.
                 items:
                   type: string
                 type: array
@@ -465,6 +466,7 @@ spec:
                       format: date-time
                       type: string
                     message:
+                      default: ""
                       description: |-
                         message is a human readable message indicating details about the transition.
                         This may be an empty string.
@@ -503,7 +505,6 @@ spec:
                       type: string
                   required:
                   - lastTransitionTime
-                  - message
                   - reason
                   - status
                   - type

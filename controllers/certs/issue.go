@@ -71,7 +71,8 @@ func (m material) reissue(host string, now time.Time) (material, error) {
 		leaf.DNSNames, leaf.IPAddresses = old.Leaf.DNSNames, old.Leaf.IPAddresses
 	} else {
 		var err error
-		if ca, err = next.newCA(now); err != nil {
+		ca, err = next.newCA(now)
+		if err != nil {
 			return nil, err
 		}
 	}

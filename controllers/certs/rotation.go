@@ -31,7 +31,8 @@ func (m material) withPrevious(p material) material {
 	next := material{}
 	maps.Copy(next, m)
 	for _, key := range previousKeys {
-		if next[previousPrefix+key] = p[key]; p[key] == nil {
+		next[previousPrefix+key] = p[key]
+		if p[key] == nil {
 			delete(next, previousPrefix+key)
 		}
 	}
@@ -66,7 +67,8 @@ func (r *rotation) next(stored material, now time.Time) (_ material, change stri
 	switch {
 	case err != nil:
 		change = "Issuing a certificate, as the Secret has no usable one"
-		if old = r.served; old == nil {
+		old = r.served
+		if old == nil {
 			old = stored.previous()
 		}
 		if _, err := old.leaf("", now); err != nil {

@@ -30,7 +30,8 @@ func TestOnAnAPIServer(t *testing.T) {
 	require.NoError(t, err)
 	create := func(kind, name string) {
 		_, err := plane.Kubectl(t.Context(),
-			fmt.Sprintf(`{"apiVersion": "v1", "kind": %q, "metadata": {"name": %q, "annotations": {"a": "b"}}}`, kind, name), "apply", "-f", "-")
+			fmt.Sprintf(`{"apiVersion": "v1", "kind": %q, "metadata": {"name": %q, "annotations": {"a": "b"}}}`, kind, name),
+			"apply", "-f", "-")
 		require.NoError(t, err)
 	}
 

@@ -22,7 +22,8 @@ func TestOnlyOwnFieldSetsAreKept(t *testing.T) {
 }
 
 func TestADeepObjectDoesNotStopTheWatch(t *testing.T) {
-	object, err := Decode([]byte(`{"kind": "K", "metadata": {"name": "n"}, "spec": ` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + `}`))
+	object, err := Decode([]byte(`{"kind": "K", "metadata": {"name": "n"}, "spec": ` + strings.Repeat("[", 2000) +
+		strings.Repeat("]", 2000) + `}`))
 	require.NoError(t, err)
 	assert.Equal(t, "n", object.Name)
 	assert.True(t, object.TooDeep)

@@ -66,7 +66,9 @@ func New(mgr manager.Manager, settings engine.Settings, loader *rules.Loader, cl
 	options := singleton.Options(true)
 	c := &Controller{
 		client: mgr.GetClient(), settings: settings, loader: loader, cluster: cluster,
-		ruleQueue:     priorityqueue.New("generate", func(o *priorityqueue.Opts[reconcile.Request]) { o.RateLimiter = options.RateLimiter }),
+		ruleQueue: priorityqueue.New("generate", func(o *priorityqueue.Opts[reconcile.Request]) {
+			o.RateLimiter = options.RateLimiter
+		}),
 		outputQueue:   priorityqueue.New[job]("generated-objects"),
 		statusChanged: singleton.NewSignal(), states: map[client.ObjectKey]*ruleState{},
 	}

@@ -88,7 +88,8 @@ func TestTwoTargetsThatWantOneObjectDifferently(t *testing.T) {
 	r, other := newState(t), engine.Ref{Kind: "Pod", Namespace: "a", Name: "q"}
 	r.commit(map[engine.Ref]*target{podRef: wantsCopy("one"), other: wantsCopy("two")}, nil, active)
 	assert.Equal(t, &v1beta1.GenerateStatus{
-		Matched: 2, InSync: 1, Failed: 1, Reasons: []string{"Pod a/q: ConfigMap a/(hidden 1): conflict: it is generated differently for Pod a/p"},
+		Matched: 2, InSync: 1, Failed: 1, Reasons: []string{"Pod a/q: ConfigMap a/(hidden 1): conflict: it is generated differently " +
+			"for Pod a/p"},
 	}, finish(t, r, writer.Result{Target: podRef, Exists: true}))
 }
 

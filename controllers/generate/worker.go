@@ -80,7 +80,9 @@ func (r *ruleState) finishTask(key outputKey, enqueued int, task *writer.Task, r
 	case result.Err != nil:
 		f = failure{name + ": " + r.errorText(key, result.Err), targets}
 	default:
-		f.targets = slices.DeleteFunc(targets, func(ref engine.Ref) bool { return task.Desired[ref].Digest == task.Desired[result.Target].Digest })
+		f.targets = slices.DeleteFunc(targets, func(ref engine.Ref) bool {
+			return task.Desired[ref].Digest == task.Desired[result.Target].Digest
+		})
 		f.reason = fmt.Sprintf("%s: conflict: it is generated differently for %s", name, result.Target)
 	}
 	if result.Err == nil && !result.Exists && len(o.wantedBy) == 0 {

@@ -30,7 +30,8 @@ func selected(t *testing.T, n int, format string) []entry {
 		}))
 	}
 	entries := func() []entry {
-		return (&planner{settings: settings}).plan(rules.Snapshot(), kube.NewKinds([]kube.API{api("", "v1", "Secret", true)}), nil).entries[validating]
+		return (&planner{settings: settings}).plan(rules.Snapshot(), kube.NewKinds([]kube.API{api("", "v1", "Secret", true)}),
+			nil).entries[validating]
 	}
 	require.Equal(t, entries(), entries(), "the same rules give the same entries")
 	return entries()

@@ -78,7 +78,9 @@ func holds(formula ast.Expr, namespace string) bool {
 }
 
 // calls returns the failure policy of each call that the API server would make, by the version sent.
-func calls(t require.TestingT, entries []entry, resource, operation, namespace string, has labels.Set) map[string][]admissionv1.FailurePolicyType {
+func calls(
+	t require.TestingT, entries []entry, resource, operation, namespace string, has labels.Set,
+) map[string][]admissionv1.FailurePolicyType {
 	made := map[string][]admissionv1.FailurePolicyType{}
 	for _, e := range entries {
 		if len(e.objects) > 0 && e.objects[0].Operator == metav1.LabelSelectorOpExists {
@@ -103,7 +105,8 @@ func calls(t require.TestingT, entries []entry, resource, operation, namespace s
 }
 
 func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
-	apis := []kube.API{api("", "v1", "Node", false), api("", "v1", "Pod", true), api("x.io", "v1", "Widget", true), api("x.io", "v2", "Widget", true)}
+	apis := []kube.API{api("", "v1", "Node", false), api("", "v1", "Pod", true), api("x.io", "v1", "Widget", true), api("x.io", "v2",
+		"Widget", true)}
 	namespaces := []string{"a", "ab", "b", "ignored", "system", "new", "a-new"}
 	seeded(t, func(t *rapid.T) {
 		pick := func(options ...string) string { return rapid.SampledFrom(options).Draw(t, "") }
@@ -115,19 +118,21 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 		p, pins := planner{settings: s}, map[*rule.Rule]string{}
 		for i := range rapid.IntRange(0, 12).Draw(t, "rules") {
 			kind, pin := pick("Node", "Pod", "Widget", "Widget", ""), ""
-			r := compile(t, pick("a", "ab", "b", "ignored", "system", "system", "system"), fmt.Sprint(i), kind, func(spec *v1beta1.ModRuleSpec) {
-				spec.FailurePolicy = v1beta1.FailurePolicy(pick("", "Fail", "Ignore"))
-				spec.TargetNamespaceRegex = pick("", ".*", ".+", "^a", "b$", "^(a|new)$")
-				if text := pick("", "", "x", "!x", "x=1", "x=", "x in (1,2)", "x notin (2)", "x,x notin (1)", "y=1", "x=2,y notin (1)", "x notin (1),!y"); text != "" {
-					spec.NamespaceSelector = selectorOf(t, text)
-				}
-				spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Update, v1beta1.Operation(pick("CREATE", "CREATE", "DELETE"))}
-				if pin = pick("", "v1", "v2"); kind != "Widget" || pin == "" {
-					pin = ""
-					return
-				}
-				spec.Match = append(spec.Match, v1beta1.Criterion{Select: `$.apiVersion == "x.io/` + pin + `"`})
-			})
+			r := compile(t, pick("a", "ab", "b", "ignored", "system", "system", "system"), fmt.Sprint(i), kind,
+				func(spec *v1beta1.ModRuleSpec) {
+					spec.FailurePolicy = v1beta1.FailurePolicy(pick("", "Fail", "Ignore"))
+					spec.TargetNamespaceRegex = pick("", ".*", ".+", "^a", "b$", "^(a|new)$")
+					if text := pick("", "", "x", "!x", "x=1", "x=", "x in (1,2)", "x notin (2)", "x,x notin (1)", "y=1",
+						"x=2,y notin (1)", "x notin (1),!y"); text != "" {
+						spec.NamespaceSelector = selectorOf(t, text)
+					}
+					spec.AdmissionOperations = []v1beta1.Operation{v1beta1.Update, v1beta1.Operation(pick("CREATE", "CREATE", "DELETE"))}
+					if pin = pick("", "v1", "v2"); kind != "Widget" || pin == "" {
+						pin = ""
+						return
+					}
+					spec.Match = append(spec.Match, v1beta1.Criterion{Select: `$.apiVersion == "x.io/` + pin + `"`})
+				})
 			pins[r] = pin
 			rules.Put(r)
 			p.plan(rules.Snapshot(), kube.NewKinds(apis), nil) // what it remembers must not matter
@@ -150,8 +155,10 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 						require.NoError(t, err)
 						receives = receives && selector.Matches(has)
 					}
-					if receives && r.Scope.RunsOn(v1beta1.Create) && r.Scope.CoversNamespace(namespace) && (namespace == "" || s.Sends(namespace)) {
-						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail || r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
+					if receives && r.Scope.RunsOn(v1beta1.Create) && r.Scope.CoversNamespace(namespace) && (namespace == "" ||
+						s.Sends(namespace)) {
+						closed[pin] = closed[pin] || r.FailurePolicy == v1beta1.Fail ||
+							r.FailurePolicy+s.DefaultFailurePolicy == "" && a.Name != "nodes"
 						systemPins = systemPins || r.Namespace == "system" && pin != ""
 						systemWantsAny = systemWantsAny || r.Namespace == "system" && pin == ""
 					}
@@ -168,7 +175,8 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 						want["*"] = append(want["*"], policy)
 					}
 				}
-				require.Equal(t, want, calls(t, entries[validating], a.Name, "CREATE", namespace, has), "%s in %q with %v", a.Name, namespace, has)
+				require.Equal(t, want, calls(t, entries[validating], a.Name, "CREATE", namespace, has), "%s in %q with %v", a.Name,
+					namespace, has)
 			}
 		}
 	})
@@ -176,7 +184,8 @@ func TestExactlyWhatTheRulesCoverIsSentOnce(t *testing.T) {
 
 func TestParsedNamespacesAgreeWithTheirPattern(t *testing.T) {
 	parts := rapid.SliceOfN(rapid.SampledFrom([]string{
-		"a", "B", "-", "1", ".", ".*", ".+", "^", "$", "|", "?", "(a|b1)", "(?i)", "(?m)", `\d`, `\pL`, "[^a]", "(?<n>b)", `\b`, `"`, `\\`, "é", "a{2}", "()",
+		"a", "B", "-", "1", ".", ".*", ".+", "^", "$", "|", "?", "(a|b1)", "(?i)", "(?m)", `\d`, `\pL`, "[^a]", "(?<n>b)", `\b`, `"`,
+		`\\`, "é", "a{2}", "()",
 	}), 1, 5)
 	seeded(t, func(t *rapid.T) {
 		source := rapid.SampledFrom([]string{"%s", "^%s", "^(%s)$"}).Draw(t, "form")
@@ -239,7 +248,8 @@ func TestAThousandNamespacesThatDiffer(t *testing.T) {
 	t.Logf("%d entries, %d bytes", len(w.validating), len(text))
 	assert.Less(t, len(w.validating), 50)
 	assert.Less(t, len(text), 150<<10)
-	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), kube.NewKinds(apis), nil), nil), "the same rules give the same text")
+	assert.Equal(t, w, desired(settings, (&planner{settings: settings}).plan(rules.Snapshot(), kube.NewKinds(apis), nil), nil),
+		"the same rules give the same text")
 }
 
 func TestTooManyDifferencesWidenOnlyTheNamespacesThatCauseThem(t *testing.T) {

@@ -68,7 +68,8 @@ func probe(ctx context.Context, c client.Client, rules *store.Snapshot, revision
 			continue
 		}
 		// Any rule will do that has not been deleted since, in a namespace where Dragnet still has its rights.
-		if err = probeWith(ctx, c, r, revision); apierrors.IsForbidden(err) {
+		err = probeWith(ctx, c, r, revision)
+		if apierrors.IsForbidden(err) {
 			closed = r.Namespace
 		} else if !apierrors.IsNotFound(err) {
 			break
@@ -110,7 +111,7 @@ type Condition struct {
 	Reason, Message string
 }
 
-// State is what is existing to be in effect. It is immutable.
+// State is what is known to be in effect. It is immutable.
 type State struct {
 	// conditions holds the rules that the API server and every replica were seen to have.
 	conditions map[*rule.Rule]Condition

@@ -75,7 +75,8 @@ func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas, look
 
 func newLoader(rules *store.Store, lookups lookupCaches, log logr.Logger) *Loader {
 	return &Loader{
-		store: rules, lookups: lookups, log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(),
+		store: rules, lookups: lookups, log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(),
+		toNote:   singleton.NewSignal(),
 		verdicts: map[client.ObjectKey]verdict{}, initial: map[client.ObjectKey]*rule.Rule{},
 	}
 }

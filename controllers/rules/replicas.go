@@ -60,7 +60,8 @@ func NewReplicas(mgr manager.Manager, systemNamespace, identity string) (*Replic
 	if err != nil {
 		return nil, err
 	}
-	return &Replicas{leases: api.Leases(systemNamespace), self: notePrefix + digestOf(identity).String(), log: mgr.GetLogger().WithName("replicas")}, nil
+	self := notePrefix + digestOf(identity).String()
+	return &Replicas{leases: api.Leases(systemNamespace), self: self, log: mgr.GetLogger().WithName("replicas")}, nil
 }
 
 // note tells the leader which rules this replica has, and reports whether that worked.

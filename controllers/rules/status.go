@@ -71,7 +71,8 @@ func NewStatusWriter(
 	mgr manager.Manager, loader *Loader, reg *registration.Reconciler,
 	settings engine.Settings, cluster *cluster.Cluster, generator Generator,
 ) (*StatusWriter, error) {
-	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster, generator: generator}
+	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster,
+		generator: generator}
 	inNamespace := func(ctx context.Context, namespace client.Object) []reconcile.Request {
 		return w.rulesIn(ctx, namespace.GetName())
 	}

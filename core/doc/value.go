@@ -313,8 +313,17 @@ func Equal(a, b *Value) bool {
 
 // matchingMember returns the member of v that corresponds to member i, named key, of a similar container.
 func (v *Value) matchingMember(i int, key string) *Value {
-	if i < len(v.members) && v.members[i].Key == key {
-		return v.members[i].Value
+	if members := v.Members(); i < len(members) && members[i].Key == key {
+		return members[i].Value
 	}
 	return v.Get(key)
+}
+
+// Count returns the number of values below v.
+func (v *Value) Count() int {
+	count := v.Len()
+	for _, m := range v.Members() {
+		count += m.Value.Count()
+	}
+	return count
 }

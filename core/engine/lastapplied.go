@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"dragnet/api/v1beta1"
@@ -9,7 +11,8 @@ import (
 	"dragnet/core/kube"
 	"dragnet/core/kube/authored"
 	"dragnet/core/kube/guard"
-	"dragnet/core/lang/patch"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
 )
 
@@ -22,27 +25,85 @@ type lastApplied struct {
 	read bool
 	// original is nil if there is no manifest, or it must be left alone.
 	original, current *doc.Value
-	leftOut           func(doc.Pointer) bool
 }
 
-// mirror returns what follows the changes of r, or nil. A rule that does not run on UPDATE could
-// not put back what the next apply takes out.
-func (l *lastApplied) mirror(r *rule.Rule, object *doc.Value, req *Request, series *doc.Series) *patch.Mirror {
-	if !r.Scope.RunsOn(v1beta1.Update) {
-		return nil
-	}
-	if !l.read && object.Get(kube.LastAppliedPath...) != nil && !argoWrites(object, req) {
-		l.original = authored.LastApplied(object)
+// repeat makes all the changes of a rule in the manifest, or none: a mount must not outlast its volume. A rule that
+// does not run on UPDATE could not put back what the next apply takes out.
+func (l *lastApplied) repeat(r *rule.Rule, before, after *doc.Value, t *schema.Type, req *Request) {
+	if !l.read && req.Object.Get(kube.LastAppliedPath...) != nil && !req.Scanning && !argoWrites(req.Object, req) {
+		l.original = authored.LastApplied(req.Object)
 		l.current = l.original
-		l.leftOut = func(path doc.Pointer) bool {
-			return guard.Frozen(object, path) || slices.Equal(path, kube.LastAppliedPath)
-		}
 	}
 	l.read = true
-	if l.original == nil {
-		return nil
+	if l.original == nil || !r.Scope.RunsOn(v1beta1.Update) {
+		return
 	}
-	return patch.NewMirror(l.current, series, l.leftOut)
+	m := mirror{rule: r, object: before}
+	if manifest := m.follow(l.current, before, after, t, nil); !m.unsafe {
+		l.current = manifest
+	}
+}
+
+// mirror makes the changes of one rule in a manifest.
+type mirror struct {
+	rule   *rule.Rule
+	object *doc.Value
+	// unsafe says that the next apply could delete something that is not the rule's.
+	unsafe bool
+}
+
+// follow returns the part of the manifest at path. kubectl deletes a map or list whole if the annotation has it and the
+// file does not, so none is ever added: only single keys and items, to those that the author wrote.
+func (m *mirror) follow(manifest, before, after *doc.Value, t *schema.Type, path doc.Pointer) *doc.Value {
+	switch {
+	case before == after || slices.Equal(path, kube.LastAppliedPath):
+		return manifest
+	case manifest.Kind() == doc.Object && after.Kind() == doc.Object:
+		for pair := range doc.Pairs(before, after) {
+			if pair.Was != pair.Now {
+				member := m.follow(manifest.Get(pair.Key), pair.Was, pair.Now, t.Child(pair.Key), append(path, pair.Key))
+				manifest = manifest.WithPath([]string{pair.Key}, member)
+			}
+		}
+		return manifest
+	case guard.Frozen(m.object, path):
+		return manifest
+	case manifest.Kind() == doc.List && after.Kind() == doc.List && t.PatchMergeKey() != "":
+		return m.followItems(manifest, before, after, t, path)
+	}
+	m.unsafe = m.unsafe || manifest == nil && after != nil && (before != nil || after.IsContainer() || m.yields(path)) ||
+		after.Kind() == doc.Object
+	return after
+}
+
+func (m *mirror) followItems(manifest, before, after *doc.Value, t *schema.Type, path doc.Pointer) *doc.Value {
+	key, items := t.PatchMergeKey(), slices.Clone(manifest.Members())
+	for pair := range doc.Pairs(before, after) {
+		if pair.Was == pair.Now {
+			continue
+		}
+		hasKey := func(item doc.Member) bool { return doc.Equal(item.Value.Get(key), cmp.Or(pair.Now, pair.Was).Get(key)) }
+		switch at := slices.IndexFunc(items, hasKey); {
+		case at >= 0 && pair.Now == nil:
+			items = slices.Delete(items, at, at+1)
+		case at >= 0 && hasKey(doc.Member{Value: pair.Was}):
+			items[at].Value = m.follow(items[at].Value, pair.Was, pair.Now, t.Child(""), append(path, strconv.Itoa(at)))
+		case pair.Now != nil:
+			// kubectl deletes every item that has the key, such as a port's UDP twin. A sidecar is the rule's in any case.
+			isSidecar := slices.Contains(eval.ContainerLists[:], path[len(path)-1]) && !m.rule.Patch.HasDefault()
+			m.unsafe = m.unsafe || at >= 0 || slices.ContainsFunc(before.Members(), hasKey) || m.yields(path) && !isSidecar
+			items = append(items, doc.Member{Value: pair.Now})
+		}
+	}
+	return doc.ListOf(items)
+}
+
+// yields reports whether the rule may leave a value at path that someone else has set. The next apply would delete it.
+func (m *mirror) yields(path doc.Pointer) bool {
+	return m.rule.Patch.HasDefault() || slices.ContainsFunc(m.rule.Facts.Reads, func(keys []string) bool {
+		keys, inObject := eval.PathInObject(m.object, keys)
+		return inObject && doc.Overlap(keys, path)
+	})
 }
 
 // argoWrites recognises Argo CD, which compares the annotation with Git and would report drift for ever.
@@ -54,17 +115,12 @@ func argoWrites(object *doc.Value, req *Request) bool {
 		metadata.Get("labels", "argocd.argoproj.io/instance") != nil
 }
 
-func (l *lastApplied) keep(mirror *patch.Mirror) {
-	if mirror != nil {
-		if manifest, fits := mirror.Result(); fits {
-			l.current = manifest
-		}
-	}
-}
-
 // write returns patched with its annotation brought up to date, unless a rule has changed that itself.
 func (l *lastApplied) write(patched, requested, stored *doc.Value) *doc.Value {
 	before := requested.Get(kube.LastAppliedPath...)
+	if l.original != nil && stored != nil && !doc.Equal(stored.Get(kube.LastAppliedPath...), before) {
+		patched = withOthers(patched, requested, stored, authored.LastApplied(stored))
+	}
 	if l.current == l.original || !doc.Equal(patched.Get(kube.LastAppliedPath...), before) {
 		return patched
 	}
@@ -76,43 +132,22 @@ func (l *lastApplied) write(patched, requested, stored *doc.Value) *doc.Value {
 	if written.Get(kube.LastAppliedPath[:2]...).Size() > maxAnnotations {
 		return patched
 	}
-	if stored != nil {
-		written = l.spareOthers(written, requested, stored)
-	}
+
 	return written
 }
 
-// spareOthers undoes a side effect. Where only a rule put a map into the manifest, such as its
-// labels, the next apply deletes that whole map, with the keys that others have set since.
-func (l *lastApplied) spareOthers(patched, requested, stored *doc.Value) *doc.Value {
-	var previous *doc.Value
-	for _, edit := range doc.Diff(l.original, l.current) {
-		kept := stored.Get(edit.Path...)
-		if edit.Op != doc.Add || kept.Kind() != doc.Object || requested.Get(edit.Path...).Len() > 0 {
-			continue
-		}
-		if previous == nil {
-			previous = authored.LastApplied(stored)
-		}
-		if applied := previous.Get(edit.Path...); applied != nil {
-			patched = patched.WithPath(edit.Path, withOthers(patched.Get(edit.Path...), kept, applied))
+// withOthers repairs the first apply after KubeMod, which put whole maps into the annotation. That apply deletes such a
+// map. Where a rule makes it again, the keys that were never applied go back into it.
+func withOthers(patched, requested, stored, applied *doc.Value) *doc.Value {
+	if patched == requested || patched.Kind() != doc.Object || applied.Kind() != doc.Object {
+		return patched
+	}
+	for _, m := range stored.Members() {
+		if current := patched.Get(m.Key); current != nil {
+			patched = patched.WithPath([]string{m.Key}, withOthers(current, requested.Get(m.Key), m.Value, applied.Get(m.Key)))
+		} else if requested.Len() == 0 && applied.Get(m.Key) == nil {
+			patched = patched.With(m.Key, m.Value)
 		}
 	}
 	return patched
-}
-
-// withOthers adds to patched the keys of stored that were never applied.
-func withOthers(patched, stored, applied *doc.Value) *doc.Value {
-	if patched.Kind() != doc.Object || stored.Kind() != doc.Object {
-		return patched
-	}
-	members := slices.Clone(patched.Members())
-	for _, m := range stored.Members() {
-		if current := patched.Get(m.Key); current != nil {
-			members = append(members, doc.Member{Key: m.Key, Value: withOthers(current, m.Value, applied.Get(m.Key))})
-		} else if applied.Get(m.Key) == nil {
-			members = append(members, m)
-		}
-	}
-	return doc.NewObject(members...)
 }

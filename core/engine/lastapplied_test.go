@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -16,22 +17,43 @@ func applied(t *testing.T, object, manifest string) *doc.Value {
 }
 
 func TestLastApplied(t *testing.T) {
-	const widget = `{apiVersion: a.io/v1, kind: W, items: [{name: injected}, {name: a, defaulted: 1}],
-		ports: [{port: 1, d: 1}, {port: 2, d: 1}]}`
-	const manifest = `{items: [{name: a}], ports: [{port: 2}]}`
+	const head = `apiVersion: apps/v1, kind: Deployment, `
+	const web = `{` + head + `metadata: {labels: {a: b}}, spec: {template: {spec: {containers: [{name: injected},
+{name: a, image: x, tty: true, env: [{name: A}, {name: THEIRS}], ports: [{containerPort: 53}]}]}}}}`
+	with := func(labels, container, more string) string {
+		return `{metadata: {labels: {a: b` + labels + `}}, spec: {template: {spec: {containers: [
+{name: a, ports: [{containerPort: 53}], ` + cmp.Or(container, `image: x, env: [{name: A}]`) + `}` + more + `]}}}}`
+	}
+	manifest := with("", "", "")
+	patching := func(operations string) string {
+		return `{patch: [` + strings.ReplaceAll(operations, "path: C", "path: /spec/template/spec/containers") + `]}`
+	}
+	const label = `{op: add, path: /metadata/labels/c, value: d}`
 	for _, c := range []struct{ name, object, manifest, rule, want string }{
-		{"items are found by name", widget, manifest, `{patch: [{op: add, path: /items/1/x, value: '1'}]}`,
-			`{items: [{name: a, x: 1}], ports: [{port: 2}]}`},
-		{"or by content", widget, manifest, `{patch: [{op: replace, path: /ports/1/port, value: '3'}]}`,
-			`{items: [{name: a}], ports: [{port: 3}]}`},
-		{"an item that it lacks does not fit", widget, manifest, `{patch: [{op: add, path: /items/0/x, value: '1'}]}`, manifest},
-		{"nor is another removed in its place", widget, manifest, `{patch: [{op: remove, path: /items/0}]}`, manifest},
-		{"an append", widget, manifest, `{patch: [{op: add, path: /items/-, value: 'name: z'}]}`,
-			`{items: [{name: a}, {name: z}], ports: [{port: 2}]}`},
-		{"a rule for CREATE only", widget, manifest, `{admissionOperations: [CREATE], patch: [{op: add, path: /x, value: '1'}]}`, manifest},
-		{"frozen fields", pod(`{}`), `{spec: {}}`,
-			`{patch: [{op: add, path: /spec/hostname, value: h}, {op: add, path: /metadata/labels/a, value: b}]}`, `{spec: {},
-				metadata: {labels: {a: b}}}`},
+		{"a key in the author's map", web, manifest, patching(label), with(", c: d", "", "")},
+		{"items are found by their key", web, manifest, patching(`{op: replace, path: C/1/image, value: z}`),
+			with("", `image: z, env: [{name: A}]`, "")},
+		{"an item in the author's list", web, manifest, patching(`{op: merge, path: C/1/env, value: [{name: B}]}`),
+			with("", `image: x, env: [{name: A}, {name: B}]`, "")},
+		{"a sidecar, behind a criterion", web, manifest, `{match: [{select: '$.spec..name', matchValue: z, negate: true}], ` +
+			patching(`{op: add, path: C/-, value: {name: z}}`)[1:], with("", "", ", {name: z}")},
+		{"someone else's item", web, manifest, patching(`{op: add, path: C/0/image, value: z}`), manifest},
+		{"nor is another removed in its place", web, manifest, patching(`{op: remove, path: C/0}`), manifest},
+		{"a map that the author left out", web, manifest, patching(`{op: add, path: /spec/template/metadata/labels/a, value: b}`),
+			manifest},
+		{"a list that the author left out", web, manifest, patching(`{op: add, path: C/1/args/-, value: b}`), manifest},
+		{"an item with another's key", web, manifest,
+			patching(`{op: add, path: C/1/ports/-, value: {containerPort: 53, protocol: UDP}}`), manifest},
+		{"a field that someone else set", web, manifest, patching(`{op: add, path: C/1/tty, value: false}`), manifest},
+		{"a default, which others may override", web, manifest, patching(`{op: default, path: /metadata/labels/c, value: d}`), manifest},
+		{"the same, behind a criterion", web, manifest,
+			`{match: [{select: $.metadata.labels.c, negate: true}], patch: [` + label + `]}`, manifest},
+		{"all of a rule or nothing", web, manifest, patching(label + `, {op: add, path: C/1/args/-, value: b}`), manifest},
+		{"a rule for CREATE only", web, manifest, `{admissionOperations: [CREATE], patch: [{op: add, path: /spec/paused, value: ` +
+			`true}]}`, manifest},
+		{"frozen fields", pod(`{}`), `{metadata: {annotations: {}}, spec: {}}`,
+			`{patch: [{op: add, path: /spec/hostname, value: h}, {op: add, path: /metadata/annotations/a, value: b}]}`,
+			`{spec: {}, metadata: {annotations: {a: b}}}`},
 		{"Argo CD", `{kind: W, metadata: {annotations: {argocd.argoproj.io/tracking-id: x}}}`, `{}`, addLabel, `{}`},
 		{"no room", `{kind: W}`, `{}`, `{patch: [{op: add, path: /x, value: ` + strings.Repeat("x", 256<<10) + `}]}`, `{}`},
 	} {
@@ -53,7 +75,7 @@ func TestLastAppliedThatIsNotJSONIsLeftAlone(t *testing.T) {
 	assert.Equal(t, "{broken", patched.Get(annotation...).Text())
 }
 
-// The manifest has no labels and the annotation has the rule's, so kubectl sends "labels: null".
+// The manifest has no labels and KubeMod put the rule's into the annotation, so kubectl sends "labels: null".
 func TestSecondApplyKeepsTheLabelsOfOthers(t *testing.T) {
 	req := update(t, `{}`, `{}`)
 	req.OldObject = applied(t, `{kind: W, metadata: {labels: {seen: x, former: x, others: x}}}`,

@@ -64,14 +64,6 @@ func TestMergeAndDefault(t *testing.T) {
 		"the field takes a boolean, but the value is a string"}, result.Warnings)
 }
 
-func TestLastAppliedGetsOnlyTheDefaultsThatWereNeeded(t *testing.T) {
-	req := create(t, `{}`)
-	req.Object = applied(t, `{kind: W, spec: {replicas: 5, l: [{name: other}, {name: a}]}}`, `{spec: {l: [{name: a}]}}`)
-	_, patched := admit(t, rulesOf(t, `{patch: [{op: default, path: /spec,
-		value: {replicas: 1, paused: true, l: [{name: a, x: 1}, {name: b}]}}]}`), req)
-	assert.JSONEq(t, `{"spec":{"paused":true,"l":[{"name":"a","x":1},{"name":"b"}]}}`, patched.Get(annotation...).Text())
-}
-
 // spec draws from the fields of a pod spec, so that the same values also serve a custom resource.
 func (d dice) spec(nulls bool) *doc.Value {
 	maybe := func(v *doc.Value) *doc.Value {

@@ -8,7 +8,6 @@ import (
 	"dragnet/core/kube/guard"
 	"dragnet/core/kube/schema"
 	"dragnet/core/lang/budget"
-	"dragnet/core/lang/patch"
 	"dragnet/core/redact"
 )
 
@@ -44,14 +43,10 @@ func (e *evaluation) apply(a *attempt) {
 	}
 	before := e.env.Context.Object
 	objectType := schema.Of(before.Get("apiVersion").Text(), before.Get("kind").Text())
-	var mirror *patch.Mirror
-	if a.rule.Action == v1beta1.Enforce && !e.req.Scanning {
-		mirror = e.lastApplied.mirror(a.rule, e.input, e.req, e.env.Context.Series)
-	}
 
 	var after *doc.Value
 	var failure error
-	if err := e.within(a, func() { after, failure = a.rule.Patch.Apply(&e.env, objectType, mirror) }); err != nil {
+	if err := e.within(a, func() { after, failure = a.rule.Patch.Apply(&e.env, objectType) }); err != nil {
 		e.cannotJudge(a, err)
 		return
 	}
@@ -75,12 +70,12 @@ func (e *evaluation) apply(a *attempt) {
 		e.recordWouldPatch(a, before, guard.Hold(before, after, e.stored()))
 		return
 	}
-	e.lastApplied.keep(mirror)
 	if after == before {
 		e.record(a, Unchanged, e.whyUnchanged(a.rule))
 		return
 	}
 	e.env.Context.Object = after
+	e.lastApplied.repeat(a.rule, before, after, objectType, e.req)
 	outcome := e.record(a, Patched, "")
 	if e.req.Trace {
 		e.showChange(outcome, before, after)

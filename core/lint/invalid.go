@@ -15,7 +15,8 @@ var (
 	// position is how selects, templates and CEL begin their errors.
 	position = regexp.MustCompile(`^(?:line (\d+)(?:, column (\d+))?|column (\d+)): `)
 	// culprit is how other errors quote what is wrong.
-	culprit = regexp.MustCompile("(?:function|template|reference|before it, not) \"([^\"]+)\"|error parsing regexp: [^`]*`(.+)`$|^(#\\d+) |^(@) stands|^(~) must|^(\\{\\{.*\\}\\}): ")
+	culprit = regexp.MustCompile("(?:function|template|reference|before it, not) \"([^\"]+)\"|error parsing regexp: [^`]*`(.+)`$|" +
+		"^(#\\d+) |^(@) stands|^(~) must|^(\\{\\{.*\\}\\}): ")
 )
 
 // Errors turns the errors of compiling a rule into findings.
@@ -47,7 +48,8 @@ func offsetOf(source string, line, column int) int {
 		start += strings.IndexByte(source[start:], '\n') + 1
 	}
 	for offset := range source[start:] {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			return start + offset
 		}
 	}

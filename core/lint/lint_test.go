@@ -119,14 +119,16 @@ func TestEveryCheckHasFixturesAndIsDocumented(t *testing.T) {
 }
 
 func TestWithoutKeepsErrors(t *testing.T) {
-	findings := []lint.Finding{{Check: "a", Severity: lint.Warning}, {Check: "b", Severity: lint.Warning}, {Check: lint.Invalid, Severity: lint.Error}}
+	findings := []lint.Finding{{Check: "a", Severity: lint.Warning}, {Check: "b", Severity: lint.Warning}, {Check: lint.Invalid,
+		Severity: lint.Error}}
 	assert.Equal(t, findings[1:], lint.Without(slices.Clone(findings), "a, invalid"))
 }
 
 func TestATenantLearnsNothingOfOtherTenants(t *testing.T) {
 	const reader = `{match: [{select: $.metadata.labels.a, matchValue: x}], patch: [{op: add, path: /metadata/labels/b, value: x}]}`
 	const writer = `match: [{select: $.kind}], patch: [{op: add, path: /metadata/labels/a, value: x}]`
-	others := installed(compile(t, "w", []byte("{in: bank, "+writer+"}")), compile(t, "w", []byte("{in: "+system+", targetNamespaceRegex: ^bank$, "+writer+"}")))
+	others := installed(compile(t, "w", []byte("{in: bank, "+writer+"}")), compile(t, "w",
+		[]byte("{in: "+system+", targetNamespaceRegex: ^bank$, "+writer+"}")))
 	assert.Empty(t, lint.Without(lint.Among(compile(t, "r", []byte(reader)), others), "no-kind"))
 }
 
@@ -152,8 +154,10 @@ func TestARepeatedKindIsReportedOnce(t *testing.T) {
 func chain(t testing.TB, count int) []*rule.Rule {
 	rules := make([]*rule.Rule, count)
 	for i := range rules {
-		rules[i] = compile(t, fmt.Sprint("r", i), fmt.Appendf(nil, `{kinds: [Pod, Deployment], match: [{select: $.metadata.labels.l%d, matchValue: x}],
-			patch: [{op: add, path: /metadata/labels/l%d, value: x}, {op: merge, path: /syntheticRefs/podSpec/containers, value: [{name: a, image: '{{ .Namespace }}'}]}]}`, i, i+1))
+		rules[i] = compile(t, fmt.Sprint("r", i), fmt.Appendf(nil,
+			`{kinds: [Pod, Deployment], match: [{select: $.metadata.labels.l%d, matchValue: x}],
+			patch: [{op: add, path: /metadata/labels/l%d, value: x}, {op: merge, path: /syntheticRefs/podSpec/containers, value: `+
+				`[{name: a, image: '{{ .Namespace }}'}]}]}`, i, i+1))
 	}
 	return rules
 }

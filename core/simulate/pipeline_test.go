@@ -73,7 +73,8 @@ func pipeline(t *testing.T, objects []string, specs ...string) Pipeline {
 	for _, text := range objects {
 		given = append(given, parse(t, text))
 	}
-	return Pipeline{Settings: engine.DefaultSettings("system"), Rules: rules.Snapshot(), Cluster: NewCluster(given, "shop"), Namespace: "shop"}
+	return Pipeline{Settings: engine.DefaultSettings("system"), Rules: rules.Snapshot(), Cluster: NewCluster(given, "shop"),
+		Namespace: "shop"}
 }
 
 func create(t *testing.T, p Pipeline, object string) (*Verdict, error) {
@@ -113,7 +114,8 @@ func TestAMissingNamespaceGivesNoVerdict(t *testing.T) {
 		_, err = create(t, pipeline(t, nil, spec), "{apiVersion: v1, kind: Service, metadata: {name: a}}")
 		assert.NoError(t, err, "the rule is not for Services")
 
-		v, err := create(t, pipeline(t, []string{"{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {tier: prod}}}"}, spec), pod)
+		v, err := create(t, pipeline(t, []string{"{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {tier: prod}}}"},
+			spec), pod)
 		require.NoError(t, err)
 		assert.Equal(t, []string{"system/r0"}, v.Rejections, spec)
 	}

@@ -97,7 +97,7 @@ func BenchmarkMatch(b *testing.B) {
 
 func BenchmarkPatch(b *testing.B) {
 	forCoreRules(b, func(r *rule.Rule, env *selector.Env) error {
-		patched, err := r.Patch.Apply(env, schema.Of("v1", "Pod"), nil)
+		patched, err := r.Patch.Apply(env, schema.Of("v1", "Pod"))
 		doc.Diff(env.Context.Object, patched)
 		return err
 	})

@@ -100,7 +100,8 @@ func throughDryRun(c workload.Case, _ string) (job, error) {
 	if c.Rejected {
 		want = `"rejections":["`
 	}
-	return call(webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler(), http.MethodPut, "/v1/dryrun", body.JSON(), want), nil
+	return call(webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler(), http.MethodPut,
+		"/v1/dryrun", body.JSON(), want), nil
 }
 
 func throughApply(c workload.Case, dir string) (job, error) {

@@ -3,6 +3,7 @@ package cluster
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -40,7 +41,10 @@ func (j job) judges(t *testing.T, manifests string, want ...string) {
 		assert.ElementsMatch(t, want, messages, "%s: %s", how, output)
 		assert.Equal(t, len(want) > 0, err != nil, "%s: %s", how, output)
 	}
-	offline := exec.CommandContext(t.Context(), cluster.Binary, "apply", "-r", j.path("rules"), "--objects", j.path("objects"), "-")
+	defaultNamespace := filepath.Join(t.TempDir(), "default.yaml")
+	require.NoError(t, os.WriteFile(defaultNamespace, []byte(kubectl(t, "get namespace default -o yaml")), 0o600))
+	offline := exec.CommandContext(t.Context(), cluster.Binary, "apply", "-r", j.path("rules"), "--objects", j.path("objects"),
+		"--objects", defaultNamespace, "-")
 	offline.Stdin = strings.NewReader(manifests)
 	output, err := offline.CombinedOutput()
 	check("offline", string(output), err)

@@ -38,9 +38,10 @@ func TestLintWarningsReachKubectl(t *testing.T) {
 
 	ignoring := modRule(ns, "meant, annotations: {lint.kubemod.io/ignore: unknown-field}", misspelt)
 	assert.Empty(t, warningsOf(t, ignoring))
-	assert.Empty(t, warningsOf(t, modRule(ns, "sound", labelling("probe", "x"))))
+	assert.Empty(t, warningsOf(t, modRule(ns, "sound", "resources: [configmaps], "+labelling("probe", "x"))))
 
-	many := warningsOf(t, modRule(ns, "many", "type: Reject, match: ["+strings.Repeat(`{select: "$.metadata[`+"`a\\nb`"+`]"},`, 12)+"]"),
+	many := warningsOf(t, modRule(ns, "many", "type: Reject, resources: [pods], match: ["+strings.Repeat(`{select: `+
+		`"$.metadata[`+"`a\\nb`"+`]"},`, 12)+"]"),
 		"--dry-run=server")
 	require.Len(t, many, 11)
 	assert.Contains(t, many[10], "and 2 more")
@@ -49,7 +50,7 @@ func TestLintWarningsReachKubectl(t *testing.T) {
 func TestTheTierIsCheckedAgainstInstalledRules(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
-	const reader = `type: Patch, match: [{select: $.metadata.labels.seen, matchValue: by-writer}], ` +
+	const reader = `type: Patch, resources: [configmaps], match: [{select: $.metadata.labels.seen, matchValue: by-writer}], ` +
 		`patch: [{op: add, path: /metadata/labels/next, value: x}]`
 	applyRule(t, ns, "writer", labelling("probe", "by-writer"))
 	assert.Empty(t, warningsOf(t, modRule(ns, "reader", "executionTier: 1, "+reader)))
@@ -58,7 +59,7 @@ func TestTheTierIsCheckedAgainstInstalledRules(t *testing.T) {
 
 	awaitReason(t, ns, "reader", "Active")
 	assert.Regexp(t, `^ModRule \w+/second: .* a criterion of \w+/reader asks for metadata.labels.seen.*\[same-tier\]$`,
-		strings.Join(warningsOf(t, modRule(ns, "second", labelling("other", "by-writer"))), "\n"))
+		strings.Join(warningsOf(t, modRule(ns, "second", "resources: [configmaps], "+labelling("other", "by-writer"))), "\n"))
 }
 
 // The check for defaulted fields rests on a table, which must claim no more than the API server does.

@@ -243,7 +243,7 @@ func reportsContestedFields(n tenant) {
 	n.kubectl("label serviceaccount a colour=none")
 	n.rule("red", generating(labelled("colour: red")), "1 1 0")
 	assert.Equal(n, []string{"ServiceAccount contested-fields/a: its fields: conflict: the rule contested-fields/red already sets " +
-		"/metadata/labels/colour"},
+		".metadata.labels.colour"},
 		n.rule("blue", generating(labelled("colour: blue")), "1 0 1").Reasons)
 	comesToRest(n.T, n.ns)
 	n.has("red", "serviceaccount a", "{.metadata.labels.colour}")

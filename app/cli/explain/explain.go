@@ -57,7 +57,7 @@ func Explain(v offline.Verdict, rules *offline.RuleSet, now time.Time) Explanati
 	object := result.Shown
 	for i, outcome := range result.Outcomes {
 		r := &e.Rules[i]
-		r.Outcome, r.Notes = outcome, notes(outcome, result, now)
+		r.Outcome, r.Notes = outcome, notes(outcome, now)
 		if origin, ok := rules.Origin(outcome.ID).(manifest.Place); ok {
 			r.File, r.Line = origin.File, origin.Line
 		}
@@ -80,7 +80,7 @@ func Explain(v offline.Verdict, rules *offline.RuleSet, now time.Time) Explanati
 	return e
 }
 
-func notes(o engine.Outcome, result *engine.Result, now time.Time) (notes []string) {
+func notes(o engine.Outcome, now time.Time) (notes []string) {
 	switch decisive, _ := Decisive(o); {
 	case o.Status == engine.OutOfScope, decisive.Select == kindSelect:
 		return nil
@@ -100,7 +100,7 @@ func notes(o engine.Outcome, result *engine.Result, now time.Time) (notes []stri
 	}
 	for _, c := range allCriteria(o) {
 		for _, read := range c.Reads {
-			note := whyMissing(read, o, result)
+			note := whyMissing(read, o)
 			if note != "" && !slices.Contains(notes, note) && (fails(c) || o.Status != engine.NoMatch) {
 				notes = append(notes, note)
 			}
@@ -119,7 +119,7 @@ func allCriteria(o engine.Outcome) []engine.CriterionTrace {
 	return append([]engine.CriterionTrace{*o.ForEach}, o.Criteria...)
 }
 
-func whyMissing(read engine.Read, o engine.Outcome, result *engine.Result) string {
+func whyMissing(read engine.Read, o engine.Outcome) string {
 	if read.Value != nil {
 		return ""
 	}
@@ -128,8 +128,6 @@ func whyMissing(read engine.Read, o engine.Outcome, result *engine.Result) strin
 	}
 	switch name, isRef := strings.CutPrefix(read.Path, "$."+eval.RefsKey+"."); {
 	case !isRef:
-	case name == eval.Namespace && result.Input.Get("metadata", "namespace") != nil:
-		return "the Namespace was not given: add it to the manifests or to --objects"
 	case name == eval.Node:
 		return "the Pod names no Node, or that is not among the manifests or --objects"
 	case name == eval.OldObject:

@@ -44,7 +44,8 @@ func explain(t *testing.T, object string, specs ...string) (e Explanation) {
 const pod = "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: a, image: x}, {name: b, stdin: true}]}}"
 
 func TestAPatchIsShownWithItsPlaceAndScope(t *testing.T) {
-	r := explain(t, pod, "type: Patch, match: [{select: $.kind, matchValue: Pod}], patch: [{op: add, path: /spec/hostname, value: h}]").Rules[0]
+	r := explain(t, pod, "type: Patch, match: [{select: $.kind, matchValue: Pod}], patch: [{op: add, path: /spec/hostname, value: "+
+		"h}]").Rules[0]
 	assert.Equal(t, "rules.yaml:2", fmt.Sprint(r.File, ":", r.Line))
 	assert.Equal(t, "same namespace; runs on CREATE", r.Scope)
 	assert.Equal(t, "  spec:\n+   hostname: h\n", r.Diff)
@@ -70,7 +71,8 @@ func TestNotesNameTheLikelyCause(t *testing.T) {
 
 func TestNoPartOfAnExplanationQuotesASecret(t *testing.T) {
 	e := explain(t, "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: hunter2}}",
-		"type: Patch, match: [{select: $.stringData.password}], patch: [{op: add, path: '/metadata/labels/{{ .Target.stringData.password }}', value: x}]",
+		"type: Patch, match: [{select: $.stringData.password}], patch: [{op: add, path: '/metadata/labels/{{ "+
+			".Target.stringData.password }}', value: x}]",
 		"type: Reject, match: [{select: $.metadata.labels}], rejectMessage: '{{ .Target.metadata.labels }}'")
 	text, err := json.Marshal(e)
 	require.NoError(t, err)

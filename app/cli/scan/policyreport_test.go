@@ -34,7 +34,8 @@ func reportsOf(t *testing.T, findings ...Finding) []string {
 func TestPolicyReport(t *testing.T) {
 	pod := Object{APIVersion: "v1", Kind: "Pod", Namespace: "shop", Name: "web", UID: "1"}
 	reports := reportsOf(t,
-		Finding{"shop/a", v1beta1.Enforce, Reject, v1beta1.Create, Object{APIVersion: "v1", Kind: "Node", Name: "1e3"}, "x\n---\nkind: Secret"},
+		Finding{"shop/a", v1beta1.Enforce, Reject, v1beta1.Create, Object{APIVersion: "v1", Kind: "Node", Name: "1e3"},
+			"x\n---\nkind: Secret"},
 		Finding{"shop/a", v1beta1.Audit, Reject, v1beta1.Create, pod, ""},
 		Finding{"shop/b", v1beta1.Enforce, Patch, v1beta1.Create, pod, ""},
 		Finding{"shop/c", v1beta1.Enforce, Error, v1beta1.Create, pod, ""})
@@ -64,7 +65,8 @@ func TestLargeReportsAreCutToWhatKubectlCanApply(t *testing.T) {
 	for _, message := range []string{"", strings.Repeat(`"<`, maxMessage/2)} {
 		findings := make([]Finding, 1000)
 		for i := range findings {
-			findings[i] = Finding{"shop/a", v1beta1.Enforce, Reject, v1beta1.Create, Object{"v1", "Pod", "shop", "web", strings.Repeat("0", 36)}, message}
+			findings[i] = Finding{"shop/a", v1beta1.Enforce, Reject, v1beta1.Create, Object{"v1", "Pod", "shop", "web",
+				strings.Repeat("0", 36)}, message}
 		}
 		results := 0
 		for i, text := range reportsOf(t, findings...) {

@@ -55,7 +55,8 @@ func (s *scan) newReferences(ctx context.Context) (*references, error) {
 		return nil, fmt.Errorf("cannot read the namespace: %w", err)
 	}
 	if !s.Settings.Sends(s.Namespace) || guard.OptedOut(namespace.Value) {
-		return nil, fmt.Errorf("no rule applies in %s: it is the system namespace, is ignored or not managed, or has opted out", s.Namespace)
+		return nil, fmt.Errorf("no rule applies in %s: it is the system namespace, is ignored or not managed, or has opted out",
+			s.Namespace)
 	}
 	return &references{scan: s, namespaces: simulate.Objects{namespace.Value}}, nil
 }

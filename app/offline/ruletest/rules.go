@@ -39,7 +39,8 @@ func (s *suite) rulePaths() ([]string, error) {
 			return []string{stem + each}, nil
 		}
 	}
-	return nil, fmt.Errorf("%s: there is no %s beside it: name the files of its rules in the field rules", s.File.Name, filepath.Base(stem+extension))
+	return nil, fmt.Errorf("%s: there is no %s beside it: name the files of its rules in the field rules", s.File.Name,
+		filepath.Base(stem+extension))
 }
 
 // ruleSource compiles the rules of a suite, once for each value of params.

@@ -116,7 +116,8 @@ func onlyDocument(file *manifest.File) (only *manifest.Parsed, err error) {
 		case parsed.Value == nil:
 			continue
 		case only != nil:
-			return nil, &manifest.Error{Place: parsed.Place(""), Err: errors.New("a test file has one document: add these tests to the first")}
+			return nil, &manifest.Error{Place: parsed.Place(""),
+				Err: errors.New("a test file has one document: add these tests to the first")}
 		case parsed.Value.Kind() != doc.Object:
 			return nil, &manifest.Error{Place: parsed.Place(""), Err: errors.New("expected a map with the field tests")}
 		}

@@ -64,7 +64,8 @@ func replace(path string, before, after []byte) error {
 	if text, err := manifest.UTF8(data); err != nil || !bytes.Equal(text, before) {
 		return errors.New("the file changed while its tests ran")
 	}
-	if after, err = manifest.EncodeLike(data, after); err != nil {
+	after, err = manifest.EncodeLike(data, after)
+	if err != nil {
 		return err
 	}
 	return atomicwriter.WriteFile(path, after, info.Mode().Perm())

@@ -34,7 +34,9 @@ func (r right) String() string {
 }
 
 // heldBy asks the API server.
-func (r right) heldBy(ctx context.Context, reviews authorization.SubjectAccessReviewInterface, user authenticationv1.UserInfo) (bool, error) {
+func (r right) heldBy(
+	ctx context.Context, reviews authorization.SubjectAccessReviewInterface, user authenticationv1.UserInfo,
+) (bool, error) {
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: user.Username, UID: user.UID, Groups: user.Groups, Extra: map[string]authorizationv1.ExtraValue{},
 		ResourceAttributes: &authorizationv1.ResourceAttributes{

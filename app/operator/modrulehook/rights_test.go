@@ -44,12 +44,14 @@ func TestTheRightsThatARuleUses(t *testing.T) {
 		"Secrets named in CEL": {"shop", `type: Reject, match: [{cel: 'object.kind == "Secret"'}]`, []string{"get secrets" + inShop}},
 		"Secrets by pattern":   {"shop", "type: Reject, match: [{select: $.kind, matchRegex: ^Sec}]", []string{"get secrets" + inShop}},
 		"all resources": {
-			"system", "type: Reject, targetNamespaceRegex: ., resources: ['*'], match: [{select: $.a}]", []string{"get secrets" + everywhere},
+			"system", "type: Reject, targetNamespaceRegex: ., resources: ['*'], match: [{select: $.a}]", []string{"get secrets" +
+				everywhere},
 		},
-		"patching Pods":      {"shop", label + kind("Pod"), []string{"update pods" + inShop}},
-		"a system rule":      {"system", "targetNamespaceRegex: ^shop$, " + label + kind("Pod"), []string{"update pods" + everywhere}},
-		"a kind to come":     {"shop", label + kind("Widget"), []string{"update *.*" + inShop}},
-		"a resource to come": {"shop", label + "resources: [widgets.x.io], match: [{select: $.a}]", []string{"update widgets.x.io" + inShop}},
+		"patching Pods":  {"shop", label + kind("Pod"), []string{"update pods" + inShop}},
+		"a system rule":  {"system", "targetNamespaceRegex: ^shop$, " + label + kind("Pod"), []string{"update pods" + everywhere}},
+		"a kind to come": {"shop", label + kind("Widget"), []string{"update *.*" + inShop}},
+		"a resource to come": {"shop", label + "resources: [widgets.x.io], match: [{select: $.a}]", []string{"update widgets.x.io" +
+			inShop}},
 		"a pattern for kinds": {
 			"shop", label + "match: [{select: $.kind, matchRegex: ^Limit}]", []string{"update limitranges" + inShop, "update *.*" + inShop},
 		},

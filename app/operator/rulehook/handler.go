@@ -67,7 +67,7 @@ type Handler struct {
 	rules     *store.Store
 	cluster   engine.Cluster
 	options   Options
-	gate      *bodylimit.Limiter
+	limiter   *bodylimit.Limiter
 	log       logr.Logger
 	exchanges sync.Pool
 }
@@ -83,7 +83,7 @@ type exchange struct {
 
 // New returns a handler that judges by the rules in the store at the time of each request.
 func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.Logger) *Handler {
-	h := &Handler{rules: rules, cluster: cluster, options: options, gate: bodylimit.New(limits), log: log}
+	h := &Handler{rules: rules, cluster: cluster, options: options, limiter: bodylimit.New(limits), log: log}
 	h.exchanges.New = func() any { return &exchange{parser: doc.Parser{Defer: seldomRead}} }
 	return h
 }
@@ -109,8 +109,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 			h.exchanges.Put(x)
 		}
 	}()
-	share, refusal := h.read(w, r, x)
-	defer share.Release()
+	reservation, refusal := h.read(w, r, x)
+	defer reservation.Release()
 	if refusal != nil {
 		h.log.V(1).Info("Refused a request", "status", refusal.Status, "from", r.RemoteAddr)
 		http.Error(w, refusal.Message, refusal.Status)
@@ -147,18 +147,18 @@ func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (bod
 		}
 	}
 	x.body.Reset()
-	share, refusal := h.gate.Read(w, r, &x.body)
+	reservation, refusal := h.limiter.Read(w, r, &x.body)
 	if refusal != nil {
-		return share, refusal
+		return reservation, refusal
 	}
 	parsed, err := x.parser.Parse(x.body.Bytes())
 	if err == nil {
 		x.review, err = readReview(parsed)
 	}
 	if err != nil {
-		return share, &bodylimit.Refusal{Status: http.StatusBadRequest, Message: "malformed AdmissionReview: " + err.Error()}
+		return reservation, &bodylimit.Refusal{Status: http.StatusBadRequest, Message: "malformed AdmissionReview: " + err.Error()}
 	}
-	return share, nil
+	return reservation, nil
 }
 
 // timeout returns how long the API server will wait, which it sends as the only query parameter.

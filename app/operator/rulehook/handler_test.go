@@ -115,7 +115,8 @@ var malformed = map[string]string{
 	review("v1", "PATCH", good, "null"):      "request.operation must be CREATE, UPDATE, DELETE or CONNECT",
 	review("v1", "CREATE", `"text"`, "null"): "request.object must be a map, not a string",
 	review("v1", "DELETE", "null", "null"):   "request.oldObject must be a map, not null",
-	review("v1", "UPDATE", good, `{"spec":[}`):                                                  "line 2: invalid character '}' looking for beginning of value",
+	review("v1", "UPDATE", good, `{"spec":[}`): "line 2: invalid character '}' " +
+		"looking for beginning of value",
 	`{"apiVersion":"admission.k8s.io/v1","request":{}}`:                                         "request.uid is missing",
 	review("v1", "CREATE", strings.Repeat(`{"a":`, 1000)+"1"+strings.Repeat("}", 1000), "null"): "nested deeper than 1000 levels",
 }

@@ -25,7 +25,8 @@ func observed(t testing.TB, n int, ruleType v1beta1.RuleType, status engine.Stat
 	compiled := make([]*rule.Rule, n)
 	for i := range n {
 		r, errs := rule.Load(fmt.Appendf(nil, `{"apiVersion": "api.kubemod.io/v1beta1", "kind": "ModRule",
-			"metadata": {"namespace": "shop", "name": "r%d"}, "spec": {"type": "Reject", "match": [{"select": "$.kind"}]}}`, i), v1beta1.DefaultSystemNamespace, nil)
+			"metadata": {"namespace": "shop", "name": "r%d"}, "spec": {"type": "Reject", "match": [{"select": "$.kind"}]}}`, i),
+			v1beta1.DefaultSystemNamespace, nil)
 		require.Empty(t, errs)
 		compiled[i] = r
 		result.Outcomes = append(result.Outcomes, engine.Outcome{Rule: r, Type: ruleType, Status: status, Reason: "hunter2"})

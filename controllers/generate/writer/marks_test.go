@@ -60,7 +60,8 @@ func TestTheStoredFormOfMarksStays(t *testing.T) {
 			},
 		},
 	} {
-		stored, err := doc.Parse(fmt.Appendf(nil, `{"kind":"Role","metadata":{"namespace":"a","name":"r","annotations":{%q:%q}}}`, key, c.text))
+		stored, err := doc.Parse(fmt.Appendf(nil, `{"kind":"Role","metadata":{"namespace":"a","name":"r","annotations":{%q:%q}}}`,
+			key, c.text))
 		require.NoError(t, err)
 		assert.Equal(t, c.text, annotation(c.again(stored), key))
 	}

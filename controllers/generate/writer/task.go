@@ -127,7 +127,8 @@ func (t *Task) Run(ctx context.Context) Result {
 	default:
 		result.RetryAfter = min(minRetry<<min(t.failures, 16), maxRetry)
 		t.failures++
-		result.Raced = t.failures <= maxRaces && (apierrors.IsConflict(err) || errors.Is(err, errChanged) || errors.Is(err, leader.ErrDeposed))
+		result.Raced = t.failures <= maxRaces && (apierrors.IsConflict(err) || errors.Is(err, errChanged) || errors.Is(err,
+			leader.ErrDeposed))
 	}
 	return result
 }

@@ -63,7 +63,8 @@ func TestTheLeavesOfASetMakeUpItsObject(t *testing.T) {
 			if !path.IsKey() {
 				changed := path.With(object, doc.NewString("other"))
 				require.Equal(t, "other", path.Get(changed).Text())
-				require.False(t, Covers(set.Difference(fieldpath.NewSet(fieldpath.Path(path))), object, changed), "%s was taken from %s", path, text)
+				require.False(t, Covers(set.Difference(fieldpath.NewSet(fieldpath.Path(path))), object, changed),
+					"%s was taken from %s", path, text)
 				require.True(t, doc.Equal(object, path.With(changed, path.Get(object))), text)
 			}
 		}
@@ -78,9 +79,10 @@ func TestWhatCountsAsDrift(t *testing.T) {
 		set, want, live string
 		covered         bool
 	}{
-		"a respelled value":       {`{"f:cpu":{}}`, `{"cpu":0.5}`, `{"cpu":"500m"}`, true},
-		"an empty list":           {`{"f:a":{}}`, `{"a":1,"env":[]}`, `{"a":1}`, true},
-		"a default in a key":      {`{"k:{\"port\":80,\"protocol\":\"TCP\"}":{".":{},"f:port":{}}}`, `[{"port":80}]`, `[{"port":80,"protocol":"TCP"}]`, true},
+		"a respelled value": {`{"f:cpu":{}}`, `{"cpu":0.5}`, `{"cpu":"500m"}`, true},
+		"an empty list":     {`{"f:a":{}}`, `{"a":1,"env":[]}`, `{"a":1}`, true},
+		"a default in a key": {`{"k:{\"port\":80,\"protocol\":\"TCP\"}":{".":{},"f:port":{}}}`, `[{"port":80}]`,
+			`[{"port":80,"protocol":"TCP"}]`, true},
 		"a set with more":         {`{"v:\"a\"":{}}`, `["a"]`, `["b","a"]`, true},
 		"a map that is one field": {`{"f:m":{}}`, `{"m":{"a":1}}`, `{"m":{"a":1,"default":2}}`, true},
 		"a set with less":         {`{"v:\"a\"":{}}`, `["a","b"]`, `["a"]`, false},

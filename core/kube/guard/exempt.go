@@ -34,7 +34,8 @@ func deploymentOwns(object *doc.Value) bool {
 	isApps := func(v *doc.Value, kind string) bool {
 		return v.Get("kind").Text() == kind && kube.KindOf(v).Group == "apps"
 	}
-	return isApps(object, "ReplicaSet") && slices.ContainsFunc(object.Get("metadata", "ownerReferences").Members(), func(owner doc.Member) bool {
+	owners := object.Get("metadata", "ownerReferences").Members()
+	return isApps(object, "ReplicaSet") && slices.ContainsFunc(owners, func(owner doc.Member) bool {
 		return isApps(owner.Value, "Deployment") && owner.Value.Get("controller").IsTrue()
 	})
 }

@@ -62,6 +62,9 @@ func (t *Type) MergeKey() string {
 	return t.mergeKey
 }
 
+// PatchMergeKey returns the key by which client-side apply merges a list, or "" if it replaces the list.
+func (t *Type) PatchMergeKey() string { return t.MergeKey() }
+
 // Excludes reports whether an item of a list cannot have both of two fields.
 func (t *Type) Excludes(a, b string) bool {
 	if t.MergeKey() == "" || a == b || a == t.mergeKey || b == t.mergeKey {

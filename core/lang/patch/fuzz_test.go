@@ -5,9 +5,8 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	v1 "k8s.io/apiextensions-api/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -41,8 +40,7 @@ func FuzzPointer(f *testing.F) {
 		require.NoError(t, err)
 		env := &selector.Env{}
 		env.Context.Object = object
-		mirror := patch.NewMirror(object, nil, func(doc.Pointer) bool { return false })
-		result, err := compiled.Apply(env, schema.Of("v1", "Pod"), mirror)
+		result, err := compiled.Apply(env, schema.Of("v1", "Pod"))
 		require.Equal(t, pod, string(object.JSON()))
 		if err != nil {
 			return

@@ -3,7 +3,6 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -62,23 +61,11 @@ func (t *target) mergeAt(c change) error {
 	if err != nil || merged == current {
 		return err
 	}
-	if t.mirror == nil && current != nil && merged != nil {
-		return t.change(change{op: v1beta1.OpReplace, steps: c.steps, value: merged, conforms: true})
+	op := v1beta1.OpReplace
+	if current == nil {
+		op = v1beta1.OpAdd
+	} else if merged == nil {
+		op = v1beta1.OpRemove
 	}
-	// The manifest gets only what changes in the object. If it also got the defaults that were not
-	// needed, the next apply would delete the values that are there.
-	for _, edit := range doc.Diff(current, merged) {
-		next := change{op: v1beta1.PatchOp(edit.Op), steps: slices.Clone(c.steps), value: edit.Value, conforms: true, upsert: true}
-		for _, key := range edit.Path {
-			next.steps = append(next.steps, step{key: key})
-		}
-		if err := t.change(next); err != nil {
-			return err
-		}
-		if len(edit.Path) > 0 && edit.Op == doc.Remove {
-			t.budget.Spend(current.Get(edit.Path[:len(edit.Path)-1]...).Len())
-			t.settle()
-		}
-	}
-	return nil
+	return t.change(change{op: op, steps: c.steps, value: merged, conforms: true})
 }

@@ -69,14 +69,14 @@ func (p Patch) Select(i int) *selector.Select { return p[i].selector }
 func (o *operation) merges() bool { return o.op == v1beta1.OpMerge || o.op == v1beta1.OpDefault }
 
 // Apply returns the object of env with every operation applied, or an error. Selects and templates
-// see the object as it was before. mirror, which may be nil, is given the same changes.
-func (p Patch) Apply(env *selector.Env, objectType *schema.Type, mirror *Mirror) (*doc.Value, error) {
-	t := target{draft: doc.NewDraft(env.Context.Object, env.Context.Series), root: objectType, budget: &env.Context.Budget, mirror: mirror}
+// see the object as it was before.
+func (p Patch) Apply(env *selector.Env, objectType *schema.Type) (*doc.Value, error) {
+	t := target{draft: doc.NewDraft(env.Context.Object, env.Context.Series), root: objectType, budget: &env.Context.Budget}
 	for i := range p {
 		if err := p[i].apply(env, &t); err != nil {
 			return nil, fmt.Errorf("spec.patch[%d]: %w", i, err)
 		}
-		t.settle()
+		t.draft.Settle()
 	}
 	return t.draft.Value(), env.Context.Budget.Err()
 }
@@ -118,4 +118,9 @@ func (o *operation) apply(env *selector.Env, t *target) error {
 		}
 	}
 	return nil
+}
+
+// HasDefault reports whether an operation leaves what is set as it is.
+func (p Patch) HasDefault() bool {
+	return slices.ContainsFunc(p, func(o operation) bool { return o.op == v1beta1.OpDefault })
 }

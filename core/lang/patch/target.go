@@ -24,8 +24,6 @@ type change struct {
 	value *doc.Value
 	// conforms says that the value is known to fit its place.
 	conforms bool
-	// upsert lets a replace add a key that is missing.
-	upsert bool
 }
 
 // target is a document that is being patched.
@@ -33,11 +31,9 @@ type target struct {
 	draft  *doc.Draft
 	root   *schema.Type
 	budget *budget.Budget
-	// mirror may be nil.
-	mirror *Mirror
 }
 
-// change makes a change in the document and its mirror.
+// change checks the path of a change, and makes it.
 func (t *target) change(c change) error {
 	switch {
 	case len(c.steps) == 0 || c.steps[0].key == "":
@@ -45,15 +41,7 @@ func (t *target) change(c change) error {
 	case c.steps[0].key == eval.RefsKey:
 		return errRefs
 	}
-	t.mirror.follow(c, t)
 	return t.apply(c)
-}
-
-func (t *target) settle() {
-	t.draft.Settle()
-	if t.mirror != nil {
-		t.mirror.draft.Settle()
-	}
 }
 
 // removed is the position of a selected item that an earlier operation removed.
@@ -115,7 +103,7 @@ func (t *target) apply(c change) error {
 				t.open(positions).Drop(at)
 			}
 			return nil
-		case c.op == v1beta1.OpReplace && !c.upsert && (!last || member == nil):
+		case c.op == v1beta1.OpReplace && (!last || member == nil):
 			return errMissing
 		case !last && member.IsSet():
 			return fmt.Errorf("%s is %s, not a map or a list", pointer(c.steps[:depth+1]), member.Kind())

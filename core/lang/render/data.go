@@ -103,7 +103,7 @@ func (x *executor) target(s *eval.Context, n *usage) any {
 func (x *executor) copy(v *doc.Value, n *usage) any {
 	if n.all || v.Kind() != doc.Object {
 		// Strings are shared rather than copied, so only the members cost.
-		if !x.budget.Spend(countMembers(v) * memberSteps) {
+		if !x.budget.Spend(v.Count() * memberSteps) {
 			return nil
 		}
 		return v.Go()
@@ -115,12 +115,4 @@ func (x *executor) copy(v *doc.Value, n *usage) any {
 		}
 	}
 	return part
-}
-
-func countMembers(v *doc.Value) int {
-	count := v.Len()
-	for _, m := range v.Members() {
-		count += countMembers(m.Value)
-	}
-	return count
 }

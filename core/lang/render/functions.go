@@ -173,6 +173,7 @@ func fromJSON(text string) any {
 // otherwise build a dict that contains itself and overflow the stack of whatever reads it.
 func mutatingFunctions(all map[string]function) map[string]function {
 	type dict = map[string]any
+	deepCopy := all["deepCopy"].plain.(func(any) any)
 	wrapped := map[string]function{
 		"unset": {plain: all["unset"].plain, mutates: true},
 		"set": {mutates: true, plain: func(d dict, key string, v any) dict {
@@ -210,28 +211,4 @@ func reaches(v reflect.Value, dict uintptr) bool {
 		return v.Pointer() == dict
 	}
 	return false
-}
-
-func deepCopy(v any) any {
-	switch v := v.(type) {
-	case map[string]any:
-		c := make(map[string]any, len(v))
-		for key, member := range v {
-			c[key] = deepCopy(member)
-		}
-		return c
-	case []any:
-		c := make([]any, len(v))
-		for i, item := range v {
-			c[i] = deepCopy(item)
-		}
-		return c
-	case [][]any:
-		c := make([]any, len(v))
-		for i, item := range v {
-			c[i] = deepCopy(item)
-		}
-		return c
-	}
-	return v
 }

@@ -219,8 +219,13 @@
   differs: the API server refuses a patch on DELETE
 - name: last-applied follows the patch
   object: applied
+  patch: [{op: add, path: /data/b, value: two}]
+  changes: [{op: add, path: /data/b, value: two}, {op: replace, path: /metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration, value: '{"apiVersion":"v1","data":{"a":"1","b":"two"},"kind":"ConfigMap","metadata":{"annotations":{},"name":"applied"}}'}]
+- name: last-applied gains no map that its author left out
+  object: applied
   patch: [{op: add, path: /data/b, value: two}, {op: add, path: /metadata/labels/color, value: blue}]
-  changes: [{op: add, path: /data/b, value: two}, {op: replace, path: /metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration, value: '{"apiVersion":"v1","data":{"a":"1","b":"two"},"kind":"ConfigMap","metadata":{"annotations":{},"labels":{"color":"blue"},"name":"applied"}}'}, {op: add, path: /metadata/labels/color, value: blue}]
+  changes: [{op: add, path: /data/b, value: two}, {op: add, path: /metadata/labels/color, value: blue}]
+  differs: the next kubectl apply would delete the label set-by
 - name: last-applied is kept where the patch does not fit it
   object: applied
   patch: [{op: replace, path: /metadata/labels/set-by, value: rule}]

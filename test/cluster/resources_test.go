@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -150,4 +151,28 @@ func TestSubresourcesAreHeardByName(t *testing.T) {
 	assert.ErrorContains(t, err, ns+"/exec")
 	_, err = try("", "scale deployment web --replicas 4 -n "+ns)
 	assert.ErrorContains(t, err, ns+"/scale")
+}
+
+func TestKindsFromAPatternFromCELAndFromAStar(t *testing.T) {
+	withoutRules(t)
+	ns := newNamespace(t)
+	const refusing = `type: Reject, match: [{select: $.metadata.name, matchValue: %s}, %s]`
+	applyRule(t, ns, "pattern", fmt.Sprintf(refusing, "pattern", `{select: $.kind, matchRegex: ^Network}`))
+	applyRule(t, ns, "cel", fmt.Sprintf(refusing, "cel", `{cel: 'object.kind == "NetworkPolicy"'}`))
+	applyRule(t, system, "star", "resources: ['*'], targetNamespaceRegex: '.*', "+fmt.Sprintf(refusing, "star", "{select: $.kind}"))
+	policy := func(name string) string {
+		return manifest("networking.k8s.io/v1", "NetworkPolicy", "namespace: "+ns+", name: "+name, "spec: {podSelector: {}}")
+	}
+	lease := func(name string) string {
+		return manifest("coordination.k8s.io/v1", "Lease", "namespace: "+ns+", name: "+name, "spec: {}")
+	}
+	for _, refused := range []string{policy("pattern"), policy("cel"), policy("star"), lease("star")} {
+		_, err := try(refused, "create -f -")
+		assert.ErrorContains(t, err, "rejected by the following ModRule", refused)
+	}
+	whileDown(t, func() {
+		pipe(t, lease("while-down"), "create -f -")
+		_, err := try(policy("while-down"), "create -f -")
+		assert.ErrorContains(t, err, "failed calling webhook")
+	})
 }
