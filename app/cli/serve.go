@@ -82,7 +82,7 @@ func (o *serveOptions) complete(cmd *cobra.Command) error {
 		checkAddress("--webhook-addr", o.WebhookAddr),
 		o.settings.complete(cmd),
 	}
-	o.Options.Settings = o.settings.Settings
+	o.Settings = o.settings.Settings
 	if o.ShutdownDelay < 0 {
 		errs = append(errs, errors.New("--shutdown-delay must not be negative"))
 	}

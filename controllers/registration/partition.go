@@ -25,7 +25,7 @@ const (
 type failureMode int
 
 const (
-	failOpen failureMode = iota
+	_ failureMode = iota // the zero value fails open
 	// defaultFail fails open for the requests that a node needs in order to come up.
 	defaultFail
 	statedFail

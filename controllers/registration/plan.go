@@ -107,7 +107,7 @@ func (p *planner) requestsOf(r *rule.Rule, byKey map[string][]rule.Target) *rule
 		byKey[targetsKey] = targets
 	}
 	for _, t := range targets {
-		if !rule.NeverSent(t.API) && r.Scope.Reaches(t.API) && !(t.Namespaced && requests.namespaces.empty()) {
+		if !rule.NeverSent(t.API) && r.Scope.Reaches(t.API) && (!t.Namespaced || !requests.namespaces.empty()) {
 			requests.targets = append(requests.targets, t)
 		}
 	}

@@ -61,7 +61,7 @@ var BuiltIn = sync.OnceValue(func() *Kinds {
 
 // guess returns the API that a kind has by convention.
 func guess(kind schema.GroupVersionKind) API {
-	api := API{Resource: Resource{Group: kind.Group, Name: Plural(kind.Kind)}, Version: kind.Version, Kind: kind}
+	api := API{Group: kind.Group, Name: Plural(kind.Kind), Version: kind.Version, Kind: kind}
 	api.Namespaced = !slices.Contains(clusterScoped[kind.Group], kind.Kind)
 	api.ReadOnly = kind.GroupKind() == schema.GroupKind{Kind: "ComponentStatus"}
 	// The group of a CRD has a dot.

@@ -138,10 +138,10 @@ func Error(err error) string {
 	if !found {
 		return Withheld
 	}
-	text := fmt.Sprintf("the API server answers %d %s", answer.ErrStatus.Code, answer.ErrStatus.Reason)
+	parts := []string{fmt.Sprintf("the API server answers %d %s", answer.ErrStatus.Code, answer.ErrStatus.Reason)}
 	for _, cause := range cmp.Or(answer.ErrStatus.Details, &metav1.StatusDetails{}).Causes {
 		field, _, _ := strings.Cut(cause.Field, "[") // a key may be secret too
-		text += fmt.Sprintf(", %s in %s", cause.Type, field)
+		parts = append(parts, fmt.Sprintf("%s in %s", cause.Type, field))
 	}
-	return text + "; its message is left out, as it may quote a Secret"
+	return strings.Join(parts, ", ") + "; its message is left out, as it may quote a Secret"
 }

@@ -83,7 +83,7 @@ func generate(seed uint64) (pod corev1.PodTemplateSpec) {
 	for i := range 1 + g.IntN(3) {
 		c := g.container(fmt.Sprint("c", i), g.securityContext(!inherits, windows))
 		if g.departs() {
-			pod.Annotations[corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+c.Name] = pick(g, "", "runtime/default",
+			pod.Annotations["container.apparmor.security.beta.kubernetes.io/"+c.Name] = pick(g, "", "runtime/default",
 				"localhost/a", "unconfined", "runtime/default2")
 		}
 		switch list := g.IntN(3); {

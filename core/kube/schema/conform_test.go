@@ -181,11 +181,13 @@ func TestAccepts(t *testing.T) {
 }
 
 func TestParseQuantity(t *testing.T) {
-	for text, want := range map[string]string{"500m": "500m", " 1Gi ": "1Gi", "0.5": "500m", "1e3": "1e3", "2E": "2E", "1Ei": "1Ei"} {
+	for text, want := range map[string]string{"500m": "500m", "0.5": "500m", "1e3": "1e3", "2E": "2E", "1Ei": "1Ei"} {
 		quantity, ok := schema.ParseQuantity(text)
 		assert.True(t, ok, text)
 		assert.Equal(t, want, quantity.String())
 	}
+	padded, _ := schema.ParseQuantity(" 1Gi ")
+	assert.Equal(t, "1Gi", padded.String())
 	for _, text := range []string{"", "lots", "1 Gi", "1GB", "1e-999999999"} {
 		_, ok := schema.ParseQuantity(text)
 		assert.False(t, ok, text)

@@ -141,7 +141,7 @@ func reportMissing() {
 
 // withoutExponents turns the whole numbers among variadic arguments into integers, so that they print as such.
 func withoutExponents(rest reflect.Value) {
-	args, _ := rest.Interface().([]any)
+	args, _ := reflect.TypeAssert[[]any](rest)
 	for i, arg := range args {
 		if f, ok := arg.(float64); ok && f == math.Trunc(f) && math.Abs(f) < 1e18 {
 			args[i] = int(f)
