@@ -10,10 +10,10 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/cluster"
-	"dragnet/controllers/generate/writer"
 	"dragnet/controllers/registration"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
+	"dragnet/core/kube/marks"
 	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
 )
@@ -84,7 +84,7 @@ func (k *kinds) sources(inventory []v1beta1.GeneratedKind, namespace string) map
 	add := func(api kube.API, targets bool) {
 		source := cluster.Source{Resource: api.GroupVersionResource(), Namespace: namespace}
 		if !targets {
-			source.LabelSelector = writer.GeneratedLabel
+			source.LabelSelector = marks.Label
 		}
 		if api.Namespaced || namespace == "" {
 			sources[cacheKey{api.Kind.GroupKind(), targets}] = source

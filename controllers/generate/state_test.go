@@ -22,6 +22,7 @@ import (
 	"dragnet/controllers/generate/writer"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
+	"dragnet/core/kube/marks"
 	"dragnet/core/rule"
 )
 
@@ -121,7 +122,7 @@ func TestARuleWatchesWhatItMatchesAndWhereverItHasWritten(t *testing.T) {
 		return cluster.Source{Resource: corev1.SchemeGroupVersion.WithResource(resource), Namespace: "a", LabelSelector: selector}
 	}
 	assert.ElementsMatch(t,
-		[]cluster.Source{source("pods", ""), source("configmaps", writer.GeneratedLabel), source("services", writer.GeneratedLabel)},
+		[]cluster.Source{source("pods", ""), source("configmaps", marks.Label), source("services", marks.Label)},
 		slices.Collect(maps.Values(k.sources(inventory, "a"))))
 	assert.Equal(t, "spec.generate[0]: the cluster does not serve ConfigMap in v1.",
 		kindsOf(compiled, kube.NewKinds(kube.BuiltIn().Versions(kube.PodKind))).notServed)

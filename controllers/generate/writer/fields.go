@@ -15,6 +15,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/fieldset"
+	"dragnet/core/kube/marks"
 	"dragnet/core/redact"
 )
 
@@ -32,14 +33,14 @@ func (t *Task) syncTargetFields(ctx context.Context) (exists bool, err error) {
 	switch {
 	case desired == nil && (!t.HasFields(live) || !t.MayRemove(t.target)):
 		return t.HasFields(live), nil
-	case desired == nil || record.Digest != desired.Digest || !t.inSync(desired, live, t.fieldsManager):
+	case desired == nil || record.Digest != desired.Digest || !t.inSync(desired, live, t.managers.Fields):
 		live, record, err = t.setTargetFields(ctx, desired, live, record)
 		if err != nil {
 			return true, err
 		}
 	}
 	t.record = record
-	t.remember(record.Digest, live, t.fieldsManager)
+	t.remember(record.Digest, live, t.managers.Fields)
 	return desired != nil, nil
 }
 
@@ -60,14 +61,14 @@ func (t *Task) setTargetFields(
 		live, err = t.restoreFields(ctx, live, old, next)
 	}
 	if err == nil {
-		live, err = t.apply(ctx, t.fieldsManager, manifest, live)
+		live, err = t.apply(ctx, t.managers.Fields, manifest, live)
 	}
 	return live, next, err
 }
 
 // recordOn prefers what was written to an annotation that someone else has changed.
 func (t *Task) recordOn(live *cluster.Object) fieldRecord {
-	untouched := fieldset.Field("metadata", "annotations", t.recordKey()).In(live.Applied[t.fieldsManager])
+	untouched := fieldset.Field("metadata", "annotations", t.recordKey()).In(live.Applied[t.managers.Fields])
 	if t.uid == live.UID && (t.version == live.ResourceVersion || !untouched) {
 		return t.record
 	}
@@ -95,7 +96,7 @@ func (t *Task) newRecord(ctx context.Context, desired *Desired, live *cluster.Ob
 		for f.ExistingSteps < len(path) && path[:f.ExistingSteps+1].Get(original) != nil {
 			f.ExistingSteps++
 		}
-		if !path.In(live.Applied[t.fieldsManager]) {
+		if !path.In(live.Applied[t.managers.Fields]) {
 			f.PreviousValue = path.Get(live.Value)
 		}
 		if t.Ref.GroupKind() == kube.SecretKind && path.HasPrefix(fieldset.Field("data")) && f.PreviousValue != nil {
@@ -119,11 +120,11 @@ func (t *Task) fieldsOf(ctx context.Context, manifest *doc.Value, live *cluster.
 	if doc.Equal(rest, emptyManifest(live)) {
 		return paths, nil
 	}
-	tried, err := t.apply(ctx, t.fieldsManager, manifest, live, metav1.DryRunAll)
+	tried, err := t.apply(ctx, t.managers.Fields, manifest, live, metav1.DryRunAll)
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(fieldset.Leaves(tried.Applied[t.fieldsManager]), func(path fieldset.Path) bool {
+	return slices.DeleteFunc(fieldset.Leaves(tried.Applied[t.managers.Fields]), func(path fieldset.Path) bool {
 		// An empty map leaves the keys of others in place.
 		return path.Get(manifest).Kind() == doc.Object && path.Get(manifest).Len() == 0 && path.Get(tried.Value).Len() > 0
 	}), nil
@@ -132,19 +133,19 @@ func (t *Task) fieldsOf(ctx context.Context, manifest *doc.Value, live *cluster.
 // checkConflict returns an error if another rule came first to one of the fields.
 func (t *Task) checkConflict(ctx context.Context, live *cluster.Object, old, next fieldRecord) error {
 	for _, m := range live.Value.Get("metadata", "annotations").Members() {
-		if !strings.HasPrefix(m.Key, fieldRecordPrefix) || m.Key == t.recordKey() {
+		if !strings.HasPrefix(m.Key, marks.FieldsPrefix) || m.Key == t.recordKey() {
 			continue
 		}
 		other := recordIn(live.Value, m.Key)
 		namespace, name, _ := strings.Cut(other.Rule, "/")
 		key := client.ObjectKey{Namespace: namespace, Name: name}
-		theirs := live.Applied[OwnerOf(key).fieldsManager]
+		theirs := live.Applied[OwnerOf(key).managers.Fields]
 		if theirs == nil || !t.HasFinalizer(ctx, key) {
 			continue
 		}
 		for _, f := range next.Fields {
 			// Both records have the field if one rule was away for a while. It then stays with the one that holds it.
-			first := old.find(f.Path) != nil && (f.Path.In(live.Applied[t.fieldsManager]) || !f.Path.In(theirs))
+			first := old.find(f.Path) != nil && (f.Path.In(live.Applied[t.managers.Fields]) || !f.Path.In(theirs))
 			if !first && !f.Path.IsKey() && other.find(f.Path) != nil {
 				return fmt.Errorf("%w already sets %s", redact.Public(errors.New("conflict: the rule "+other.Rule)), f.Path)
 			}
@@ -166,14 +167,14 @@ func (t *Task) restoreFields(ctx context.Context, live *cluster.Object, old, nex
 		t.bypassCache = true
 		return nil, errChanged
 	}
-	own, others := live.Applied[t.fieldsManager], &fieldset.Set{}
+	own, others := live.Applied[t.managers.Fields], &fieldset.Set{}
 	for entry := range fieldset.Entries(whole) {
-		if entry.Manager != t.fieldsManager {
+		if entry.Manager != t.managers.Fields {
 			others = others.Union(entry.Fields())
 		}
 	}
 	manifest := emptyManifest(live)
-	for _, path := range fieldset.Leaves(live.Applied[restoredManager]) {
+	for _, path := range fieldset.Leaves(live.Applied[t.managers.Restored]) {
 		manifest = path.With(manifest, path.Get(live.Value))
 	}
 	before := manifest
@@ -191,5 +192,5 @@ func (t *Task) restoreFields(ctx context.Context, live *cluster.Object, old, nex
 	if manifest == before {
 		return live, nil
 	}
-	return t.apply(ctx, restoredManager, manifest, live)
+	return t.apply(ctx, t.managers.Restored, manifest, live)
 }

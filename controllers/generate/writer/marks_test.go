@@ -11,6 +11,7 @@ import (
 
 	"dragnet/controllers/cluster"
 	"dragnet/core/doc"
+	"dragnet/core/kube/marks"
 )
 
 var owner = OwnerOf(client.ObjectKey{Namespace: "system", Name: "rule"})
@@ -42,14 +43,15 @@ func TestAnEditedRecordChangesOnlyWhatItsEditorCould(t *testing.T) {
 
 // Clusters hold marks in this form.
 func TestTheStoredFormOfMarksStays(t *testing.T) {
-	assert.Equal(t, Owner{"system/rule", "599bf72b98d9a0d64e9d70dd", "dragnet/system/rule", "dragnet-fields/system/rule"}, owner)
+	managers := marks.Managers{Object: "dragnet/system/rule", Fields: "dragnet-fields/system/rule", Restored: "dragnet-restored/system"}
+	assert.Equal(t, Owner{"system/rule", "599bf72b98d9a0d64e9d70dd", managers}, owner)
 	for key, c := range map[string]struct {
 		text  string
 		again func(*doc.Value) *doc.Value
 	}{
 		"admission.kubemod.io/generated": {
 			`{"rule":"system/rule","for":{"kind":"Namespace","name":"a"},"as":"Role a/r","depth":1,"digest":"d"}`,
-			func(v *doc.Value) *doc.Value { return annotated(nil, provenanceAnnotation, ProvenanceOf(v)) },
+			func(v *doc.Value) *doc.Value { return annotated(nil, marks.Provenance, ProvenanceOf(v)) },
 		},
 		"admission.kubemod.io/fields-599bf72b98d9a0d64e9d70dd": {
 			`{"rule":"system/rule","digest":"d","fields":[` +

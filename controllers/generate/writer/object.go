@@ -17,6 +17,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/kube/guard"
+	"dragnet/core/kube/marks"
 	"dragnet/core/redact"
 )
 
@@ -24,7 +25,7 @@ var (
 	errForeign     = redact.Public(errors.New("conflict: someone else made an object of this name, and it is left alone"))
 	errTerminating = redact.Public(errors.New("it is being deleted, and comes back once it is gone"))
 	errUnlabelled  = redact.Public(errors.New(
-		"conflict: a Patch rule or a webhook takes the label " + GeneratedLabel + " off it, so it cannot be watched"))
+		"conflict: a Patch rule or a webhook takes the label " + marks.Label + " off it, so it cannot be watched"))
 )
 
 // syncObject creates, repairs or deletes a generated object.
@@ -50,7 +51,7 @@ func (t *Task) syncObject(ctx context.Context) (exists bool, err error) {
 
 // owns reports whether the rule made an object, even if someone has since edited the annotation away.
 func (t *Task) owns(live *cluster.Object) bool {
-	if annotation(live.Value, provenanceAnnotation) == "" && live.Applied[t.objectManager] != nil {
+	if annotation(live.Value, marks.Provenance) == "" && live.Applied[t.managers.Object] != nil {
 		return true
 	}
 	return live.UID == t.uid || ProvenanceOf(live.Value).Rule == t.ID
@@ -76,18 +77,18 @@ func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error
 		return redact.Public(fmt.Errorf("conflict: the rule %s made an object of this name", stored.Rule))
 	}
 	marked := live != nil && (t.provenance == mark && t.uid == live.UID || stored == mark && t.HasLabel(live))
-	if !marked || !t.inSync(desired, live, t.objectManager) {
+	if !marked || !t.inSync(desired, live, t.managers.Object) {
 		if err := t.throttleRepair(desired); err != nil {
 			return err
 		}
-		manifest := desired.Manifest.WithPath([]string{"metadata", "labels", GeneratedLabel}, doc.NewString(t.label))
-		live, err = t.apply(ctx, t.objectManager, annotated(manifest, provenanceAnnotation, mark), live)
+		manifest := desired.Manifest.WithPath([]string{"metadata", "labels", marks.Label}, doc.NewString(t.label))
+		live, err = t.apply(ctx, t.managers.Object, annotated(manifest, marks.Provenance, mark), live)
 		if err != nil {
 			return err
 		}
 		t.provenance = mark
 	}
-	t.remember(desired.Digest, live, t.objectManager)
+	t.remember(desired.Digest, live, t.managers.Object)
 	switch {
 	case !t.HasLabel(live):
 		return errUnlabelled
@@ -99,7 +100,7 @@ func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error
 
 func (t *Task) deleteObject(ctx context.Context, live *cluster.Object) (exists bool, err error) {
 	// Marks alone do not prove that the rule wrote it: someone may have created it from a saved copy.
-	if live == nil || !t.owns(live) || live.UID != t.uid && live.Applied[t.objectManager] == nil || guard.Terminating(live.Value) {
+	if live == nil || !t.owns(live) || live.UID != t.uid && live.Applied[t.managers.Object] == nil || guard.Terminating(live.Value) {
 		return false, nil
 	}
 	t.target = ProvenanceOf(live.Value).Target

@@ -23,6 +23,7 @@ import (
 	"dragnet/core/engine"
 	"dragnet/core/kube"
 	"dragnet/core/kube/fieldset"
+	"dragnet/core/kube/marks"
 	"dragnet/core/redact"
 )
 
@@ -201,7 +202,7 @@ func stateOf(live *cluster.Object, manager string) string {
 	for _, field := range fieldset.Leaves(live.Applied[manager]) {
 		state = field.Get(live.Value).AppendSortedJSON(fmt.Appendf(state, "%q", field))
 	}
-	return digest(state)
+	return marks.Digest(state)
 }
 
 // throttleRepair returns errKeepsChanging if the same manifest was written too often just now.
