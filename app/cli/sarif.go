@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -66,14 +67,14 @@ func sarifOf(report lintReport) sarifLog {
 	driver := &run.Tool.Driver
 	driver.Name = "dragnet"
 	describe := func(check lint.Check, level lint.Severity) {
-		rule := sarifRule{ID: check.ID, ShortDescription: sarifText{check.Summary}, Help: sarifText{check.Hint}}
+		rule := sarifRule{ID: check.ID, ShortDescription: sarifMessage(check.Summary), Help: sarifMessage(check.Hint)}
 		rule.DefaultConfiguration.Level = level
 		driver.Rules = append(driver.Rules, rule)
 	}
 	const hint = "a cluster refuses the rule until this is corrected"
 	describe(lint.Check{ID: lint.Invalid, Summary: "The rule does not compile.", Hint: hint}, lint.Error)
 	for _, check := range lint.Checks() {
-		describe(check, lint.Warning)
+		describe(check, cmp.Or(check.Severity, lint.Warning))
 	}
 
 	for _, f := range report.Findings {
@@ -91,8 +92,10 @@ func sarifOf(report lintReport) sarifLog {
 	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
-// sarifMessage keeps text from a rule from being read as a link, which SARIF writes as [text](target).
-func sarifMessage(text string) sarifText { return sarifText{strings.ReplaceAll(text, "](", "] (")} }
+// sarifEscapes keeps text from being read as a link, which SARIF writes as [text](target), or as a placeholder such as {0}.
+var sarifEscapes = strings.NewReplacer("](", "] (", "{", "{{", "}", "}}")
+
+func sarifMessage(text string) sarifText { return sarifText{sarifEscapes.Replace(text)} }
 
 // fileURI is relative for a relative path, which code scanning resolves in the repository.
 func fileURI(path string) string {

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 )
 
 // Object is a Kubernetes object in a document. It has an apiVersion and a kind.
@@ -66,6 +68,12 @@ func isMiscased(apiVersion, kind string) bool {
 	group, _, _ := strings.Cut(apiVersion, "/")
 	builtIn := !strings.Contains(group, ".") // a custom group needs a dot
 	return builtIn && len(kind) > 1 && (unicode.IsLower(rune(kind[0])) || kind == strings.ToUpper(kind))
+}
+
+// IsModRule reports whether object is meant to be one. A slip in one of apiVersion and kind must not turn a rule off.
+func IsModRule(object *doc.Value) bool {
+	kind := kube.KindOf(object)
+	return kind.Group == v1beta1.GroupVersion.Group || strings.EqualFold(kind.Kind, v1beta1.Kind)
 }
 
 // isList tells a List, typed or not, from a custom resource that has a field named items.

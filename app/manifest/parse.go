@@ -28,11 +28,15 @@ type Parsed struct {
 	source *source    // nil until Point needs it
 }
 
-// Parse reads the document. An error is an *Error, or joins several.
+// Parse reads the document. An error is an *Error, or joins several. Of a repeated key of YAML the last value
+// counts, as it does for kubectl, but in a document with a rule it is an error.
 func (d *Document) Parse() (*Parsed, error) {
 	p, err := d.parseValue()
 	if err == nil && p.Value != nil {
 		err = p.collect(p.Value, "", nil)
+	}
+	if err == nil && p.holdsRule() {
+		err = p.checkUnique()
 	}
 	if err != nil {
 		return nil, err
@@ -40,12 +44,11 @@ func (d *Document) Parse() (*Parsed, error) {
 	return p, nil
 }
 
-// ParseData reads a document that is no manifest, but may hold some: see ObjectsIn. A key that a
-// map of YAML has twice is an error, as the first value would be lost.
+// ParseData reads a document that is no manifest, but may hold some: see ObjectsIn. A repeated key is an error.
 func (d *Document) ParseData() (*Parsed, error) {
 	p, err := d.parseValue()
-	if err == nil && p.root != nil {
-		err = p.checkUnique(p.root)
+	if err == nil {
+		err = p.checkUnique()
 	}
 	return p, err
 }
@@ -88,7 +91,7 @@ func (p *Parsed) tree() *yaml.Node {
 
 // checkSeparated refuses two objects that were joined without ---. kubectl would lose the first.
 func (p *Parsed) checkSeparated() error {
-	for _, key := range repeatedKeys(p.root) {
+	for _, key := range yamldoc.RepeatedKeys(p.root) {
 		if key.Value == "kind" {
 			return p.errorAt(key.Line-1, errors.New("kind is given twice: is a --- line missing between two objects?"))
 		}
@@ -96,30 +99,23 @@ func (p *Parsed) checkSeparated() error {
 	return nil
 }
 
-func (p *Parsed) checkUnique(n *yaml.Node) error {
-	if keys := repeatedKeys(n); len(keys) > 0 {
-		return p.errorAt(keys[0].Line-1, fmt.Errorf("%s is given twice", keys[0].Value))
-	}
-	var errs []error
-	for _, child := range n.Content {
-		errs = append(errs, p.checkUnique(child))
+// maxRepeated keeps the report on a file that is full of repeated keys readable.
+const maxRepeated = 100
+
+// checkUnique refuses a key that a map of YAML has twice, as the first value would be lost. Reading JSON has done that.
+func (p *Parsed) checkUnique() error {
+	keys := yamldoc.AllRepeatedKeys(p.root)
+	errs := make([]error, min(len(keys), maxRepeated))
+	for i := range errs {
+		place := Place{p.File.Name, p.Line + keys[i].Line - 1, keys[i].Column}
+		errs[i] = &Error{place, fmt.Errorf("%s is given twice", keys[i].Value)}
 	}
 	return errors.Join(errs...)
 }
 
-// repeatedKeys returns the keys of a map that an earlier entry has too. n may be any node, or nil.
-func repeatedKeys(n *yaml.Node) (repeated []*yaml.Node) {
-	if n == nil || n.Kind != yaml.MappingNode {
-		return nil
-	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(n.Content, 2) {
-		if seen[pair[0].Value] && !yamldoc.IsMerge(pair[0]) {
-			repeated = append(repeated, pair[0])
-		}
-		seen[pair[0].Value] = true
-	}
-	return repeated
+// holdsRule reports whether a rule is among the objects, or is the configuration of a kustomize function.
+func (p *Parsed) holdsRule() bool {
+	return IsModRule(p.Value.Get("functionConfig")) || slices.ContainsFunc(p.Objects, func(o *Object) bool { return IsModRule(o.Value) })
 }
 
 // decode reads one YAML document. Both results are nil if there is none.

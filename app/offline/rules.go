@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -13,7 +12,6 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/core/doc"
-	"dragnet/core/kube"
 	"dragnet/core/lint"
 	"dragnet/core/rule"
 	"dragnet/core/store"
@@ -90,13 +88,19 @@ func (s *RuleSet) Snapshot() *store.Snapshot {
 }
 
 // Load adds the ModRules in documents; those that name no namespace are in namespace. It returns a
-// warning for each object of another kind, and an error that joins every fault of every rule.
+// warning for each object of another kind and for each of lint.Refusals, and an error that joins every fault of every rule.
 func (s *RuleSet) Load(ctx context.Context, documents []*manifest.Document, namespace string) (warnings []string, err error) {
 	entries, unreadable := s.read(ctx, documents, namespace)
 	errs := []error{unreadable}
 	for _, e := range slices.Concat(entries...) {
 		if e.rule == nil && e.faults == nil {
 			warnings = append(warnings, fmt.Sprintf("%s: %s: skipped, because it is not a ModRule", e.place, e.name))
+		}
+		if e.rule != nil {
+			// The rule runs all the same, as it would if it were stored already.
+			for _, refusal := range lint.Refusals(e.rule) {
+				warnings = append(warnings, fmt.Sprintf("%s: %s: a cluster would refuse this rule: %s: %s", e.place, e.name, refusal.Field, refusal.Detail))
+			}
 		}
 		for i, fault := range e.faults {
 			errs = append(errs, &manifest.Error{Place: e.faultPlaces[i], Err: fmt.Errorf("%s: %w", e.name, fault)})
@@ -125,7 +129,7 @@ func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, name
 		for _, object := range parsed.Objects {
 			e := &entry{name: object.String(), place: object.Place("")}
 			e.ignoredChecks = object.Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()
-			if IsModRule(object.Value) {
+			if manifest.IsModRule(object.Value) {
 				e.rule, e.faults = s.Compile(object.Value, namespace, false)
 			}
 			for _, fault := range e.faults {
@@ -141,10 +145,4 @@ func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, name
 		}
 	}
 	return entries, unreadable
-}
-
-// IsModRule reports whether object is meant to be one. A slip in one of apiVersion and kind must not turn a rule off.
-func IsModRule(object *doc.Value) bool {
-	kind := kube.KindOf(object)
-	return kind.Group == v1beta1.GroupVersion.Group || strings.EqualFold(kind.Kind, v1beta1.Kind)
 }

@@ -9,7 +9,6 @@ import (
 
 	"dragnet/app/bodylimit"
 	"dragnet/app/manifest"
-	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/lint"
 	"dragnet/core/rule"
@@ -138,7 +137,7 @@ func (r *textRequest) readRuleTexts() bool {
 			return
 		}
 		place := o.Place("")
-		if !offline.IsModRule(o.Value) {
+		if !manifest.IsModRule(o.Value) {
 			r.problems.add(lint.Warning, place, fmt.Sprintf("%s: skipped, because it is not a ModRule", o))
 			return
 		}

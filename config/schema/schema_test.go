@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/app/manifest"
-	"dragnet/app/offline"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
 	"dragnet/core/yamldoc"
@@ -68,7 +67,7 @@ func TestTheSamplesAreValid(t *testing.T) {
 		parsed, err := document.Parse()
 		require.NoError(t, err)
 		for _, object := range parsed.Objects {
-			if offline.IsModRule(object.Value) {
+			if manifest.IsModRule(object.Value) {
 				assert.NoError(t, validate(object.Value), object.Place(""))
 				count++
 			}

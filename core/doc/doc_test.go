@@ -34,7 +34,7 @@ func TestParseErrors(t *testing.T) {
 		"":                        "line 1: unexpected end of JSON input",
 		"{\n\"a\": nope}":         "line 2: invalid character 'o' in literal null (expecting 'u')",
 		`{} {}`:                   "line 1: invalid character '{' after top-level value",
-		`{"a":1,"a":2}`:           `the key "a" appears twice in one map`,
+		`{"a":1,"a":2}`:           `line 1: the key "a" appears twice in one map`,
 		"\"\xff\"":                "not valid UTF-8",
 		strings.Repeat("[", 1001): "nested deeper than 1000 levels",
 	} {

@@ -3,6 +3,7 @@ package doc
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -70,11 +71,20 @@ func (p *Parser) Parse(data []byte) (*Value, error) {
 
 // syntaxError words a syntax error as encoding/json does, with its line.
 func syntaxError(data []byte, err error) error {
-	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &struct{}{}))
-	if !ok || errors.Is(err, ErrTooDeep) {
+	if errors.Is(err, ErrTooDeep) {
 		return err
 	}
-	return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
+	onLine := func(offset int64, err error) error {
+		return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:offset], []byte("\n")), err)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &struct{}{})); ok {
+		return onLine(syntax.Offset, syntax)
+	}
+	_, strictErr := jsontext.NewDecoder(bytes.NewBuffer(data)).ReadValue()
+	if repeated, ok := errors.AsType[*jsontext.SyntacticError](strictErr); ok && errors.Is(repeated, jsontext.ErrDuplicateName) {
+		return onLine(repeated.ByteOffset, fmt.Errorf("the key %q appears twice in one map", repeated.JSONPointer.LastToken()))
+	}
+	return err
 }
 
 func (p *Parser) value(key string, levels int) (*Value, error) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -65,19 +67,22 @@ type Check struct {
 	Summary string
 	// Hint is the remedy, unless a finding knows a better one.
 	Hint string
-	run  func(*pass)
+	// Severity is Error if the check can refuse a rule that is being written. One that is stored already still loads.
+	Severity Severity
+	run      func(*pass)
 }
 
-// Checks returns every check.
+// Checks returns every check. Those that can refuse a rule come first, so that no warnings crowd them out.
 func Checks() []Check {
 	return []Check{
+		duplicateKey, neverHolds,
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
 		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
-		noKind, unseenKind, misspeltKind, outOfScope, contradiction,
+		noKind, unseenKind, misspeltKind, outOfScope, contradiction, eviction,
 	}
 }
 
-// Rules returns the warnings for each of some rules, which are taken to be installed together.
+// Rules returns the findings for each of some rules, which are taken to be installed together.
 func Rules(rules []*rule.Rule, systemNamespace string) [][]Finding {
 	l := newLinter(systemNamespace)
 	subjects := make([]*subject, len(rules))
@@ -91,7 +96,7 @@ func Rules(rules []*rule.Rule, systemNamespace string) [][]Finding {
 	return findings
 }
 
-// Among returns the warnings for a rule that is about to join others, or to replace one of them. They
+// Among returns the findings for a rule that is about to join others, or to replace one of them. They
 // include the installed rules that would depend on it.
 func Among(r *rule.Rule, installed *store.Snapshot) []Finding {
 	l := newLinter(installed.SystemNamespace())
@@ -107,6 +112,21 @@ func Among(r *rule.Rule, installed *store.Snapshot) []Finding {
 	}
 	return append(s.check(Checks()...), s.dependants(others)...)
 }
+
+// Refusals returns the errors for which a cluster refuses a rule that compiles, when that is written.
+func Refusals(r *rule.Rule) (errs field.ErrorList) {
+	// No check that refuses reads the system namespace, or other rules.
+	for _, f := range newSubject(r, newLinter("")).check(slices.DeleteFunc(Checks(), onlyWarns)...) {
+		if f.Severity == Error {
+			errs = append(errs, &field.Error{
+				Type: field.ErrorTypeInvalid, Field: f.Field, BadValue: field.OmitValueType{}, Detail: f.Message + "; " + f.Hint,
+			})
+		}
+	}
+	return errs
+}
+
+func onlyWarns(c Check) bool { return c.Severity != Error }
 
 // Without drops the warnings that ignored, the value of IgnoreAnnotation, names.
 func Without(findings []Finding, ignored string) []Finding {
@@ -154,11 +174,17 @@ type site struct {
 
 func (p *pass) full() bool { return len(p.findings) >= maxFindings }
 
-// warn reports a place once. An empty hint stands for the check's own.
+// warn reports a likely mistake.
 func (p *pass) warn(at site, hint, format string, args ...any) {
-	reported := func(f Finding) bool { return f.Check == p.check.ID && at == site{f.Field, f.Mark} }
+	p.report(Warning, at, hint, fmt.Sprintf(format, args...))
+}
+
+// report reports a place once. An empty hint stands for the check's own.
+func (p *pass) report(severity Severity, at site, hint, message string) {
+	reported := func(f Finding) bool {
+		return f.Check == p.check.ID && f.Severity == severity && at == site{f.Field, f.Mark}
+	}
 	if !p.full() && !slices.ContainsFunc(p.findings, reported) {
-		message := fmt.Sprintf(format, args...)
-		p.findings = append(p.findings, Finding{p.check.ID, Warning, at.field, message, cmp.Or(hint, p.check.Hint), at.mark})
+		p.findings = append(p.findings, Finding{p.check.ID, severity, at.field, message, cmp.Or(hint, p.check.Hint), at.mark})
 	}
 }

@@ -32,6 +32,7 @@ type subject struct {
 	criteria   []criterion
 	operations []*operation
 	templates  []template
+	values     []value
 	misses     []siteMiss
 	// wanted is nil until wants is called.
 	wanted []want
@@ -79,6 +80,12 @@ type template struct {
 	field string
 	// stored says that its output ends up in an object.
 	stored bool
+}
+
+// value is that of an operation, or the object of a Generate entry.
+type value struct {
+	*render.Value
+	field string
 }
 
 type siteMiss struct {
@@ -221,6 +228,7 @@ func (s *subject) addOperation(o *operation) {
 	}
 	s.noteMisses(o.field+".path", misses, true)
 	if o.Op != v1beta1.OpRemove {
+		s.values = append(s.values, value{o.Value, o.field + ".value"})
 		s.addTemplate(template{o.Value.Outline(), o.field + ".value", true}, selected)
 		o.leaves = s.addValue(nil, o.Value.Sketch(), o.places, o.field+".value", "")
 	}
@@ -228,6 +236,7 @@ func (s *subject) addOperation(o *operation) {
 
 func (s *subject) addEntry(e *rule.Entry, field string) {
 	s.addCriteria(field+".match", e.Match.Criteria, false)
+	s.values = append(s.values, value{e.Object, field + ".object"})
 	s.addTemplate(template{e.Object.Outline(), field + ".object", true}, nil)
 	k := newKind(e.Kind)
 	s.addValue(nil, e.Object.Sketch(), []place{{kind: k, typ: k.schema()}}, field+".object", "")

@@ -23,7 +23,7 @@ type Criterion struct {
 	// PerItem says that it reads the item of forEach.
 	PerItem bool
 
-	// A result must be among Values, which are sorted, or else match Pattern. With neither, any result will do.
+	// A result must be among Values, which are sorted, or else match Pattern. With neither, any result but false will do.
 	Values  []string
 	Pattern *pattern.Pattern
 	// All is matchFor: All.
@@ -120,9 +120,6 @@ func (c *Criterion) Reads() (reads [][]string) {
 }
 
 func (c *Criterion) accepts(selected *doc.Value, b *budget.Budget) bool {
-	if selected.Kind() == doc.Bool && !c.Compares() {
-		return selected.IsTrue()
-	}
 	if selected.Kind() != doc.List {
 		return c.acceptsOne(selected, b)
 	}
@@ -144,5 +141,6 @@ func (c *Criterion) acceptsOne(result *doc.Value, b *budget.Budget) bool {
 	case c.Pattern != nil:
 		return c.Pattern.Matches(selector.Text(result, b), b)
 	}
-	return true
+	// A filter has given the answer already, so [? @ == false] matches what it finds.
+	return result.Kind() != doc.Bool || result.IsTrue() || c.Select.EndsInFilter()
 }

@@ -23,7 +23,7 @@ type Match struct {
 }
 
 // Need says that one of a select's results is among Values, or, if there are none, matches Pattern.
-// Where a value is a number, a result may be any spelling of it.
+// Where a value is a number, a result may be any spelling of it, such as 500m for 0.5.
 type Need struct {
 	Select *selector.Select
 	// Whole says that a list is one result, rather than one for each item.

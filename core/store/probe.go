@@ -79,18 +79,9 @@ func (p *probe) add(i int, need rule.Need) {
 		p.byValue = map[string][]int{}
 	}
 	for _, value := range need.Values {
-		value = canonical(value)
+		value = selector.Canonical(value)
 		p.byValue[value] = append(p.byValue[value], i)
 	}
-}
-
-// canonical gives all spellings of a number one key, as == holds between them.
-func canonical(text string) string {
-	if f, ok := doc.NewString(text).Float(); ok {
-		// Adding zero turns -0 into 0.
-		return doc.NewFloat(f + 0).Text()
-	}
-	return text
 }
 
 // buildScreen takes from each pattern the group of literals that the fewest others share.
@@ -161,6 +152,6 @@ func (p *probe) meet(met *set, result *doc.Value, b *budget.Budget) {
 	if text := selector.Text(result, b); p.screen != nil {
 		p.screen.Scan(text, b, mark)
 	} else {
-		mark(p.byValue[canonical(text)])
+		mark(p.byValue[selector.Canonical(text)])
 	}
 }

@@ -22,6 +22,11 @@ var (
 		`no built-in kind is called "pod"`,
 		"an item that lacks securityContext.runAsNonRoot gives no result, so All passes over it",
 		"an item that lacks name gives no result, so All passes over it",
+		"the select can never hold",
+		"a string never equals a boolean",
+		"a list of results is always defined, even if it is empty",
+		"each result is a list, and never has the text that it is compared with",
+		"an eviction, as by kubectl drain, removes a Pod without a DELETE, so this rule does not stop it",
 		"shop/r0 writes metadata.labels.app in the same tier, and this criterion is judged before it does",
 	}
 )

@@ -43,7 +43,7 @@ func All() map[string]Function {
 		"imageTag":        part(image.effectiveTag),
 		"imageDigest":     part(func(i image) string { return i.digest }),
 		"withRegistry":    {2, imageSteps, withRegistry},
-		"quantity":        {1, 30, quantity},
+		"quantity":        {1, QuantitySteps, quantity},
 		"inCIDR":          {2, 20, inCIDR},
 	}
 }

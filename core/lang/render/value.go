@@ -17,6 +17,8 @@ const maxLayouts = 16
 
 // Value is a template whose output is read as YAML. It is safe for concurrent use.
 type Value struct {
+	// source is set for a value that is written as a string.
+	source string
 	// program is set for a value that is one template, written as a string.
 	program *program
 	// root is nil if the program's output must be parsed each time, as with an if or a range.
@@ -72,13 +74,13 @@ func compileValue(source string) (*Value, error) {
 		if err != nil {
 			return nil, notYAML(err)
 		}
-		return &Value{root: &node{constant: v}}, nil
+		return &Value{source: source, root: &node{constant: v}}, nil
 	}
 	p, err := compile(source, true)
 	if err != nil {
 		return nil, err
 	}
-	v := &Value{program: p, outline: p.outline()}
+	v := &Value{source: source, program: p, outline: p.outline()}
 	v.sameForItems = v.outline.sameForItems()
 	if !p.branches {
 		v.root, err = parseNode(p.markedYAML())

@@ -1,9 +1,11 @@
 package selector
 
 import (
+	"cmp"
 	"fmt"
 
 	"dragnet/core/doc"
+	"dragnet/core/lang/budget"
 )
 
 // calculationSteps covers reading two numbers from text and writing one.
@@ -20,9 +22,16 @@ var (
 func numeric(symbol string, level precedence, calculate calculation) *operator {
 	return &operator{symbol: symbol, precedence: level, apply: func(env *Env, a, b *doc.Value) (*doc.Value, error) {
 		env.Context.Budget.Spend(calculationSteps)
+		// Between two strings, + joins.
+		if symbol != "+" || a.Kind() == doc.Number || b.Kind() == doc.Number {
+			a, b = asNumber(a, &env.Context.Budget), asNumber(b, &env.Context.Budget)
+		}
 		return calculate(a, b)
 	}}
 }
+
+// asNumber turns a quantity into a number, and leaves other values as they are.
+func asNumber(v *doc.Value, cost *budget.Budget) *doc.Value { return cmp.Or(number(v, cost), v) }
 
 // arithmetic uses exact, if there is one, for integers whose result cannot overflow.
 func arithmetic(name string, approximate func(a, b float64) float64, exact func(a, b int64) int64) calculation {

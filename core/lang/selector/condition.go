@@ -55,7 +55,6 @@ func (s *Select) findConditions() []Condition {
 }
 
 // conditionsOf returns what must hold for x to be true, where items leads to what @ stands for.
-// A path gives none: to the operators, a path with filters is true even when its list of results is empty.
 func conditionsOf(x expr, items *path) (conditions []Condition) {
 	c, ok := x.(*chain)
 	if !ok {

@@ -28,16 +28,16 @@ func (c *call) apply(env *Env, item *node) (*doc.Value, error) {
 }
 
 func (c *chain) eval(env *Env, item *node) (*doc.Value, error) {
+	if c.isLogical() {
+		return c.decide(env, item)
+	}
 	left, err := c.operands[0].eval(env, item)
 	if err != nil {
 		return nil, err
 	}
 	for i, op := range c.operators {
-		switch {
-		case op.precedence == coalescing && holds(left):
+		if op.precedence == coalescing && holds(left) {
 			return left, nil
-		case op.precedence == logicalOr && truth(left), op.precedence == logicalAnd && !truth(left):
-			return doc.NewBool(op.precedence == logicalOr), nil
 		}
 		right, err := c.operands[i+1].eval(env, item)
 		if err != nil {
@@ -83,6 +83,8 @@ func (p *path) value(env *Env, item *node) (*doc.Value, error) {
 	defer func(used int) { env.used = used }(env.used)
 	found, err := p.find(env, item)
 	switch {
+	case p.tested:
+		return doc.NewBool(p.anyHolds(found)), nil
 	case p.branches:
 		results := make([]doc.Member, len(found))
 		for i, n := range found {

@@ -12,8 +12,8 @@ type facts struct {
 	shared                      bool
 
 	// The rest is set only for a select that is one path. reorders says that its results may be out of document order.
-	plain, branches, descends, reorders bool
-	captures                            int
+	plain, branches, descends, reorders, endsInFilter bool
+	captures                                          int
 }
 
 func factsOf(tree expr) facts {
@@ -23,6 +23,7 @@ func factsOf(tree expr) facts {
 	if p, ok := tree.(*path); ok {
 		f.plain = p.isPlain()
 		f.branches = p.branches
+		f.endsInFilter = p.endsInFilter()
 		f.descends = p.has(descentStep)
 		f.reorders = f.descends || p.has(sliceStep) || p.has(unionStep)
 		for _, s := range p.steps {

@@ -1,6 +1,7 @@
 package selector
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -17,32 +18,46 @@ type function struct {
 	steps int
 	// test is what the function asks of the presence of its argument.
 	test Test
+
+	// takes, if set, holds the types of first argument that it works on, and gives those of its result.
+	takes, gives Types
+	// name is for messages.
+	name string
 }
 
 var (
 	functions = withShared(map[string]*function{
-		"isDefined":   {arity: 1, test: IsDefined, apply: predicate(func(v *doc.Value) bool { return v != nil })},
-		"isUndefined": {arity: 1, test: IsUndefined, apply: predicate(func(v *doc.Value) bool { return v == nil })},
-		"isEmpty":     {arity: 1, test: IsEmpty, apply: predicate(isEmpty)},
-		"isNotEmpty":  {arity: 1, test: IsNotEmpty, apply: predicate(func(v *doc.Value) bool { return !isEmpty(v) })},
-		"length":      {arity: 1, apply: length},
-		"date":        {arity: 1, steps: 200, apply: date},
+		"isDefined":   {arity: 1, gives: Bool, test: IsDefined, apply: predicate(func(v *doc.Value) bool { return v != nil })},
+		"isUndefined": {arity: 1, gives: Bool, test: IsUndefined, apply: predicate(func(v *doc.Value) bool { return v == nil })},
+		"isEmpty":     {arity: 1, gives: Bool, test: IsEmpty, apply: predicate(isEmpty)},
+		"isNotEmpty":  {arity: 1, gives: Bool, test: IsNotEmpty, apply: predicate(func(v *doc.Value) bool { return !isEmpty(v) })},
+		"length":      {arity: 1, takes: String | List | Map, gives: Number, apply: length},
+		"date":        {arity: 1, steps: 200, takes: String, gives: String, apply: date},
 	})
 	prefixes = map[string]*function{
-		"!": {test: IsFalse, apply: predicate(func(v *doc.Value) bool { return !truth(v) })},
-		"-": {apply: func(args []*doc.Value) (*doc.Value, error) { return subtract(doc.NewInt(0), args[0]) }},
-		"~": {apply: func(args []*doc.Value) (*doc.Value, error) { return subtract(doc.NewInt(-1), args[0]) }},
+		"!": {gives: Bool, test: IsFalse, apply: predicate(func(v *doc.Value) bool { return !truth(v) })},
+		"-": subtractFrom("-", 0),
+		"~": subtractFrom("~", -1),
 	}
-	listLiteral = &function{apply: func(args []*doc.Value) (*doc.Value, error) { return doc.NewList(args...), nil }}
-	mapLiteral  = &function{apply: newMap}
+	listLiteral = &function{gives: List, apply: func(args []*doc.Value) (*doc.Value, error) { return doc.NewList(args...), nil }}
+	mapLiteral  = &function{gives: Map, apply: newMap}
 )
 
 func withShared(all map[string]*function) map[string]*function {
 	for name, f := range funcs.All() {
 		apply := func(args []*doc.Value) (*doc.Value, error) { return f.Call(args), nil }
-		all[name] = &function{arity: f.Arity, steps: f.Steps, apply: apply}
+		all[name] = &function{arity: f.Arity, steps: f.Steps, takes: Scalar, gives: Scalar | Undefined, apply: apply}
+	}
+	for name, f := range all {
+		f.name = name
 	}
 	return all
+}
+
+func subtractFrom(symbol string, n int64) *function {
+	return &function{name: symbol, takes: Numeric, gives: Number, apply: func(args []*doc.Value) (*doc.Value, error) {
+		return subtract(doc.NewInt(n), cmp.Or(funcs.Number(args[0]), args[0]))
+	}}
 }
 
 func predicate(holds func(*doc.Value) bool) func([]*doc.Value) (*doc.Value, error) {

@@ -8,6 +8,7 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
+	"dragnet/core/lang/funcs"
 	"dragnet/core/lang/pattern"
 )
 
@@ -30,7 +31,7 @@ const (
 type operator struct {
 	symbol     string
 	precedence precedence
-	// apply is not called for ??, || and && if their left side decides.
+	// apply is nil for || and &&, and is not called for ?? if the left side holds.
 	apply func(env *Env, a, b *doc.Value) (*doc.Value, error)
 	// pattern is the right side of =~ or !~, if that is a literal.
 	pattern *pattern.Pattern
@@ -39,8 +40,8 @@ type operator struct {
 // operators are gval's, redefined for undefined values, exact integers and the budget.
 var operators = bySymbol(
 	&operator{symbol: "??", precedence: coalescing, apply: func(_ *Env, _, b *doc.Value) (*doc.Value, error) { return b, nil }},
-	&operator{symbol: "||", precedence: logicalOr, apply: truthOfRight},
-	&operator{symbol: "&&", precedence: logicalAnd, apply: truthOfRight},
+	&operator{symbol: "||", precedence: logicalOr},
+	&operator{symbol: "&&", precedence: logicalAnd},
 	&operator{symbol: "in", precedence: comparison, apply: membership},
 	equality("==", true),
 	equality("!=", false),
@@ -71,24 +72,38 @@ func bySymbol(all ...*operator) map[string]*operator {
 	return table
 }
 
-// holds is the verdict of a filter or a choice: present, and neither false nor null.
-func holds(v *doc.Value) bool { return v.IsSet() && (v.Kind() != doc.Bool || v.IsTrue()) }
-
-// truth is how !, && and || see a value. As in gval, 0 and "false" are false too.
-func truth(v *doc.Value) bool {
-	f, isNumber := v.Float()
-	return holds(v) && v.Text() != "false" && v.Text() != "FALSE" && (!isNumber || f != 0)
+// number returns what v stands for beside a number: 0.5 for 0.5, "0.5" and "500m". It is nil if v is none of those.
+func number(v *doc.Value, cost *budget.Budget) *doc.Value {
+	if funcs.MayBeQuantity(v) && !cost.Spend(funcs.QuantitySteps+len(v.Text())) {
+		return nil
+	}
+	return funcs.Number(v)
 }
 
-func truthOfRight(_ *Env, _, b *doc.Value) (*doc.Value, error) { return doc.NewBool(truth(b)), nil }
+// compareNumbers orders two numbers, or strings that hold a number or a quantity.
+func compareNumbers(a, b *doc.Value, cost *budget.Budget) (order int, ok bool) {
+	if order, ok := doc.CompareNumbers(a, b); ok {
+		return order, true
+	}
+	return doc.CompareNumbers(number(a, cost), number(b, cost))
+}
+
+// Canonical gives all spellings of a number one text, as == holds between them and the number. Other text stays as it is.
+func Canonical(text string) string {
+	if f, ok := funcs.Number(doc.NewString(text)).Float(); ok {
+		// Adding zero turns -0 into 0.
+		return doc.NewFloat(f + 0).Text()
+	}
+	return text
+}
 
 // equality lets a number equal a string that holds it. Undefined equals nothing.
 func equality(symbol string, want bool) *operator {
 	return &operator{symbol: symbol, precedence: comparison, apply: func(env *Env, a, b *doc.Value) (*doc.Value, error) {
-		if a.Kind() == b.Kind() {
-			return doc.NewBool(same(a, b, &env.Context.Budget) == want), nil
+		if a.Kind() == b.Kind() || a.Kind() != doc.Number && b.Kind() != doc.Number {
+			return doc.NewBool((a.Kind() == b.Kind() && same(a, b, &env.Context.Budget)) == want), nil
 		}
-		order, ok := doc.CompareNumbers(a, b)
+		order, ok := compareNumbers(a, b, &env.Context.Budget)
 		return doc.NewBool((ok && order == 0) == want), nil
 	}}
 }
@@ -97,18 +112,20 @@ func same(a, b *doc.Value, cost *budget.Budget) bool {
 	return a != nil && (!a.IsContainer() || cost.Scan(a.Size())) && doc.Equal(a, b)
 }
 
+// ordering compares numbers and quantities by size, and other text by its bytes. A word is neither less nor greater than a number.
 func ordering(symbol string, test func(order int) bool) *operator {
-	return &operator{symbol: symbol, precedence: comparison, apply: func(_ *Env, a, b *doc.Value) (*doc.Value, error) {
+	return &operator{symbol: symbol, precedence: comparison, apply: func(env *Env, a, b *doc.Value) (*doc.Value, error) {
 		if !a.IsSet() || !b.IsSet() {
 			return doc.NewBool(false), nil
 		}
 		if a.IsContainer() || b.IsContainer() {
 			return nil, typeError("a comparison", a, b)
 		}
+		if order, ok := compareNumbers(a, b, &env.Context.Budget); ok {
+			return doc.NewBool(test(order)), nil
+		}
 		if a.Kind() == doc.Number || b.Kind() == doc.Number {
-			if order, ok := doc.CompareNumbers(a, b); ok {
-				return doc.NewBool(test(order)), nil
-			}
+			return doc.NewBool(false), nil
 		}
 		return doc.NewBool(test(strings.Compare(a.Text(), b.Text()))), nil
 	}}

@@ -46,6 +46,7 @@ func compile(source string) (*Select, error) {
 		return nil, f.err
 	}
 	s := &Select{source: source, tree: tree, tokens: len(tokens), weight: p.weight, facts: factsOf(tree)}
+	markTested(tree, false)
 	markInvariants(tree, position{repeated: s.UsesItem()})
 	return s, nil
 }
@@ -61,6 +62,9 @@ func (s *Select) Plain() bool { return s.facts.plain }
 
 // Branches reports whether the select is a path with a wildcard, filter, slice, union or descent.
 func (s *Select) Branches() bool { return s.facts.branches }
+
+// EndsInFilter reports whether the select is a path whose results are the items that a filter has let through.
+func (s *Select) EndsInFilter() bool { return s.facts.endsInFilter }
 
 // UsesItem reports whether the select reads the item of forEach.
 func (s *Select) UsesItem() bool { return s.facts.eachReads != nil }

@@ -53,7 +53,7 @@ var values = map[string]string{
 	`isUndefined($.spec.l.n)`:                 `true`,
 	`$.spec.l[? @.z].n`:                       `["b"]`,
 	`$.spec.l[? length(@.p[? @ > 1]) > 0].n`:  `["a","b"]`,
-	`$.spec.l[? @.n * 2 > 0 || @.n == "b"]`:   `[]`,
+	`$.spec.l[? @.n * 2 > 0 || @.n == "b"].n`: `["b"]`,
 	`$.spec.l[? @.p && !@.nope].n`:            `["a","b"]`,
 	`$.spec.l[::-1].n`:                        `["b","a"]`,
 	`$.spec.l[0:9999999999999:9999999999999]`: `[{"n":"a","p":[1,2]}]`,

@@ -39,6 +39,8 @@ type path struct {
 	steps                         []step
 	offset                        int32
 	fromItem, branches, invariant bool
+	// tested says that the path branches where a yes or no is asked for. It then yields whether any result holds.
+	tested bool
 }
 
 type step struct {

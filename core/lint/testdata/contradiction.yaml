@@ -7,7 +7,7 @@ pass:
 fail:
   - rule: {match: [{select: $.kind, matchValue: Pod}, {select: '$.kind == "Job"'}]}
     want: ['spec.match[1]: $.kind must already have another value, so the rule never matches']
-  - rule: {kinds: [Pod], match: [{select: '$.metadata.name == "a" && $.metadata.name == "b"'}]}
-    want: ['spec.match[0]: $.metadata.name must already have another value, so the rule never matches']
+  - rule: {kinds: [Pod], match: [{select: '$.metadata.name == "a"'}, {select: '$.metadata.name in ["b", "c"]'}]}
+    want: ['spec.match[1]: $.metadata.name must already have another value, so the rule never matches']
   - rule: {kinds: [Deployment], match: [{select: $.apiVersion, matchValue: v1}]}
     want: ['spec.match[1]: there is no Deployment in v1; its apiVersion is apps/v1']

@@ -1,0 +1,31 @@
+package funcs
+
+import (
+	"strings"
+
+	"dragnet/core/doc"
+)
+
+// QuantitySteps is what it costs to read a quantity.
+const QuantitySteps = 30
+
+// MayBeQuantity is a quick test that every string passes which holds a quantity, and few others.
+func MayBeQuantity(v *doc.Value) bool {
+	if v.Kind() != doc.String {
+		return false
+	}
+	// Kubernetes reads a unit alone, such as "m" or "G", as zero. Here that is a word.
+	text := strings.TrimLeft(strings.TrimSpace(v.Text()), "+-.")
+	return text != "" && isDigits(text[:1]) && strings.TrimLeft(text, "+-.0123456789eEinumkKMGTP") == ""
+}
+
+// Number returns the number that v is, or that it spells as a decimal or a quantity. It is nil for anything else.
+func Number(v *doc.Value) *doc.Value {
+	if _, ok := v.Float(); ok {
+		return v
+	}
+	if MayBeQuantity(v) {
+		return quantity([]*doc.Value{v})
+	}
+	return nil
+}
