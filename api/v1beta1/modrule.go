@@ -5,8 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// The schema keeps unknown fields within the spec so that validation sees and refuses them. The API
-// server would otherwise drop them in silence for every client that does not ask for strictness.
+// config/schema turns pruning off in the CRD for every struct here, so that validation sees unknown fields and refuses them.
 
 // ModRule patches or rejects the Kubernetes objects that match its criteria, or generates others for them.
 //
@@ -44,8 +43,6 @@ type ModRuleList struct {
 }
 
 // ModRuleSpec says which objects a rule acts on, and what it does to them.
-//
-// +kubebuilder:pruning:PreserveUnknownFields
 type ModRuleSpec struct {
 	// Type is Patch, to change the objects that match, Reject, to refuse them, or Generate, to keep
 	// other objects in existence for each.
@@ -133,8 +130,6 @@ type ModRuleSpec struct {
 // Criterion selects values from an object and compares them, as text, with the first of
 // matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
 // other result matches.
-//
-// +kubebuilder:pruning:PreserveUnknownFields
 type Criterion struct {
 	// Select is an expression with JSONPath, such as $.spec.containers[*].image.
 	// +optional
@@ -167,8 +162,6 @@ type Criterion struct {
 }
 
 // PatchOperation is one change to an object.
-//
-// +kubebuilder:pruning:PreserveUnknownFields
 type PatchOperation struct {
 	// Op is add (which creates missing parents), replace (which fails the rule if the target is
 	// missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
@@ -201,8 +194,6 @@ func (o *PatchOperation) ValueJSON() []byte {
 }
 
 // GenerateEntry is one object to generate.
-//
-// +kubebuilder:pruning:PreserveUnknownFields
 type GenerateEntry struct {
 	// Object is a manifest, written as the value of a patch is, with a constant apiVersion and kind.
 	// Without a namespace it lands in the matched Namespace, or beside the matched object. If it names

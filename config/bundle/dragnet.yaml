@@ -179,6 +179,7 @@ spec:
                   - match
                   - reason
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               executionTier:
                 description: |-
@@ -334,6 +335,7 @@ spec:
                       - key
                       - operator
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                     x-kubernetes-list-type: atomic
                   matchLabels:
@@ -346,6 +348,7 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
               params:
                 description: Params is free data, which the rule reads at $.syntheticRefs.params.
                 type: object
@@ -420,6 +423,7 @@ spec:
                   - as
                   - kind
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               rejectMessage:
                 description: 'RejectMessage is what a Reject rule tells the client:
@@ -573,6 +577,7 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-preserve-unknown-fields: true
     served: true
     storage: true
     subresources:

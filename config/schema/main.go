@@ -1,6 +1,6 @@
-// Command schema derives the JSON Schema for editors from the CustomResourceDefinition.
+// Command schema turns pruning off in the CustomResourceDefinition, and derives the JSON Schema for editors from it.
 //
-// The CRD is lax on purpose, so that the webhook can report every error at once. This adds what it leaves out.
+// The CRD is lax on purpose, so that the webhook can report every error at once. The schema adds what it leaves out.
 package main
 
 import (
@@ -22,6 +22,13 @@ func main() {
 	}
 	crd, err := os.ReadFile(os.Args[1])
 	if err != nil {
+		log.Fatal(err)
+	}
+	crd, err = keepUnknownFields(crd)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(os.Args[1], crd, 0o644); err != nil {
 		log.Fatal(err)
 	}
 	schema, err := derive(crd)

@@ -60,14 +60,15 @@ func desired(s Settings, p plan, caBundle []byte) webhooks {
 	return w
 }
 
-// modRuleEntry covers every namespace. It sends only new specs, so that a rule that is already
+// modRuleEntry covers every namespace. It sends only new specs, and new fields beside the spec, so that a rule that is already
 // stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
 func modRuleEntry() entry {
 	return entry{
 		name:  "modrules",
 		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modrules")},
 		conditions: []admissionv1.MatchCondition{
-			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec`},
+			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec || ` +
+				`object.exists(key, key != "status" && !(key in oldObject))`},
 		},
 		failurePolicy: admissionv1.Fail,
 	}

@@ -4,11 +4,14 @@ package rules
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -25,6 +28,20 @@ type Stored struct {
 
 	Spec   json.RawMessage `json:"spec,omitempty"`
 	Status json.RawMessage `json:"status,omitempty"`
+
+	// unknown has the names of the other fields at the top, which are misspelt or belong in the spec.
+	unknown []string
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Stored) UnmarshalJSON(data []byte) error {
+	type fields Stored // without this method
+	var all map[string]json.RawMessage
+	if err := errors.Join(utiljson.Unmarshal(data, (*fields)(s)), json.Unmarshal(data, &all)); err != nil {
+		return err
+	}
+	s.unknown = sets.List(sets.KeySet(all).Delete("apiVersion", "kind", "metadata", "spec", "status"))
+	return nil
 }
 
 type storedList struct {
@@ -53,7 +70,12 @@ func (s *Stored) Compile(systemNamespace string) (*rule.Rule, field.ErrorList) {
 	if err != nil {
 		return nil, field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
 	}
-	return rule.Load(data, systemNamespace, nil)
+	compiled, errs := rule.Load(data, systemNamespace, nil)
+	for _, name := range s.unknown {
+		compiled = nil
+		errs = append(errs, field.Forbidden(field.NewPath(name), "unknown field; a rule's fields go below spec"))
+	}
+	return compiled, errs
 }
 
 // ReadStatus returns an empty status if there is none, or someone wrote one that must be replaced.
@@ -77,7 +99,9 @@ func Trim(item any) (any, error) {
 func (s *Stored) DeepCopyObject() runtime.Object { return s.clone() }
 
 func (s *Stored) clone() *Stored {
-	return &Stored{TypeMeta: s.TypeMeta, ObjectMeta: *s.DeepCopy(), Spec: slices.Clone(s.Spec), Status: slices.Clone(s.Status)}
+	c := *s
+	c.ObjectMeta, c.Spec, c.Status = *s.DeepCopy(), slices.Clone(s.Spec), slices.Clone(s.Status)
+	return &c
 }
 
 // DeepCopyObject implements runtime.Object.

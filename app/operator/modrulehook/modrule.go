@@ -39,7 +39,7 @@ const (
 	parallelReviews = 8
 )
 
-// Validator refuses a ModRule that does not compile or that uses a right which its author lacks,
+// Validator refuses a ModRule that does not compile, has an error in lint or uses a right which its author lacks,
 // with every error and its field path, and warns of its likely mistakes. The registration sends it only
 // the requests that bring a new spec, and its own probes.
 type Validator struct {
@@ -66,6 +66,9 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	}
 	stored.Namespace = request.Namespace
 	compiled, errs := stored.Compile(v.SystemNamespace)
+	if len(errs) == 0 {
+		errs = lint.Refusals(compiled)
+	}
 	if len(errs) == 0 {
 		errs, err = v.checkRights(ctx, compiled, request.UserInfo)
 	}

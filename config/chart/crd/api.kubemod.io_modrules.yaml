@@ -143,6 +143,7 @@ spec:
                   - match
                   - reason
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               executionTier:
                 description: |-
@@ -298,6 +299,7 @@ spec:
                       - key
                       - operator
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                     x-kubernetes-list-type: atomic
                   matchLabels:
@@ -310,6 +312,7 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
               params:
                 description: Params is free data, which the rule reads at $.syntheticRefs.params.
                 type: object
@@ -384,6 +387,7 @@ spec:
                   - as
                   - kind
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               rejectMessage:
                 description: 'RejectMessage is what a Reject rule tells the client:
@@ -537,6 +541,7 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-preserve-unknown-fields: true
     served: true
     storage: true
     subresources:
