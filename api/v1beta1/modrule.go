@@ -6,6 +6,7 @@ import (
 )
 
 // config/schema turns pruning off in the CRD for every struct here, so that validation sees unknown fields and refuses them.
+// A field of the type v1.JSON needs its two markers: without them controller-gen makes it a map, whose keys are all pruned.
 
 // ModRule patches or rejects the Kubernetes objects that match its criteria, or generates others for them.
 //
@@ -102,6 +103,8 @@ type ModRuleSpec struct {
 
 	// Params is free data, which the rule reads at $.syntheticRefs.params.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Params *v1.JSON `json:"params,omitempty"`
 
 	// Refs looks up other objects, which the rule reads at $.syntheticRefs.<as>.
@@ -182,6 +185,8 @@ type PatchOperation struct {
 	// .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
 	// in which each string is a template and stays a string.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Value *v1.JSON `json:"value,omitempty"`
 }
 
@@ -198,6 +203,8 @@ type GenerateEntry struct {
 	// Object is a manifest, written as the value of a patch is, with a constant apiVersion and kind.
 	// Without a namespace it lands in the matched Namespace, or beside the matched object. If it names
 	// the matched object, it sets fields on that.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Object *v1.JSON `json:"object"`
 
 	// Match lists further criteria that the matched object must meet to get this entry.
@@ -242,5 +249,7 @@ type Ref struct {
 	// Selector narrows a list by labels: text such as "app=web", a map of labels, or matchLabels and
 	// matchExpressions. It may hold template actions.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Selector *v1.JSON `json:"selector,omitempty"`
 }

@@ -251,7 +251,7 @@ spec:
                         Object is a manifest, written as the value of a patch is, with a constant apiVersion and kind.
                         Without a namespace it lands in the matched Namespace, or beside the matched object. If it names
                         the matched object, it sets fields on that.
-                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   required:
                   - object
                   type: object
@@ -351,7 +351,7 @@ spec:
                 x-kubernetes-preserve-unknown-fields: true
               params:
                 description: Params is free data, which the rule reads at $.syntheticRefs.params.
-                type: object
+                x-kubernetes-preserve-unknown-fields: true
               patch:
                 description: Patch lists the operations of a Patch rule. They apply
                   in order, all or none.
@@ -380,7 +380,7 @@ spec:
                         Value is a Go template with Sprig functions, whose output is read as YAML. It sees .Target,
                         .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
                         in which each string is a template and stays a string.
-                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   required:
                   - op
                   - path
@@ -417,7 +417,7 @@ spec:
                       description: |-
                         Selector narrows a list by labels: text such as "app=web", a map of labels, or matchLabels and
                         matchExpressions. It may hold template actions.
-                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   required:
                   - apiVersion
                   - as

@@ -59,6 +59,31 @@ func TestTheFileIsCurrentAndDescribesEveryField(t *testing.T) {
 	walk(&root)
 }
 
+func TestTheCRDPrunesNothingOfTheSpec(t *testing.T) {
+	text, err := os.ReadFile("../chart/crd/api.kubemod.io_modrules.yaml")
+	require.NoError(t, err)
+	crd, err := yamldoc.Parse(string(text))
+	require.NoError(t, err)
+	var freeForm []string
+	var walk func(schema *doc.Value, name string)
+	walk = func(schema *doc.Value, name string) {
+		switch kind := schema.Get("type").Text(); {
+		case kind == "array":
+			walk(schema.Get("items"), name)
+		case kind == "" || kind == "object" && schema.Get("additionalProperties") == nil:
+			assert.True(t, schema.Get(preserveUnknownFields).IsTrue(), name)
+			if kind == "" {
+				freeForm = append(freeForm, name)
+			}
+		}
+		for _, m := range schema.Get("properties").Members() {
+			walk(m.Value, name+"."+m.Key)
+		}
+	}
+	walk(crd.Get("spec", "versions").At(0).Get("schema", "openAPIV3Schema", "properties", "spec"), "spec")
+	assert.Subset(t, freeForm, []string{"spec.params", "spec.patch.value", "spec.generate.object", "spec.refs.selector"})
+}
+
 func TestTheSamplesAreValid(t *testing.T) {
 	validate, count := validator(t), 0
 	files, err := manifest.ReadRules([]string{"../../samples"}, nil)

@@ -72,7 +72,7 @@ func TestASelectThatNeverHoldsIsRefusedButStillLoads(t *testing.T) {
 	require.ErrorContains(t, err, refusal)
 
 	whileDown(t, func() {
-		kubectl(t, "delete mutatingwebhookconfigurations,validatingwebhookconfigurations --all")
+		kubectl(t, "delete mutatingwebhookconfiguration/dragnet validatingwebhookconfiguration/dragnet")
 		eventually(t, func(c *assert.CollectT) { pipe(c, modRule(ns, "never", spec("stored")), "apply -f -") })
 	})
 	awaitReason(t, ns, "never", v1beta1.ReasonActive)
