@@ -252,4 +252,25 @@ type Ref struct {
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Selector *v1.JSON `json:"selector,omitempty"`
+
+	// Where narrows a list by the value of a field. It is answered from an index, so it takes no longer
+	// among many objects than among few.
+	// +optional
+	Where *Where `json:"where,omitempty"`
+}
+
+// Where keeps the objects of a list that have one of some values in a field.
+//
+// +kubebuilder:pruning:PreserveUnknownFields
+type Where struct {
+	// Field is a path of keys and wildcards from @, the object in the list, such as @.spec.rules[*].host.
+	Field string `json:"field"`
+
+	// In is a select that gives the wanted values, such as $.spec.rules[*].host.
+	In string `json:"in"`
+
+	// CompareAs is Text (the default) or Host. Hosts are equal whatever their case, and *.example.com
+	// stands for each host with one label in place of the *.
+	// +optional
+	CompareAs string `json:"compareAs,omitempty"`
 }

@@ -9,6 +9,9 @@ const (
 	// IgnoreLabel, set to "true" on a Namespace, keeps all rules away from it and its objects.
 	IgnoreLabel = "admission.kubemod.io/ignore"
 
+	// AuthorAnnotation records who wrote a rule that goes on using their rights. Only Dragnet sets it.
+	AuthorAnnotation = "admission.kubemod.io/author"
+
 	// GenerateFinalizer keeps a deleted Generate rule until what it made is removed.
 	GenerateFinalizer = "admission.kubemod.io/generated"
 

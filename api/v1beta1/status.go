@@ -13,6 +13,10 @@ const (
 	ReasonNothingToMatch = "NothingToMatch"
 	// ReasonInvalid means that the rule does not compile; the message lists every error.
 	ReasonInvalid = "Invalid"
+	// ReasonAuthorForbidden means that the rule has no effect, as its author has lost a right that it uses; the message names it.
+	ReasonAuthorForbidden = "AuthorForbidden"
+	// ReasonOverAllowance means that the rule has no effect, as the older rules of its namespace leave no room for it.
+	ReasonOverAllowance = "OverAllowance"
 	// ReasonNamespaceIgnored means that the rule is in a namespace whose requests never reach Dragnet.
 	ReasonNamespaceIgnored = "NamespaceIgnored"
 	// ReasonNotRegistered means that Dragnet cannot bring its webhook configurations into effect; the message says why.

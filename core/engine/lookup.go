@@ -23,7 +23,8 @@ type Cluster interface {
 	Node(ctx context.Context, name string) (*doc.Value, error)
 	// OptedOut reports whether a namespace has the ignore label. It must not wait.
 	OptedOut(namespace string) bool
-	// Find returns the objects that a query asks for, in the order of namespace and name.
+	// Find returns the objects that a query asks for, in the order of namespace and name. They may lack the fields
+	// that are not in the Reads of its lookup.
 	Find(ctx context.Context, q Query) ([]*doc.Value, error)
 }
 
@@ -33,6 +34,8 @@ type Query struct {
 	API    kube.API
 	// Namespace is empty for all namespaces, and for a cluster-scoped kind. Name is empty for all objects.
 	Namespace, Name string
+	// Keys narrows a list if the lookup has Where, to the objects that have any of them.
+	Keys []string
 }
 
 // lookup returns what an entry of spec.refs finds for the current object.
@@ -74,7 +77,7 @@ func (r *refs) resolve(lookup *rule.Lookup, s *eval.Context) (*doc.Value, error)
 	if !api.Namespaced {
 		wanted.Namespace = ""
 	}
-	found, err := cluster.Find(r.ctx, Query{lookup, api, wanted.Namespace, wanted.Name})
+	found, err := cluster.Find(r.ctx, Query{lookup, api, wanted.Namespace, wanted.Name, wanted.Keys})
 	switch {
 	case err != nil:
 		return nil, redact.Public(err)

@@ -25,6 +25,8 @@ type Facts struct {
 	Refs []string
 	// SecretLookups names the lookups that are for Secrets.
 	SecretLookups []string
+	// NodeDetails says that the rule may read more of the node reference than its name and labels.
+	NodeDetails bool
 	// Clock says that the verdict depends on the time, and Random that it differs from one run to the next.
 	Clock, Random bool
 }
@@ -84,6 +86,7 @@ func (c *compiler) compileFacts() {
 		f.addTemplates(render.OutlineOf(operation.Actions...))
 		f.addTemplates(operation.Value.Outline())
 	}
+	c.compileRefReads()
 	f.Reads, f.Writes = distinct(f.Reads), distinct(f.Writes)
 }
 

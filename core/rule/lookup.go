@@ -32,6 +32,10 @@ type Lookup struct {
 	Within string
 	// BesideObject says that it looks in the namespace of the object.
 	BesideObject bool
+	// Where may be nil.
+	Where *Where
+	// Reads holds the paths that the rule and the lookup itself may read of each object; see Facts.
+	Reads [][]string
 
 	selector *labelSelector
 }
@@ -41,6 +45,8 @@ type Query struct {
 	// Namespace is ignored for a cluster-scoped kind. If it is empty, a list covers all namespaces.
 	Namespace, Name string
 	Selector        labels.Selector
+	// Keys is for a lookup with Where. It asks for the objects that have any of them; see Where.KeysOf.
+	Keys []string
 }
 
 var (
@@ -108,6 +114,11 @@ func (c *compiler) compileLookup(spec *v1beta1.Ref, at *field.Path) Lookup {
 			c.Facts.addTemplates(render.OutlineOf(l.selector.text))
 		}
 	}
+	if spec.Where != nil && l.Name != nil {
+		c.Report(field.Forbidden(at.Child("where"), "a lookup has a name or where, not both"))
+	} else if spec.Where != nil {
+		l.Where = c.compileWhere(spec.Where, at.Child("where"))
+	}
 	return l
 }
 
@@ -143,6 +154,9 @@ func (c *compiler) optionalText(at *field.Path, source string) *render.Text {
 // Query fills in the templates. It reports false if they name nothing, so that the reference is undefined.
 func (l *Lookup) Query(s *eval.Context) (q Query, ok bool, err error) {
 	q = Query{Namespace: l.Within, Selector: labels.Everything()}
+	if l.Where != nil {
+		q.Keys = l.Where.wantedKeys(s)
+	}
 	if l.BesideObject {
 		q.Namespace = defaultNamespace(s)
 	}

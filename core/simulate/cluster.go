@@ -23,6 +23,7 @@ type Cluster struct {
 
 	kinds  *kube.Kinds
 	byKind map[schema.GroupKind]Objects
+	finder Finder[schema.GroupKind]
 }
 
 // NewCluster takes in objects. Those that name no namespace are in namespace, unless their kind may be cluster-scoped.
@@ -72,7 +73,8 @@ func (c *Cluster) OptedOut(namespace string) bool {
 
 // Find implements engine.Cluster. It finds objects in whichever version they were given.
 func (c *Cluster) Find(_ context.Context, q engine.Query) ([]*doc.Value, error) {
-	return c.byKind[q.API.Kind.GroupKind()].Find(q.Namespace, q.Name), nil
+	kind := q.API.Kind.GroupKind()
+	return c.finder.Find(kind, c.byKind[kind], q), nil
 }
 
 // namespaceOf returns none for a kind that is known to be cluster-scoped, else the one that object names, else fallback.
@@ -134,7 +136,7 @@ func (o Objects) Get(namespace, name string) *doc.Value {
 	return nil
 }
 
-// Find answers an engine.Query. The caller must not change the result.
+// Find returns the object of a name or, without one, those of a namespace or all. The caller must not change the result.
 func (o Objects) Find(namespace, name string) []*doc.Value {
 	switch {
 	case name == "" && namespace == "":

@@ -21,7 +21,8 @@ type references struct {
 	*scan
 	namespaces simulate.Objects
 	// lists holds a func() (simulate.Objects, error) for each source.
-	lists sync.Map
+	lists  sync.Map
+	finder simulate.Finder[source]
 }
 
 func (s *scan) list(ctx context.Context, from source) (objects simulate.Objects, err error) {
@@ -98,5 +99,5 @@ func (r *references) Find(ctx context.Context, q engine.Query) ([]*doc.Value, er
 		from.namespace = cmp.Or(from.namespace, r.scan.Namespace)
 	}
 	objects, err := r.listOnce(ctx, from)
-	return objects.Find(q.Namespace, q.Name), err
+	return r.finder.Find(from, objects, q), err
 }

@@ -382,6 +382,29 @@ spec:
                         Selector narrows a list by labels: text such as "app=web", a map of labels, or matchLabels and
                         matchExpressions. It may hold template actions.
                       x-kubernetes-preserve-unknown-fields: true
+                    where:
+                      description: |-
+                        Where narrows a list by the value of a field. It is answered from an index, so it takes no longer
+                        among many objects than among few.
+                      properties:
+                        compareAs:
+                          description: |-
+                            CompareAs is Text (the default) or Host. Hosts are equal whatever their case, and *.example.com
+                            stands for each host with one label in place of the *.
+                          type: string
+                        field:
+                          description: Field is a path of keys and wildcards from
+                            @, the object in the list, such as @.spec.rules[*].host.
+                          type: string
+                        in:
+                          description: In is a select that gives the wanted values,
+                            such as $.spec.rules[*].host.
+                          type: string
+                      required:
+                      - field
+                      - in
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   required:
                   - apiVersion
                   - as
