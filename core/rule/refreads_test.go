@@ -48,7 +48,7 @@ func TestWhatIsReadOfTheObjectsOfALookup(t *testing.T) {
 		{"", selecting(`$.syntheticRefs["it", "params"][0].spec.a`), "spec.a"},
 		{"", selecting(`$.syntheticRefs.it[? @ == $.a]`), whole},
 		{"", selecting(`$.syntheticRefs.it..a`), whole},
-		{"", selecting(`$.syntheticRefs.it[(@[0].spec.next)].spec.a`), whole},
+		{"", selecting(`$.syntheticRefs.it[$.a].spec.a`), "spec.a"},
 		{"", "forEach: '$.syntheticRefs.it[*].spec', match: [{select: '@.a'}]", "spec"},
 		{"", "forEach: $.syntheticRefs.it, match: [{select: '@.a'}]", whole},
 		{"", saying(`{{ range .Target.syntheticRefs.it }}{{ .a }}{{ end }}`), whole},
