@@ -1,14 +1,19 @@
+# The same image as `make push` builds, for those who must build with a container engine.
 FROM --platform=$BUILDPLATFORM golang:1.27 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -tags timetzdata,nomsgpack -ldflags '-s -w' -o /dragnet .
+ARG TARGETARCH VERSION=dev
+RUN make rootfs ARCHES="$TARGETARCH" VERSION="$VERSION"
 
-# The binary is static and has its own time zones, and the cluster mounts the only CA that it needs.
 FROM scratch
-COPY --from=build /dragnet /dragnet
+ARG VERSION=dev REVISION
+LABEL org.opencontainers.image.title="Dragnet"
+LABEL org.opencontainers.image.description="Patches or rejects Kubernetes objects by rule"
+LABEL org.opencontainers.image.version="$VERSION"
+LABEL org.opencontainers.image.revision="$REVISION"
+COPY --from=build /src/bin/rootfs /
 USER 65532:65532
 ENTRYPOINT ["/dragnet"]
 CMD ["serve"]

@@ -1,6 +1,20 @@
 IMAGE     ?= localhost/dragnet:dev
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+REVISION  ?= $(shell git rev-parse HEAD 2>/dev/null)
+ARCHES    ?= amd64 arm64
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
+
+# How images and releases are compiled, and where the images' binaries go. test/pod overrides these three.
+GO_BUILD   := CGO_ENABLED=0 go build -trimpath
+GO_LDFLAGS := -s -w
+BIN        := bin
+
+# $(call compile,OS-ARCH,FOLDER)
+compile = GOOS=$(word 1,$(subst -, ,$(1))) GOARCH=$(word 2,$(subst -, ,$(1))) $(GO_BUILD) -tags nomsgpack \
+	-ldflags '$(GO_LDFLAGS) -X dragnet/app/cli.version=$(VERSION)' -o '$(2)/' .
+
+PACK_IMAGE     = go run ./config/image -name '$(IMAGE)' -version '$(VERSION)' -revision '$(REVISION)'
+IMAGE_BINARIES = $(foreach arch,$(ARCHES),'$(BIN)/linux-$(arch)/dragnet')
 
 CONTROLLER_GEN := go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 WIRE           := go run github.com/google/wire/cmd/wire@v0.7.0
@@ -17,7 +31,7 @@ HELM  := go run helm.sh/helm/v4/cmd/helm@v4.3.3
 endif
 
 .DEFAULT_GOAL := build
-.PHONY: build browser test race demo bench generate lint image release
+.PHONY: build browser test race demo bench generate lint push image rootfs image-name image-binaries release
 
 # nomsgpack leaves out a codec of gin's that is a tenth of the binary.
 build:
@@ -60,8 +74,30 @@ lint:
 	$(GOLANGCI_LINT) run
 	$(HELM) lint --quiet --strict --kube-version 1.34.0 config/chart
 
-image:
-	docker build --tag '$(IMAGE)' .
+ifeq ($(origin IMAGE),file)
+push:
+	$(error say where to push: make push IMAGE=registry.example.com/dragnet:dev)
+else
+push: image-binaries
+	$(PACK_IMAGE) push $(IMAGE_BINARIES)
+endif
+
+image: image-binaries
+	$(PACK_IMAGE) save '$(BIN)' $(IMAGE_BINARIES)
+
+# The files of the image, for the Dockerfile. It takes one architecture.
+rootfs: image-binaries
+	rm -rf '$(BIN)/rootfs'
+	$(PACK_IMAGE) rootfs '$(BIN)/rootfs' $(IMAGE_BINARIES)
+
+# The name is checked first, as compiling takes minutes.
+image-binaries: image-name $(addprefix binary-linux-,$(ARCHES))
+
+image-name:
+	@$(PACK_IMAGE) check
+
+binary-%:
+	$(call compile,$*,$(BIN)/$*)
 
 release:
 	rm -rf dist
@@ -71,11 +107,10 @@ release:
 archive-%: NAME = dragnet-$(VERSION)-$*
 archive-%:
 	mkdir -p dist/$(NAME)/config
-	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -trimpath -tags timetzdata,nomsgpack \
-		-ldflags '-s -w -X dragnet/app/cli.version=$(VERSION)' -o dist/$(NAME)/ .
+	$(call compile,$*,dist/$(NAME))
 	cp -R README.md CHANGELOG.md docs samples dist/$(NAME)
 	cp app/webapp/page/codemirror/LICENSE dist/$(NAME)/LICENSE.codemirror
-	cp -R $(filter-out %.go,$(wildcard config/*)) dist/$(NAME)/config
+	cp -R $(filter-out %.go config/image,$(wildcard config/*)) dist/$(NAME)/config
 	cd dist && $(if $(filter windows-%,$*),zip -qr $(NAME).zip,tar -czf $(NAME).tar.gz) $(NAME)
 	rm -r dist/$(NAME)
 

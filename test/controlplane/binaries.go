@@ -1,40 +1,55 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 )
 
 const (
-	kubernetesVersion = "1.34"
+	// OldestVersion is the oldest Kubernetes that Dragnet supports, and DefaultVersion the one that most tests run on.
+	OldestVersion  = "1.30"
+	DefaultVersion = "1.34"
+
 	setupEnvtest      = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"
+	bubblewrapVersion = "0.11.1"
 
 	// These match the Makefile, which shares the download.
 	helmVersion = "4.2.0"
 	helmModule  = "helm.sh/helm/v4/cmd/helm@v4.3.3"
 )
 
-// Binaries returns the directory that holds etcd, kube-apiserver and kubectl: $KUBEBUILDER_ASSETS if
-// set; else conda-forge's packages if micromamba is on the PATH; else what setup-envtest downloads.
-// Downloads go to the user's cache directory, once. Only conda-forge's has kube-controller-manager.
-func Binaries(ctx context.Context) (string, error) {
-	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
+var minorVersion = regexp.MustCompile(`^1\.\d+$`)
+
+// Binaries returns the directory that holds etcd, kube-apiserver and kubectl of a version such as "1.30":
+// conda-forge's packages if micromamba is on the PATH, else what setup-envtest downloads. Downloads go to
+// the user's cache directory, once. Only conda-forge's has kube-controller-manager.
+//
+// An empty version means the programs in $KUBEBUILDER_ASSETS, else $KUBERNETES_VERSION, else DefaultVersion.
+func Binaries(ctx context.Context, version string) (string, error) {
+	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" && version == "" {
 		return filepath.Abs(dir)
+	}
+	version = cmp.Or(version, os.Getenv("KUBERNETES_VERSION"), DefaultVersion)
+	if !minorVersion.MatchString(version) {
+		return "", fmt.Errorf("the Kubernetes version %q is not of the form %s", version, DefaultVersion)
 	}
 	cache, conda, err := downloads()
 	if err != nil {
 		return "", err
 	}
 	if conda {
-		prefix := filepath.Join(cache, "kubernetes-"+kubernetesVersion)
+		prefix := filepath.Join(cache, "kubernetes-"+version)
 		return filepath.Join(prefix, "bin"), installFromConda(ctx, prefix,
-			"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd")
+			"kubernetes-server="+version, "kubernetes-client="+version, "etcd")
 	}
 	return Output(exec.CommandContext(ctx, "go", "run", setupEnvtest,
-		"use", kubernetesVersion+".x", "--bin-dir", filepath.Join(cache, "envtest"), "--print", "path"))
+		"use", version+".x", "--bin-dir", filepath.Join(cache, "envtest"), "--print", "path"))
 }
 
 // Helm returns the path of helm 4.
@@ -44,12 +59,28 @@ func Helm(ctx context.Context) (string, error) {
 
 // Helm3 returns the path of helm 3.
 func Helm3(ctx context.Context) (string, error) {
-	return program(ctx, "helm", "kubernetes-helm", "3.19.0", "helm.sh/helm/v3/cmd/helm@v3.19.0")
+	return program(ctx, "helm", "kubernetes-helm", "3.19.0", "helm.sh/helm/v3/cmd/helm@v3.22.2")
 }
 
 // Kustomize returns the path of kustomize.
 func Kustomize(ctx context.Context) (string, error) {
-	return program(ctx, "kustomize", "kustomize", "5.8.1", "sigs.k8s.io/kustomize/kustomize/v5@v5.8.1")
+	return program(ctx, "kustomize", "kustomize", "5.8.1", "sigs.k8s.io/kustomize/kustomize/v5@v5.8.3")
+}
+
+// Bubblewrap returns the path of bwrap. One on the PATH comes first, as some systems let only their own make namespaces.
+func Bubblewrap(ctx context.Context) (string, error) {
+	if path, err := exec.LookPath("bwrap"); err == nil {
+		return path, nil
+	}
+	cache, conda, err := downloads()
+	if err != nil {
+		return "", err
+	}
+	if !conda {
+		return "", errors.New("bwrap is not on the PATH: install bubblewrap or micromamba")
+	}
+	prefix := filepath.Join(cache, "bubblewrap-"+bubblewrapVersion)
+	return filepath.Join(prefix, "bin", "bwrap"), installFromConda(ctx, prefix, "bubblewrap="+bubblewrapVersion)
 }
 
 // program returns the path of conda-forge's build if micromamba is on the PATH, else of one built from module.

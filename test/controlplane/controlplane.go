@@ -5,6 +5,7 @@ package controlplane
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -25,6 +26,7 @@ type ControlPlane struct {
 	// Kubeconfig is the path of a cluster administrator's kubeconfig.
 	Kubeconfig string
 
+	version          string
 	address, etcdURL string
 	etcd, apiServer  *Process
 	apiServerFlags   []string
@@ -41,20 +43,35 @@ func WithAudit(c *ControlPlane) error {
 	return os.WriteFile(c.path("audit.json"), []byte(policy), 0o600)
 }
 
+// WithVersion chooses the version of Kubernetes; see Binaries.
+func WithVersion(version string) Option {
+	return func(c *ControlPlane) error {
+		c.version = version
+		return nil
+	}
+}
+
+// WithClusterProxy makes the API server reach Services through the HTTP CONNECT proxy on a Unix socket, as it
+// does through konnectivity.
+func WithClusterProxy(socket string) Option {
+	const config = `{"apiVersion": "apiserver.k8s.io/v1beta1", "kind": "EgressSelectorConfiguration", "egressSelections": [
+		{"name": "cluster", "connection": {"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": %q}}}}]}`
+	return func(c *ControlPlane) error {
+		c.apiServerFlags = append(c.apiServerFlags, "--egress-selector-config-file", c.path("egress.json"))
+		return os.WriteFile(c.path("egress.json"), fmt.Appendf(nil, config, socket), 0o600)
+	}
+}
+
 // AuditLog returns one JSON event a line.
 func (c *ControlPlane) AuditLog() ([]byte, error) { return os.ReadFile(c.path("audit.log")) }
 
 // Start returns a control plane that is ready for requests. The caller must Stop it.
 func Start(ctx context.Context, options ...Option) (*ControlPlane, error) {
-	bin, err := Binaries(ctx)
-	if err != nil {
-		return nil, err
-	}
 	dir, err := os.MkdirTemp("", "dragnet-controlplane-")
 	if err != nil {
 		return nil, err
 	}
-	c := &ControlPlane{Bin: bin, Dir: dir}
+	c := &ControlPlane{Dir: dir}
 	if err := c.start(ctx, options); err != nil {
 		c.Stop()
 		return nil, err
@@ -62,11 +79,15 @@ func Start(ctx context.Context, options ...Option) (*ControlPlane, error) {
 	return c, nil
 }
 
-func (c *ControlPlane) start(ctx context.Context, options []Option) error {
+func (c *ControlPlane) start(ctx context.Context, options []Option) (err error) {
 	for _, option := range options {
 		if err := option(c); err != nil {
 			return err
 		}
+	}
+	c.Bin, err = Binaries(ctx, c.version)
+	if err != nil {
+		return err
 	}
 	addresses, err := FreeAddresses(3)
 	if err != nil {
@@ -112,6 +133,10 @@ func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	gates, err := c.featureGates(ctx)
+	if err != nil {
+		return err
+	}
 	c.apiServer, err = c.StartProgram("kube-apiserver", append([]string{
 		"--etcd-servers", c.etcdURL, "--cert-dir", c.path("certs"),
 		"--bind-address", host, "--advertise-address", host, "--secure-port", port, "--endpoint-reconciler-type", "none",
@@ -120,7 +145,7 @@ func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
 		"--service-account-issuer", "https://" + host, "--service-cluster-ip-range", "10.96.0.0/16",
 		// No controller makes the default service accounts that this plugin demands.
 		"--disable-admission-plugins", "ServiceAccount",
-		"--feature-gates", "MutatingAdmissionPolicy=true,ImageVolume=true",
+		"--feature-gates", gates,
 		"--runtime-config", "admissionregistration.k8s.io/v1beta1=true,admissionregistration.k8s.io/v1alpha1=true",
 	}, c.apiServerFlags...)...)
 	if err != nil {
@@ -130,6 +155,18 @@ func (c *ControlPlane) RestartAPIServer(ctx context.Context) error {
 		_, err := c.Kubectl(ctx, "", "get", "--raw", "/readyz")
 		return err
 	})
+}
+
+// featureGates turns on what tests and benchmarks use, where this API server has it: it refuses a gate that it does not know.
+func (c *ControlPlane) featureGates(ctx context.Context) (string, error) {
+	help, err := Output(exec.CommandContext(ctx, filepath.Join(c.Bin, "kube-apiserver"), "--help"))
+	var gates []string
+	for _, gate := range []string{"MutatingAdmissionPolicy", "ImageVolume"} {
+		if strings.Contains(help, gate+"=true|false") {
+			gates = append(gates, gate+"=true")
+		}
+	}
+	return strings.Join(gates, ","), err
 }
 
 // StartProgram starts a program from Bin, with its log in Dir. The caller must stop it.
