@@ -15,12 +15,14 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
 	"dragnet/app/operator"
 	"dragnet/app/webapp"
+	"dragnet/controllers/certs"
 )
 
 type serveOptions struct {
@@ -67,6 +69,7 @@ Both run if neither --operator nor --webapp is given. The HTTP API alone needs n
 	f.DurationVar(&o.ShutdownDelay, "shutdown-delay", 5*time.Second,
 		"after SIGTERM, answer until no request has come for this long, and at most three times as long")
 	f.DurationVar(&o.CertificateOverlap, "certificate-overlap", 2*time.Minute, "how long the old CA stays registered beside a new one")
+	f.StringVar(&o.CertificateSecret, "certificate-secret", "", "a TLS Secret in the system namespace to serve, instead of issuing one")
 	f.BoolVar(&o.LeaderElection, "enable-leader-election", false, "let one of several replicas write statuses and the registration")
 	f.BoolVar(&o.devLog, "enable-dev-mode-log", false, "log in detail, as text instead of JSON")
 	return cmd
@@ -88,6 +91,11 @@ func (o *serveOptions) complete(cmd *cobra.Command) error {
 	}
 	if o.CertificateOverlap < time.Second {
 		errs = append(errs, errors.New("--certificate-overlap must be at least 1s"))
+	}
+	if name := o.CertificateSecret; name == certs.SecretName {
+		errs = append(errs, fmt.Errorf("--certificate-secret: %s is Dragnet's own Secret; choose another name", name))
+	} else if name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		errs = append(errs, fmt.Errorf("--certificate-secret: %q is not a valid name for a Secret", name))
 	}
 	if o.MetricsAddr != "0" {
 		errs = append(errs, checkAddress("--operator-metrics-addr", o.MetricsAddr))

@@ -25,6 +25,8 @@ type Options struct {
 	ShutdownDelay time.Duration
 	// CertificateOverlap is how long the old CA stays registered beside a new one.
 	CertificateOverlap time.Duration
+	// CertificateSecret names the Secret with a supplied certificate. If it is empty, Dragnet issues one.
+	CertificateSecret string
 
 	WebhookAddr, MetricsAddr, ProbeAddr string
 	// WebhookURL is registered instead of the Service, if it is not nil.

@@ -73,6 +73,7 @@ func newManager(o Options, config *rest.Config, election *leader.Election, log l
 func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (*certs.Keeper, error) {
 	return certs.NewKeeper(mgr, certs.Settings{
 		SystemNamespace: o.SystemNamespace, Host: settings.Host(), Configurations: registration.Name, Overlap: o.CertificateOverlap,
+		Source: o.CertificateSecret,
 	})
 }
 

@@ -49,10 +49,29 @@ func (m material) leaf(host string, now time.Time) (*tls.Certificate, error) {
 // verify judges as a client would that trusts the CAs in bundle.
 func verify(pair *tls.Certificate, bundle []byte, host string, now time.Time) error {
 	roots, err := certutil.NewPoolFromBytes(bundle)
-	if err == nil {
-		_, err = pair.Leaf.Verify(x509.VerifyOptions{DNSName: host, Roots: roots, CurrentTime: now})
+	if err != nil {
+		return err
 	}
+	intermediates := x509.NewCertPool()
+	for _, der := range pair.Certificate[1:] {
+		intermediate, err := x509.ParseCertificate(der)
+		if err != nil {
+			return err
+		}
+		intermediates.AddCert(intermediate)
+	}
+	_, err = pair.Leaf.Verify(x509.VerifyOptions{DNSName: host, Roots: roots, Intermediates: intermediates, CurrentTime: now})
 	return err
+}
+
+// due reports whether it is time to replace leaf, which is that of m. A supplied one may be short-lived, and its
+// issuer gets the first turn: cert-manager renews when a third is left.
+func (m material) due(leaf *tls.Certificate, now time.Time) bool {
+	margin := renewBefore
+	if m[sourceKey] != nil {
+		margin = min(margin, leaf.Leaf.NotAfter.Sub(leaf.Leaf.NotBefore)/4)
+	}
+	return leaf.Leaf.NotAfter.Sub(now) < margin
 }
 
 // reissue returns material that serves host. If m lacks nothing but that name, its CA and its names
@@ -95,6 +114,7 @@ func (m material) newCA(now time.Time) (tls.Certificate, error) {
 		IsCA:     true, BasicConstraintsValid: true, MaxPathLenZero: true,
 	}, nil, now)
 	m[caCertKey], m[caKeyKey] = cert, key
+	delete(m, sourceKey)
 	pair, parseErr := tls.X509KeyPair(cert, key)
 	return pair, errors.Join(err, parseErr)
 }

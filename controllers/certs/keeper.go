@@ -1,5 +1,5 @@
-// Package certs issues and rotates the webhook's certificate, shares it between replicas through one
-// Secret, and serves it from memory.
+// Package certs issues and rotates the webhook's certificate or follows a supplied one, shares it between
+// replicas through one Secret, and serves it from memory.
 package certs
 
 import (
@@ -44,6 +44,8 @@ type Settings struct {
 	Configurations string
 	// Overlap is how long an old CA stays registered beside its successor.
 	Overlap time.Duration
+	// Source names a TLS Secret in the system namespace that someone else keeps. If it is empty, Dragnet issues the certificate.
+	Source string
 }
 
 // Keeper runs on every replica. Whichever first finds that the Secret needs a change makes it.
@@ -52,7 +54,8 @@ type Keeper struct {
 	Changed singleton.Signal
 
 	client         client.Client
-	secret         client.ObjectKey
+	live           client.Reader
+	secret, source client.ObjectKey
 	configurations client.ObjectKey
 	rotation       rotation
 	current        atomic.Pointer[credentials]
@@ -70,6 +73,8 @@ func NewKeeper(mgr manager.Manager, s Settings) (*Keeper, error) {
 		Changed:        singleton.NewSignal(),
 		client:         mgr.GetClient(),
 		secret:         client.ObjectKey{Namespace: s.SystemNamespace, Name: SecretName},
+		live:           mgr.GetAPIReader(),
+		source:         client.ObjectKey{Namespace: s.SystemNamespace, Name: s.Source},
 		configurations: client.ObjectKey{Name: s.Configurations},
 		rotation:       rotation{host: s.Host, overlap: s.Overlap, settle: min(maxSettle, s.Overlap/3)},
 		loaded:         make(chan struct{}),
@@ -108,16 +113,26 @@ func (k *Keeper) GetCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) 
 // Reconcile brings the Secret up to date, and only then serves from it.
 func (k *Keeper) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 	secret := &corev1.Secret{Namespace: k.secret.Namespace, Name: k.secret.Name}
-	var stored material
+	var stored, supplied material
 	var change string
 	err := singleton.Ensure(ctx, k.client, secret, func() (err error) {
 		stored = secret.Data
-		secret.Data, change, err = k.rotation.next(stored, time.Now())
+		if k.source.Name == "" {
+			secret.Data, change, err = k.rotation.next(stored, time.Now())
+			return err
+		}
+		supplied, err = k.readSupplied(ctx, stored)
+		if err == nil {
+			secret.Data, change = k.rotation.follow(stored, supplied, time.Now())
+		}
 		return err
 	})
 	switch {
 	case apierrors.IsConflict(err): // another replica was first, and the watch will bring what it wrote
 		return reconcile.Result{RequeueAfter: recheck}, nil
+	case err != nil && k.source.Name != "" && supplied == nil && k.current.Load() == nil:
+		// The replica stays unready, so that a rolling update to a wrong Secret stops.
+		return reconcile.Result{}, err
 	case err != nil:
 		// A certificate whose renewal fails is still good to serve.
 		_ = k.serve(ctx, stored)
@@ -125,11 +140,16 @@ func (k *Keeper) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.
 	case change != "":
 		log.FromContext(ctx).Info(change, "host", k.rotation.host)
 	}
+	k.rotation.copied = supplied
 	if err := k.serve(ctx, secret.Data); err != nil {
 		return reconcile.Result{}, err
 	}
-	if !k.rotation.trustedFor(k.rotation.overlap, time.Now()) || len(material(secret.Data).previous()) > 0 {
+	switch {
+	case !k.rotation.trustedFor(k.rotation.overlap, time.Now()) || len(material(secret.Data).previous()) > 0:
 		return reconcile.Result{RequeueAfter: k.rotation.settle / 4}, nil
+	case k.source.Name != "":
+		// The cache is limited to one name, so the source is polled.
+		return reconcile.Result{RequeueAfter: k.rotation.settle}, nil
 	}
 	return reconcile.Result{RequeueAfter: recheck}, nil
 }

@@ -1,6 +1,7 @@
 package certs
 
 import (
+	"bytes"
 	"crypto/tls"
 	"maps"
 	"slices"
@@ -55,6 +56,8 @@ type rotation struct {
 
 	// served has the leaf that this replica serves. It outlives a deleted or damaged Secret.
 	served material
+	// copied is the supplied material that this replica last brought the Secret up to date with.
+	copied material
 	// newest is the Secret's leaf, and trustedSince is when this replica first saw its CA registered.
 	newest       *tls.Certificate
 	trustedSince time.Time
@@ -66,26 +69,36 @@ func (r *rotation) next(stored material, now time.Time) (_ material, change stri
 	var old material
 	switch {
 	case err != nil:
-		change = "Issuing a certificate, as the Secret has no usable one"
-		old = r.served
-		if old == nil {
-			old = stored.previous()
-		}
-		if _, err := old.leaf("", now); err != nil {
-			old = nil
-		}
-	case leaf.Leaf.NotAfter.Sub(now) < renewBefore:
+		change, old = "Issuing a certificate, as the Secret has no usable one", r.outgoing(stored, now)
+	case stored.due(leaf, now):
 		change, old = "Renewing the certificate before it expires", stored
 	case leaf.Leaf.VerifyHostname(r.host) != nil:
 		next, err := stored.reissue(r.host, now)
 		return next, "Adding this replica's name to the certificate", err
-	case len(stored.previous()) > 0 && r.newest != nil && leaf.Leaf.Equal(r.newest.Leaf) && r.trustedFor(r.overlap, now):
-		return stored.withPrevious(nil), "Dropping the previous CA", nil
 	default:
-		return stored, "", nil
+		next, change := r.finish(stored, leaf, now)
+		return next, change, nil
 	}
 	next, err := material(nil).reissue(r.host, now)
 	return next.withPrevious(old), change, err
+}
+
+// outgoing returns the material that must stay trusted while the Secret's is replaced, or nil.
+func (r *rotation) outgoing(stored material, now time.Time) material {
+	for _, m := range []material{r.served, stored, stored.previous()} {
+		if _, err := m.leaf("", now); err == nil {
+			return m
+		}
+	}
+	return nil
+}
+
+// finish ends a rotation once the overlap has passed. leaf is that of stored.
+func (r *rotation) finish(stored material, leaf *tls.Certificate, now time.Time) (_ material, change string) {
+	if len(stored.previous()) > 0 && r.newest != nil && leaf.Leaf.Equal(r.newest.Leaf) && r.trustedFor(r.overlap, now) {
+		return stored.withPrevious(nil), "Dropping the previous CA"
+	}
+	return stored, ""
 }
 
 func (r *rotation) trustedFor(d time.Duration, now time.Time) bool {
@@ -108,7 +121,7 @@ func (r *rotation) choose(stored material, webhooks registered, now time.Time) (
 
 	chosen := &credentials{leaf: newest, caPEM: stored[caCertKey]}
 	previous := stored.previous()
-	if _, err := previous.leaf("", now); err == nil {
+	if _, err := previous.leaf("", now); err == nil && !bytes.Equal(previous[caCertKey], stored[caCertKey]) {
 		chosen.caPEM = slices.Concat(chosen.caPEM, []byte("\n"), previous[caCertKey])
 	}
 	if len(webhooks) > 0 && !r.trustedFor(r.settle, now) {

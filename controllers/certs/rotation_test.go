@@ -15,6 +15,8 @@ type world struct {
 	secret    material
 	published [][]byte
 	replicas  []*rotation
+	// supplied is the certificate of each replica that does not issue its own.
+	supplied [2]material
 }
 
 func newReplica() *rotation {
@@ -32,10 +34,15 @@ func (w *world) run(t *testing.T, seconds int) {
 			return registered{w.published[len(w.published)-lag]}
 		}
 		var serving *credentials
-		for _, r := range w.replicas {
+		for i, r := range w.replicas {
 			var err error
-			w.secret, _, err = r.next(w.secret, w.now)
-			require.NoError(t, err)
+			if w.supplied[i] == nil {
+				w.secret, _, err = r.next(w.secret, w.now)
+				require.NoError(t, err)
+			} else {
+				w.secret, _ = r.follow(w.secret, w.supplied[i], w.now)
+			}
+			r.copied = w.supplied[i]
 			serving, err = r.choose(w.secret, at(3), w.now)
 			require.NoError(t, err)
 			require.True(t, at(3).trust(serving.leaf, w.now) && at(5).trust(serving.leaf, w.now))
