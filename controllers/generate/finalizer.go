@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,27 +17,6 @@ import (
 	"dragnet/core/kube/guard"
 	"dragnet/core/rule"
 )
-
-const (
-	// UninstallLease names the Lease that the chart's hook creates in the system namespace, and at once deletes, to announce an uninstall.
-	UninstallLease = "dragnet-uninstall"
-	// uninstallPeriod is how long after that Dragnet takes the uninstall to have been called off.
-	uninstallPeriod = time.Minute
-)
-
-// watchForUninstall has every rule drop its finalizer when an uninstall is announced.
-func (c *Controller) watchForUninstall(context.Context) error {
-	leases := coordinationv1.SchemeGroupVersion.WithResource("leases")
-	c.cluster.NewWatcher(func(lease *cluster.Object) {
-		if lease != nil {
-			c.uninstallAnnounced.Store(new(time.Now()))
-			for _, r := range c.allStates() {
-				r.reconcileAfter(0)
-			}
-		}
-	}).Watch(cluster.Source{Resource: leases, Namespace: c.settings.SystemNamespace, Name: UninstallLease})
-	return nil
-}
 
 func hasFinalizer(stored *rules.Stored) bool {
 	return slices.Contains(stored.Finalizers, v1beta1.GenerateFinalizer)

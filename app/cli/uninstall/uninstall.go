@@ -22,6 +22,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/certs"
+	"dragnet/controllers/generate"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 )
@@ -105,6 +106,7 @@ func (r *remover) remainder(ctx context.Context, system string) ([]object, error
 		{rbac, "RoleBinding", system, name}, {rbac, "Role", system, name},
 		{"apps", "Deployment", system, name}, {"policy", "PodDisruptionBudget", system, name},
 		{"monitoring.coreos.com", "ServiceMonitor", system, name}, {"networking.k8s.io", "NetworkPolicy", system, name},
+		{"cert-manager.io", "Certificate", system, name},
 		{"", "Service", system, name}, {"", "ServiceAccount", system, name},
 		{admission, "ValidatingAdmissionPolicyBinding", "", name}, {admission, "ValidatingAdmissionPolicy", "", name},
 	}
@@ -122,6 +124,7 @@ func (r *remover) remainder(ctx context.Context, system string) ([]object, error
 	return append(objects,
 		object{"", "Secret", system, certs.SecretName},
 		object{"coordination.k8s.io", "Lease", system, name}, object{"coordination.k8s.io", "Lease", system, rules.ReplicasLease},
+		object{"coordination.k8s.io", "Lease", system, generate.UninstallLease},
 		object{rbac, "ClusterRoleBinding", "", name},
 	), nil
 }
