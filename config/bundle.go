@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -24,7 +25,16 @@ type Values struct {
 	ManagedNamespaces    []string `json:"managedNamespaces,omitzero"`
 	IgnoredNamespaces    []string `json:"ignoredNamespaces,omitzero"`
 	DefaultFailurePolicy string   `json:"defaultFailurePolicy,omitzero"`
+	WebhookPort          int      `json:"webhookPort,omitzero"`
+	HostNetwork          bool     `json:"hostNetwork,omitzero"`
+	// RenderNamespace defaults to true here.
+	RenderNamespace *bool `json:"renderNamespace,omitzero"`
 }
+
+// badValue is what a template passed to fail.
+type badValue string
+
+func (b badValue) Error() string { return string(b) }
 
 // Bundle returns the objects that `helm template --no-hooks` would, and the system Namespace. The chart
 // may use Sprig, include, .Values, .Release.Namespace and .Files.Get.
@@ -39,7 +49,11 @@ func Bundle(systemNamespace string, overrides Values) (string, error) {
 		err := templates.ExecuteTemplate(&out, name, data)
 		return out.String(), err
 	}
-	templates.Funcs(sprig.HermeticTxtFuncMap()).Funcs(template.FuncMap{"include": include})
+	templates.Funcs(sprig.HermeticTxtFuncMap()).Funcs(template.FuncMap{
+		"include": include,
+		"fail":    func(message string) (string, error) { return "", badValue(message) },
+		"lookup":  func(...string) map[string]any { return nil }, // as in `helm template`
+	})
 	if _, err := templates.ParseFS(chart, "chart/templates/*"); err != nil {
 		return "", err
 	}
@@ -48,6 +62,9 @@ func Bundle(systemNamespace string, overrides Values) (string, error) {
 	// In this order kubectl finds what each object needs. The other templates are off by default, or hooks.
 	for _, name := range []string{"namespace", "crd", "secret-policy", "rbac", "service", "deployment", "disruption-budget"} {
 		text, err := include(name+".yaml", data)
+		if bad, ok := errors.AsType[badValue](err); ok {
+			return "", bad
+		}
 		if err != nil {
 			return "", err
 		}
@@ -60,12 +77,12 @@ func Bundle(systemNamespace string, overrides Values) (string, error) {
 
 func (v Values) merged() (map[string]any, error) {
 	var values map[string]any
+	v.RenderNamespace = cmp.Or(v.RenderNamespace, new(true))
 	defaults, readErr := chart.ReadFile("chart/values.yaml")
 	overrides, encodeErr := json.Marshal(v)
 	if err := errors.Join(readErr, encodeErr, yaml.Unmarshal(defaults, &values), json.Unmarshal(overrides, &values)); err != nil {
 		return nil, err
 	}
-	values["renderNamespace"] = true
 	return values, nil
 }
 

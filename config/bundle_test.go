@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -56,6 +57,9 @@ func TestTheBundleIsWhatHelmRenders(t *testing.T) {
 		"--set=replicas=2":                    {},
 		"--set=image=example.com/d:1":         {Image: "example.com/d:1"},
 		"--set=defaultFailurePolicy=Ignore":   {DefaultFailurePolicy: "Ignore"},
+		"--set=webhookPort=10250":             {WebhookPort: 10250},
+		"--set=hostNetwork=true":              {HostNetwork: true},
+		"--set=renderNamespace=false":         {RenderNamespace: new(false)},
 		"--set=ignoredNamespaces={a,b}":       {IgnoredNamespaces: []string{"a", "b"}},
 		"--set-json=ignoredNamespaces=[]":     {IgnoredNamespaces: []string{}},
 		"--set=managedNamespaces={a,12,a,no}": {ManagedNamespaces: []string{"a", "12", "a", "no"}},
@@ -69,22 +73,90 @@ func TestTheBundleIsWhatHelmRenders(t *testing.T) {
 }
 
 func TestTheChartRefusesBadValues(t *testing.T) {
-	_, err := helmTemplate(t, system, "--set=managedNamespaces={a},ignoredNamespaces={b}")
-	assert.ErrorContains(t, err, "managedNamespaces and ignoredNamespaces exclude each other")
-	_, err = helmTemplate(t, system, "--set=defaultFailurePolicy=ignore")
-	assert.ErrorContains(t, err, "defaultFailurePolicy must be Fail or Ignore")
+	for flag, want := range map[string]string{
+		"--set=managedNamespaces={a},ignoredNamespaces={b}": "managedNamespaces and ignoredNamespaces exclude each other",
+		"--set=defaultFailurePolicy=ignore":                 "defaultFailurePolicy must be Fail or Ignore",
+		"--set=webhookPort=443":                             "webhookPort must be a number from 1024 to 65535",
+		"--set=probePort=high":                              "probePort must be a number from 1024 to 65535",
+		"--set=webhookPort=8082":                            "webhookPort: 8082 is taken by metricsPort",
+		"--set=metricsPort=8081":                            "metricsPort: 8081 is taken by the HTTP API",
+		"--set=webhookPort=10250,hostNetwork=true":          "webhookPort: 10250 is taken by the kubelet",
+		"--set-string=hostNetwork=false":                    "hostNetwork must be true or false",
+		"--set=extraArgs=--operator":                        "extraArgs must be a list",
+		"--set=extraEnv.A=b":                                "extraEnv must be a list",
+		"--set=certificateSecret=dragnet-certificate":       "is Dragnet's own Secret",
+		"--set=certificateIssuer=internal":                  "certificateIssuer needs a name",
+		"--set=certificateIssuer.kind=Issuer":               "certificateIssuer needs a name",
+	} {
+		_, err := helmTemplate(t, system, flag)
+		assert.ErrorContains(t, err, want, flag)
+	}
+}
+
+func podSpec(t *testing.T, flags ...string) corev1.PodSpec {
+	manifests, err := helmTemplate(t, system, flags...)
+	require.NoError(t, err)
+	return objects[appsv1.Deployment](t, manifests, "Deployment")[0].Spec.Template.Spec
 }
 
 func TestTheMemoryLimitSetsGOMEMLIMIT(t *testing.T) {
-	container := objects[appsv1.Deployment](t, bundle(t, config.Values{}), "Deployment")[0].Spec.Template.Spec.Containers[0]
+	container := podSpec(t).Containers[0]
 	assert.GreaterOrEqual(t, container.Resources.Limits.Memory().Value(), int64(512<<20))
-	require.Len(t, container.Env, 1)
-	assert.Equal(t, "GOMEMLIMIT", container.Env[0].Name)
-	assert.Equal(t, "limits.memory", container.Env[0].ValueFrom.ResourceFieldRef.Resource)
+	require.Len(t, container.Env, 2)
+	assert.Equal(t, "GOMEMLIMIT", container.Env[1].Name)
+	assert.Equal(t, "limits.memory", container.Env[1].ValueFrom.ResourceFieldRef.Resource)
 
-	unlimited, err := helmTemplate(t, system, "--set=resources=null")
+	assert.Len(t, podSpec(t, "--set=resources=null").Containers[0].Env, 1)
+	// Server-side apply refuses a name that is there twice.
+	overridden := podSpec(t, "--set=extraEnv[0].name=GOMEMLIMIT,extraEnv[0].value=1GiB").Containers[0]
+	assert.Equal(t, []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: "1GiB"}}, overridden.Env[1:])
+}
+
+func TestExtraArgumentsStayText(t *testing.T) {
+	args := podSpec(t, `--set-json=extraArgs=["a: b\n- c", 5, "#\""]`).Containers[0].Args
+	assert.Equal(t, []string{"a: b\n- c", "5", `#"`}, args[len(args)-3:])
+}
+
+func TestTheValuesOfAnOlderChartStillRender(t *testing.T) {
+	const missing = "--set=webhookPort=null,metricsPort=null,probePort=null,hostNetwork=null,extraArgs=null,extraEnv=null," +
+		"certificateSecret=null,certificateIssuer=null"
+	assert.Equal(t, podSpec(t), podSpec(t, missing))
+}
+
+func TestAnIssuerGetsACertificateThatDragnetReads(t *testing.T) {
+	manifests, err := helmTemplate(t, "policy", "--set=certificateIssuer.name=internal,certificateIssuer.kind=ClusterIssuer")
 	require.NoError(t, err)
-	assert.NotContains(t, unlimited, "GOMEMLIMIT")
+	certificate := objects[struct {
+		metav1.PartialObjectMetadata
+		Spec map[string]any
+	}](t, manifests, "Certificate")[0]
+	assert.Equal(t, "policy", certificate.Namespace)
+	assert.Equal(t, []any{"dragnet.policy.svc"}, certificate.Spec["dnsNames"])
+	assert.Equal(t, map[string]any{"kind": "ClusterIssuer", "name": "internal"}, certificate.Spec["issuerRef"])
+	assert.Equal(t, "dragnet-tls", certificate.Spec["secretName"])
+	assert.Contains(t, objects[appsv1.Deployment](t, manifests, "Deployment")[0].Spec.Template.Spec.Containers[0].Args,
+		"--certificate-secret=dragnet-tls")
+	assert.Contains(t, objects[rbacv1.Role](t, manifests, "Role")[0].Rules, rbacv1.PolicyRule{
+		APIGroups: []string{""}, Resources: []string{"secrets"}, ResourceNames: []string{"dragnet-tls"}, Verbs: []string{"get"},
+	})
+}
+
+func TestTheNetworkPolicyAdmitsKonnectivity(t *testing.T) {
+	webhookPeers := func(flags ...string) []networkingv1.NetworkPolicyPeer {
+		manifests, err := helmTemplate(t, system, append(flags, "--set=networkPolicy.enabled=true")...)
+		require.NoError(t, err)
+		return objects[networkingv1.NetworkPolicy](t, manifests, "NetworkPolicy")[0].Spec.Ingress[0].From
+	}
+	assert.Empty(t, webhookPeers(), "which admits everyone")
+
+	agents := func(label string) networkingv1.NetworkPolicyPeer {
+		return networkingv1.NetworkPolicyPeer{
+			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: "kube-system"}},
+			PodSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{label: "konnectivity-agent"}},
+		}
+	}
+	assert.Equal(t, []networkingv1.NetworkPolicyPeer{{IPBlock: &networkingv1.IPBlock{CIDR: "10.0.0.0/28"}}, agents("k8s-app"), agents("app")},
+		webhookPeers("--set=networkPolicy.webhookFrom[0].ipBlock.cidr=10.0.0.0/28"))
 }
 
 func TestTheServiceMonitorFindsTheService(t *testing.T) {

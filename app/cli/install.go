@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -15,7 +16,7 @@ import (
 )
 
 func newManifestsCommand() *cobra.Command {
-	var image string
+	var values config.Values
 	var c settings
 	cmd := &cobra.Command{
 		Use:     "manifests",
@@ -23,25 +24,32 @@ func newManifestsCommand() *cobra.Command {
 		Example: "  dragnet manifests --image registry.example.com/dragnet:dev | kubectl apply -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, err := reference.ParseNormalizedNamed(image); err != nil {
-				return fmt.Errorf("--image: %q is not an image name: %w", image, err)
+			if _, err := reference.ParseNormalizedNamed(values.Image); err != nil {
+				return fmt.Errorf("--image: %q is not an image name: %w", values.Image, err)
 			}
 			if err := c.complete(cmd); err != nil {
 				return err
 			}
-			values := config.Values{Image: image, ManagedNamespaces: c.ManagedNamespaces,
-				DefaultFailurePolicy: string(c.DefaultFailurePolicy)}
+			if values.WebhookPort == 0 {
+				return errors.New("--webhook-port must not be 0")
+			}
+			values.ManagedNamespaces, values.DefaultFailurePolicy = c.ManagedNamespaces, string(c.DefaultFailurePolicy)
 			if cmd.Flags().Changed("ignored-namespaces") {
 				values.IgnoredNamespaces = c.IgnoredNamespaces
 			}
 			bundle, err := config.Bundle(c.SystemNamespace, values)
-			if err == nil {
-				_, err = io.WriteString(cmd.OutOrStdout(), bundle)
+			if err != nil {
+				return err
 			}
+			_, err = io.WriteString(cmd.OutOrStdout(), bundle)
 			return failed(err)
 		},
 	}
-	cmd.Flags().StringVar(&image, "image", config.DefaultImage, "the image that you built and pushed")
+	f := cmd.Flags()
+	f.StringVar(&values.Image, "image", config.DefaultImage, "the image that you built and pushed")
+	f.IntVar(&values.WebhookPort, "webhook-port", 9443, "the Pods' port that the API server calls")
+	f.BoolVar(&values.HostNetwork, "host-network", false, "run on the nodes' network, where the API server cannot reach Pods")
+	values.RenderNamespace = f.Bool("create-namespace", true, "include the system Namespace")
 	c.addFlags(cmd)
 	return cmd
 }

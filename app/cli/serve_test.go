@@ -23,6 +23,11 @@ func TestServeAndManifestsExplainBadFlags(t *testing.T) {
 		"serve --default-failure-policy=ignore":               `--default-failure-policy: "ignore" is neither Fail nor Ignore`,
 		"serve --shutdown-delay=-1s":                          "--shutdown-delay must not be negative",
 		"serve --certificate-overlap=0":                       "--certificate-overlap must be at least 1s",
+		"serve --certificate-secret=dragnet-certificate":      "is Dragnet's own Secret",
+		"serve --certificate-secret=a/b":                      `--certificate-secret: "a/b" is not a valid name for a Secret`,
+		"manifests --webhook-port=443":                        "webhookPort must be a number from 1024 to 65535",
+		"manifests --webhook-port=0":                          "--webhook-port must not be 0",
+		"manifests --webhook-port=10250 --host-network":       "webhookPort: 10250 is taken by the kubelet",
 		"manifests --managed-namespaces=a,B":                  `--managed-namespaces: "B" is not a valid name for a namespace`,
 		`manifests --image=a"b`:                               `--image: "a\"b" is not an image name`,
 	} {

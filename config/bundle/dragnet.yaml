@@ -5,7 +5,7 @@ kind: Namespace
 metadata:
   name: "kubemod-system"
   labels:
-    pod-security.kubernetes.io/enforce: restricted
+    app.kubernetes.io/name: dragnet
 
 ---
 # Source: dragnet/templates/disruption-budget.yaml
@@ -800,9 +800,16 @@ spec:
           args:
             - serve
             - --enable-leader-election
-            - "--cluster-modrules-namespace=kubemod-system"
+            - --cluster-modrules-namespace=$(POD_NAMESPACE)
+            - --webhook-addr=:9443
+            - --operator-metrics-addr=:8082
+            - --operator-health-probe-addr=:8083
             - "--default-failure-policy=Fail"
           env:
+            # kustomize moves the objects to another namespace, but rewrites no flag.
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef: {fieldPath: metadata.namespace}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory, divisor: "1"}

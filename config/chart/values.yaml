@@ -15,6 +15,25 @@ managedNamespaces: []
 # Fail or Ignore, for rules that state no failurePolicy.
 defaultFailurePolicy: Fail
 
+# The Pods' ports. The API server must be able to reach the first: on private GKE clusters, use 10250.
+webhookPort: 9443
+metricsPort: 8082
+probePort: 8083
+# For clusters whose API server can reach nodes but not Pods, such as EKS with Calico. Each replica then needs a
+# node of its own, on which the three ports are free, and the namespace must allow privileged Pods.
+hostNetwork: false
+
+# Dragnet issues its own certificate, unless one of these is set.
+# A TLS Secret in the release's namespace, for the name dragnet.NAMESPACE.svc.
+certificateSecret: ""
+# A cert-manager issuerRef, such as {kind: ClusterIssuer, name: internal}. The chart then adds a Certificate,
+# whose Secret is certificateSecret or else dragnet-tls.
+certificateIssuer: {}
+
+# More flags of `dragnet serve`, and more entries of the container's env.
+extraArgs: []
+extraEnv: []
+
 # The need for memory grows with the rules, Namespaces and Nodes. The limit also sets GOMEMLIMIT. Keep
 # it at 512Mi or more, which leaves room for the largest reviews.
 resources:
@@ -33,7 +52,8 @@ serviceMonitor:
   labels: {}
 
 # Closes all ports but the webhook's, the metrics' and the probes'. Each list holds NetworkPolicy peers,
-# and an empty one admits everyone. API servers are not Pods, so webhookFrom takes an ipBlock.
+# and an empty one admits everyone. Give the API servers' addresses in webhookFrom, as an ipBlock. The
+# konnectivity agents in kube-system are admitted as well.
 networkPolicy:
   enabled: false
   webhookFrom: []

@@ -78,7 +78,6 @@ func (c *Cluster) Apply(ctx context.Context, flags ...string) error {
 			}
 		}
 	}
-	// A warning would mean that the Deployment breaks the restricted pod security standard.
 	if _, err := c.Kubectl(ctx, bundle, "apply", "--warnings-as-errors", "-f", "-"); err != nil {
 		return err
 	}
@@ -94,6 +93,7 @@ func (c *Cluster) Adopt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	args = strings.ReplaceAll(args, "$(POD_NAMESPACE)", v1beta1.DefaultSystemNamespace)
 	c.args = slices.DeleteFunc(strings.Fields(args), func(arg string) bool { return arg == "--enable-leader-election" })
 	token, err := c.Kubectl(ctx, "", "create", "token", "dragnet", "-n", v1beta1.DefaultSystemNamespace, "--duration", "24h")
 	if err != nil {

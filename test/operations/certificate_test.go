@@ -102,3 +102,54 @@ func TestTheRightToTheCertificateYieldsNoToken(t *testing.T) {
 		assert.ErrorContains(c, create("kubernetes.io/service-account-token", "dragnet-certificate"), "cannot be a service account token")
 	})
 }
+
+func TestASuppliedCertificateIsFollowed(t *testing.T) {
+	install(t)
+	flags := []string{"--enable-leader-election", "--certificate-overlap", "3s"}
+	old := start(t, flags...)
+	ns := ruledNamespace(t, "supplied")
+	t.Cleanup(func() { sh(t, "kubectl delete secret mine -n %s --ignore-not-found", system) })
+	supply := func(host string) (chain []byte) {
+		chain, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(certutil.SelfSignedCertKeyOptions{Host: host, MaxAge: 48 * time.Hour})
+		require.NoError(t, err)
+		sh(t, "kubectl create secret tls mine -n %s --cert <(echo '%s') --key <(echo '%s') --dry-run=client -o yaml | kubectl apply -f -",
+			system, chain, key)
+		return chain
+	}
+	requireServed := func(r *harness.Replica, chain []byte) {
+		conn := dial(t, r, chain)
+		require.NoError(t, conn.Close())
+		requireSeen(t, ns, "x")
+	}
+
+	// A rolling update brings a replica that wants the Secret, while one that issues its own still leads.
+	sh(t, "helm template dragnet config/chart -n %s --kube-version 1.34.0 --no-hooks --set certificateSecret=mine | kubectl apply -f -",
+		system)
+	require.NoError(t, cluster.Adopt(t.Context()))
+	supply("other.example.com")
+	r, err := cluster.NewReplica()
+	require.NoError(t, err)
+	require.NoError(t, r.Start(flags...))
+	t.Cleanup(r.Kill)
+	eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, r.Log(), "cannot use the certificate in the Secret "+system+"/mine: x509: cannot validate certificate for 127.0.0.1")
+	})
+	require.Error(t, r.Probe(t.Context()))
+
+	var chain []byte
+	requireRotation(t, []*harness.Replica{old}, func() { chain = supply("127.0.0.1") })
+	require.NoError(t, r.AwaitReady(t.Context()))
+	requireServed(r, chain)
+
+	// A renewal, with a new CA.
+	requireRotation(t, []*harness.Replica{old, r}, func() { chain = supply("127.0.0.1") })
+	requireServed(r, chain)
+
+	// The copy outlives the source, also across a restart.
+	sh(t, "kubectl delete secret mine -n %s", system)
+	r.Kill()
+	require.NoError(t, r.Start(flags...))
+	require.NoError(t, r.AwaitReady(t.Context()))
+	assert.Contains(t, r.Log(), "Going on with the last good certificate")
+	requireServed(r, chain)
+}

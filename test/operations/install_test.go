@@ -85,3 +85,20 @@ func TestOptInRights(t *testing.T) {
 	sh(t, "kubectl delete role dragnet-managed -n opted-in")
 	addRules(t, "roleless", modRule("roleless", "later", `type: Reject, match: [{select: '$.kind == "Service" && $.never'}]`))
 }
+
+func TestInstallingLeavesANamespacesPodSecurityAlone(t *testing.T) {
+	const levels = "pod-security.kubernetes.io/enforce=baseline pod-security.kubernetes.io/warn=restricted"
+	uninstallAfter(t)
+	// A warning would mean that the Deployment breaks the restricted standard.
+	installInto := func(namespace, flags string) {
+		sh(t, "dragnet manifests --cluster-modrules-namespace %s %s | kubectl apply --warnings-as-errors -f -", namespace, flags)
+		securityLabels(t, namespace, "enforce=baseline warn=restricted")
+		sh(t, "dragnet uninstall")
+	}
+	sh(t, "kubectl create namespace labelled --save-config; kubectl label namespace labelled %s", levels)
+	installInto("labelled", "")
+
+	// kubectl apply takes away what another manifest of the same object has set.
+	sh(t, "kubectl create namespace applied --dry-run=client -o yaml | kubectl label --local -o yaml -f - %s | kubectl apply -f -", levels)
+	installInto("applied", "--create-namespace=false")
+}

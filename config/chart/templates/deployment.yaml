@@ -1,9 +1,4 @@
-{{- if and .Values.managedNamespaces .Values.ignoredNamespaces }}
-{{- fail "managedNamespaces and ignoredNamespaces exclude each other" }}
-{{- end }}
-{{- if not (has .Values.defaultFailurePolicy (list "Fail" "Ignore")) }}
-{{- fail "defaultFailurePolicy must be Fail or Ignore" }}
-{{- end }}
+{{- include "dragnet.checkValues" . }}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "dragnet.metadata" . }}
@@ -12,7 +7,12 @@ spec:
   # A replica goes only once its successor has been ready for long enough to have an endpoint everywhere.
   minReadySeconds: 5
   strategy:
+    {{- if .Values.hostNetwork }}
+    # A node has its ports once, so a successor may find no node until a replica has gone.
+    rollingUpdate: {maxUnavailable: 1, maxSurge: 1}
+    {{- else }}
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+    {{- end }}
   selector:
     matchLabels:
       {{ include "dragnet.labels" . }}
@@ -22,6 +22,10 @@ spec:
         {{ include "dragnet.labels" . }}
     spec:
       serviceAccountName: dragnet
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       {{- with .Values.priorityClassName }}
       priorityClassName: {{ quote . }}
       {{- end }}
@@ -55,23 +59,47 @@ spec:
           args:
             - serve
             - --enable-leader-election
-            - {{ print "--cluster-modrules-namespace=" .Release.Namespace | quote }}
+            - --cluster-modrules-namespace=$(POD_NAMESPACE)
+            - --webhook-addr=:{{ include "dragnet.webhookPort" . }}
+            - --operator-metrics-addr=:{{ include "dragnet.metricsPort" . }}
+            - --operator-health-probe-addr=:{{ include "dragnet.probePort" . }}
             - {{ print "--default-failure-policy=" .Values.defaultFailurePolicy | quote }}
             {{- if .Values.managedNamespaces }}
             - {{ print "--managed-namespaces=" (join "," .Values.managedNamespaces) | quote }}
             {{- else if kindIs "slice" .Values.ignoredNamespaces }}
             - {{ print "--ignored-namespaces=" (join "," .Values.ignoredNamespaces) | quote }}
             {{- end }}
-          {{- if dig "limits" "memory" "" (.Values.resources | default dict) }}
+            {{- with include "dragnet.certificateSecret" . }}
+            - {{ print "--certificate-secret=" . | quote }}
+            {{- end }}
+            {{- if .Values.hostNetwork }}
+            # The HTTP API has no authentication, and would be open to everything on the node.
+            - --operator
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ toString . | toJson }}
+            {{- end }}
+          {{- $env := dict }}
+          {{- range .Values.extraEnv }}
+          {{- $_ := set $env .name true }}
+          {{- end }}
           env:
+            # kustomize moves the objects to another namespace, but rewrites no flag.
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef: {fieldPath: metadata.namespace}
+            {{- if and (dig "limits" "memory" "" (.Values.resources | default dict)) (not $env.GOMEMLIMIT) }}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory, divisor: "1"}
-          {{- end }}
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
-            - {name: webhook, containerPort: 9443}
-            - {name: metrics, containerPort: 8082}
-            - {name: probes, containerPort: 8083}
+            - {name: webhook, containerPort: {{ include "dragnet.webhookPort" . }}}
+            - {name: metrics, containerPort: {{ include "dragnet.metricsPort" . }}}
+            - {name: probes, containerPort: {{ include "dragnet.probePort" . }}}
           readinessProbe:
             httpGet: {path: /readyz, port: probes}
             periodSeconds: 1

@@ -103,6 +103,12 @@ rules:
     resources: [secrets]
     resourceNames: [dragnet-certificate]
     verbs: [get, list, watch, create, patch, update]
+  {{- with include "dragnet.certificateSecret" . }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ quote . }}]
+    verbs: [get]
+  {{- end }}
   # Leader election, and the record of what each replica has loaded.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
