@@ -106,9 +106,14 @@ func (p *Process) Await(ctx context.Context, check func(context.Context) error) 
 	}
 }
 
-// Stop sends SIGTERM and waits. It returns an error unless the process exits with 0 in good time.
+// Stop sends SIGTERM and then waits.
 func (p *Process) Stop() error {
 	_ = p.cmd.Process.Signal(syscall.SIGTERM)
+	return p.Wait()
+}
+
+// Wait returns an error unless the process exits with 0 in good time.
+func (p *Process) Wait() error {
 	select {
 	case <-p.exited:
 	case <-time.After(stopTimeout):
