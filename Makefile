@@ -38,7 +38,8 @@ build:
 	go build -tags nomsgpack -o bin/dragnet .
 
 # -count=1, because Go's test cache cannot see the sources of the binary that the cluster tests build.
-# The slowest package is named first, so that it starts first.
+# The slowest package is named first, so that it starts first. KUBERNETES_VERSION=1.32 chooses another API server;
+# test/pod always runs on the oldest supported one as well.
 test: browser
 	go test -count=1 -timeout 20m ./test/operations ./...
 
