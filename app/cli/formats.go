@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"dragnet/app/manifest"
@@ -82,20 +83,14 @@ func rewrite(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error
 }
 
 func renderYAML(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
-	if parsed.File.JSON && parsed.Value != nil {
-		return yamldoc.Marshal(patchedValue(parsed, verdicts)), nil
+	if parsed.File.JSON && len(parsed.Text) > 0 {
+		return parsed.AsYAML(patchedValue(parsed, verdicts)), nil
 	}
 	return rewrite(parsed, verdicts)
 }
 
-// renderForStream leaves JSON as it is, unless YAML would misread it, as it does a surrogate pair.
 func renderForStream(parsed *manifest.Parsed, verdicts []offline.Verdict) ([]byte, error) {
-	value := patchedValue(parsed, verdicts)
-	text, err := parsed.Rewrite(value)
-	if err == nil && parsed.File.JSON && !manifest.ReadsAs(text, value) {
-		return renderYAML(parsed, verdicts)
-	}
-	return text, err
+	return parsed.RewriteForStream(patchedValue(parsed, verdicts))
 }
 
 func asYAML(objects []*doc.Value) []byte { return joined(objects, yamldoc.Marshal, "---\n") }
@@ -123,29 +118,35 @@ func joinFile(out *bufio.Writer, parts []part) error {
 // joinYAML keeps the separators of YAML files, and adds one wherever two documents would run together.
 func joinYAML(out *bufio.Writer, parts []part) error {
 	var last []byte // the text written last
-	for _, p := range parts {
-		separator := p.Separator
-		if p.File.JSON {
-			separator = nil
-			if p.objects == 0 && len(p.Text) == 0 {
-				continue
+	emit := func(text []byte) {
+		if len(text) > 0 {
+			write(out, text)
+			last = text
+		}
+	}
+	endLine := func() {
+		if last != nil && !bytes.HasSuffix(last, []byte("\n")) {
+			emit([]byte("\n"))
+		}
+	}
+	several := len(parts) > 1 && slices.ContainsFunc(parts[1:], func(p part) bool { return !p.Continues() })
+	for i, p := range parts {
+		if p.File.JSON && len(p.Text) == 0 {
+			continue
+		}
+		if !p.Continues() {
+			endLine()
+			// kubectl takes a stream that begins with a brace for JSON.
+			looksLikeJSON := several && p.File.JSON && bytes.HasPrefix(p.text, []byte("{"))
+			if !p.File.JSON && p.Separator != nil {
+				emit(p.Separator)
+			} else if last != nil || looksLikeJSON {
+				emit([]byte("---\n"))
 			}
 		}
-		// kubectl takes a stream that begins with a brace for JSON.
-		looksLikeJSON := len(parts) > 1 && p.File.JSON && bytes.HasPrefix(p.text, []byte("{"))
-		if separator == nil && (last != nil || looksLikeJSON) {
-			separator = []byte("---\n")
-		}
-		if last != nil && !bytes.HasSuffix(last, []byte("\n")) {
-			write(out, []byte("\n"))
-		}
-		write(out, separator, p.text)
-		last = p.text
-		if len(last) == 0 {
-			last = separator
-		} else if p.File.JSON && !bytes.HasSuffix(last, []byte("\n")) {
-			last = []byte("\n")
-			write(out, last)
+		emit(p.text)
+		if p.File.JSON && (i+1 == len(parts) || !parts[i+1].Continues()) {
+			endLine()
 		}
 	}
 	return nil

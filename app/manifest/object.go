@@ -92,7 +92,7 @@ func (p *Parsed) ObjectsIn(v *doc.Value, field string) ([]*Object, error) {
 // collect adds v to the objects, or its items if it is a List.
 func (p *Parsed) collect(v *doc.Value, path string, list *doc.Value) error {
 	fail := func(field, problem string) error {
-		if name := strings.TrimSuffix(path+field, "."); name != "" {
+		if name := strings.TrimSuffix(p.fieldPrefix()+path+field, "."); name != "" {
 			problem = name + ": " + problem
 		}
 		return &Error{p.Place(path + field), errors.New(problem)}

@@ -15,7 +15,7 @@ import (
 )
 
 // maxDocumentSize bounds the memory that one parse takes, which is some 40 times the text. An
-// object cannot exceed 3 MiB, but one List may hold a whole cluster's.
+// object cannot exceed 3 MiB, but a List that cannot be split may hold a whole cluster's.
 const maxDocumentSize = 64 << 20
 
 // Parsed is a document with its content. It is not safe for concurrent use.
@@ -24,6 +24,7 @@ type Parsed struct {
 	Value   *doc.Value // nil if the document is empty
 	Objects []*Object  // the document's one object, or the items of its List
 
+	text   []byte     // see content
 	root   *yaml.Node // may be nil: see tree
 	source *source    // nil until Point needs it
 }
@@ -33,7 +34,7 @@ type Parsed struct {
 func (d *Document) Parse() (*Parsed, error) {
 	p, err := d.parseValue()
 	if err == nil && p.Value != nil {
-		err = p.collect(p.Value, "", nil)
+		err = p.collect(p.Value, "", d.list())
 	}
 	if err == nil && p.holdsRule() {
 		err = p.checkUnique()
@@ -60,12 +61,12 @@ func (d *Document) parseValue() (*Parsed, error) {
 	if err := d.checkText(); err != nil {
 		return nil, err
 	}
-	p := &Parsed{Document: d}
+	p := &Parsed{Document: d, text: d.content()}
 	var err error
 	if !d.File.JSON {
-		p.root, p.Value, err = decode(d.Text)
-	} else if len(d.Text) > 0 {
-		p.Value, err = doc.Parse(d.Text)
+		p.root, p.Value, err = decode(p.text)
+	} else if len(p.text) > 0 {
+		p.Value, err = doc.Parse(p.text)
 	}
 	if err != nil {
 		return nil, d.syntaxError(err)
@@ -83,7 +84,7 @@ func (d *Document) parseValue() (*Parsed, error) {
 // too; the rest gets one node, at its start.
 func (p *Parsed) tree() *yaml.Node {
 	if p.root == nil {
-		root, _ := parseYAML(p.Text)
+		root, _ := parseYAML(p.text)
 		p.root = cmp.Or(root, &yaml.Node{Line: 1, Column: 1})
 	}
 	return p.root
@@ -107,8 +108,7 @@ func (p *Parsed) checkUnique() error {
 	keys := yamldoc.AllRepeatedKeys(p.root)
 	errs := make([]error, min(len(keys), maxRepeated))
 	for i := range errs {
-		place := Place{p.File.Name, p.Line + keys[i].Line - 1, keys[i].Column}
-		errs[i] = &Error{place, fmt.Errorf("%s is given twice", keys[i].Value)}
+		errs[i] = &Error{p.place(keys[i].Line, keys[i].Column), fmt.Errorf("%s is given twice", keys[i].Value)}
 	}
 	return errors.Join(errs...)
 }

@@ -15,7 +15,7 @@ const maxExcerpt = 100
 // Place finds a field of the document, as Object.Place does.
 func (p *Parsed) Place(field string) Place {
 	at, _, _ := p.find(field)
-	return Place{p.File.Name, p.Line + at.Line - 1, at.Column}
+	return p.place(at.Line, at.Column)
 }
 
 // find returns the nodes that name and hold a field or, with false, the nearest of its parents.
@@ -61,7 +61,7 @@ type Point struct {
 func (o *Object) Point(field string, offset int, text string, onKey bool) Point {
 	p := o.parsed
 	if p.source == nil {
-		p.source = newSource(terminated(p.Text))
+		p.source = newSource(terminated(p.Text)) // with its dash, an item has the same offsets
 	}
 	name, value, found := p.find(o.path + field)
 	if !found || !onKey {
@@ -123,7 +123,7 @@ func (p *Parsed) point(n *yaml.Node, at int) Point {
 		end++
 	}
 	point := Point{
-		Place:  Place{p.File.Name, p.Line + line - 1, column + utf8.RuneCount(s.text[from:at])},
+		Place:  p.place(line, column+utf8.RuneCount(s.text[from:at])),
 		Before: strings.ToValidUTF8(string(s.text[max(start, at-maxExcerpt):at]), ""),
 		After:  strings.ToValidUTF8(string(s.text[at:end]), ""),
 	}

@@ -3,10 +3,12 @@
 //
 // Read cuts files into Documents, which are only text. Document.Parse finds the Objects in one, and
 // Parsed.Rewrite returns its text with other objects in their place. A Parsed is many times the
-// size of its text, so parse each document when its turn comes, and then let it go.
+// size of its text, so parse each document when its turn comes, and then let it go. For that reason each item
+// of a List is a Document too.
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +29,7 @@ const maxFileSize = 256 << 20
 // Read reads files, folders and Stdin, in the order given. It returns the files that it could
 // read, and an error that joins all that went wrong.
 func Read(paths []string, stdin io.Reader) ([]*File, error) {
-	return (&reader{stdin: stdin, wants: isManifest, wanted: ".yaml, .yml or .json file"}).read(paths)
+	return (&reader{stdin: stdin, splitLists: true, wants: isManifest, wanted: ".yaml, .yml or .json file"}).read(paths)
 }
 
 // ReadRules is Read, but leaves out the test files and kustomizations in folders, and gives each file once.
@@ -35,7 +37,7 @@ func ReadRules(paths []string, stdin io.Reader) ([]*File, error) {
 	wants := func(path string) bool {
 		return isManifest(path) && !IsTest(path) && !strings.HasPrefix(filepath.Base(path), "kustomization.y")
 	}
-	return withoutRepeats((&reader{stdin: stdin, wants: wants, wanted: ".yaml, .yml or .json file of rules"}).read(paths))
+	return withoutRepeats((&reader{stdin: stdin, splitLists: true, wants: wants, wanted: ".yaml, .yml or .json file of rules"}).read(paths))
 }
 
 // ReadTests is Read, but takes only the test files from folders, and gives each file once.
@@ -88,7 +90,8 @@ func Documents(files []*File) []*Document {
 }
 
 type reader struct {
-	stdin io.Reader
+	stdin      io.Reader
+	splitLists bool
 	// wants picks the files of a folder, and wanted describes them.
 	wants  func(path string) bool
 	wanted string
@@ -142,14 +145,31 @@ func (r *reader) file(path string) (*File, error) {
 		defer func() { _ = file.Close() }()
 		name, source = path, file
 	}
-	data, err := io.ReadAll(io.LimitReader(source, maxFileSize+1))
+	data, err := readAll(source)
 	if err != nil {
 		return nil, err
 	}
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", name, maxFileSize>>20)
 	}
-	return Split(name, data)
+	file, err := Split(name, data)
+	if err == nil && r.splitLists {
+		file.splitLists()
+	}
+	return file, err
+}
+
+// readAll reads up to one byte past maxFileSize. Where it can learn the size, it allocates only once.
+func readAll(source io.Reader) ([]byte, error) {
+	limited := io.LimitReader(source, maxFileSize+1)
+	if file, ok := source.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			text := bytes.NewBuffer(make([]byte, 0, min(info.Size(), maxFileSize)+2*bytes.MinRead))
+			_, err := text.ReadFrom(limited)
+			return text.Bytes(), err
+		}
+	}
+	return io.ReadAll(limited)
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

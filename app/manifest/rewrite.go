@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"dragnet/core/doc"
-	"dragnet/core/yamldoc"
 )
 
 // Rewrite returns text that reads as value, and differs from the document's Text only where value
@@ -15,9 +15,21 @@ import (
 func (p *Parsed) Rewrite(value *doc.Value) ([]byte, error) {
 	text, err := p.Edit(value)
 	if errors.Is(err, errUneditable) {
-		return yamldoc.Marshal(value), nil
+		return p.AsYAML(value), nil
 	}
 	return text, err
+}
+
+// RewriteForStream is Rewrite for a stream of YAML. JSON stays as it is, unless YAML would misread it, as it does a surrogate pair.
+func (p *Parsed) RewriteForStream(value *doc.Value) ([]byte, error) {
+	text, err := p.Rewrite(value)
+	switch {
+	case err != nil || !p.File.JSON || p.Value == nil || ReadsAs(bytes.TrimRight(text, ", \t\r\n"), value):
+		return text, err
+	case p.isItem():
+		return p.withContent(flowItem(value))
+	}
+	return p.AsYAML(value), nil
 }
 
 var errUneditable = errors.New("the YAML cannot be edited without losing its comments and layout")
@@ -33,10 +45,10 @@ func (p *Parsed) Edit(value *doc.Value) ([]byte, error) {
 	// YAML has too many corners to trust an edit of its text unread. The usual one is a block
 	// scalar that takes in the comment or the blank line below it, so the second try has none.
 	for _, blockScalars := range []bool{true, false} {
-		text := editText(p.Text, p.tree(), p.Value, value, blockScalars)
-		p.root = nil // two trees of a large List at once would double the memory
+		text := editText(p.text, p.tree(), p.Value, value, blockScalars)
+		p.root = nil // two trees of a large document at once would double the memory
 		if ReadsAs(text, value) {
-			return text, nil
+			return p.withContent(text)
 		}
 	}
 	return nil, errUneditable
@@ -48,21 +60,28 @@ func ReadsAs(text []byte, value *doc.Value) bool {
 	return err == nil && doc.Equal(read, value)
 }
 
-// rewriteJSON indents every level as the document's second line is.
+// rewriteJSON indents every level as the document's second line is. An item of a List stays as far in as its last line.
 func (p *Parsed) rewriteJSON(value *doc.Value) ([]byte, error) {
-	_, rest, multiline := bytes.Cut(p.Text, []byte("\n"))
+	_, rest, multiline := bytes.Cut(p.text, []byte("\n"))
 	if !multiline {
-		return value.JSON(), nil
+		return p.withContent(value.JSON())
 	}
-	indent := rest[:len(rest)-len(bytes.TrimLeft(rest, " \t"))]
+	indent, margin := leadingSpace(rest), ""
+	if p.isItem() {
+		margin = leadingSpace(p.text[bytes.LastIndexByte(p.text, '\n')+1:])
+	}
 	var text bytes.Buffer
-	if err := json.Indent(&text, value.JSON(), "", string(indent)); err != nil {
+	if err := json.Indent(&text, value.JSON(), margin, strings.TrimPrefix(indent, margin)); err != nil {
 		return nil, p.errorAt(0, fmt.Errorf("cannot write the patched document: %w", err))
 	}
-	if usesCRLF(p.Text) {
-		return bytes.ReplaceAll(text.Bytes(), []byte("\n"), []byte("\r\n")), nil
+	if usesCRLF(p.text) {
+		return p.withContent(bytes.ReplaceAll(text.Bytes(), []byte("\n"), []byte("\r\n")))
 	}
-	return text.Bytes(), nil
+	return p.withContent(text.Bytes())
+}
+
+func leadingSpace(text []byte) string {
+	return string(text[:len(text)-len(bytes.TrimLeft(text, " \t"))])
 }
 
 // usesCRLF goes by the first line.

@@ -19,12 +19,15 @@ type File struct {
 	Documents []*Document
 }
 
-// Document is the text of one YAML document or JSON value. It may be empty, or only comments.
+// Document is the text of one YAML document or JSON value. It may be empty, or only comments. Read and
+// ReadRules give a List as several: see Continues.
 type Document struct {
 	File      *File
 	Separator []byte // the --- line before a YAML document, if it has one; the space before a JSON value
 	Text      []byte
 	Line      int // where Text begins in the file
+
+	part *listPart // nil unless it is a part of a List
 }
 
 // Place is a position in a file. Lines and columns count from 1.
@@ -64,11 +67,15 @@ func EncodeLike(data, text []byte) ([]byte, error) {
 	return text, nil
 }
 
-// Split cuts the content of a file into documents.
-func Split(name string, data []byte) (*File, error) {
-	text, err := UTF8(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+// Split cuts the content of a file into documents. They refer to text, which must not change afterwards.
+func Split(name string, text []byte) (*File, error) {
+	// UTF8 makes a copy, which only a file that may begin with a byte order mark needs.
+	if len(text) > 0 && text[0] >= utf8.RuneSelf {
+		var err error
+		text, err = UTF8(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		if file, err := splitJSON(name, text); file != nil || err != nil {
@@ -101,7 +108,7 @@ func splitJSON(name string, text []byte) (*File, error) {
 			return nil, &Error{Place{name, 1 + countLines(before), 1}, fmt.Errorf("invalid JSON: %w%s", syntax.Err, hint)}
 		}
 		end := start + len(value)
-		file.Documents = append(file.Documents, &Document{file, text[done:start], text[start:end], line})
+		file.Documents = append(file.Documents, &Document{File: file, Separator: text[done:start], Text: text[start:end], Line: line})
 		done = end
 		line += countLines(value)
 	}

@@ -3,7 +3,6 @@
 package offline
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -108,9 +107,8 @@ var sharedKinds = []schema.GroupKind{kube.NamespaceKind, kube.NodeKind, kube.CRD
 func sharedObjects(ctx context.Context, documents []*manifest.Document) []*doc.Value {
 	found := make([][]*doc.Value, len(documents))
 	_ = Parallel(ctx, len(documents), func(i int) error {
-		// Most documents need not be parsed twice. A kind that the text does not spell out takes an escape or a tag.
-		spelt := func(kind schema.GroupKind) bool { return bytes.Contains(documents[i].Text, []byte(kind.Kind)) }
-		if !slices.ContainsFunc(sharedKinds, spelt) && !bytes.ContainsAny(documents[i].Text, `\!`) {
+		// Most documents need not be parsed twice.
+		if !slices.ContainsFunc(sharedKinds, func(kind schema.GroupKind) bool { return documents[i].MayHold(kind.Kind) }) {
 			return nil
 		}
 		parsed, err := documents[i].Parse()

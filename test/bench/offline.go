@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,6 +25,9 @@ import (
 
 // maxGrowth is how much more time and memory ten times the input may take.
 const maxGrowth = 12
+
+// listItems is the number of Pods in the List that is measured.
+const listItems = 5000
 
 // timed measures the milliseconds of work, repeating it until that can be told.
 func timed(work job) func() (float64, error) {
@@ -183,5 +187,35 @@ func (b *bench) apply(ctx context.Context) error {
 		}
 		b.growth(inputs[0], f, "MiB at most")
 	}
+	return b.applyToList(apply)
+}
+
+// applyToList compares the peak memory for a List, as kubectl prints it, with that for its items as documents.
+func (b *bench) applyToList(apply func(input string, env ...string) []func() (float64, error)) error {
+	pod := workload.Pod(2)
+	list := doc.NewObject().With("apiVersion", doc.NewString("v1")).
+		With("items", doc.NewList(slices.Repeat([]*doc.Value{pod}, listItems)...)).With("kind", doc.NewString("List"))
+	for _, format := range []struct {
+		name, separator string
+		encode          func(*doc.Value) []byte
+	}{{"YAML", "---\n", yamldoc.Marshal}, {"JSON", "\n", indentedJSON}} {
+		documents, oneList := b.path("documents."+format.name), b.path("list."+format.name)
+		stream := bytes.Repeat(append(format.encode(pod), format.separator...), listItems)
+		if err := errors.Join(os.WriteFile(documents, stream, 0o600), os.WriteFile(oneList, format.encode(list), 0o600)); err != nil {
+			return err
+		}
+		f, err := inTurns(slices.Concat(apply(documents), apply(oneList))...)
+		if err != nil {
+			return err
+		}
+		b.target("a List of 5,000, "+format.name, f[3]/f[1], 2, "× memory of documents",
+			fmt.Sprintf("%.0f against %.0f MiB at most; %.0f against %.0f ms", f[3], f[1], f[2], f[0]))
+	}
 	return nil
+}
+
+func indentedJSON(v *doc.Value) []byte {
+	var text bytes.Buffer
+	_ = json.Indent(&text, v.JSON(), "", "    ") // it is valid JSON
+	return text.Bytes()
 }
