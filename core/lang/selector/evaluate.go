@@ -19,7 +19,7 @@ func (c *call) apply(env *Env, item *node) (*doc.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if steps := c.function.steps; steps > 0 && !env.Context.Budget.Spend(steps/len(c.args)+v.Size()) {
+		if steps := c.function.steps; steps > 0 && !env.Context.Budget.Spend(steps/len(c.args)+v.Size()/max(c.function.bytesPerStep, 1)) {
 			return nil, env.Context.Budget.Err()
 		}
 		env.args = append(env.args, v)

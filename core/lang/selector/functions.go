@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"dragnet/core/doc"
+	"dragnet/core/lang/budget"
 	"dragnet/core/lang/funcs"
 )
 
@@ -16,6 +17,8 @@ type function struct {
 	arity int
 	// steps is the cost of a call besides the size of its arguments, if it is more than that of an operator.
 	steps int
+	// bytesPerStep is how much of its arguments a step covers, if that is more than a byte.
+	bytesPerStep int
 	// test is what the function asks of the presence of its argument.
 	test Test
 
@@ -33,6 +36,8 @@ var (
 		"isNotEmpty":  {arity: 1, gives: Bool, test: IsNotEmpty, apply: predicate(func(v *doc.Value) bool { return !isEmpty(v) })},
 		"length":      {arity: 1, takes: String | List | Map, gives: Number, apply: length},
 		"date":        {arity: 1, steps: 200, takes: String, gives: String, apply: date},
+
+		"overlappingHosts": {arity: 2, steps: 20, bytesPerStep: budget.BytesPerStep, takes: List, gives: List, apply: overlappingHosts},
 	})
 	prefixes = map[string]*function{
 		"!": {gives: Bool, test: IsFalse, apply: predicate(func(v *doc.Value) bool { return !truth(v) })},

@@ -48,7 +48,8 @@ func markInvariants(x expr, at position) (tokens int, hasItem bool) {
 		invariant = x.invariant
 	}
 	if invariant {
-		return 1, hasItem
+		// Any @ inside belongs to a filter of its own, so a call on this part is invariant too.
+		return 1, false
 	}
 	return tokens, hasItem
 }
