@@ -5,7 +5,7 @@ metadata: {name: default-labels, namespace: kubemod-system}
 spec:
   type: Patch
   targetNamespaceRegex: '.*'
-  resources: [pods, deployments, statefulsets, daemonsets, jobs, cronjobs, services]
+  resources: [pods, deployments, replicasets, replicationcontrollers, statefulsets, daemonsets, jobs, cronjobs, services]
   params:
     labels: {example.com/environment: production}
   match:

@@ -7,6 +7,7 @@ metadata: {name: default-resources, namespace: kubemod-system}
 spec:
   type: Patch
   targetNamespaceRegex: '.*'
+  failurePolicy: Fail
   admissionOperations: [CREATE]
   params: {cpu: 100m, memory: 128Mi, memoryLimit: 512Mi}
   match:

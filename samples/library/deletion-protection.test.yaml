@@ -30,3 +30,20 @@ tests:
       kind: Secret
       metadata: {name: key, labels: {example.com/protected: 'true'}}
       type: Opaque
+  - name: a CronJob can be protected too
+    object:
+      apiVersion: batch/v1
+      kind: CronJob
+      metadata: {name: web, labels: {example.com/protected: 'true'}}
+      spec:
+        schedule: '@daily'
+        jobTemplate:
+          spec:
+            template:
+              spec:
+                restartPolicy: Never
+                containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+    operation: DELETE
+    expect:
+      rejections:
+        - 'kubemod-system/deletion-protection: "web is protected; remove its label example.com/protected first"'

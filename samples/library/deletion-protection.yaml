@@ -14,8 +14,11 @@ spec:
     - configmaps
     - secrets
     - services
+    - ingresses
     - deployments
     - statefulsets
+    - daemonsets
+    - cronjobs
     - customresourcedefinitions.apiextensions.k8s.io
   params: {label: example.com/protected}
   match:

@@ -10,7 +10,12 @@ spec:
   resources: [ingresses]
   params:
     allowed: []
-  forEach: 'isEmpty($.spec.rules) ? [$.spec.defaultBackend] : $.spec.rules'
+  forEach: 'isEmpty($.spec.rules) ? [$.spec.defaultBackend ?? {}] : $.spec.rules'
   match:
     - {select: '@.host =~ "^$|^[*]" && !(@.host in $.syntheticRefs.params.allowed)'}
+  exceptions:
+    - reason: an Ingress that already takes every host may change where it sends them
+      match:
+        - {select: 'isEmpty(@.host) && $.syntheticRefs.oldObject'}
+        - {select: 'isEmpty($.syntheticRefs.oldObject.spec.rules) || isNotEmpty($.syntheticRefs.oldObject.spec.rules[? !@.host])'}
   rejectMessage: 'a rule must name one host, not {{ .SelectedItem.host | default "all of them" }}'

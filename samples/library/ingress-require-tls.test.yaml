@@ -74,3 +74,42 @@ tests:
     expect:
       rejections:
         - 'kubemod-system/ingress-require-tls: "spec.tls must cover blog.example.com"'
+  - name: an old default backend may change
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec: {defaultBackend: {service: {name: next, port: {number: 80}}}}
+    oldObject:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}
+  - name: but an old host may not give way to one
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}
+    oldObject:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec: {rules: [{host: shop.example.com}]}
+    expect:
+      rejections:
+        - 'kubemod-system/ingress-require-tls: "spec.tls must cover this Ingress"'
+  - name: nor may it lose its TLS
+    object:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}
+    oldObject:
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: web}
+      spec: {defaultBackend: {service: {name: web, port: {number: 80}}}, tls: [{secretName: web}]}
+    expect:
+      rejections:
+        - 'kubemod-system/ingress-require-tls: "spec.tls must cover this Ingress"'

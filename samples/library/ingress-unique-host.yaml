@@ -1,5 +1,5 @@
-# Rejects an Ingress for a host that an Ingress in another namespace has. Set params.shareInNamespace to false to
-# forbid that within a namespace too, where canaries and ACME solvers rely on it.
+# Rejects an Ingress for a host that an Ingress in another namespace has, by name or through a wildcard on either side.
+# Set params.shareInNamespace to false to forbid that within a namespace too, where canaries and ACME solvers rely on it.
 # Two Ingresses that are created in the same moment may both pass. The rule's budget covers checking 100 hosts
 # against 40,000 Ingresses with one host each.
 #
@@ -21,7 +21,8 @@ spec:
   forEach: '$.spec.rules[*].host'
   match:
     - select: >-
-        @ in $.syntheticRefs.ingresses[? @.metadata.namespace != $.metadata.namespace].spec.rules[*].host ||
-        !$.syntheticRefs.params.shareInNamespace &&
-        @ in $.syntheticRefs.neighbours[? @.metadata.name != $.metadata.name].spec.rules[*].host
-  rejectMessage: 'another Ingress has the host {{ .SelectedItem }}'
+        @ in overlappingHosts($.spec.rules[*].host,
+          $.syntheticRefs.ingresses[? @.metadata.namespace != $.metadata.namespace].spec.rules[*].host) ||
+        !$.syntheticRefs.params.shareInNamespace && @ in overlappingHosts($.spec.rules[*].host,
+          $.syntheticRefs.neighbours[? @.metadata.name != $.metadata.name].spec.rules[*].host)
+  rejectMessage: 'another Ingress has {{ if hasPrefix "*" .SelectedItem }}a host under{{ else }}the host{{ end }} {{ .SelectedItem }}'

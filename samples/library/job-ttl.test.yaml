@@ -34,3 +34,19 @@ tests:
       spec:
         template:
           spec: {restartPolicy: Never, containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: Argo CD's Job stays
+    object:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: migrate, annotations: {argocd.argoproj.io/tracking-id: 'shop:batch/Job:shop/migrate'}}
+      spec:
+        template:
+          spec: {restartPolicy: Never, containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: so does Flux's
+    object:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: migrate, labels: {kustomize.toolkit.fluxcd.io/name: shop}}
+      spec:
+        template:
+          spec: {restartPolicy: Never, containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}

@@ -23,3 +23,25 @@ tests:
       kind: Pod
       metadata: {name: web, namespace: sandbox}
       spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: a value that is empty or looks like a boolean is copied as it is
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web, namespace: odd}
+      spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+    objects:
+      - {apiVersion: v1, kind: Namespace, metadata: {name: odd, labels: {example.com/team: '', example.com/cost-center: 'false'}}}
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: web
+          namespace: odd
+          labels:
+            example.com/team: ""
+            example.com/cost-center: "false"
+        spec:
+          containers:
+            - name: app
+              image: registry.example.com/shop/web:1.4

@@ -38,3 +38,30 @@ tests:
     expect:
       rejections:
         - 'kubemod-system/no-latest-tag: "the image registry.example.com:5000/model must have a fixed tag or a digest"'
+  - name: Istio's placeholder passes
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata: {labels: {app: web}}
+          spec:
+            containers: [{name: istio-proxy, image: 'auto'}]
+  - name: a CronJob counts, and a tag that only begins with latest does not
+    object:
+      apiVersion: batch/v1
+      kind: CronJob
+      metadata: {name: web}
+      spec:
+        schedule: '@daily'
+        jobTemplate:
+          spec:
+            template:
+              spec:
+                restartPolicy: Never
+                containers: [{name: a, image: 'nginx'}, {name: b, image: 'nginx:latest-1.27'}]
+    expect:
+      rejections:
+        - 'kubemod-system/no-latest-tag: "the image nginx must have a fixed tag or a digest"'

@@ -11,6 +11,9 @@ spec:
   forEach: '$.syntheticRefs.podSpec["initContainers", "containers", "ephemeralContainers", "volumes"][*].image'
   match:
     - {select: 'imageTag(@.reference ?? @) in $.syntheticRefs.params.tags && isEmpty(imageDigest(@.reference ?? @))'}
+  exceptions:
+    - reason: Istio replaces this placeholder when it injects its proxy
+      match: [{select: '@ == "auto" && @ in $.syntheticRefs.containers[? @.name == "istio-proxy"].image'}]
   rejectMessage: >-
     the image {{ if kindIs "map" .SelectedItem }}{{ .SelectedItem.reference }}{{ else }}{{ .SelectedItem }}{{ end }}
     must have a fixed tag or a digest

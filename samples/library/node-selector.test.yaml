@@ -47,3 +47,14 @@ tests:
             requiredDuringSchedulingIgnoredDuringExecution:
               nodeSelectorTerms: [{matchExpressions: [{key: example.com/pool, operator: In, values: [gpu]}]}]
         containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+  - name: or its node
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [node-1]}]}]
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]

@@ -40,3 +40,31 @@ tests:
       kind: Pod
       metadata: {name: web}
       spec: {nodeName: node-2, containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+  - name: a ReplicaSet's Pod keeps a label that it may be selected by
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata:
+        name: web
+        labels: {topology.kubernetes.io/zone: north-b}
+        ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: '1'}]
+      spec: {nodeName: node-1, containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]}
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: web
+          labels:
+            topology.kubernetes.io/zone: north-b
+            topology.kubernetes.io/region: north
+          ownerReferences:
+            - apiVersion: apps/v1
+              kind: ReplicaSet
+              name: web
+              uid: "1"
+        spec:
+          nodeName: node-1
+          containers:
+            - name: app
+              image: registry.example.com/shop/web:1.4

@@ -16,7 +16,10 @@ spec:
       select: 'isEmpty($.spec.nodeName)'
       path: /metadata/annotations/ref.kubemod.io~1inject-node-ref
       value: 'true'
+    # A Pod that has an owner keeps its own value. A ReplicaSet that selects by it would lose the Pod, and make more for ever.
     - op: add
-      select: '$.syntheticRefs.params.labels[? $.syntheticRefs.node.metadata.labels[@]]'
+      select: >-
+        $.syntheticRefs.params.labels[? isDefined($.syntheticRefs.node.metadata.labels[@]) &&
+          (isEmpty($.metadata.ownerReferences) || isUndefined($.metadata.labels[@]))]
       path: '/metadata/labels/{{ .SelectedItem }}'
       value: '{{ index .Target.syntheticRefs.node.metadata.labels .SelectedItem }}'

@@ -39,3 +39,18 @@ tests:
       kind: PodDisruptionBudget
       metadata: {name: web}
       spec: {minAvailable: 100, selector: {matchLabels: {app: web}}}
+  - name: a budget with neither field is rejected
+    object:
+      apiVersion: policy/v1
+      kind: PodDisruptionBudget
+      metadata: {name: web}
+      spec: {selector: {matchLabels: {app: web}}}
+    expect:
+      rejections:
+        - 'kubemod-system/pdb-allows-eviction: "this budget allows no eviction, and so blocks every drain"'
+  - name: minAvailable of 0 passes
+    object:
+      apiVersion: policy/v1
+      kind: PodDisruptionBudget
+      metadata: {name: web}
+      spec: {minAvailable: 0, selector: {matchLabels: {app: web}}}

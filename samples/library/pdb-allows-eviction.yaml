@@ -9,5 +9,8 @@ spec:
   allowExisting: true
   resources: [poddisruptionbudgets.policy]
   match:
-    - {select: '$.spec.maxUnavailable =~ "^0+%?$" || $.spec.minAvailable =~ "^0*100%$"'}
+    # A budget that sets neither field allows no eviction either.
+    - select: >-
+        $.spec.maxUnavailable =~ "^0+%?$" || $.spec.minAvailable =~ "^0*100%$" ||
+        isEmpty($.spec.maxUnavailable) && isEmpty($.spec.minAvailable)
   rejectMessage: 'this budget allows no eviction, and so blocks every drain'

@@ -1,5 +1,5 @@
-# Rejects a PodDisruptionBudget whose minAvailable takes every replica of the Deployment or StatefulSet with the same
-# selector, and so blocks a node's drain. A workload that comes or shrinks later is not noticed. There is nothing to set.
+# Rejects a PodDisruptionBudget whose minAvailable takes every replica of the Deployments and StatefulSets that it
+# selects, and so blocks a node's drain. It judges budgets, and never keeps a workload from shrinking. There is nothing to set.
 #
 # First let Dragnet read those, or the rule refuses every budget that has minAvailable:
 #   kubectl create clusterrole dragnet-read-workloads --verb list,watch --resource deployments.apps,statefulsets.apps
@@ -15,13 +15,26 @@ spec:
   refs:
     - {as: deployments, apiVersion: apps/v1, kind: Deployment}
     - {as: statefulSets, apiVersion: apps/v1, kind: StatefulSet}
-  forEach: '$.syntheticRefs["deployments", "statefulSets"][? @.spec.selector == $.spec.selector]'
+  # The one item is the list of all workloads, as a budget counts their Pods together.
+  forEach: '[$.syntheticRefs["deployments", "statefulSets"][*].spec]'
   match:
-    - {select: '$.spec.minAvailable'}
-    - {select: '@.spec.replicas > 0'}
+    - {select: '$.spec.minAvailable && $.spec.selector'}
     # Kubernetes rounds a percentage up.
     - cel: >-
-        type(object.spec.minAvailable) == string
-          ? int(object.spec.minAvailable.replace('%', '')) * item.spec.replicas > 100 * (item.spec.replicas - 1)
-          : object.spec.minAvailable >= item.spec.replicas
-  rejectMessage: 'minAvailable takes every replica of {{ .SelectedItem.metadata.name }}, and so blocks every drain'
+        [item.filter(workload, [workload.?template.metadata.labels.or(workload.?selector.matchLabels).orValue({})].all(labels,
+          object.spec.selector.all(field, terms, terms == null || (field == 'matchLabels'
+            ? terms.all(key, value, key in labels && labels[key] == value)
+            : terms.all(term, (term.operator in ['In', 'Exists']) ==
+              (term.key in labels && (!term.operator.endsWith('In') || labels[term.key] in term.values)))))))
+          .map(workload, int(workload.?replicas.orValue(1))).sum()]
+        .all(replicas, replicas > 0 && (type(object.spec.minAvailable) == string
+          ? int(object.spec.minAvailable.replace('%', '')) * replicas > 100 * (replicas - 1)
+          : object.spec.minAvailable >= replicas))
+  exceptions:
+    - reason: an update may keep or lower minAvailable
+      match:
+        - {select: '$.spec.selector == $.syntheticRefs.oldObject.spec.selector && $.syntheticRefs.oldObject.spec.minAvailable'}
+        - cel: >-
+            type(object.spec.minAvailable) == type(oldObject.spec.minAvailable) &&
+            [object, oldObject].map(budget, int(string(budget.spec.minAvailable).replace('%', ''))).isSorted()
+  rejectMessage: 'minAvailable of {{ .Target.spec.minAvailable }} takes every replica that this budget selects, and so blocks every drain'

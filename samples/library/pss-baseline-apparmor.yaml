@@ -9,5 +9,5 @@ spec:
   allowExisting: true
   forEach: '$.syntheticRefs.podSpec..appArmorProfile.type'
   match:
-    - {select: '@', matchValues: [RuntimeDefault, Localhost], negate: true}
+    - {select: '@ && !(@ in ["RuntimeDefault", "Localhost"])'}
   rejectMessage: 'appArmorProfile.type must be RuntimeDefault or Localhost, not {{ .SelectedItem }}'

@@ -8,5 +8,5 @@ spec:
   allowExisting: true
   forEach: '$.syntheticRefs.podSpec..seccompProfile.type'
   match:
-    - {select: '@', matchValues: [RuntimeDefault, Localhost], negate: true}
+    - {select: '@ && !(@ in ["RuntimeDefault", "Localhost"])'}
   rejectMessage: 'seccompProfile.type must be RuntimeDefault or Localhost, not {{ .SelectedItem }}'

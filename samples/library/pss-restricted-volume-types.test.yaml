@@ -19,3 +19,11 @@ tests:
       spec:
         containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
         volumes: [{name: data, persistentVolumeClaim: {claimName: data}}, {name: cache}]
+  - name: a source that is null counts as none
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+        volumes: [{name: cache, emptyDir: null}]

@@ -11,5 +11,5 @@ spec:
     - negate: true
       select: '@["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"]'
     # A volume that has only a name is an emptyDir.
-    - {select: 'length(@) > 1'}
+    - {select: 'length(@[? @]) > 1'}
   rejectMessage: 'volume {{ .SelectedItem.name }} must not be of type {{ without (keys .SelectedItem) "name" | join ", " }}'

@@ -27,3 +27,27 @@ tests:
       kind: Pod
       metadata: {name: web}
       spec: {containers: [{name: app, image: 'registry.example.com/shop/web:1.4', imagePullPolicy: IfNotPresent}]}
+  - name: an image volume gets it too
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+        volumes: [{name: model, image: {reference: 'registry.example.com/model:1'}}]
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: web
+        spec:
+          containers:
+            - name: app
+              image: registry.example.com/shop/web:1.4
+              imagePullPolicy: Always
+          volumes:
+            - name: model
+              image:
+                reference: registry.example.com/model:1
+                pullPolicy: Always

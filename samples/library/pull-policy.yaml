@@ -1,11 +1,12 @@
-# Gives every new container the image pull policy params.policy. With Always, a Pod cannot run a cached image
-# that it has no right to pull. The rule overwrites, because the API server has already filled the field in.
+# Gives every new container and image volume the pull policy params.policy. With Always, a Pod cannot use a cached
+# image that it has no right to pull. The rule overwrites, because the API server has already filled the field in.
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: pull-policy, namespace: kubemod-system}
 spec:
   type: Patch
   targetNamespaceRegex: '.*'
+  failurePolicy: Fail
   resources: [pods, pods/ephemeralcontainers]
   params: {policy: Always}
   match:
@@ -14,4 +15,8 @@ spec:
     - op: add
       select: '$.syntheticRefs.containers[*]'
       path: ./imagePullPolicy
+      value: '{{ .Target.syntheticRefs.params.policy }}'
+    - op: add
+      select: '$.spec.volumes[? @.image]'
+      path: ./image/pullPolicy
       value: '{{ .Target.syntheticRefs.params.policy }}'

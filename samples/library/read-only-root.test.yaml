@@ -29,3 +29,11 @@ tests:
       spec:
         containers:
           - {name: app, image: 'registry.example.com/shop/web:1.4', securityContext: {readOnlyRootFilesystem: true}}
+  - name: a Pod for Windows nodes passes
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        nodeSelector: {kubernetes.io/os: windows}
+        containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]

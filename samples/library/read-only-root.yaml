@@ -8,6 +8,6 @@ spec:
   allowExisting: true
   forEach: '$.syntheticRefs.podSpec["initContainers", "containers"][*]'
   match:
-    - {select: '$.syntheticRefs.podSpec.os.name != "windows"'}
+    - {select: '($.syntheticRefs.podSpec.os.name ?? $.syntheticRefs.podSpec.nodeSelector["kubernetes.io/os"]) != "windows"'}
     - {select: '!@.securityContext.readOnlyRootFilesystem'}
   rejectMessage: 'container {{ .SelectedItem.name }} must set securityContext.readOnlyRootFilesystem to true'

@@ -6,17 +6,23 @@ metadata: {name: registry-mirror, namespace: kubemod-system}
 spec:
   type: Patch
   targetNamespaceRegex: '.*'
+  failurePolicy: Fail
   resources: [pods, pods/ephemeralcontainers]
   params:
     mirrors: {docker.io: mirror.example.com/docker, quay.io: mirror.example.com/quay}
   match:
     - {select: '$.kind', matchValue: Pod}
   patch:
+    # Istio replaces the placeholder auto. An image that is never pulled must keep the name that it has on the node.
     - op: replace
-      select: '$.syntheticRefs.containers[? $.syntheticRefs.params.mirrors[imageRegistry(@.image)]].image'
+      select: >-
+        $.syntheticRefs.containers[? $.syntheticRefs.params.mirrors[imageRegistry(@.image)] &&
+          @.image != "auto" && @.imagePullPolicy != "Never"].image
       path: .
       value: &mirrored '{{ withRegistry (index .Target.syntheticRefs.params.mirrors (imageRegistry .SelectedItem)) .SelectedItem }}'
     - op: replace
-      select: '$.spec.volumes[? $.syntheticRefs.params.mirrors[imageRegistry(@.image.reference)]].image.reference'
+      select: >-
+        $.spec.volumes[? $.syntheticRefs.params.mirrors[imageRegistry(@.image.reference)] &&
+          @.image.pullPolicy != "Never"].image.reference
       path: .
       value: *mirrored

@@ -34,7 +34,7 @@ tests:
     params: {cpu: true}
     expect:
       rejections:
-        - 'kubemod-system/require-limits: "container app must limit cpu and memory"'
+        - 'kubemod-system/require-limits: "container app must limit cpu"'
   - name: a limit of 0 is none
     object:
       apiVersion: v1
@@ -42,6 +42,55 @@ tests:
       metadata: {name: web}
       spec:
         containers: [{name: app, image: 'registry.example.com/shop/web:1.4', resources: {limits: {memory: '0'}}}]
+    expect:
+      rejections:
+        - 'kubemod-system/require-limits: "container app must limit memory"'
+  - name: an update may add one limit of two
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata: {labels: {app: web}}
+          spec:
+            containers:
+              - {name: app, image: 'registry.example.com/shop/web:1.4', resources: {limits: {memory: 64Mi}}}
+    oldObject:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata: {labels: {app: web}}
+          spec:
+            containers: [{name: app, image: 'registry.example.com/shop/web:1.4'}]
+    params: {cpu: true}
+  - name: but not trade one for the other
+    object:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata: {labels: {app: web}}
+          spec:
+            containers: [{name: app, image: 'registry.example.com/shop/web:1.4', resources: {limits: {cpu: 1}}}]
+    oldObject:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        selector: {matchLabels: {app: web}}
+        template:
+          metadata: {labels: {app: web}}
+          spec:
+            containers:
+              - {name: app, image: 'registry.example.com/shop/web:1.4', resources: {limits: {memory: 64Mi}}}
+    params: {cpu: true}
     expect:
       rejections:
         - 'kubemod-system/require-limits: "container app must limit memory"'

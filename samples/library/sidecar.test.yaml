@@ -18,6 +18,12 @@ tests:
               name: log-shipper
               restartPolicy: Always
               securityContext: {readOnlyRootFilesystem: true}
+              livenessProbe:
+                tcpSocket:
+                  port: 2020
+              readinessProbe:
+                tcpSocket:
+                  port: 2020
   - name: a Pod that does not ask stays
     object:
       apiVersion: v1

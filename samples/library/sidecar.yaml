@@ -14,6 +14,8 @@ spec:
       name: log-shipper
       image: registry.example.com/log-shipper:1.4
       restartPolicy: Always
+      readinessProbe: {tcpSocket: {port: 2020}}
+      livenessProbe: {tcpSocket: {port: 2020}}
       securityContext: {readOnlyRootFilesystem: true}
   match:
     - {select: '$.kind', matchValue: Pod}

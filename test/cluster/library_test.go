@@ -31,6 +31,8 @@ func TestLibrary(t *testing.T) {
 	defer pipe(t, setup, "delete -f -")
 	kubectl(t, "label namespace "+ns+" example.com/team=retail")
 	pipe(t, podWith(ns, "old", "hostPID: true, "+plainContainer)+deploymentWith(ns, "old", plainContainer), "create -f -")
+	pipe(t, deploymentWith(ns, "large", plainContainer), "create -f -")
+	kubectl(t, "set resources deployment/large --limits memory=16Gi -n "+ns)
 
 	pipe(t, rules.String(), "create --warnings-as-errors -f -")
 	eventually(t, func(c *assert.CollectT) {
@@ -61,7 +63,7 @@ func TestLibrary(t *testing.T) {
 			get(t, pod,
 				"{.spec.containers[0]['image','imagePullPolicy']} {.spec.containers[0].resources.requests} "+
 					"{.spec.containers[0].env[1].name}"))
-		assert.Equal(t, "retail 2 ca-bundle",
+		assert.Equal(t, "retail 2 injected-ca-bundle",
 			get(t, pod, `{.metadata.labels.example\.com/team} {.spec.dnsConfig.options[*].value} {.spec.volumes[*].name}`))
 		assert.Equal(t, "log-shipper 512Mi",
 			get(t, pod, "{.spec.initContainers[*].name} {.spec.initContainers[*].resources.limits.memory}"))
@@ -82,6 +84,11 @@ func TestLibrary(t *testing.T) {
 		require.ErrorContains(t, err, system+"/allowed-registries:")
 		rejects(t, deploymentWith(ns, "new", "hostPID: true, "+plainContainer), "pss-baseline-host-namespaces")
 	})
+	t.Run("an old limit may be lowered", func(t *testing.T) {
+		kubectl(t, "set resources deployment/large --limits memory=12Gi -n "+ns)
+		_, err := try("", "set resources deployment/large --limits memory=13Gi -n "+ns)
+		require.ErrorContains(t, err, system+`/max-resources: "container app must not exceed 8Gi memory"`)
+	})
 	t.Run("lookups", func(t *testing.T) {
 		rejects(t, ingress(ns, "thief", "taken.example.com"), "ingress-unique-host")
 		pipe(t, ingress(ns, "own", "free.example.com"), "create -f -")
@@ -89,7 +96,8 @@ func TestLibrary(t *testing.T) {
 			return manifest("policy/v1", "PodDisruptionBudget", "namespace: "+ns+", name: old",
 				"spec: {selector: {matchLabels: {a: b}}, "+spec+"}")
 		}
-		rejects(t, budget("minAvailable: 1"), "pdb-below-replicas")
+		// The budget selects both Deployments.
+		rejects(t, budget("minAvailable: 2"), "pdb-below-replicas")
 		rejects(t, budget("maxUnavailable: 0"), "pdb-allows-eviction")
 		pipe(t, budget("maxUnavailable: 1"), "create -f -")
 	})
