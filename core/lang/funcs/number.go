@@ -9,13 +9,10 @@ import (
 // QuantitySteps is what it costs to read a quantity.
 const QuantitySteps = 30
 
-// MayBeQuantity is a quick test that every string passes which holds a quantity, and few others.
-func MayBeQuantity(v *doc.Value) bool {
-	if v.Kind() != doc.String {
-		return false
-	}
+// MayBeQuantity is a quick test. Every quantity passes it, and little other text.
+func MayBeQuantity(text string) bool {
 	// Kubernetes reads a unit alone, such as "m" or "G", as zero. Here that is a word.
-	text := strings.TrimLeft(strings.TrimSpace(v.Text()), "+-.")
+	text = strings.TrimLeft(strings.TrimSpace(text), "+-.")
 	return text != "" && isDigits(text[:1]) && strings.TrimLeft(text, "+-.0123456789eEinumkKMGTP") == ""
 }
 
@@ -24,7 +21,7 @@ func Number(v *doc.Value) *doc.Value {
 	if _, ok := v.Float(); ok {
 		return v
 	}
-	if MayBeQuantity(v) {
+	if MayBeQuantity(v.Text()) {
 		return quantity([]*doc.Value{v})
 	}
 	return nil

@@ -1,11 +1,9 @@
 package selector
 
 import (
-	"cmp"
 	"fmt"
 
 	"dragnet/core/doc"
-	"dragnet/core/lang/budget"
 )
 
 // calculationSteps covers reading two numbers from text and writing one.
@@ -29,9 +27,6 @@ func numeric(symbol string, level precedence, calculate calculation) *operator {
 		return calculate(a, b)
 	}}
 }
-
-// asNumber turns a quantity into a number, and leaves other values as they are.
-func asNumber(v *doc.Value, cost *budget.Budget) *doc.Value { return cmp.Or(number(v, cost), v) }
 
 // arithmetic uses exact, if there is one, for integers whose result cannot overflow.
 func arithmetic(name string, approximate func(a, b float64) float64, exact func(a, b int64) int64) calculation {

@@ -1,6 +1,7 @@
 package selector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -72,12 +73,12 @@ func bySymbol(all ...*operator) map[string]*operator {
 	return table
 }
 
-// number returns what v stands for beside a number: 0.5 for 0.5, "0.5" and "500m". It is nil if v is none of those.
-func number(v *doc.Value, cost *budget.Budget) *doc.Value {
-	if funcs.MayBeQuantity(v) && !cost.Spend(funcs.QuantitySteps+len(v.Text())) {
-		return nil
+// asNumber turns a string that holds a quantity into a number, and leaves other values as they are.
+func asNumber(v *doc.Value, cost *budget.Budget) *doc.Value {
+	if v.Kind() != doc.String || !funcs.MayBeQuantity(v.Text()) || !cost.Spend(funcs.QuantitySteps+len(v.Text())) {
+		return v
 	}
-	return funcs.Number(v)
+	return cmp.Or(funcs.Number(v), v)
 }
 
 // compareNumbers orders two numbers, or strings that hold a number or a quantity.
@@ -85,11 +86,14 @@ func compareNumbers(a, b *doc.Value, cost *budget.Budget) (order int, ok bool) {
 	if order, ok := doc.CompareNumbers(a, b); ok {
 		return order, true
 	}
-	return doc.CompareNumbers(number(a, cost), number(b, cost))
+	return doc.CompareNumbers(asNumber(a, cost), asNumber(b, cost))
 }
 
 // Canonical gives all spellings of a number one text, as == holds between them and the number. Other text stays as it is.
 func Canonical(text string) string {
+	if text == "" || text[0] > '9' {
+		return text // most text, which then costs no allocation
+	}
 	if f, ok := funcs.Number(doc.NewString(text)).Float(); ok {
 		// Adding zero turns -0 into 0.
 		return doc.NewFloat(f + 0).Text()

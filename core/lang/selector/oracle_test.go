@@ -119,6 +119,47 @@ func TestConditionsHoldWheneverTheSelectDoes(t *testing.T) {
 	assert.Greater(t, checked, 100)
 }
 
+// A select is refused by its shape, so that must never leave out a value that the select can yield.
+func TestTheShapeHoldsEveryValue(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(5, 6))}
+	var anyExpression func(root string, depth int) string
+	anyExpression = func(root string, depth int) string {
+		if depth == 0 {
+			return root + g.pick(".n", ".n", ".s", ".b", ".l", ".nope", ".l[*].b", ".l[*].s", "")
+		}
+		operand := func() string { return "(" + anyExpression(root, g.IntN(depth)) + ")" }
+		constant := g.pick("0", "2", `"2"`, `"a"`, `"500m"`, `"false"`, "true", "[]", `["a"]`, "[1]")
+		switch g.IntN(5) {
+		case 0:
+			return g.pick("!", "-", "length", "isDefined", "isUndefined", "isEmpty", "quantity") + operand()
+		case 1:
+			return root + ".l[? " + anyExpression("@", depth-1) + "]"
+		case 2:
+			return operand() + g.pick(` =~ "^a"`, ` !~ "b$"`, ` =~ "a"`, ` =~ "^$"`, " ? "+operand()+" : "+constant)
+		}
+		return operand() + g.pick(" == ", " != ", " < ", " >= ", " in ", " && ", " && ", " || ", " ?? ", " + ", " * ") + g.pick(operand(), constant)
+	}
+	narrow := 0
+	for range 20_000 {
+		s, object := compile(t, anyExpression("$", 3)), g.object(2)
+		shape, _ := s.Check(func(int) selector.Shape { return selector.AnyShape })
+		env := &selector.Env{}
+		env.Context.Object, _ = doc.Parse([]byte(object))
+		v, err := s.Value(env)
+		if err != nil {
+			continue
+		}
+		require.True(t, shape.Types.Has(selector.TypeOf(v)), "%s on %s", s, object)
+		if v.Kind() == doc.List && v.Len() > 0 {
+			require.True(t, shape.Items.Has(selector.TypeOf(v.At(0))), "%s on %s", s, object)
+		}
+		if shape.Types == selector.False {
+			narrow++
+		}
+	}
+	assert.Greater(t, narrow, 100)
+}
+
 func valueOn(t *testing.T, s *selector.Select, object string) *doc.Value {
 	parsed, err := doc.Parse([]byte(object))
 	require.NoError(t, err)

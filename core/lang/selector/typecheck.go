@@ -156,7 +156,7 @@ func (c *typeChecker) chain(x *chain) Shape {
 			left = Shape{Types: c.calculation(part, op, left.Types, right.Types)}
 		}
 	}
-	if x.operators[0].precedence == logicalAnd && c.contradicts(x) {
+	if x.operators[0].precedence == logicalAnd && (c.asksForTwoValues(x) || c.asksForEmptyRange(x)) {
 		return Shape{Types: False}
 	}
 	return left
@@ -203,30 +203,10 @@ func (c *typeChecker) comparison(part expr, op *operator, left, right Shape) Typ
 			return Bool
 		}
 		c.misapplied(part, op.symbol, a, b)
+		if a.Has(String|Bool) && b.Has(String|Bool) {
+			return Bool // a quantity and other text are ordered by their bytes, which nobody means
+		}
 	}
 	negated := op.symbol == "!=" || op.symbol == "!~"
 	return answers(negated, !negated)
-}
-
-// contradicts reports whether a chain of && asks one path for two different values.
-func (c *typeChecker) contradicts(x *chain) bool {
-	allowed := map[string]map[string]bool{}
-	for _, condition := range conditionsOf(x, &path{fromItem: true}) {
-		if condition.Values == nil {
-			continue
-		}
-		name := condition.Path.String()
-		values := map[string]bool{}
-		for _, value := range condition.Values {
-			if value := Canonical(value); allowed[name] == nil || allowed[name][value] {
-				values[value] = true
-			}
-		}
-		if len(values) == 0 {
-			c.report(x, false, "join alternatives with ||, or write PATH in [A, B]", "%s cannot have two values at once", name)
-			return true
-		}
-		allowed[name] = values
-	}
-	return false
 }
