@@ -84,6 +84,8 @@ func TestTheChartRefusesBadValues(t *testing.T) {
 		"--set-string=hostNetwork=false":                    "hostNetwork must be true or false",
 		"--set=extraArgs=--operator":                        "extraArgs must be a list",
 		"--set=extraEnv.A=b":                                "extraEnv must be a list",
+		"--set=extraEnv={A}":                                "each entry of extraEnv needs a name",
+		"--set=extraEnv[0].name=POD_NAMESPACE":              "extraEnv: the chart sets POD_NAMESPACE",
 		"--set=certificateSecret=dragnet-certificate":       "is Dragnet's own Secret",
 		"--set=certificateIssuer=internal":                  "certificateIssuer needs a name",
 		"--set=certificateIssuer.kind=Issuer":               "certificateIssuer needs a name",
@@ -155,7 +157,8 @@ func TestTheNetworkPolicyAdmitsKonnectivity(t *testing.T) {
 			PodSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{label: "konnectivity-agent"}},
 		}
 	}
-	assert.Equal(t, []networkingv1.NetworkPolicyPeer{{IPBlock: &networkingv1.IPBlock{CIDR: "10.0.0.0/28"}}, agents("k8s-app"), agents("app")},
+	apiServers := networkingv1.NetworkPolicyPeer{IPBlock: &networkingv1.IPBlock{CIDR: "10.0.0.0/28"}}
+	assert.Equal(t, []networkingv1.NetworkPolicyPeer{apiServers, agents("k8s-app"), agents("app")},
 		webhookPeers("--set=networkPolicy.webhookFrom[0].ipBlock.cidr=10.0.0.0/28"))
 }
 

@@ -26,7 +26,9 @@ func issueChain(t *testing.T, now time.Time) (c issued) {
 		return cert, key, &parsed
 	}
 	ca := func(name string) *x509.Certificate {
-		return &x509.Certificate{Subject: pkix.Name{CommonName: name}, KeyUsage: x509.KeyUsageCertSign, IsCA: true, BasicConstraintsValid: true}
+		return &x509.Certificate{
+			Subject: pkix.Name{CommonName: name}, KeyUsage: x509.KeyUsageCertSign, IsCA: true, BasicConstraintsValid: true,
+		}
 	}
 	var issuer *tls.Certificate
 	c.root, c.rootKey, issuer = signed(ca("root"), nil)

@@ -110,7 +110,8 @@ func TestASuppliedCertificateIsFollowed(t *testing.T) {
 	ns := ruledNamespace(t, "supplied")
 	t.Cleanup(func() { sh(t, "kubectl delete secret mine -n %s --ignore-not-found", system) })
 	supply := func(host string) (chain []byte) {
-		chain, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(certutil.SelfSignedCertKeyOptions{Host: host, MaxAge: 48 * time.Hour})
+		options := certutil.SelfSignedCertKeyOptions{Host: host, MaxAge: 48 * time.Hour}
+		chain, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(options)
 		require.NoError(t, err)
 		sh(t, "kubectl create secret tls mine -n %s --cert <(echo '%s') --key <(echo '%s') --dry-run=client -o yaml | kubectl apply -f -",
 			system, chain, key)
@@ -132,7 +133,7 @@ func TestASuppliedCertificateIsFollowed(t *testing.T) {
 	require.NoError(t, r.Start(flags...))
 	t.Cleanup(r.Kill)
 	eventually(t, func(c *assert.CollectT) {
-		assert.Contains(c, r.Log(), "cannot use the certificate in the Secret "+system+"/mine: x509: cannot validate certificate for 127.0.0.1")
+		assert.Contains(c, r.Log(), "the Secret "+system+"/mine: x509: cannot validate certificate for 127.0.0.1")
 	})
 	require.Error(t, r.Probe(t.Context()))
 

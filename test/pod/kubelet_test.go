@@ -5,6 +5,7 @@ package pod
 import (
 	"archive/tar"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -54,7 +55,7 @@ func pull(t *testing.T, image string) (rootfs string, config v1.Config) {
 	archive := tar.NewReader(mutate.Extract(pulled))
 	for {
 		header, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return rootfs, file.Config
 		}
 		require.NoError(t, err)

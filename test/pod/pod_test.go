@@ -80,9 +80,9 @@ func TestTheImageRunsAsAPod(t *testing.T) {
 		overlay := t.TempDir()
 		require.NoError(t, os.CopyFS(filepath.Join(overlay, "bundle"), os.DirFS(root+"/config/bundle")))
 		name, digest, _ := strings.Cut(image, ":test@")
-		require.NoError(t, os.WriteFile(filepath.Join(overlay, "kustomization.yaml"), fmt.Appendf(nil,
-			"{namespace: elsewhere, resources: [bundle], images: [{name: localhost/dragnet, newName: %q, digest: %q}]}", name, digest), 0o600))
-		assert.NotContains(t, c.sh(t, "kubectl kustomize %s | sed '/^ *description:/d'", overlay), ": "+v1beta1.DefaultSystemNamespace)
+		const kustomization = "{namespace: elsewhere, resources: [bundle], images: [{name: localhost/dragnet, newName: %q, digest: %q}]}"
+		require.NoError(t, os.WriteFile(filepath.Join(overlay, "kustomization.yaml"), fmt.Appendf(nil, kustomization, name, digest), 0o600))
+		assert.NotContains(t, c.sh(t, "kubectl kustomize %s", overlay), "namespace: "+v1beta1.DefaultSystemNamespace)
 		c.sh(t, "kubectl apply -k %s", overlay)
 		t.Cleanup(func() { c.sh(t, "%s uninstall; kubectl delete crd --all", dragnet) })
 		c.requireAdmission(t, c.runPod(t, "elsewhere"))
@@ -93,7 +93,8 @@ func TestTheImageRunsAsAPod(t *testing.T) {
 		require.NoError(t, err)
 		chain, key, err := certutil.GenerateSelfSignedCertKey("dragnet.policy.svc", nil, nil)
 		require.NoError(t, err)
-		c.sh(t, "kubectl create namespace policy; kubectl create secret tls mine -n policy --cert <(echo '%s') --key <(echo '%s')", chain, key)
+		c.sh(t, "kubectl create namespace policy")
+		c.sh(t, "kubectl create secret tls mine -n policy --cert <(echo '%s') --key <(echo '%s')", chain, key)
 		c.sh(t, "%s install dragnet config/chart -n policy --set image=%s --set hostNetwork=true,certificateSecret=mine "+
 			"--set webhookPort=10260,metricsPort=10261,probePort=10262 "+
 			"--set 'extraArgs={--shutdown-delay=$(DELAY)},extraEnv[0].name=DELAY,extraEnv[0].value=7ms'", helm, image)

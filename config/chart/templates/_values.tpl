@@ -34,6 +34,13 @@
 {{- fail (print $name " must be a list") }}
 {{- end }}
 {{- end }}
+{{- range .Values.extraEnv }}
+{{- if not (and (kindIs "map" .) .name) }}
+{{- fail "each entry of extraEnv needs a name, as in {name: HTTPS_PROXY, value: ...}" }}
+{{- else if eq (toString .name) "POD_NAMESPACE" }}
+{{- fail "extraEnv: the chart sets POD_NAMESPACE already" }}
+{{- end }}
+{{- end }}
 {{- if eq (include "dragnet.certificateSecret" .) "dragnet-certificate" }}
 {{- fail "certificateSecret: dragnet-certificate is Dragnet's own Secret; choose another name" }}
 {{- end }}
