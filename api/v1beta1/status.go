@@ -21,6 +21,8 @@ const (
 	ReasonNamespaceIgnored = "NamespaceIgnored"
 	// ReasonNotRegistered means that Dragnet cannot bring its webhook configurations into effect; the message says why.
 	ReasonNotRegistered = "NotRegistered"
+	// ReasonRegistrationEdited means that another writer keeps changing the webhook configurations.
+	ReasonRegistrationEdited = "RegistrationEdited"
 	// ReasonNotServed means that the cluster has no resource that the rule could match, as yet.
 	ReasonNotServed = "NotServed"
 	// ReasonNeverSent means that the rule names only kinds whose requests never reach a rule.

@@ -75,7 +75,7 @@ func printExplanation(out page, e explain.Explanation, inFull bool) {
 	}
 	if e.Undone != "" {
 		out.line()
-		out.line(out.paint(yellow, "UNDONE"), " because these fields cannot change in this request (- as patched, + as it stays)")
+		out.line(out.paint(yellow, "UNDONE"), " because these fields were patched at creation and cannot change (- as sent, + as stored)")
 		out.write(out.diff("  ", e.Undone))
 	}
 	printVerdict(out, e)

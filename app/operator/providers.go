@@ -77,17 +77,17 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 	})
 }
 
-func newAdmissionOptions(o Options, observer *telemetry.Observer) rulehook.Options {
-	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer}
+func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster) rulehook.Options {
+	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known}
 }
 
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
 
 func newSettings(o Options) registration.Settings {
 	return registration.Settings{
-		Settings: o.Settings, URL: o.WebhookURL,
+		Settings: o.Settings, URL: o.WebhookURL, ListenAddress: o.WebhookAddr,
 		Paths: registration.Paths{
-			Mutate: rulehook.MutatePath, Validate: rulehook.ValidatePath,
+			Mutate: rulehook.MutatePath, Validate: rulehook.ValidatePath, CriticalWorkload: rulehook.CriticalWorkloadPath,
 			ModRule: modrulehook.ModRulePath, Binding: modrulehook.BindingPath, OptOut: modrulehook.OptOutPath,
 		},
 	}

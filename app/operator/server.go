@@ -58,6 +58,7 @@ func newServer(
 	mux := http.NewServeMux()
 	mux.Handle(rulehook.MutatePath, hook.Mutating())
 	mux.Handle(rulehook.ValidatePath, hook.Validating())
+	mux.Handle(rulehook.CriticalWorkloadPath, hook.CriticalWorkload())
 	for path, handler := range others {
 		mux.Handle(path, handler)
 	}

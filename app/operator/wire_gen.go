@@ -7,13 +7,14 @@
 package operator
 
 import (
+	"github.com/go-logr/logr"
+	"github.com/google/wire"
+
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/generate"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
-	"github.com/go-logr/logr"
-	"github.com/google/wire"
 )
 
 // Injectors from wire.go:
@@ -45,7 +46,7 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	rulehookOptions := newAdmissionOptions(options, observer)
+	rulehookOptions := newAdmissionOptions(options, observer, clusterCluster)
 	handler := rulehook.New(store, clusterCluster, rulehookOptions, logger)
 	replicas, err := newReplicas(options, manager)
 	if err != nil {

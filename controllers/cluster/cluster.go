@@ -47,6 +47,7 @@ type Cluster struct {
 
 	discovery         *discovery.DiscoveryClient
 	crds, apiServices *Cache
+	definitions       Definitions
 	rediscover        singleton.Signal
 	served            atomic.Pointer[served]
 
@@ -79,6 +80,7 @@ func newCluster(config *rest.Config, httpClient *http.Client, log logr.Logger) (
 		c.NewWatcher(notify).Watch(source)
 		return c.Cache(source)
 	}
+	c.definitions.Client, c.definitions.Version = api, c.crdVersion
 	ignore, rediscover := func(*Object) {}, func(*Object) { c.rediscover.Send() }
 	c.Namespaces = always("", kube.Namespaces.Name, false, ignore)
 	c.Nodes = always("", kube.Nodes.Name, false, ignore)

@@ -96,7 +96,8 @@ func (c *Cluster) KindsWith(earlier []kube.API) *kube.Kinds {
 	if current == nil {
 		return nil
 	}
-	return kube.NewKinds(append(current.unavailable(earlier, c.crds.mayHave, c.apiServices.mayHave), current.kinds.All()...))
+	return kube.NewKinds(append(current.unavailable(earlier, c.crds.mayHave, c.apiServices.mayHave), current.kinds.All()...)).
+		WithDefinitions(c.definitions.Of)
 }
 
 func (c *Cache) mayHave(name string) bool { return !c.informer.HasSynced() || c.Get("", name) != nil }
@@ -137,7 +138,7 @@ func (c *Cluster) refreshKinds(ctx context.Context) error {
 	for _, l := range c.lookups {
 		l.Watch(LookupSources(l.rule, kinds)...)
 	}
-	c.served.Store(&served{d, kinds})
+	c.served.Store(&served{d, kinds.WithDefinitions(c.definitions.Of)})
 	c.KindsChanged.Send()
 	c.LookupsChanged.Send()
 	return nil

@@ -17,6 +17,8 @@ const (
 	bindingTimeoutSeconds = 5
 )
 
+const modRulesName, nameSuffix = "modrules", ".dragnet.kubemod.io"
+
 var writes = []admissionv1.OperationType{admissionv1.Create, admissionv1.Update}
 
 // webhooks is the content of the two configurations.
@@ -30,41 +32,76 @@ type webhooks struct {
 // desired returns the webhooks to register. Every field that the API server would default is set, so
 // that they compare equal to what it stores.
 func desired(s Settings, p plan, caBundle []byte) webhooks {
-	// ModRules are checked in both phases. The first precedes the CRD's own validation, which would
-	// answer with only some of the errors. The second sees what other mutators made of the rule.
-	modRules := s.webhook(modRuleEntry(), s.Paths.ModRule, caBundle)
-	w := webhooks{
-		mutating:   []admissionv1.MutatingWebhook{asMutating(modRules, admissionv1.NeverReinvocationPolicy)},
-		validating: []admissionv1.ValidatingWebhook{modRules, s.webhook(optOutEntry(s), s.Paths.OptOut, caBundle)},
-	}
+	w := s.withModRules(caBundle, modRuleEntry())
 	for i, e := range p.entries[mutating] {
 		e.name = fmt.Sprint("rules-", i+1)
 		w.mutating = append(w.mutating, asMutating(s.webhook(e, s.Paths.Mutate, caBundle), admissionv1.IfNeededReinvocationPolicy))
 	}
-	for i, e := range p.entries[validating] {
-		e.name = fmt.Sprint("rules-", i+1)
-		w.validating = append(w.validating, s.webhook(e, s.Paths.Validate, caBundle))
-	}
-	for i, e := range p.entries[binding] {
-		e.name = fmt.Sprint("bindings-", i+1)
-		binder := s.webhook(e, s.Paths.Binding, caBundle)
-		binder.TimeoutSeconds = new(int32(bindingTimeoutSeconds))
-		w.validating = append(w.validating, binder)
+	for _, validator := range []struct {
+		phase      phase
+		name, path string
+		seconds    int32
+	}{
+		{validating, "rules-", s.Paths.Validate, timeoutSeconds},
+		{binding, "bindings-", s.Paths.Binding, bindingTimeoutSeconds},
+		{criticalWorkload, "critical-workloads-", s.Paths.CriticalWorkload, timeoutSeconds},
+	} {
+		for i, e := range p.entries[validator.phase] {
+			e.name = fmt.Sprint(validator.name, i+1)
+			webhook := s.webhook(e, validator.path, caBundle)
+			webhook.TimeoutSeconds = &validator.seconds
+			w.validating = append(w.validating, webhook)
+		}
 	}
 	if len(p.conditions) > 0 {
-		w.revisions = [2]int64{revisionOf(w.mutating), revisionOf(w.validating)}
-		probe := s.webhook(probeEntry(w.revisions[0]), s.Paths.ModRule, caBundle)
-		w.mutating = append(w.mutating, asMutating(probe, admissionv1.NeverReinvocationPolicy))
-		w.validating = append(w.validating, s.webhook(probeEntry(w.revisions[1]), s.Paths.ModRule, caBundle))
+		s.addProbes(&w, caBundle)
 	}
 	return w
+}
+
+// desiredUntilCalled returns the webhooks for as long as no call of the API server has arrived. A firewall may be in the way,
+// so no request depends on Dragnet, except those by which a tenant could gain rights unchecked.
+func desiredUntilCalled(s Settings, caBundle []byte) webhooks {
+	open, closed := modRuleEntry(), modRuleEntry()
+	open.name, open.failurePolicy = "modrules-by-administrators", admissionv1.Ignore
+	open.conditions = append(open.conditions, admissionv1.MatchCondition{Name: "administrator", Expression: isAdministrator})
+	closed.name = "modrules-by-others"
+	closed.conditions = append(closed.conditions, admissionv1.MatchCondition{Name: "other", Expression: "!" + isAdministrator})
+	w := s.withModRules(caBundle, open, closed)
+	for i := range w.mutating {
+		w.mutating[i].TimeoutSeconds, w.validating[i].TimeoutSeconds = new(int32(probeCallSeconds)), new(int32(probeCallSeconds))
+	}
+	return w
+}
+
+// withModRules returns the webhooks that every registration has. ModRules are checked in both phases. The first precedes the
+// CRD's own validation, which would answer with only some of the errors. The second sees what other mutators made of the rule.
+func (s Settings) withModRules(caBundle []byte, entries ...entry) (w webhooks) {
+	for _, e := range entries {
+		webhook := s.webhook(e, s.Paths.ModRule, caBundle)
+		w.mutating = append(w.mutating, asMutating(webhook, admissionv1.NeverReinvocationPolicy))
+		w.validating = append(w.validating, webhook)
+	}
+	w.validating = append(w.validating, s.webhook(optOutEntry(s), s.Paths.OptOut, caBundle))
+	return w
+}
+
+func (s Settings) addProbes(w *webhooks, caBundle []byte) {
+	probe := func(revision int64) admissionv1.ValidatingWebhook {
+		webhook := s.webhook(probeEntry(revision), s.Paths.ModRule, caBundle)
+		webhook.TimeoutSeconds = new(int32(probeCallSeconds))
+		return webhook
+	}
+	w.revisions = [2]int64{revisionOf(w.mutating), revisionOf(w.validating)}
+	w.mutating = append(w.mutating, asMutating(probe(w.revisions[0]), admissionv1.NeverReinvocationPolicy))
+	w.validating = append(w.validating, probe(w.revisions[1]))
 }
 
 // modRuleEntry covers every namespace. It sends only new specs, and new fields beside the spec, so that a rule that is already
 // stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
 func modRuleEntry() entry {
 	return entry{
-		name:  "modrules",
+		name:  modRulesName,
 		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modrules")},
 		conditions: []admissionv1.MatchCondition{
 			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec || ` +
@@ -104,7 +141,7 @@ func (s Settings) webhook(e entry, path string, caBundle []byte) admissionv1.Val
 		target.Service = &admissionv1.ServiceReference{Namespace: s.SystemNamespace, Name: Name, Path: &path, Port: new(int32(443))}
 	}
 	return admissionv1.ValidatingWebhook{
-		Name:                    e.name + ".dragnet.kubemod.io",
+		Name:                    e.name + nameSuffix,
 		ClientConfig:            target,
 		Rules:                   e.rules,
 		FailurePolicy:           &e.failurePolicy,

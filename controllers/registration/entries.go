@@ -58,7 +58,8 @@ func groupIntoEntries(rules []webhookRule, s Settings, namespaces []string) map[
 	namespaces = slices.DeleteFunc(slices.Sorted(slices.Values(namespaces)), func(name string) bool { return !s.Sends(name) })
 	slices.SortStableFunc(rules, func(a, b webhookRule) int {
 		return cmp.Or(cmp.Compare(a.resource.String(), b.resource.String()), cmp.Compare(a.operation, b.operation),
-			cmp.Compare(a.versions, b.versions), cmp.Compare(a.filter.pods, b.filter.pods), cmp.Compare(a.failurePolicy, b.failurePolicy))
+			cmp.Compare(a.versions, b.versions), cmp.Compare(a.filter.pods, b.filter.pods), cmp.Compare(a.failurePolicy, b.failurePolicy),
+			cmp.Compare(a.filter.changed, b.filter.changed))
 	})
 	// Each selector repeats the list, so they share the bound.
 	lists := sets.New[string]()
@@ -110,7 +111,7 @@ func groupIntoEntries(rules []webhookRule, s Settings, namespaces []string) map[
 // listsExisting says whether existing namespaces are listed by name, to save a pattern's CEL. Only the creation of Pods
 // is worth so long a list.
 func (r webhookRule) listsExisting() bool {
-	return r.resource == kube.Pods && r.operation == v1beta1.Create && r.filter.pods <= ordinaryPods &&
+	return r.resource == kube.Pods && r.operation == v1beta1.Create && r.filter.pods != criticalPods &&
 		r.namespaces.formula != always && r.namespaces.formula != never
 }
 

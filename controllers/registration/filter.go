@@ -1,20 +1,26 @@
 package registration
 
 import (
+	"encoding/json"
+	"fmt"
 	"strconv"
+	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"dragnet/core/engine"
 	"dragnet/core/kube"
+	"dragnet/core/kube/guard"
 	"dragnet/core/rule"
 )
 
 // requestFilter holds a webhook entry's objectSelector and matchConditions. The zero value lets every request through.
 type requestFilter struct {
 	pods podClass
+	// changed, for status and finalize, lists with commas the fields of metadata of which one must change.
+	changed string
+	// criticalWorkload is for a new pod template of a critical class, unless an administrator or a controller writes it.
+	criticalWorkload bool
 	// skipAPIServer leaves out the API server's own writes.
 	skipAPIServer bool
 	// skipName leaves out an object of Dragnet's own, which must stay open to repair and removal.
@@ -24,19 +30,53 @@ type requestFilter struct {
 	unnamed bool
 }
 
-// podClass splits the creation of Pods in three. Telling a node's critical Pods from others takes CEL,
-// so a label that only DaemonSets and StatefulSets give keeps that cost from the rest. Whoever forges
-// the label gains nothing, as revisionPods are treated like ordinaryPods.
+// podClass splits the creation of Pods in two, where they have different failure policies.
 type podClass int
 
 const (
 	ordinaryPods podClass = iota + 1
-	revisionPods
-	nodeCriticalPods
+	criticalPods
 )
 
-const nodeCritical = `request.userInfo.username == "` + engine.DaemonSetController +
-	`" && object.spec.?priorityClassName.orValue("") == "system-node-critical"`
+// oneOf returns CEL that tests whether a value is one of some texts.
+func oneOf(value string, texts ...string) string {
+	list, _ := json.Marshal(texts) // JSON strings are CEL too
+	return value + " in " + string(list)
+}
+
+const (
+	user = "request.userInfo.username"
+	// isAdministrator asks the API server's authorizer, so it works while Dragnet is down.
+	isAdministrator = `authorizer.group("*").resource("*").check("*").allowed()`
+)
+
+// isCriticalPod is guard.IsCriticalPod in CEL.
+var isCriticalPod = oneOf(`object.spec.?priorityClassName.orValue("")`, guard.CriticalClasses...) +
+	" && " + oneOf(user, guard.PodCreators...)
+
+var isWorkloadController = oneOf(user,
+	guard.ControllerManager, guard.ControllerPrefix+"deployment-controller", guard.ControllerPrefix+"cronjob-controller")
+
+func templateOf(object string) string {
+	return fmt.Sprintf("%[1]s.?spec.template.or(%[1]s.?spec.jobTemplate.spec.template)", object)
+}
+
+// isCriticalWorkload leaves out the ReplicaSets and Jobs that controllers make of workloads which were judged before.
+var isCriticalWorkload = strings.Join([]string{
+	oneOf(templateOf("object")+`.spec.priorityClassName.orValue("")`, guard.CriticalClasses...),
+	"(oldObject == null || " + templateOf("object") + " != " + templateOf("oldObject") + ")",
+	"!(" + isWorkloadController + ")",
+	"!" + isAdministrator,
+}, " && ")
+
+// changesMetadata keeps ordinary status updates from being sent. The Deployment controller writes the revision in this way.
+func changesMetadata(fields []string) string {
+	changes := make([]string, len(fields))
+	for i, field := range fields {
+		changes[i] = fmt.Sprintf("object.metadata.?%[1]s != oldObject.metadata.?%[1]s", field)
+	}
+	return "(" + strings.Join(changes, " || ") + ") && !(" + isWorkloadController + ")"
+}
 
 // filterFor leaves out Dragnet's own objects, and what an API server must write in order to start and to be reached.
 func filterFor(resource kube.Resource, namespaces namespaceSet) requestFilter {
@@ -63,7 +103,7 @@ func (l requestFilter) restrict(e *entry) {
 		e.conditions = append(e.conditions, admissionv1.MatchCondition{Name: name, Expression: expression})
 	}
 	if l.skipAPIServer {
-		require("not-the-api-server", `request.userInfo.username != "system:apiserver"`)
+		require("not-the-api-server", user+` != "system:apiserver"`)
 	}
 	if l.unnamed {
 		require("unnamed", `object.metadata.?name.orValue("") == ""`)
@@ -71,16 +111,16 @@ func (l requestFilter) restrict(e *entry) {
 	if l.skipName != "" {
 		require("not-dragnet", `request.?name.orValue("") != `+strconv.Quote(l.skipName))
 	}
-	label := metav1.LabelSelectorRequirement{Key: appsv1.ControllerRevisionHashLabelKey, Operator: metav1.LabelSelectorOpExists}
+	if l.changed != "" {
+		require("changes-metadata", changesMetadata(strings.Split(l.changed, ",")))
+	}
+	if l.criticalWorkload {
+		require("critical-workload", isCriticalWorkload)
+	}
 	switch l.pods {
 	case ordinaryPods:
-		label.Operator = metav1.LabelSelectorOpDoesNotExist
-	case revisionPods:
-		require("not-node-critical", "!("+nodeCritical+")")
-	case nodeCriticalPods:
-		require("node-critical", nodeCritical)
-	default:
-		return
+		require("not-critical", "!("+isCriticalPod+")")
+	case criticalPods:
+		require("critical", isCriticalPod)
 	}
-	e.objects = append(e.objects, label)
 }

@@ -3,13 +3,11 @@ package registration
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/kube"
-	"dragnet/core/kube/guard"
 )
 
 // phase says which handler a request is for.
@@ -19,14 +17,15 @@ const (
 	mutating phase = iota
 	validating
 	binding
+	criticalWorkload
 )
 
 // failureMode is what a rule wants while Dragnet is unreachable.
 type failureMode int
 
 const (
-	_ failureMode = iota // the zero value fails open
-	// defaultFail fails open for the requests that a node needs in order to come up.
+	failOpen failureMode = iota
+	// defaultFail fails open for the requests that a cluster needs in order to come up.
 	defaultFail
 	statedFail
 )
@@ -38,6 +37,8 @@ type requestType struct {
 	operation v1beta1.Operation
 	// nodeNeeds follows from the resource; see guard.NodeNeeds.
 	nodeNeeds bool
+	// changed is for status and finalize; see requestFilter.
+	changed string
 }
 
 // receiver is a rule that must be sent the requests of some type.
@@ -51,25 +52,12 @@ type receiver struct {
 type receiversByType map[requestType][]receiver
 
 func (all receiversByType) add(r *ruleRequests) {
-	for _, t := range r.targets {
+	for _, wanted := range r.types {
 		namespaces := r.namespaces
-		if !t.Namespaced {
+		if !wanted.namespaced {
 			namespaces = ruleNamespaces{all: true, system: true}
 		}
-		for _, operation := range r.operations {
-			if operation == v1beta1.Create && t.AddsToPod() {
-				operation = v1beta1.Update
-			}
-			key := requestType{r.phase, t.Resource, operation, guard.NodeNeeds(t.Kind.Group, t.Kind.Kind)}
-			all[key] = append(all[key], receiver{strings.Join(t.Versions, ","), r.failureMode, namespaces})
-			if !r.readsNode || t.Resource != kube.Pods || operation != v1beta1.Update {
-				continue
-			}
-			for _, resource := range []kube.Resource{{Name: "bindings"}, {Name: "pods", Subresource: "binding"}} {
-				key := requestType{phase: binding, resource: resource, operation: v1beta1.Create}
-				all[key] = append(all[key], receiver{namespaces: namespaces})
-			}
-		}
+		all[wanted.requestType] = append(all[wanted.requestType], receiver{wanted.versions, wanted.failureMode, namespaces})
 	}
 }
 
@@ -110,8 +98,7 @@ func (all receiversByType) webhookRules() (rules []webhookRule) {
 		if key.resource == kube.Pods && key.operation == v1beta1.Create {
 			if critical := partitionByLabels(receivers, statedFail); !slices.EqualFunc(partitions, critical, samePartition) {
 				add(requestFilter{pods: ordinaryPods}, partitions...)
-				add(requestFilter{pods: revisionPods}, partitions...)
-				add(requestFilter{pods: nodeCriticalPods}, critical...)
+				add(requestFilter{pods: criticalPods}, critical...)
 				continue
 			}
 		}
@@ -119,7 +106,9 @@ func (all receiversByType) webhookRules() (rules []webhookRule) {
 			add(requestFilter{unnamed: true}, partitions...)
 		}
 		for _, p := range partitions {
-			add(filterFor(key.resource, p.namespaces), p)
+			filter := filterFor(key.resource, p.namespaces)
+			filter.changed, filter.criticalWorkload = key.changed, key.phase == criticalWorkload
+			add(filter, p)
 		}
 	}
 	return rules

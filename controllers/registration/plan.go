@@ -1,7 +1,9 @@
 package registration
 
 import (
+	"cmp"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"math"
 	"slices"
@@ -11,7 +13,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/kube"
-	"dragnet/core/lang/eval"
+	"dragnet/core/kube/schema"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -22,36 +24,42 @@ type plan struct {
 	conditions map[*rule.Rule]Condition
 	// apis holds every version of the resources that the entries name.
 	apis []kube.API
+	// resources holds those that the rules need, whether or not they are refused.
+	resources []kube.Resource
 }
 
 // planner remembers its work on each rule, so that a plan costs little more than a walk over the rules.
 type planner struct {
-	settings Settings
-	served   *kube.Kinds
-	requests map[*rule.Rule]*ruleRequests
+	settings    Settings
+	served      *kube.Kinds
+	isServed    map[kube.Resource]bool
+	definitions map[kube.API]schema.Definition
+	requests    map[*rule.Rule]*ruleRequests
+	typeLists   map[uint64][]wantedType
+	// refused holds the resources for which the API server accepts no webhook, with its answer.
+	refused map[kube.Resource]string
 }
 
 // ruleRequests is the requests that the API server must send for one rule.
 type ruleRequests struct {
 	// key is equal for rules that need the same.
-	key     string
-	phase   phase
-	targets []rule.Target
-	// operations leaves out those in which the rule can do nothing.
-	operations []v1beta1.Operation
+	key        string
+	types      []wantedType
 	namespaces ruleNamespaces
 	// tenant is the rule's namespace, unless that is the system namespace or is not sent.
-	tenant      string
-	failureMode failureMode
-	readsNode   bool
-	condition   Condition
+	tenant    string
+	condition Condition
 }
 
 // plan is right whether or not namespaces names all that exist.
 func (p *planner) plan(rules *store.Snapshot, served *kube.Kinds, namespaces []string) plan {
 	earlier := p.requests
-	if !slices.Equal(served.All(), p.served.All()) {
-		earlier = nil
+	if earlier == nil || !slices.Equal(served.All(), p.served.All()) || p.definitionsChanged(served) {
+		earlier, p.definitions, p.isServed = nil, map[kube.API]schema.Definition{}, map[kube.Resource]bool{}
+		p.typeLists = map[uint64][]wantedType{}
+		for _, api := range served.All() {
+			p.isServed[api.Resource] = true
+		}
 	}
 	p.served, p.requests = served, make(map[*rule.Rule]*ruleRequests, rules.Len())
 	result := plan{conditions: make(map[*rule.Rule]Condition, rules.Len())}
@@ -65,41 +73,34 @@ func (p *planner) plan(rules *store.Snapshot, served *kube.Kinds, namespaces []s
 		if requests == nil {
 			requests = p.requestsOf(r, targets)
 		}
-		p.requests[r], result.conditions[r] = requests, requests.condition
+		p.requests[r], result.conditions[r] = requests, p.conditionOf(requests)
 		if !seen.Has(requests.key) {
 			seen.Insert(requests.key)
 			distinct = append(distinct, requests)
 		}
 	}
-	var receivers receiversByType
-	receivers, result.entries = shrinkToSizeLimit(distinct, p.settings, namespaces)
 	resources := sets.New[kube.Resource]()
-	for key := range receivers {
-		resources.Insert(key.resource)
+	for i, requests := range distinct {
+		for _, wanted := range requests.types {
+			resources.Insert(wanted.resource)
+		}
+		distinct[i] = p.withoutRefused(requests)
 	}
+	result.entries = shrinkToSizeLimit(distinct, p.settings, namespaces)
+	result.resources = slices.SortedFunc(maps.Keys(resources), func(a, b kube.Resource) int { return cmp.Compare(a.String(), b.String()) })
 	result.apis = slices.DeleteFunc(slices.Clone(served.All()), func(api kube.API) bool { return !resources.Has(api.Resource) })
 	return result
 }
 
 // requestsOf keeps the targets in byKey, for the rules that have the same.
 func (p *planner) requestsOf(r *rule.Rule, byKey map[string][]rule.Target) *ruleRequests {
-	requests := &ruleRequests{
-		phase: validating, operations: r.Scope.Operations, namespaces: p.namespacesOf(&r.Scope), readsNode: r.Facts.ReadsRef(eval.Node),
-	}
+	requests := &ruleRequests{namespaces: p.namespacesOf(&r.Scope)}
 	if len(requests.namespaces.names) > 0 {
 		requests.tenant = r.Scope.ConfinedTo()
 	}
-	if r.FailurePolicy == v1beta1.Fail {
-		requests.failureMode = statedFail
-	} else if r.FailurePolicy == "" && p.settings.DefaultFailurePolicy != v1beta1.Ignore {
-		requests.failureMode = defaultFail
-	}
-	if r.Type == v1beta1.TypePatch {
-		requests.phase = mutating
-		requests.operations = slices.DeleteFunc(slices.Clone(r.Scope.Operations), func(o v1beta1.Operation) bool {
-			return o != v1beta1.Create && o != v1beta1.Update
-		})
-	}
+	operations := slices.DeleteFunc(slices.Clone(r.Scope.Operations), func(o v1beta1.Operation) bool {
+		return r.Type == v1beta1.TypePatch && o != v1beta1.Create && o != v1beta1.Update
+	})
 	targetsKey := r.Scope.TargetsKey()
 	targets, found := byKey[targetsKey]
 	if !found {
@@ -108,13 +109,29 @@ func (p *planner) requestsOf(r *rule.Rule, byKey map[string][]rule.Target) *rule
 	}
 	for _, t := range targets {
 		if !rule.NeverSent(t.API) && r.Scope.Reaches(t.API) && (!t.Namespaced || !requests.namespaces.empty()) {
-			requests.targets = append(requests.targets, t)
+			requests.types = append(requests.types, p.typesFor(r, t, operations)...)
 		}
 	}
-	requests.key = fmt.Sprint(targetsKey, requests.operations, requests.namespaces.key(), r.Scope.CoversNamespace(""),
-		requests.failureMode, requests.readsNode)
-	requests.condition = requests.conditionFor(targets, r.Scope.Unserved(targets))
+	var typesHash maphash.Hash
+	typesHash.SetSeed(seed)
+	for _, wanted := range requests.types {
+		maphash.WriteComparable(&typesHash, wanted)
+	}
+	requests.types = p.shared(typesHash.Sum64(), requests.types)
+	requests.key = fmt.Sprintf("%p %s", requests.types, requests.namespaces.key())
+	requests.condition = conditionFor(targets, r.Scope.Unserved(targets), operations, requests.types)
 	return requests
+}
+
+var seed = maphash.MakeSeed()
+
+// shared returns one slice for all rules that need the same types, as thousands of rules need a few hundred each.
+func (p *planner) shared(hash uint64, types []wantedType) []wantedType {
+	if known := p.typeLists[hash]; slices.Equal(known, types) {
+		return known
+	}
+	p.typeLists[hash] = types
+	return types
 }
 
 // namespacesOf is the one place where a rule's scope becomes namespaces to send.
@@ -134,7 +151,7 @@ func (p *planner) namespacesOf(scope *rule.Scope) (n ruleNamespaces) {
 	return n
 }
 
-func (r *ruleRequests) conditionFor(served []rule.Target, unserved []string) Condition {
+func conditionFor(served []rule.Target, unserved []string, operations []v1beta1.Operation, types []wantedType) Condition {
 	var note string
 	if len(unserved) > 0 {
 		note = " Not served: " + strings.Join(unserved, ", ") + "."
@@ -146,9 +163,9 @@ func (r *ruleRequests) conditionFor(served []rule.Target, unserved []string) Con
 	case !slices.ContainsFunc(served, func(t rule.Target) bool { return !rule.NeverSent(t.API) }):
 		return Condition{false, v1beta1.ReasonNeverSent, "Requests for what the rule names never reach a rule: " +
 			"admission configuration, ModRules, reviews and read-only resources." + note}
-	case len(r.operations) == 0:
+	case len(operations) == 0:
 		return Condition{true, v1beta1.ReasonNothingToMatch, "A Patch rule acts only on CREATE and UPDATE."}
-	case len(r.targets) == 0:
+	case len(types) == 0:
 		return Condition{true, v1beta1.ReasonNothingToMatch,
 			"None of the rule's kinds is in its scope. Cluster-scoped objects need a rule in the system namespace; " +
 				"from there, namespaced ones need a namespaceSelector, or a targetNamespaceRegex that matches a namespace that is sent."}
@@ -161,10 +178,10 @@ const maxNameBytes = 600 << 10
 
 // shrinkToSizeLimit returns the entries for some rules. Only if those would be too large to store, the tenants that need
 // the most types of request are each sent what any of them needs, so that one list names them all.
-func shrinkToSizeLimit(rules []*ruleRequests, s Settings, namespaces []string) (receiversByType, map[phase][]entry) {
+func shrinkToSizeLimit(rules []*ruleRequests, s Settings, namespaces []string) map[phase][]entry {
 	types := map[string]int{}
 	for _, r := range rules {
-		types[r.tenant] += len(r.targets) * len(r.operations)
+		types[r.tenant] += len(r.types)
 	}
 	delete(types, "")
 	for limit := math.MaxInt; ; limit = min(limit/4, 64) {
@@ -188,8 +205,9 @@ func shrinkToSizeLimit(rules []*ruleRequests, s Settings, namespaces []string) (
 			}
 		}
 		entries := groupIntoEntries(receivers.webhookRules(), s, namespaces)
-		if limit == 0 || max(nameBytes(entries[mutating]), nameBytes(entries[validating]), nameBytes(entries[binding])) <= maxNameBytes {
-			return receivers, entries
+		inValidating := nameBytes(entries[validating]) + nameBytes(entries[binding]) + nameBytes(entries[criticalWorkload])
+		if limit == 0 || max(nameBytes(entries[mutating]), inValidating) <= maxNameBytes {
+			return entries
 		}
 	}
 }

@@ -83,13 +83,15 @@ func calls(
 ) map[string][]admissionv1.FailurePolicyType {
 	made := map[string][]admissionv1.FailurePolicyType{}
 	for _, e := range entries {
-		if len(e.objects) > 0 && e.objects[0].Operator == metav1.LabelSelectorOpExists {
-			continue // the object has no labels
-		}
+
 		selector, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: e.namespaces})
 		require.NoError(t, err)
 		selected := namespace == "" || selector.Matches(labels.Merge(has, labels.Set{corev1.LabelMetadataName: namespace}))
 		for _, condition := range e.conditions {
+			if strings.HasSuffix(condition.Name, "critical") {
+				selected = selected && condition.Name == "not-critical"
+				continue
+			}
 			formula, err := parser.ParseExpr(condition.Expression)
 			require.NoError(t, err)
 			selected = selected && holds(formula, namespace)

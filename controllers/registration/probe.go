@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"dragnet/api/v1beta1"
@@ -31,11 +33,16 @@ const ProbeAnswer = "the registration is in effect"
 
 const (
 	// probeTimeout is far more than a watch takes, and is how long a fault may hold up newer rules.
-	probeTimeout  = 3 * time.Second
-	firstProbeGap = 2 * time.Millisecond
+	probeTimeout = 3 * time.Second
+	// probeCallSeconds is shorter, so that the API server reports a firewall that drops its packets.
+	probeCallSeconds = 2
+	firstProbeGap    = 2 * time.Millisecond
 )
 
-var errNotPickedUp = errors.New("the API server does not use the webhook configurations yet")
+var (
+	errNotPickedUp = errors.New("the API server does not use the webhook configurations yet")
+	errNotCalled   = errors.New("the API server cannot call Dragnet")
+)
 
 // revisionOf fits the integers that JSON keeps exact, and is far above any real generation.
 func revisionOf[W any](webhooks []W) int64 {
@@ -62,15 +69,16 @@ func probe(ctx context.Context, c client.Client, rules *store.Snapshot, revision
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var err error
-	closed := ""
-	for r := range rules.All() {
-		if r.Namespace == closed {
+	closed := sets.New[string]()
+	// The API server decodes and validates the whole rule, which for a large one takes seconds.
+	for _, r := range slices.SortedStableFunc(rules.All(), func(a, b *rule.Rule) int { return a.Size - b.Size }) {
+		if closed.Has(r.Namespace) {
 			continue
 		}
 		// Any rule will do that has not been deleted since, in a namespace where Dragnet still has its rights.
 		err = probeWith(ctx, c, r, revision)
 		if apierrors.IsForbidden(err) {
-			closed = r.Namespace
+			closed.Insert(r.Namespace)
 		} else if !apierrors.IsNotFound(err) {
 			break
 		}
@@ -79,24 +87,54 @@ func probe(ctx context.Context, c client.Client, rules *store.Snapshot, revision
 }
 
 func probeWith(ctx context.Context, c client.Client, r *rule.Rule, revision int64) error {
+	object := modRuleNamed(r.Namespace, r.Name)
+	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"status": {"observedGeneration": %d}}`, revision))
+	return untilDenied(ctx, func() error { return c.Status().Patch(ctx, object, patch, client.DryRunAll) }, func(err error) bool {
+		return apierrors.IsNotFound(err) || apierrors.IsForbidden(err)
+	})
+}
+
+// probeFirstCall waits until the API server calls Dragnet at all, and needs no rule for that. It applies an empty ModRule as a
+// dry run, which the mutating webhook denies before the API server finds that Dragnet may not create one.
+func probeFirstCall(ctx context.Context, c client.Client, systemNamespace string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	empty := modRuleNamed(systemNamespace, "dragnet-probe")
+	body, err := empty.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	apply := func() error {
+		return c.Patch(ctx, empty, client.RawPatch(types.ApplyPatchType, body), client.DryRunAll, client.FieldOwner(Name))
+	}
+	return untilDenied(ctx, apply, func(error) bool { return false })
+}
+
+func modRuleNamed(namespace, name string) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(v1beta1.GroupVersion.WithKind(v1beta1.Kind))
-	object.SetNamespace(r.Namespace)
-	object.SetName(r.Name)
-	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"status": {"observedGeneration": %d}}`, revision))
+	object.SetNamespace(namespace)
+	object.SetName(name)
+	return object
+}
+
+// untilDenied repeats a request until one of Dragnet's webhooks denies it, its error is final, or ctx ends.
+func untilDenied(ctx context.Context, request func() error, isFinal func(error) bool) error {
 	problem := errNotPickedUp
 	for gap := firstProbeGap; ; gap += gap / 2 {
-		switch err := c.Status().Patch(ctx, object, patch, client.DryRunAll); {
+		switch err := request(); {
 		case ctx.Err() != nil:
 			return problem
 		case err == nil:
 			problem = errNotPickedUp
-		case strings.HasSuffix(err.Error(), ProbeAnswer):
+		case strings.Contains(err.Error(), nameSuffix+`" denied the request`):
 			return nil
-		case apierrors.IsNotFound(err), apierrors.IsForbidden(err):
+		case isFinal(err):
 			return err
+		case strings.Contains(err.Error(), "failed calling webhook"):
+			problem = fmt.Errorf("%w: %w", errNotCalled, err)
 		default:
-			problem = fmt.Errorf("have the API server call Dragnet: %w", err)
+			problem = fmt.Errorf("%w: %w", errNotPickedUp, err)
 		}
 		select {
 		case <-time.After(gap):

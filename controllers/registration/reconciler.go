@@ -3,6 +3,7 @@ package registration
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -72,9 +73,15 @@ type Reconciler struct {
 	planner planner
 	writer  writer
 	state   atomic.Pointer[State]
-	// probed holds the resource versions of the configurations that were last seen in effect.
-	probed    [2]string
-	notBefore time.Time
+	// probed holds the generations of the configurations that were last seen in effect.
+	probed [2]string
+	// called says that a call of the API server has arrived, in this process or in an earlier one.
+	called bool
+	// written is what Dragnet last wrote, and writtenAs what the API server made of it.
+	written                 webhooks
+	writtenAs               [2]string
+	backoff                 restoreBackoff
+	notBefore, refusedUntil time.Time
 }
 
 // NewReconciler adds a Reconciler to mgr.
@@ -133,6 +140,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 	case err != nil:
 		// What was in effect still is, unless a configuration is wrong and Dragnet may not mend it.
 		failed := &State{others: Condition{Reason: v1beta1.ReasonNotRegistered, Message: err.Error()}}
+		if errors.Is(err, errNotCalled) {
+			failed.others.Message += r.in.Settings.firewallAdvice()
+		}
 		if !errors.Is(err, errRefused) {
 			failed.conditions = r.State().conditions
 		}
@@ -162,7 +172,7 @@ func (r *Reconciler) pass(ctx context.Context) (again time.Duration, err error) 
 	// Removing the installation thus removes the configurations, which would otherwise refuse writes
 	// with nothing behind them.
 	owner := metav1.OwnerReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: Name, UID: role.UID}
-	return 0, r.register(ctx, served, owner)
+	return r.register(ctx, served, owner)
 }
 
 // SwitchedOff returns why Dragnet must do nothing, or "". system is the system Namespace.
@@ -177,6 +187,7 @@ func SwitchedOff(system *doc.Value) (why string) {
 }
 
 func (r *Reconciler) disable(ctx context.Context, why string) error {
+	r.writtenAs = [2]string{} // emptying them is no other writer's edit
 	if err := r.writer.empty(ctx); err != nil {
 		return err
 	}
@@ -184,33 +195,104 @@ func (r *Reconciler) disable(ctx context.Context, why string) error {
 	return nil
 }
 
-func (r *Reconciler) register(ctx context.Context, served *kube.Kinds, owner metav1.OwnerReference) error {
-	rules, awaitReplicas := r.in.Rules.Current()
-	var namespaces []string
-	for _, namespace := range r.in.Cluster.Namespaces.List("") {
-		namespaces = append(namespaces, namespace.Name)
-	}
-	p := r.planner.plan(rules, served, namespaces)
-	w := desired(r.in.Settings, p, r.in.Certs.CABundle())
-	versions, err := r.writer.write(ctx, w, p.apis, owner)
+func (r *Reconciler) register(ctx context.Context, served *kube.Kinds, owner metav1.OwnerReference) (again time.Duration, err error) {
+	current, err := r.writer.read(ctx)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	for i, revision := range w.revisions {
-		if versions[i] != r.probed[i] {
-			if err := probe(ctx, r.writer.live, rules, revision); err != nil {
-				return err
-			}
-			r.probed[i] = versions[i]
+	if !r.called && !current.enforcing {
+		if err := r.awaitFirstCall(ctx, owner); err != nil {
+			return 0, err
 		}
 	}
+	r.called = true
+	rules, awaitReplicas := r.in.Rules.Current()
+	if time.Now().After(r.refusedUntil) {
+		r.planner.refused = nil
+	}
+	p, w := r.plan(rules, served)
+	if manager, edited := r.editor(current, w); edited {
+		if wait := r.backoff.wait(time.Now()); wait > 0 {
+			r.publish(&State{others: editedCondition(manager)})
+			return wait, nil
+		}
+	}
+	err = r.write(ctx, w, p.apis, owner)
+	if errors.Is(err, errRefused) && r.findRefused(p.resources, r.dryRun(ctx, rules, served, owner)) == nil {
+		p, w = r.plan(rules, served)
+		err = r.write(ctx, w, p.apis, owner)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if err := r.awaitInEffect(ctx, rules); err != nil {
+		return 0, err
+	}
 	if err := awaitReplicas(ctx); err != nil {
-		return err
+		return 0, err
 	}
 	if before := r.State().conditions; before != nil {
 		r.notBefore = time.Now().Add(min(time.Duration(differences(before, p.conditions)-1)*pausePerRule, maxPause))
 	}
 	r.publish(&State{conditions: p.conditions})
+	if len(r.planner.refused) > 0 {
+		again = refusedRetry
+	}
+	return again, nil
+}
+
+// awaitFirstCall registers what is safe with a firewall in the way, and probes through that.
+func (r *Reconciler) awaitFirstCall(ctx context.Context, owner metav1.OwnerReference) error {
+	if _, err := r.writer.write(ctx, desiredUntilCalled(r.in.Settings, r.in.Certs.CABundle()), nil, owner); err != nil {
+		return err
+	}
+	return probeFirstCall(ctx, r.writer.live, r.in.Settings.SystemNamespace)
+}
+
+func (r *Reconciler) plan(rules *store.Snapshot, served *kube.Kinds) (plan, webhooks) {
+	var namespaces []string
+	for _, namespace := range r.in.Cluster.Namespaces.List("") {
+		namespaces = append(namespaces, namespace.Name)
+	}
+	p := r.planner.plan(rules, served, namespaces)
+	return p, desired(r.in.Settings, p, r.in.Certs.CABundle())
+}
+
+// editor reports whether a write would only undo another writer's, and names that one.
+func (r *Reconciler) editor(current stored, wanted webhooks) (manager string, edited bool) {
+	for i, generation := range current.generations {
+		if r.writtenAs[i] != "" && r.writtenAs[i] != generation {
+			return current.lastWriters[i], reflect.DeepEqual(wanted, r.written)
+		}
+	}
+	return "", false
+}
+
+func (r *Reconciler) write(ctx context.Context, w webhooks, apis []kube.API, owner metav1.OwnerReference) error {
+	s, err := r.writer.write(ctx, w, apis, owner)
+	r.written, r.writtenAs = w, s.generations
+	return err
+}
+
+// dryRun returns a function that tries the planner's present registration.
+func (r *Reconciler) dryRun(ctx context.Context, rules *store.Snapshot, served *kube.Kinds, owner metav1.OwnerReference) func() error {
+	return func() error {
+		p, w := r.plan(rules, served)
+		_, err := writer{live: client.NewDryRunClient(r.writer.live)}.write(ctx, w, p.apis, owner)
+		return err
+	}
+}
+
+// awaitInEffect probes each configuration that has changed.
+func (r *Reconciler) awaitInEffect(ctx context.Context, rules *store.Snapshot) error {
+	for i, revision := range r.written.revisions {
+		if revision != 0 && r.writtenAs[i] != r.probed[i] {
+			if err := probe(ctx, r.writer.live, rules, revision); err != nil {
+				return err
+			}
+			r.probed[i] = r.writtenAs[i]
+		}
+	}
 	return nil
 }
 

@@ -8,6 +8,7 @@
 package registration
 
 import (
+	"net"
 	"net/url"
 	"slices"
 
@@ -25,14 +26,16 @@ const Name = v1beta1.InstallationName
 const DisabledAnnotation = "admission.kubemod.io/disabled"
 
 // Paths says where the webhook server has its handlers.
-type Paths struct{ Mutate, Validate, ModRule, Binding, OptOut string }
+type Paths struct{ Mutate, Validate, CriticalWorkload, ModRule, Binding, OptOut string }
 
 // Settings is what the configurations depend on, besides the rules, the served resources and the CA.
 type Settings struct {
 	engine.Settings
 	// URL is the base URL of the webhook server. If it is nil, the chart's Service is called.
-	URL   *url.URL
-	Paths Paths
+	URL *url.URL
+	// ListenAddress is that of the webhook server. Its port must be open to the API server.
+	ListenAddress string
+	Paths         Paths
 }
 
 // Host returns the name that the API server expects in the certificate.
@@ -41,6 +44,12 @@ func (s Settings) Host() string {
 		return s.URL.Hostname()
 	}
 	return Name + "." + s.SystemNamespace + ".svc"
+}
+
+func (s Settings) firewallAdvice() string {
+	_, port, _ := net.SplitHostPort(s.ListenAddress)
+	return ". Open TCP port " + port + " of Dragnet's Pods to the control plane, in any firewall, security group or NetworkPolicy. " +
+		"Or install with a port that is open, such as 10250, or with hostNetwork if the control plane cannot reach Pod addresses."
 }
 
 // sent selects the namespaces of which Sends is true, but for some more. The API server tests a

@@ -26,12 +26,19 @@ func (e *evaluation) begin(r *rule.Rule) attempt {
 	return attempt{rule: r, budget: budget.Budget{Object: e.input}}
 }
 
+// beginCharged is begin for work that decides the verdict. That of a trace must not use up the allowance.
+func (e *evaluation) beginCharged(r *rule.Rule) attempt {
+	a := e.begin(r)
+	a.budget.Pool = &e.allowances.of(r).Pool
+	return a
+}
+
 // within runs work on the budget of a. An error means that the rule could not judge the request.
 func (e *evaluation) within(a *attempt, work func()) error {
 	b := &e.env.Context.Budget
 	*b = a.budget
 	e.refs.enter(a.rule)
-	if e.isLate() {
+	if e.isLate(a.rule) {
 		b.Abort(errLate)
 	} else {
 		e.env.Context.Recover(work)
@@ -45,12 +52,12 @@ func (e *evaluation) within(a *attempt, work func()) error {
 }
 
 // isLate asks only after real work, as most rules take less time than reading the clock.
-func (e *evaluation) isLate() bool {
+func (e *evaluation) isLate(r *rule.Rule) bool {
 	const stepsPerCheck = 10_000
 	if e.stepsSinceDeadlineCheck <= stepsPerCheck || e.req.Late == nil {
 		return false
 	}
-	if e.req.Late() {
+	if e.req.Late(r.Scope.System) {
 		return true
 	}
 	e.stepsSinceDeadlineCheck = 0
@@ -61,7 +68,7 @@ func (e *evaluation) isLate() bool {
 // is in scope and does not match.
 func (e *evaluation) match(a *attempt) bool {
 	mismatch, unsure := a.rule.Scope.Check(&e.scope)
-	if mismatch == rule.OtherResource && e.req.FromFile && e.wouldMatch(a.rule) {
+	if mismatch == rule.OtherResource && e.req.FromFile && !e.reinvoking && e.wouldMatch(a.rule) {
 		e.result.LeftOut = append(e.result.LeftOut, "ModRule "+a.rule.ID()+": "+a.rule.Scope.Describe(&e.scope, mismatch))
 	}
 	if !runs(mismatch) {
@@ -108,6 +115,9 @@ func (e *evaluation) wouldMatch(r *rule.Rule) (matches bool) {
 func runs(mismatch rule.Mismatch) bool { return mismatch == rule.InScope || mismatch == rule.OtherKind }
 
 func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
+	if e.reinvoking && status != Patched && status != Failed {
+		return &Outcome{} // the rule has an outcome already
+	}
 	if e.result.Outcomes == nil {
 		e.result.Outcomes = make([]Outcome, 0, max(len(e.matched), 1))
 	}

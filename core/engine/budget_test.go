@@ -12,6 +12,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/kube/guard"
 )
 
 // runaways are rules that would take minutes, or all memory, on runawayObject.
@@ -141,7 +142,7 @@ func TestFailurePolicy(t *testing.T) {
 		{"Fail", "Ignore", configMap, "", true},
 		{"", "", `{apiVersion: v1, kind: Node}`, "", false},
 		{"Fail", "", `{apiVersion: v1, kind: Node}`, "", true},
-		{"", "", critical, engine.DaemonSetController, false},
+		{"", "", critical, guard.ControllerPrefix + "daemon-set-controller", true},
 		{"", "", critical, "someone", true},
 	} {
 		req := create(t, c.object)
@@ -154,7 +155,7 @@ func TestFailurePolicy(t *testing.T) {
 
 func TestRulesStopAtTheDeadline(t *testing.T) {
 	req := runawayObject(t)
-	req.Late = func() bool { return true }
+	req.Late = func(bool) bool { return true }
 	result, _ := admit(t, rulesOf(t, `{type: Reject, match: [{select: '$..*', negate: true}]}`,
 		`{type: Reject, match: [{select: $.nope}]}`), req)
 	assert.Equal(t, []string{`team/r1: "could not be evaluated: the request ran out of time"`}, result.Rejections)

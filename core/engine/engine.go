@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,23 +33,27 @@ type evaluation struct {
 	secrets redact.Tracker
 
 	stepsSinceDeadlineCheck int
-	// These count the bytes that rules have put into the object, into the trace, and into other objects.
-	written, traced, generated int
+	// These count the bytes that rules have put into the trace, and into other objects.
+	traced, generated int
+	// allowances points to ownAllowances, or to those of the evaluation that this one is part of.
+	allowances    *allowances
+	ownAllowances allowances
+	// onlyPatching and through are set for such a part: it finds what a new object would become, or judges the write of a subresource.
+	onlyPatching bool
+	through      *subresourceWrite
+	patching
 
 	housekeeping, housekeepingKnown bool
-	lastApplied                     lastApplied
-
-	// authors is kept only for a trace.
-	authors *authorship
 
 	*scratch
 }
 
 // scratch is the memory that evaluations pass on to each other.
 type scratch struct {
-	env        selector.Env
-	candidates []*rule.Rule
-	matched    []attempt
+	env           selector.Env
+	candidates    []*rule.Rule
+	matched       []attempt
+	systemChanges []change
 }
 
 var evaluations = sync.Pool{New: func() any { return &evaluation{scratch: &scratch{}} }}
@@ -57,8 +62,23 @@ var evaluations = sync.Pool{New: func() any { return &evaluation{scratch: &scrat
 // failure policy says, so there is no error. It is safe for concurrent use.
 func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result {
 	e := evaluations.Get().(*evaluation)
-	defer e.release()
+	e.allowances = &e.ownAllowances
+	e.allowances.init(req.Queue, cmp.Or(req.Object, req.OldObject))
+	return e.evaluate(ctx, rules, req)
+}
 
+// evaluateWithin judges another request on behalf of the current one.
+func (e *evaluation) evaluateWithin(req *Request, adjust func(inner *evaluation)) *Result {
+	inner := evaluations.Get().(*evaluation)
+	inner.allowances = e.allowances
+	adjust(inner)
+	req.Trace, req.Generate = false, false
+	return inner.evaluate(e.refs.ctx, e.rules, req)
+}
+
+// evaluate puts e back into the pool.
+func (e *evaluation) evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result {
+	defer e.release()
 	subject := req.Object
 	if req.Operation == v1beta1.Delete {
 		subject = req.OldObject
@@ -72,7 +92,6 @@ func Evaluate(ctx context.Context, rules *store.Snapshot, req *Request) *Result 
 	}
 	e.describeScope()
 	e.trackSecrets()
-
 	if fault := e.runRecovering(); fault != nil {
 		e.failEveryRule(fault)
 	}
@@ -122,6 +141,10 @@ func (e *evaluation) run() {
 	if e.runsType(v1beta1.TypePatch) {
 		e.patch()
 	}
+	if e.onlyPatching {
+		e.result.Object = s.Object
+		return
+	}
 	patched, before := s.Object, *e.result
 	s.Object = e.lastApplied.write(patched, e.input, e.stored())
 	e.reject()
@@ -131,6 +154,7 @@ func (e *evaluation) run() {
 		s.Object, *e.result = patched, before
 		e.reject()
 	}
+	e.rejectThroughSubresource()
 	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
 	if e.req.Generate {
 		e.generate()
@@ -140,6 +164,8 @@ func (e *evaluation) run() {
 func (e *evaluation) release() {
 	e.env.Reset()
 	clear(e.matched)
+	clear(e.systemChanges)
+	e.systemChanges = e.systemChanges[:0]
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }
@@ -169,8 +195,12 @@ func (e *evaluation) whyExcluded() string {
 func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule {
 	q := store.Query{
 		Type: ruleType, FromTier: fromTier, Operation: e.req.Operation, OrCreate: e.scope.API.AddsToPod(), Namespace: e.req.Namespace,
+		SystemOnly: e.req.SystemOnly || e.reinvoking, SystemPool: &e.allowances.system.Pool, NamespacePool: &e.allowances.namespace.Pool,
 	}
-	if e.req.Trace {
+	if e.namespaceChanged {
+		q.SystemPool = q.NamespacePool // a namespace with many tiers pays for the searches between them
+	}
+	if e.req.Trace || e.through != nil && e.through.unread != nil {
 		e.candidates = e.rules.Unindexed(e.candidates[:0], q)
 	} else {
 		e.candidates = e.rules.Candidates(e.candidates[:0], q, &e.env)
@@ -197,10 +227,12 @@ func (e *evaluation) stored() *doc.Value {
 	return e.req.OldObject
 }
 
-func (e *evaluation) isHousekeeping() bool {
+// isHousekeeping reports whether the update must get past a rule that the stored object breaks. A rule that reads the user
+// says who may change the object, so it gives way only where an object could otherwise get stuck.
+func (e *evaluation) isHousekeeping(r *rule.Rule) bool {
 	if !e.housekeepingKnown {
 		e.housekeeping = e.stored() != nil && guard.Housekeeping(e.req.Object, e.stored())
 		e.housekeepingKnown = true
 	}
-	return e.housekeeping
+	return e.housekeeping && (!r.Facts.ReadsUser() || guard.Terminating(e.stored()) || guard.IsController(e.req.UserInfo))
 }

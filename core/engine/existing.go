@@ -11,7 +11,8 @@ import (
 // It leaves only the new violations in a.items.
 func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
 	with, baselines := e.addition()
-	if e.stored() == nil || e.req.Scanning || with == nil && !a.rule.AllowExisting && !e.isHousekeeping() {
+	sparesOld := with != nil || a.rule.AllowExisting || e.through.sparesOldViolations(a.rule) || e.isHousekeeping(a.rule)
+	if e.stored() == nil || e.req.Scanning || !sparesOld {
 		return "", nil
 	}
 	s := &e.env.Context
@@ -27,7 +28,7 @@ func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
 		if len(old) == 0 {
 			return
 		}
-		if e.isHousekeeping() {
+		if e.isHousekeeping(a.rule) {
 			reason = "the stored object breaks the rule too, and the update only does housekeeping"
 			return
 		}

@@ -46,7 +46,7 @@ func TestUpdateOfAPodKeepsFrozenFields(t *testing.T) {
 				rules = rulesOf(t, c.rule, addLabel)
 			}
 			result, patched := admit(t, rules, update(t, pod(c.stored), pod(cmp.Or(c.requested, c.stored))))
-			assert.Empty(t, result.Warnings)
+			assert.Equal(t, c.name == "replaced by its original manifest", result.Warnings != nil, "the rule has been edited since")
 			requireSame(t, parse(t, cmp.Or(c.want, c.stored)), patched.Get("spec"))
 			assert.Equal(t, "x", patched.Get("metadata", "labels", "seen").Text())
 		})

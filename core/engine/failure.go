@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"errors"
+
 	"dragnet/api/v1beta1"
-	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
 )
 
@@ -13,16 +15,29 @@ func (e *evaluation) cannotJudge(a *attempt, err error) {
 	policy := a.rule.FailurePolicy
 	if policy == "" {
 		policy = e.req.DefaultFailurePolicy
-		if nodeNeeds(e.input, e.req.UserInfo) {
+		if e.clusterNeeds(err) {
 			policy = v1beta1.Ignore
 		}
 	}
+	// Whoever keeps Dragnet busy must not get past a system rule that way.
+	if errors.Is(err, errBusy) && a.rule.Scope.System && a.rule.Action == v1beta1.Enforce {
+		policy = v1beta1.Fail
+	}
 	// A rule that fails on the stored object must not keep it from being deleted or replaced.
-	if policy == v1beta1.Ignore || e.isHousekeeping() {
+	if policy == v1beta1.Ignore || e.isHousekeeping(a.rule) {
 		e.skip(a, err)
 		return
 	}
 	e.deny(a.rule, "could not be evaluated: "+e.fail(a, err))
+}
+
+// cannotPatch is for an operation that fails. As in KubeMod the rule is skipped, unless it says Fail.
+func (e *evaluation) cannotPatch(a *attempt, err error) {
+	if a.rule.FailurePolicy != v1beta1.Fail {
+		e.skip(a, err)
+		return
+	}
+	e.deny(a.rule, "could not be applied: "+e.fail(a, err))
 }
 
 // failEveryRule drops what has been decided, and leaves the request to the failure policy of each rule in scope.
@@ -36,12 +51,11 @@ func (e *evaluation) failEveryRule(fault error) {
 	}
 }
 
-// DaemonSetController is the user as which the DaemonSet controller creates Pods.
-const DaemonSetController = "system:serviceaccount:kube-system:daemon-set-controller"
-
-// nodeNeeds reports whether a node depends on such requests in order to come up.
-func nodeNeeds(object, user *doc.Value) bool {
-	kind := kube.KindOf(object)
-	isCriticalPod := kind.GroupKind() == kube.PodKind && object.Get("spec", "priorityClassName").Text() == "system-node-critical"
-	return guard.NodeNeeds(kind.Group, kind.Kind) || isCriticalPod && user.Get("username").Text() == DaemonSetController
+// clusterNeeds reports whether a cluster depends on the request in order to come up. Anyone can have a controller create a
+// critical Pod, so that counts only if the cause of the failure is not in the Pod.
+func (e *evaluation) clusterNeeds(failure error) bool {
+	kind := kube.KindOf(e.input)
+	_, unavailable := errors.AsType[eval.UnavailableError](failure)
+	return guard.NodeNeeds(kind.Group, kind.Kind) ||
+		unavailable && kind.GroupKind() == kube.PodKind && guard.IsCriticalPod(e.input, e.req.UserInfo)
 }

@@ -29,7 +29,7 @@ type lastApplied struct {
 
 // repeat makes all the changes of a rule in the manifest, or none: a mount must not outlast its volume. A rule that
 // does not run on UPDATE could not put back what the next apply takes out.
-func (l *lastApplied) repeat(r *rule.Rule, before, after *doc.Value, t *schema.Type, req *Request) {
+func (l *lastApplied) repeat(r *rule.Rule, before, after *doc.Value, definition *schema.Definition, req *Request) {
 	if !l.read && req.Object.Get(kube.LastAppliedPath...) != nil && !req.Scanning && !argoWrites(req.Object, req) {
 		l.original = authored.LastApplied(req.Object)
 		l.current = l.original
@@ -38,16 +38,17 @@ func (l *lastApplied) repeat(r *rule.Rule, before, after *doc.Value, t *schema.T
 	if l.original == nil || !r.Scope.RunsOn(v1beta1.Update) {
 		return
 	}
-	m := mirror{rule: r, object: before}
-	if manifest := m.follow(l.current, before, after, t, nil); !m.unsafe {
+	m := mirror{rule: r, object: before, definition: definition}
+	if manifest := m.follow(l.current, before, after, definition.Type, nil); !m.unsafe {
 		l.current = manifest
 	}
 }
 
 // mirror makes the changes of one rule in a manifest.
 type mirror struct {
-	rule   *rule.Rule
-	object *doc.Value
+	rule       *rule.Rule
+	object     *doc.Value
+	definition *schema.Definition
 	// unsafe says that the next apply could delete something that is not the rule's.
 	unsafe bool
 }
@@ -66,7 +67,9 @@ func (m *mirror) follow(manifest, before, after *doc.Value, t *schema.Type, path
 			}
 		}
 		return manifest
-	case guard.Frozen(m.object, path):
+	case guard.Frozen(kube.KindOf(m.object).GroupKind(), m.definition, m.object, path):
+		// The next apply must not try to take that out, and the rule may be held back then.
+		m.unsafe = true
 		return manifest
 	case manifest.Kind() == doc.List && after.Kind() == doc.List && t.PatchMergeKey() != "":
 		return m.followItems(manifest, before, after, t, path)

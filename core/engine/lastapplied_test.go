@@ -53,7 +53,7 @@ func TestLastApplied(t *testing.T) {
 			`true}]}`, manifest},
 		{"frozen fields", pod(`{}`), `{metadata: {annotations: {}}, spec: {}}`,
 			`{patch: [{op: add, path: /spec/hostname, value: h}, {op: add, path: /metadata/annotations/a, value: b}]}`,
-			`{spec: {}, metadata: {annotations: {a: b}}}`},
+			`{spec: {}, metadata: {annotations: {}}}`},
 		{"Argo CD", `{kind: W, metadata: {annotations: {argocd.argoproj.io/tracking-id: x}}}`, `{}`, addLabel, `{}`},
 		{"no room", `{kind: W}`, `{}`, `{patch: [{op: add, path: /x, value: ` + strings.Repeat("x", 256<<10) + `}]}`, `{}`},
 	} {

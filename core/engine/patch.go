@@ -7,20 +7,55 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/kube/guard"
 	"dragnet/core/kube/schema"
-	"dragnet/core/lang/budget"
 	"dragnet/core/redact"
+	"dragnet/core/rule"
 )
 
 var errChangedKind = errors.New("a patch cannot change apiVersion or kind, or remove metadata")
 
+// patching is the part of an evaluation that only Patch rules need.
+type patching struct {
+	// definition is that of the object's kind, unless definitionErr says why it is not known.
+	definition    schema.Definition
+	definitionErr error
+	// update is nil unless the request replaces a stored object.
+	update      *guard.Update
+	lastApplied lastApplied
+	// authors is kept only for a trace.
+	authors *authorship
+	// namespaceChanged says that a rule of the namespace has changed the object, the latest in the tier namespaceTier.
+	namespaceChanged bool
+	namespaceTier    int
+	// reinvoking says that the system's rules run for the second time.
+	reinvoking bool
+}
+
 // patch runs the Patch rules, and leaves their result in the scope.
 func (e *evaluation) patch() {
+	e.beginUpdate()
+	e.runTiers()
+	if e.namespaceChanged {
+		e.reinvoking = true
+		e.runTiers()
+		e.reinvoking = false
+	}
+	if e.update != nil {
+		e.env.Context.Object = e.update.Restore(e.env.Context.Object)
+	}
+}
+
+func (e *evaluation) runTiers() {
 	s := &e.env.Context
+	start := s.Object
 	for pending := e.find(v1beta1.TypePatch, v1beta1.MinTier); len(pending) > 0; {
 		tier, input := pending[0].Tier, s.Object
+		if e.reinvoking && tier > e.namespaceTier && input == start {
+			return // the rest have seen this object
+		}
 		e.matched = e.matched[:0]
 		for ; len(pending) > 0 && pending[0].Tier == tier; pending = pending[1:] {
-			if a := e.begin(pending[0]); e.match(&a) {
+			a := e.beginCharged(pending[0])
+			if (!e.reinvoking || e.mayReinvoke(a.rule)) && e.match(&a) {
 				e.matched = append(e.matched, a)
 			}
 		}
@@ -31,57 +66,91 @@ func (e *evaluation) patch() {
 			pending = e.find(v1beta1.TypePatch, tier+1)
 		}
 	}
-	if s.Object != e.input {
-		s.Object = guard.Hold(e.input, s.Object, e.stored())
+}
+
+// define returns the definition of the object's kind. For a custom resource that takes its CRD.
+func (e *evaluation) define() (*schema.Definition, error) {
+	if e.definition.Type == nil {
+		e.definition, e.definitionErr = e.cluster().Kinds().Definition(e.scope.API)
 	}
+	return &e.definition, e.definitionErr
 }
 
 func (e *evaluation) apply(a *attempt) {
-	if e.isHousekeeping() {
+	if e.isHousekeeping(a.rule) {
 		e.record(a, Exempt, "the update only does housekeeping")
 		return
 	}
 	before := e.env.Context.Object
-	objectType := schema.Of(before.Get("apiVersion").Text(), before.Get("kind").Text())
-
-	var after *doc.Value
-	var failure error
-	if err := e.within(a, func() { after, failure = a.rule.Patch.Apply(&e.env, objectType) }); err != nil {
-		e.cannotJudge(a, err)
+	patched, ok := e.runOperations(a)
+	if !ok || e.reinvoking && e.wouldRepeatItself(a, patched) {
 		return
 	}
-	if failure == nil && after != before && a.rule.Action == v1beta1.Enforce {
-		// Rules that each stay within their budget must not build a huge object together.
-		if e.written+a.budget.Written() > budget.Output {
-			e.cannotJudge(a, budget.ErrOutput)
-			return
-		}
-		e.written += a.budget.Written()
+	e.trackWrites(a.rule, before, patched)
+	after, heldBack := e.guardChange(a.rule, before, patched)
+	switch {
+	case after == before && heldBack != "":
+		e.record(a, Exempt, heldBack)
+	case a.rule.Action != v1beta1.Enforce:
+		e.recordWouldPatch(a, before, after)
+	case after == before:
+		e.record(a, Unchanged, e.whyUnchanged(a.rule))
+	default:
+		e.commit(a, before, after, heldBack)
 	}
-	if failure == nil && !sameKind(before, after) {
+}
+
+// runOperations returns the object with the rule's patch. It records the outcome of a rule that fails.
+func (e *evaluation) runOperations(a *attempt) (after *doc.Value, ok bool) {
+	s := &e.env.Context
+	before := s.Object
+	definition, unjudged := e.define()
+	if unjudged != nil && a.rule.Facts.WritesOnly("metadata") {
+		unjudged = nil // that is alike in every kind
+	}
+	var failure error
+	if unjudged == nil {
+		s.GuessedListKeys = false
+		unjudged = e.within(a, func() { after, failure = a.rule.Patch.Apply(&e.env, definition.Type) })
+	}
+	if unjudged == nil && s.GuessedListKeys && e.scope.API.Guessed && !e.req.AnyKind {
+		unjudged = rule.MissingCRD(e.scope.API)
+	}
+	if unjudged == nil && failure == nil && after != before && a.rule.Action == v1beta1.Enforce {
+		unjudged = e.allowances.of(a.rule).write(a.budget.Written())
+	}
+	if unjudged == nil && failure == nil && !sameKind(before, after) {
 		failure = errChangedKind
 	}
-	if failure != nil {
-		e.skip(a, failure)
-		return
+	if unjudged != nil {
+		e.cannotJudge(a, unjudged)
+	} else if failure != nil {
+		e.cannotPatch(a, failure)
 	}
-	e.trackWrites(a.rule, before, after)
-	if a.rule.Action != v1beta1.Enforce {
-		e.recordWouldPatch(a, before, guard.Hold(before, after, e.stored()))
-		return
-	}
-	if after == before {
-		e.record(a, Unchanged, e.whyUnchanged(a.rule))
-		return
-	}
+	return after, unjudged == nil && failure == nil
+}
+
+// commit makes the result of a rule the current object.
+func (e *evaluation) commit(a *attempt, before, after *doc.Value, reason string) {
+	r := a.rule
 	e.env.Context.Object = after
-	e.lastApplied.repeat(a.rule, before, after, objectType, e.req)
-	outcome := e.record(a, Patched, "")
-	if e.req.Trace {
+	switch {
+	case !r.Scope.System:
+		e.namespaceChanged, e.namespaceTier = true, r.Tier
+	case e.reinvoking:
+		reason = "it ran again, as a rule of the namespace had changed the object since"
+	default:
+		e.systemChanges = append(e.systemChanges, change{r, before, after})
+	}
+	if !e.onlyPatching {
+		e.lastApplied.repeat(r, before, after, &e.definition, e.req)
+	}
+	outcome := e.record(a, Patched, reason)
+	if e.req.Trace || e.req.Scanning {
 		e.showChange(outcome, before, after)
+	}
+	if e.req.Trace {
 		outcome.Overwrites = e.overwrites(outcome.ID, outcome.Before, outcome.After)
-	} else if e.req.Scanning {
-		e.showChange(outcome, before, guard.Hold(before, after, e.stored()))
 	}
 }
 

@@ -20,8 +20,8 @@ func (e *evaluation) reject() {
 		if r.Action != v1beta1.Enforce && e.namedLater() {
 			continue
 		}
-		a := e.begin(r)
-		if !e.match(&a) {
+		a := e.beginCharged(r)
+		if !e.judgesWrite(&a) || !e.match(&a) {
 			continue
 		}
 		reason, err := e.allowExisting(&a)

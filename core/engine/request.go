@@ -18,6 +18,8 @@ type Request struct {
 	Name string
 	// Resource is zero offline, where it follows from the kind of the object.
 	Resource kube.Resource
+	// Version is that of the resource, and may be empty.
+	Version string
 	// Object is nil on DELETE.
 	Object *doc.Value
 	// OldObject is the stored object, on UPDATE and DELETE. An offline UPDATE may lack it.
@@ -51,8 +53,15 @@ type Request struct {
 
 	// Now is the time of the request, for exceptions and templates.
 	Now time.Time
-	// Late, unless nil, reports that time is up. The rules that have not run yet then count as unable to judge.
-	Late func() bool
+	// Late, unless nil, reports that time is up for the system's rules, or else for the namespace's. Those that have not run
+	// yet then count as unable to judge.
+	Late func(system bool) bool
+	// Queue may be nil.
+	Queue Queue
+	// SystemOnly leaves out the namespace's own rules. It is for the writes of the system's Generate rules.
+	SystemOnly bool
+	// Workloads may be nil.
+	Workloads Workloads
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
 	// Cluster may be nil, for one that is empty.

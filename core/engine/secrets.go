@@ -137,7 +137,7 @@ func (e *evaluation) errorText(r *rule.Rule, err error) string {
 	if !e.readsSecret(r, r.Facts.Reads) {
 		return err.Error()
 	}
-	for _, public := range []error{budget.ErrSteps, budget.ErrOutput, errLate, errChangedKind} {
+	for _, public := range []error{budget.ErrSteps, budget.ErrOutput, errLate, errChangedKind, errNamespaceSteps, errBusy} {
 		if errors.Is(err, public) {
 			return public.Error()
 		}

@@ -12,7 +12,7 @@ import (
 var unguardedAppend = Check{
 	ID:      "unguarded-append",
 	Summary: "An add puts an item into a list, and nothing stops it from doing so again.",
-	Hint:    "use op: merge if the items have a key such as name, or add a criterion that fails once the item is there",
+	Hint:    "use op: merge with a path that ends in /-, which adds the item once, or add a criterion that fails once it is there",
 	run: func(p *pass) {
 		// Guards are compared with operations pair by pair.
 		if len(p.operations)*p.visits > 100*maxVisits || p.partial() ||

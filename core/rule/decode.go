@@ -41,6 +41,7 @@ func Load(data []byte, systemNamespace string, adjust func(*v1beta1.ModRule)) (*
 	if len(errs) > 0 {
 		return nil, errs
 	}
+	compiled.Size = len(data)
 	return compiled, nil
 }
 

@@ -48,6 +48,11 @@ func (f *Facts) MayWrite(path ...string) bool {
 	return slices.ContainsFunc(f.Writes, func(keys []string) bool { return doc.Overlap(keys, path) })
 }
 
+// WritesOnly reports whether all that the rule may change is in one field of the object.
+func (f *Facts) WritesOnly(key string) bool {
+	return !slices.ContainsFunc(f.Writes, func(keys []string) bool { return len(keys) == 0 || keys[0] != key })
+}
+
 // builtInRefs are the names under $.syntheticRefs that a lookup cannot take.
 var builtInRefs = []string{
 	eval.Authored, eval.Containers, eval.Namespace, eval.Node, eval.OldObject, eval.Params, eval.PodMetadata, eval.PodSpec, eval.Request,

@@ -45,7 +45,8 @@ var defaultGroups = map[string]string{
 	"clusterrolebindings": rbac, "clusterroles": rbac, "rolebindings": rbac, "roles": rbac,
 }
 
-var workloads = []kube.Resource{
+// Workloads are the built-in resources whose controllers create Pods.
+var Workloads = []kube.Resource{
 	{Group: "apps", Name: "daemonsets"}, {Group: "apps", Name: "deployments"},
 	{Group: "apps", Name: "replicasets"}, {Group: "apps", Name: "statefulsets"},
 	{Group: "batch", Name: "cronjobs"}, {Group: "batch", Name: "jobs"}, {Name: "replicationcontrollers"},
@@ -60,7 +61,7 @@ func (s *Scope) coversResource(resource kube.Resource) bool {
 		return s.rejects && resource.AddsToPod() && s.coversResource(kube.Pods)
 	case s.Coverage == PodTemplates:
 		// A patched template shows as drift in GitOps tools, while a rejection is best given early.
-		return resource == kube.Pods || s.rejects && slices.Contains(workloads, resource)
+		return resource == kube.Pods || s.rejects && slices.Contains(Workloads, resource)
 	case s.Coverage == DefaultKinds:
 		group, listed := defaultGroups[resource.Name]
 		return listed && group == resource.Group
@@ -90,7 +91,7 @@ func (s *Scope) coversRequestedResource(req *Request) (covered bool, unsure erro
 			return true, nil
 		}
 		if !req.AnyKind {
-			unsure = &MissingError{"the CustomResourceDefinition of " + api.Kind.GroupKind().String()}
+			unsure = MissingCRD(*api)
 		}
 	}
 	return unsure != nil, unsure

@@ -50,6 +50,8 @@ type Rule struct {
 
 	// Weight goes with the rule's memory; see selector.Unit.
 	Weight int
+	// Size is the length of the JSON that the rule was loaded from.
+	Size int
 
 	id string
 }

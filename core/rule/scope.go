@@ -79,6 +79,11 @@ type MissingError struct {
 
 func (e *MissingError) Error() string { return e.Object + " is needed, and was not given" }
 
+// MissingCRD is the MissingError for the definition of a custom resource.
+func MissingCRD(api kube.API) error {
+	return &MissingError{"the CustomResourceDefinition of " + api.Kind.GroupKind().String()}
+}
+
 // Check says whether a request is in the scope. An error means that it may be, and that nobody can tell.
 func (s *Scope) Check(req *Request) (Mismatch, error) {
 	if !s.CoversNamespace(req.Namespace) {

@@ -66,6 +66,15 @@ func (c *Cluster) Node(_ context.Context, name string) (*doc.Value, error) {
 	return c.byKind[kube.NodeKind].Get("", name), nil
 }
 
+// Workload implements engine.Workloads.
+func (c *Cluster) Workload(_ context.Context, api kube.API, namespace, name string) (*doc.Value, error) {
+	workload := c.byKind[api.Kind.GroupKind()].Get(namespace, name)
+	if workload == nil {
+		return nil, &rule.MissingError{Object: "the " + api.Kind.Kind + " " + name}
+	}
+	return workload, nil
+}
+
 // OptedOut implements engine.Cluster.
 func (c *Cluster) OptedOut(namespace string) bool {
 	return guard.OptedOut(c.byKind[kube.NamespaceKind].Get("", namespace))

@@ -37,13 +37,13 @@ func (p Pipeline) admitGenerated(ctx context.Context, v *Verdict) (err error) {
 	v.Generated, p.Trace, p.Cluster = nil, false, withNamespace{p.Cluster, v}
 	for _, outcome := range v.Outcomes {
 		for i := 0; i < len(outcome.Manifests) && outcome.Status == engine.Generated && err == nil; i++ {
-			err = p.admitOther(ctx, v, generatedObject{outcome.Manifests[i], engine.RefOf(outcome.Generated[i])}, outcome.ReadSecret)
+			err = p.admitOther(ctx, v, generatedObject{outcome.Manifests[i], engine.RefOf(outcome.Generated[i])}, &outcome)
 		}
 	}
 	return err
 }
 
-func (p Pipeline) admitOther(ctx context.Context, v *Verdict, object generatedObject, fromSecret bool) error {
+func (p Pipeline) admitOther(ctx context.Context, v *Verdict, object generatedObject, by *engine.Outcome) error {
 	if engine.RefOf(object.value) == v.Others.target {
 		v.Generated = append(v.Generated, object.value)
 		return nil
@@ -52,7 +52,9 @@ func (p Pipeline) admitOther(ctx context.Context, v *Verdict, object generatedOb
 	controller := doc.NewObject().
 		With("username", doc.NewString("system:serviceaccount:"+p.SystemNamespace+":"+v1beta1.InstallationName)).
 		With("groups", doc.Strings(accounts, accounts+":"+p.SystemNamespace, "system:authenticated"))
-	other, err := p.admit(ctx, Request{Operation: v1beta1.Create, Object: object.value, User: controller}, fromSecret)
+	other, err := p.admit(ctx, Request{
+		Operation: v1beta1.Create, Object: object.value, User: controller, fromSecret: by.ReadSecret, bySystemRule: by.Rule.Scope.System,
+	})
 	if err != nil {
 		return fmt.Errorf("the generated %s: %w", object.name, err)
 	}

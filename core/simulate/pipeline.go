@@ -38,6 +38,8 @@ type Request struct {
 	Operation v1beta1.Operation
 	// Object is the stored one on DELETE. OldObject is for an UPDATE. It may be nil, as may User.
 	Object, OldObject, User *doc.Value
+	// These describe the rule that has generated the object.
+	fromSecret, bySystemRule bool
 }
 
 // Verdict is what became of a request. The patch of its Result is against the manifest as given, and the generated
@@ -56,7 +58,7 @@ type Verdict struct {
 // Admit judges a request, and then the objects that are generated for it. It returns a *rule.MissingError, and no
 // verdict, if a rule needs a Namespace or a CRD that the Cluster was not given.
 func (p Pipeline) Admit(ctx context.Context, req Request) (*Verdict, error) {
-	v, err := p.admit(ctx, req, false)
+	v, err := p.admit(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +67,11 @@ func (p Pipeline) Admit(ctx context.Context, req Request) (*Verdict, error) {
 
 var namespacePath = doc.Pointer{"metadata", "namespace"}
 
-func (p Pipeline) admit(ctx context.Context, req Request, fromSecret bool) (v *Verdict, err error) {
+func (p Pipeline) admit(ctx context.Context, req Request) (v *Verdict, err error) {
 	given := withoutToolAnnotations(req.Object)
 	admission := p.request(ctx, req.Operation, given, req.OldObject)
-	admission.FromFile, admission.Generate, admission.FromSecret, admission.UserInfo = true, true, fromSecret, req.User
+	admission.FromFile, admission.Generate, admission.FromSecret, admission.UserInfo = true, true, req.fromSecret, req.User
+	admission.SystemOnly = req.bySystemRule
 	if !p.KubeModScope {
 		admission.Namespace = namespaceOf(p.Cluster.Kinds(), given, p.Namespace)
 		admission.Object = inNamespace(admission.Object, admission.Namespace)
@@ -94,8 +97,9 @@ func (p Pipeline) request(ctx context.Context, operation v1beta1.Operation, obje
 	req := &engine.Request{
 		Operation: operation, Namespace: p.Namespace, Object: object, OldObject: old, Cluster: p.Cluster,
 		Now: p.Now, Secrets: p.Secrets, Trace: p.Trace, AnyKind: p.KubeModScope, DefaultFailurePolicy: p.DefaultFailurePolicy,
-		Late: func() bool { return ctx.Err() != nil },
+		Late: func(bool) bool { return ctx.Err() != nil },
 	}
+	req.Workloads, _ = p.Cluster.(engine.Workloads)
 	if operation == v1beta1.Delete {
 		req.Object, req.OldObject = nil, object
 	}

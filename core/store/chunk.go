@@ -133,7 +133,10 @@ func (c *chunk) candidates(rules []*rule.Rule, q Query, env *selector.Env) []*ru
 		live[first/64] &^= 1<<(first%64) - 1
 	}
 	// All probes share one budget, so that they cost no more than one rule. One that fails drops no rule.
-	env.Context.Budget = budget.Budget{}
+	env.Context.Budget = budget.Budget{Pool: q.NamespacePool}
+	if c.resolved != nil {
+		env.Context.Budget.Pool = q.SystemPool
+	}
 	for _, p := range c.probes {
 		if p.needing.meets(&live) {
 			env.Context.Recover(func() { p.narrow(&live, env) })

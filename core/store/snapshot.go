@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/budget"
 	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
 )
@@ -49,6 +50,14 @@ func (s *Snapshot) All() iter.Seq[*rule.Rule] {
 	}
 }
 
+// SystemEnforcesIn reports whether a Patch or Reject rule of the system may be enforced in a namespace.
+func (s *Snapshot) SystemEnforcesIn(namespace string) bool {
+	enforces := func(r *rule.Rule) bool { return r.Action == v1beta1.Enforce && r.Scope.CoversNamespace(namespace) }
+	return slices.ContainsFunc(slices.Concat(s.system.of(v1beta1.TypePatch), s.system.of(v1beta1.TypeReject)), func(c *chunk) bool {
+		return slices.ContainsFunc(c.rules, enforces)
+	})
+}
+
 // Query asks for the rules of one type that concern a request.
 type Query struct {
 	Type      v1beta1.RuleType
@@ -58,6 +67,10 @@ type Query struct {
 	Namespace string
 	// FromTier leaves out Patch rules of lower tiers.
 	FromTier int
+	// SystemOnly leaves out the namespace's own rules.
+	SystemOnly bool
+	// These are charged for the work of the index on the system's rules and on the namespace's own. They may be nil.
+	SystemPool, NamespacePool *budget.Pool
 }
 
 // Candidates appends the rules that may be in scope and match the object of env, in the order in which
@@ -84,7 +97,7 @@ func (s *Snapshot) collect(rules []*rule.Rule, q Query, from func([]*rule.Rule, 
 		rules = from(rules, c)
 	}
 	middle := len(rules)
-	if q.Namespace != s.systemNamespace {
+	if q.Namespace != s.systemNamespace && !q.SystemOnly {
 		for _, c := range s.namespaces[q.Namespace].of(q.Type) {
 			rules = from(rules, c)
 		}

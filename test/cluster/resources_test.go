@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/engine"
+	"dragnet/core/kube/guard"
 )
 
 const unreachable = "failed calling webhook"
@@ -74,7 +74,7 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 		return manifest("v1", "Pod", "generateName: x-, labels: {controller-revision-hash: h}, namespace: "+ns,
 			"spec: {priorityClassName: "+class+", containers: [{name: app, image: app}]}")
 	}
-	const asController = "create -f - --as " + engine.DaemonSetController
+	const asController = "create -f - --as " + guard.ControllerPrefix + "daemon-set-controller"
 	assert.Equal(t, "x", pipe(t, daemon("system-node-critical"), asController+" -o jsonpath={.metadata.labels.seen}"))
 
 	dragnet.Kill()
@@ -88,6 +88,7 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 		pod("lenient", "p", "")+pod("bystander", "p", "")+object("v1", "ServiceAccount", "bystander")+
 		pod("kube-system", "p", "")+object("v1", "ServiceAccount", "kube-system")+manifest("v1", "Node", "name: fresh", ""), "create -f -")
 	pipe(t, daemon("system-node-critical"), asController)
+	pipe(t, daemon("system-cluster-critical"), "create -f - --as "+guard.ControllerPrefix+"replicaset-controller")
 	require.NoError(t, bind(ns, "waiting", "fresh", ""))
 
 	for name, c := range map[string][2]string{
@@ -97,7 +98,7 @@ func TestOnlyWhatAFailRuleCoversIsRefused(t *testing.T) {
 		"a namespace newer than the rule": {object("v1", "ServiceAccount", "later-on"), "create -f -"},
 		"a Pod in such a namespace":       {pod("later-on", "p", ""), "create -f -"},
 		"the rule's operation":            {"", "delete secret kept -n " + ns},
-		"a DaemonSet's ordinary Pod":      {daemon("system-cluster-critical"), asController},
+		"a DaemonSet's ordinary Pod":      {daemon("null"), asController},
 		"someone else's critical Pod":     {daemon("system-node-critical"), "create -f -"},
 	} {
 		_, err := try(c[0], c[1])

@@ -5,6 +5,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os/exec"
@@ -129,7 +130,7 @@ func (c *Cluster) Serve(ctx context.Context, flags ...string) (*Replica, error) 
 	if err := r.Start(flags...); err != nil {
 		return nil, err
 	}
-	if err := r.AwaitReady(ctx); err != nil {
+	if err := errors.Join(r.AwaitReady(ctx), r.AwaitCalled(ctx)); err != nil {
 		r.Kill()
 		return nil, err
 	}
@@ -159,6 +160,17 @@ func (r *Replica) AwaitReady(ctx context.Context) error {
 		// The mutating configuration is written last.
 		_, err := r.cluster.Kubectl(ctx, "", "get", "mutatingwebhookconfiguration", "dragnet",
 			"--allow-missing-template-keys=false", "-o", "jsonpath={.webhooks[0].name}")
+		return err
+	})
+}
+
+// AwaitCalled waits until Dragnet has seen that the API server can call it, and has registered the rules.
+func (r *Replica) AwaitCalled(ctx context.Context) error {
+	return r.Await(ctx, func(ctx context.Context) error {
+		name, err := r.cluster.Kubectl(ctx, "", "get", "mutatingwebhookconfiguration", "dragnet", "-o", "jsonpath={.webhooks[0].name}")
+		if err == nil && !strings.HasPrefix(name, "modrules.") {
+			err = fmt.Errorf("the first webhook is %q", name)
+		}
 		return err
 	})
 }

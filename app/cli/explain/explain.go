@@ -26,7 +26,7 @@ type Explanation struct {
 	Operation  v1beta1.Operation `json:"operation"`
 	Rejections []string          `json:"rejections"`
 	Warnings   []string          `json:"warnings"`
-	// Undone shows the changes of rules that were taken back, because the API server or a controller would not bear them.
+	// Undone shows the frozen fields that got their stored values back, so that an unchanged manifest applies again.
 	Undone string `json:"undone,omitempty"`
 	// Rules are in the order in which they ran.
 	Rules []Rule `json:"rules"`

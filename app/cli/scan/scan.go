@@ -100,7 +100,7 @@ func (s *scan) prepare(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the API server's discovery: %w", err)
 	}
-	s.kinds = kube.NewKinds(served.APIs("list"))
+	s.kinds = kube.NewKinds(served.APIs("list")).WithDefinitions((&cluster.Definitions{Client: s.client.api}).Of)
 	for version := range served.Down {
 		s.note("the API " + version.String() + " is down, so its kinds are not scanned")
 	}

@@ -3,6 +3,8 @@ package rulehook
 
 import (
 	"bytes"
+	"context"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"dragnet/app/bodylimit"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/kube/marks"
 	"dragnet/core/store"
 )
 
@@ -52,6 +55,8 @@ type Options struct {
 	DefaultFailurePolicy v1beta1.FailurePolicy
 	// Observer may be nil.
 	Observer Observer
+	// Workloads may be nil.
+	Workloads engine.Workloads
 }
 
 // Observer is told of each call, on the request's own goroutine, so it must be quick.
@@ -70,6 +75,10 @@ type Handler struct {
 	limiter   *bodylimit.Limiter
 	log       logr.Logger
 	exchanges sync.Pool
+	// ownUser is Dragnet's service account.
+	ownUser                             string
+	largeReviews                        *perNamespace
+	costlyForSystem, costlyForNamespace costlyQueue
 }
 
 // exchange is the memory of one review and its answer. Nothing that refers to it may outlive the request.
@@ -77,6 +86,7 @@ type exchange struct {
 	body    bytes.Buffer
 	parser  doc.Parser
 	review  review
+	turn    turn
 	scratch []byte
 	answer  []byte
 }
@@ -84,49 +94,115 @@ type exchange struct {
 // New returns a handler that judges by the rules in the store at the time of each request.
 func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.Logger) *Handler {
 	h := &Handler{rules: rules, cluster: cluster, options: options, limiter: bodylimit.New(limits), log: log}
+	h.ownUser = "system:serviceaccount:" + rules.Snapshot().SystemNamespace() + ":" + v1beta1.InstallationName
+	h.largeReviews, h.costlyForSystem, h.costlyForNamespace = newPerNamespace(largeBytesPerNamespace), newCostlyQueue(), newCostlyQueue()
 	h.exchanges.New = func() any { return &exchange{parser: doc.Parser{Defer: seldomRead}} }
 	return h
 }
 
 // Mutating patches, then rejects.
-func (h *Handler) Mutating() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, false) })
-}
+func (h *Handler) Mutating() http.Handler { return h.handle(h.judge) }
 
 // Validating only rejects, so that no later mutator gets around a Reject rule.
 func (h *Handler) Validating() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, true) })
+	return h.handle(func(ctx context.Context, req *engine.Request) *engine.Result {
+		req.RejectOnly = true
+		return h.judge(ctx, req)
+	})
+}
+
+type judgeFunc func(context.Context, *engine.Request) *engine.Result
+
+func (h *Handler) judge(ctx context.Context, req *engine.Request) *engine.Result {
+	rules := h.rules.Snapshot()
+	// The field manager comes first, as the user is parsed only when it is read.
+	req.SystemOnly = marks.WrittenFor(rules.SystemNamespace(), req.FieldManager, req.Object, req.OldObject) &&
+		req.UserInfo.Get("username").Text() == h.ownUser
+	return engine.Evaluate(ctx, rules, req)
+}
+
+func (h *Handler) handle(judge judgeFunc) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, judge) })
 }
 
 var jsonContent = []string{"application/json"}
 
 // serve answers what is not a review with an HTTP error, which leaves the decision to the failure policy.
-func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool) {
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, judge judgeFunc) {
 	start := time.Now()
 	x := h.exchanges.Get().(*exchange)
-	defer func() {
-		if x.body.Cap() <= maxPooled {
-			h.exchanges.Put(x)
+	x.turn = turn{handler: h, request: r, start: start}
+	defer h.recycle(x)
+	if r.ContentLength < 0 || r.ContentLength > limits.UncountedBytes && r.ContentLength <= limits.MaxBytes {
+		release := h.awaitLargeReviews(w, r, x)
+		if release == nil {
+			return
 		}
-	}()
+		defer release()
+	}
 	reservation, refusal := h.read(w, r, x)
 	defer reservation.Release()
 	if refusal != nil {
-		h.log.V(1).Info("Refused a request", "status", refusal.Status, "from", r.RemoteAddr)
-		http.Error(w, refusal.Message, refusal.Status)
-		if h.options.Observer != nil {
-			h.options.Observer.Refused(refusal.Status)
-		}
+		h.refuse(w, r, refusal)
 		return
 	}
 	req := &x.review.request
-	req.RejectOnly, req.DefaultFailurePolicy = rejectOnly, h.options.DefaultFailurePolicy
-	req.Cluster, req.Now = h.cluster, start
-	// The margin leaves time to finish one rule and to answer.
-	req.Late = func() bool { return time.Since(start) > timeout(r)*4/5 }
-	result := engine.Evaluate(r.Context(), h.rules.Snapshot(), req)
+	x.turn.namespace = req.Namespace
+	req.DefaultFailurePolicy, req.Workloads = h.options.DefaultFailurePolicy, h.options.Workloads
+	req.Cluster, req.Now, req.Queue, req.Late = h.cluster, start, &x.turn, x.turn.isLate
+	result := judge(r.Context(), req)
+	x.respond(result, http.StatusForbidden)
+	x.send(w)
+	if h.options.Observer != nil {
+		h.options.Observer.Observe(req, result, time.Since(start))
+	}
+}
 
-	x.respond(result)
+func (h *Handler) recycle(x *exchange) {
+	x.turn.end()
+	x.turn = turn{}
+	if max(x.body.Cap(), cap(x.answer)) <= maxPooled {
+		h.exchanges.Put(x)
+	}
+}
+
+// awaitLargeReviews waits behind the other large reviews of the namespace. If that takes too long, it answers and returns nil.
+func (h *Handler) awaitLargeReviews(w http.ResponseWriter, r *http.Request, x *exchange) (release func()) {
+	head := peek(r)
+	ctx, cancel := x.turn.waiting(false)
+	defer cancel()
+	size := r.ContentLength
+	if size < 0 {
+		size = limits.MaxBytes
+	}
+	release = h.largeReviews.acquire(ctx, head.namespace, size)
+	if release != nil {
+		return release
+	}
+	const busy = "too many large requests of this namespace are waiting; try again"
+	// An HTTP error would let a namespace flood itself past a system rule with failurePolicy: Ignore.
+	if head.uid == "" || !h.rules.Snapshot().SystemEnforcesIn(head.namespace) {
+		w.Header().Set("Retry-After", "1")
+		h.refuse(w, r, &bodylimit.Refusal{Status: http.StatusTooManyRequests, Message: busy})
+		return nil
+	}
+	// A caller that cannot finish sending reports a broken connection, and not the answer.
+	_, _ = io.CopyN(io.Discard, r.Body, limits.MaxBytes)
+	x.review = review{apiVersion: "admission.k8s.io/v1", uid: head.uid}
+	x.respond(&engine.Result{Rejections: []string{busy}}, http.StatusTooManyRequests)
+	x.send(w)
+	return nil
+}
+
+func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, refusal *bodylimit.Refusal) {
+	h.log.V(1).Info("Refused a request", "status", refusal.Status, "from", r.RemoteAddr)
+	http.Error(w, refusal.Message, refusal.Status)
+	if h.options.Observer != nil {
+		h.options.Observer.Refused(refusal.Status)
+	}
+}
+
+func (x *exchange) send(w http.ResponseWriter) {
 	header := w.Header()
 	header["Content-Type"] = jsonContent
 	if len(x.answer) > 2048 {
@@ -134,9 +210,6 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, rejectOnly bool)
 		header.Set("Content-Length", strconv.Itoa(len(x.answer)))
 	}
 	_, _ = w.Write(x.answer)
-	if h.options.Observer != nil {
-		h.options.Observer.Observe(req, result, time.Since(start))
-	}
 }
 
 func (h *Handler) read(w http.ResponseWriter, r *http.Request, x *exchange) (bodylimit.Reservation, *bodylimit.Refusal) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/go-faster/jx"
 
@@ -52,7 +53,8 @@ func readReview(v *doc.Value) (review, error) {
 				Group: request.Get("resource", "group").Text(), Name: request.Get("resource", "resource").Text(),
 				Subresource: request.Get("subResource").Text(),
 			},
-			DryRun: request.Get("dryRun").IsTrue(),
+			Version: request.Get("resource", "version").Text(),
+			DryRun:  request.Get("dryRun").IsTrue(),
 		},
 	}
 	subject := "object"
@@ -83,16 +85,18 @@ func readReview(v *doc.Value) (review, error) {
 	return r, nil
 }
 
-// respond writes the answer to x.answer.
-func (x *exchange) respond(result *engine.Result) {
+// respond writes the answer to x.answer. code is the status of a denial.
+func (x *exchange) respond(result *engine.Result, code int) {
 	w := jx.Writer{Buf: x.answer[:0]}
 	w.RawStr(`{"apiVersion":`)
 	w.Str(x.review.apiVersion)
 	w.RawStr(`,"kind":"AdmissionReview","response":{"uid":`)
 	w.Str(x.review.uid)
 	if denial := result.Denial(); denial != "" {
-		w.RawStr(`,"allowed":false,"status":{"status":"Failure","reason":"Forbidden","code":`)
-		w.Int(http.StatusForbidden)
+		w.RawStr(`,"allowed":false,"status":{"status":"Failure","reason":`)
+		w.Str(strings.ReplaceAll(http.StatusText(code), " ", ""))
+		w.RawStr(`,"code":`)
+		w.Int(code)
 		w.RawStr(`,"message":`)
 		w.Str(denial)
 		w.ObjEnd()

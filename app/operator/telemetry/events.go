@@ -48,9 +48,13 @@ func deservesEvent(req *engine.Request, result *engine.Result, status engine.Sta
 func newNotice(req *engine.Request, result *engine.Result, outcome *engine.Outcome) notice {
 	// A rule may have patched a value of a Secret into the name.
 	metadata := result.Input.Get("metadata")
-	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text())
+	name := cmp.Or(metadata.Get("name").Text(), req.Name, metadata.Get("generateName").Text())
+	kind := result.Input.Get("kind").Text()
+	if req.Operation == v1beta1.Connect {
+		kind = req.Resource.String() // the object holds only the options of an exec or the like
+	}
 	// The API server has not validated the name yet, so it is cut to a legal length and quoted.
-	request := fmt.Sprintf("%s of %s %q", req.Operation, redact.Line(result.Input.Get("kind").Text(), 63), redact.Shorten(name, 253))
+	request := fmt.Sprintf("%s of %s %q", req.Operation, redact.Line(kind, 63), redact.Shorten(name, 253))
 	if req.Namespace != "" {
 		request += fmt.Sprintf(" in %q", redact.Shorten(req.Namespace, 63))
 	}

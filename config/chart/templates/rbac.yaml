@@ -9,6 +9,13 @@
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  # To judge the whole workload when it is scaled.
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [replicationcontrollers]
+    verbs: [get]
 {{- end }}
 {{- define "dragnet.podRights" }}
   # To annotate a Pod with the node that it is being bound to.

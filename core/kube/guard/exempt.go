@@ -2,6 +2,7 @@ package guard
 
 import (
 	"slices"
+	"strings"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -56,3 +57,30 @@ func OptedOut(namespace *doc.Value) bool {
 
 // Terminating reports whether an object, which may be nil, is being deleted.
 func Terminating(object *doc.Value) bool { return object.Get("metadata", "deletionTimestamp").IsSet() }
+
+// These users are Kubernetes' own controllers. Each has an account in kube-system, unless they all share the manager's.
+const (
+	ControllerManager = "system:kube-controller-manager"
+	ControllerPrefix  = "system:serviceaccount:kube-system:"
+)
+
+// IsController reports whether a user is one of Kubernetes' own controllers.
+func IsController(user *doc.Value) bool {
+	name := user.Get("username").Text()
+	return name == ControllerManager || name == "system:apiserver" || strings.HasPrefix(name, ControllerPrefix)
+}
+
+// CriticalClasses are the priority classes of the Pods that a cluster needs in order to start.
+var CriticalClasses = []string{"system-cluster-critical", "system-node-critical"}
+
+// PodCreators are the users as which Kubernetes' own controllers create Pods.
+var PodCreators = []string{
+	ControllerManager, ControllerPrefix + "daemon-set-controller", ControllerPrefix + "job-controller",
+	ControllerPrefix + "replicaset-controller", ControllerPrefix + "replication-controller", ControllerPrefix + "statefulset-controller",
+}
+
+// IsCriticalPod reports whether a controller creates a Pod that the cluster may need in order to start.
+func IsCriticalPod(pod, user *doc.Value) bool {
+	return slices.Contains(CriticalClasses, pod.Get("spec", "priorityClassName").Text()) &&
+		slices.Contains(PodCreators, user.Get("username").Text())
+}

@@ -1,101 +1,122 @@
-// Package guard keeps existing objects manageable under rules that are newer than they are.
+// Package guard keeps objects manageable under Patch and Reject rules. It knows which changes the API server would refuse
+// (frozen.go, kubelet.go), holds back the rules that would make them (update.go), lets an unchanged manifest apply again
+// (restore.go), and names the requests that must always get through (exempt.go).
 package guard
 
 import (
 	"slices"
-	"strings"
 
 	"dragnet/core/doc"
-	"dragnet/core/kube"
 )
 
-// frozen is a part of an object that the API server does not let an update change.
-type frozen struct {
-	path []string
-	// except lists its members that may change.
-	except []string
-	// when, if set, says whether it is frozen in this update.
-	when func(requested, stored *doc.Value) bool
-}
-
-func fields(parent string, names ...string) []frozen {
-	all := make([]frozen, len(names))
-	for i, name := range names {
-		all[i].path = append(strings.Fields(parent), name)
-	}
-	return all
-}
-
-func when(condition func(requested, stored *doc.Value) bool, all []frozen) []frozen {
-	for i := range all {
-		all[i].when = condition
-	}
-	return all
-}
-
-var (
-	everyKind = slices.Concat(
-		fields("metadata", "name", "namespace", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
-		when(func(_, stored *doc.Value) bool { return Terminating(stored) }, fields("metadata", "finalizers")),
-	)
-	immutableData = when(func(_, stored *doc.Value) bool { return stored.Get("immutable").IsTrue() },
-		fields("", "data", "binaryData", "stringData", "immutable"))
-
-	// byKind follows the update validation of Kubernetes 1.34. A field that may change only in some
-	// cases counts as frozen, since leaving a patch out never makes a request fail.
-	byKind = map[[2]string][]frozen{
-		{"", "Pod"}:       {{path: []string{"spec"}, except: []string{"tolerations", "activeDeadlineSeconds"}}},
-		{"", "ConfigMap"}: immutableData,
-		{"", "Secret"}:    slices.Concat(immutableData, fields("", "type")),
-		{"", "Service"}: when(func(requested, stored *doc.Value) bool {
-			return doc.Equal(requested.Get("spec", "type"), stored.Get("spec", "type"))
-		}, fields("spec", "clusterIP", "clusterIPs", "ipFamilies", "healthCheckNodePort", "loadBalancerClass")),
-		{"", "PersistentVolumeClaim"}: fields("", "spec"),
-		{"", "PersistentVolume"}: {{path: []string{"spec"}, except: []string{
-			"capacity", "accessModes", "claimRef", "persistentVolumeReclaimPolicy", "storageClassName", "mountOptions",
-		}}},
-		{"", "Node"}:          fields("spec", "podCIDR", "podCIDRs", "providerID"),
-		{"", "ResourceQuota"}: fields("spec", "scopes"),
-
-		{"apps", "Deployment"}:         fields("spec", "selector"),
-		{"apps", "DaemonSet"}:          fields("spec", "selector"),
-		{"apps", "ReplicaSet"}:         fields("spec", "selector"),
-		{"apps", "StatefulSet"}:        fields("spec", "selector", "serviceName", "volumeClaimTemplates", "podManagementPolicy"),
-		{"apps", "ControllerRevision"}: fields("", "data"),
-		{"batch", "Job"}: fields("spec", "selector", "template", "completions", "completionMode", "podFailurePolicy",
-			"backoffLimitPerIndex", "successPolicy", "managedBy"),
-
-		{"rbac.authorization.k8s.io", "RoleBinding"}:         fields("", "roleRef"),
-		{"rbac.authorization.k8s.io", "ClusterRoleBinding"}:  fields("", "roleRef"),
-		{"storage.k8s.io", "StorageClass"}:                   fields("", "provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),
-		{"storage.k8s.io", "VolumeAttachment"}:               fields("", "spec"),
-		{"scheduling.k8s.io", "PriorityClass"}:               fields("", "value", "preemptionPolicy"),
-		{"networking.k8s.io", "IngressClass"}:                fields("spec", "controller"),
-		{"node.k8s.io", "RuntimeClass"}:                      fields("", "handler"),
-		{"discovery.k8s.io", "EndpointSlice"}:                fields("", "addressType"),
-		{"certificates.k8s.io", "CertificateSigningRequest"}: fields("", "spec"),
-		{"resource.k8s.io", "ResourceClaim"}:                 fields("", "spec"),
-		{"resource.k8s.io", "ResourceClaimTemplate"}:         fields("", "spec"),
-	}
+var everyKind = slices.Concat(
+	fields(frozen, "metadata", "name", "namespace", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
+	when(isTerminating, only(shrinks, "metadata finalizers")),
 )
 
-func frozenParts(object *doc.Value) [2][]frozen {
-	kind := kube.KindOf(object)
-	return [2][]frozen{everyKind, byKind[[2]string{kind.Group, kind.Kind}]}
+var immutableData = when(isImmutable, fields(frozen, "", "data", "binaryData", "stringData", "immutable"))
+
+// byKind follows the update validation of Kubernetes 1.30 to 1.34. A later entry for a field below an earlier one is an
+// exception to it.
+var byKind = map[string][]entry{
+	"Pod": slices.Concat(
+		fields(frozen, "", "spec"),
+		fields(requestOnly, "spec", "containers * image", "initContainers * image"),
+		when(isGated, fields(requestOnly, "spec", "nodeSelector", "affinity nodeAffinity")),
+		only(keepsTolerations, "spec tolerations"),
+		only(shrinks, "spec schedulingGates"),
+		only(decreases, "spec activeDeadlineSeconds"),
+		fields(frozen, "metadata annotations", "container.apparmor.security.beta.kubernetes.io/*", "kubernetes.io/config.mirror"),
+	),
+	"ConfigMap": immutableData,
+	"Secret":    slices.Concat(immutableData, fields(frozen, "", "type")),
+	"Service": slices.Concat(
+		when(keepsType, fields(frozen, "spec", "clusterIP", "loadBalancerClass")),
+		when(keepsType, fields(requestOnly, "spec", "clusterIPs", "ipFamilies", "healthCheckNodePort")),
+	),
+	"PersistentVolumeClaim": slices.Concat(
+		fields(frozen, "", "spec"),
+		fields(requestOnly, "spec", "resources requests", "volumeAttributesClassName"),
+		when(lacks("spec", "volumeName"), fields(requestOnly, "spec", "volumeName")),
+		when(lacks("spec", "storageClassName"), fields(requestOnly, "spec", "storageClassName")),
+		fields(frozen, "metadata annotations", "volume.beta.kubernetes.io/storage-class"),
+	),
+	"PersistentVolume": slices.Concat(
+		fields(frozen, "", "spec"),
+		fields(free, "spec", "capacity", "accessModes", "claimRef", "persistentVolumeReclaimPolicy", "storageClassName", "mountOptions"),
+		fields(requestOnly, "spec", "nodeAffinity", "volumeAttributesClassName"),
+	),
+	"Node":          fields(requestOnly, "spec", "podCIDR", "podCIDRs", "providerID", "externalID"),
+	"ResourceQuota": fields(frozen, "spec", "scopes"),
+
+	"Deployment.apps": fields(frozen, "spec", "selector"),
+	"DaemonSet.apps":  fields(frozen, "spec", "selector"),
+	"ReplicaSet.apps": fields(frozen, "spec", "selector"),
+	"StatefulSet.apps": slices.Concat(
+		fields(frozen, "spec", "selector", "serviceName", "volumeClaimTemplates", "podManagementPolicy"),
+		fields(requestOnly, "spec", "revisionHistoryLimit"),
+	),
+	"ControllerRevision.apps": fields(frozen, "", "data"),
+	"Job.batch": slices.Concat(
+		fields(frozen, "spec", "selector", "template", "completionMode", "podFailurePolicy", "backoffLimitPerIndex", "successPolicy"),
+		fields(frozen, "spec", "managedBy"),
+		fields(requestOnly, "spec", "completions"),
+		when(isSuspended, fields(requestOnly, "spec template", "metadata labels", "metadata annotations")),
+		when(isSuspended, fields(requestOnly, "spec template spec", "nodeSelector", "affinity nodeAffinity", "tolerations", "schedulingGates")),
+	),
+
+	"RoleBinding.rbac.authorization.k8s.io":         fields(frozen, "", "roleRef"),
+	"ClusterRoleBinding.rbac.authorization.k8s.io":  fields(frozen, "", "roleRef"),
+	"StorageClass.storage.k8s.io":                   fields(frozen, "", "provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),
+	"VolumeAttachment.storage.k8s.io":               fields(frozen, "", "spec"),
+	"VolumeAttributesClass.storage.k8s.io":          fields(frozen, "", "driverName", "parameters"),
+	"CSIDriver.storage.k8s.io":                      fields(frozen, "spec", "attachRequired", "volumeLifecycleModes"),
+	"PriorityClass.scheduling.k8s.io":               fields(frozen, "", "value", "preemptionPolicy"),
+	"IngressClass.networking.k8s.io":                fields(frozen, "spec", "controller"),
+	"RuntimeClass.node.k8s.io":                      fields(frozen, "", "handler"),
+	"EndpointSlice.discovery.k8s.io":                fields(frozen, "", "addressType"),
+	"CertificateSigningRequest.certificates.k8s.io": fields(frozen, "", "spec"),
+	"ResourceClaim.resource.k8s.io":                 fields(frozen, "", "spec"),
+	"ResourceClaimTemplate.resource.k8s.io":         fields(frozen, "", "spec"),
 }
 
-// Frozen reports whether a change at path touches a field of object that is frozen after creation.
-// A Pod's tolerations and deadline count, since they cannot be taken back.
-func Frozen(object *doc.Value, path doc.Pointer) bool {
-	kind := object.Get("kind").Text()
-	for _, parts := range frozenParts(object) {
-		for _, f := range parts {
-			common := min(len(path), len(f.path))
-			excepted := kind != "Pod" && len(path) > common && slices.Contains(f.except, path[common])
-			if slices.Equal(f.path[:common], path[:common]) && !excepted && (f.when == nil || f.when(object, object)) {
-				return true
-			}
-		}
-	}
-	return false
+func isTerminating(_, stored *doc.Value) bool { return Terminating(stored) }
+
+func isImmutable(_, stored *doc.Value) bool { return stored.Get("immutable").IsTrue() }
+
+func isGated(_, stored *doc.Value) bool { return stored.Get("spec", "schedulingGates").Len() > 0 }
+
+func isSuspended(_, stored *doc.Value) bool { return stored.Get("spec", "suspend").IsTrue() }
+
+func lacks(path ...string) func(_, stored *doc.Value) bool {
+	return func(_, stored *doc.Value) bool { return !stored.Get(path...).IsSet() }
+}
+
+func keepsType(requested, stored *doc.Value) bool {
+	return doc.Equal(requested.Get("spec", "type"), stored.Get("spec", "type"))
+}
+
+func shrinks(stored, value *doc.Value) bool { return len(missingItems(value, stored, doc.Equal)) == 0 }
+
+func keepsTolerations(stored, value *doc.Value) bool {
+	return len(missingItems(stored, value, sameToleration)) == 0
+}
+
+// sameToleration ignores the one field of a toleration that may change.
+func sameToleration(a, b *doc.Value) bool {
+	return doc.Equal(a.Without("tolerationSeconds"), b.Without("tolerationSeconds"))
+}
+
+func decreases(stored, value *doc.Value) bool {
+	order, ok := doc.CompareNumbers(value, stored)
+	return !stored.IsSet() || ok && order <= 0
+}
+
+func setOrRemoved(stored, value *doc.Value) bool { return !stored.IsSet() || !value.IsSet() }
+
+// missingItems returns the items of a list that another lacks.
+func missingItems(list, other *doc.Value, same func(a, b *doc.Value) bool) []doc.Member {
+	return slices.DeleteFunc(slices.Clone(list.Members()), func(item doc.Member) bool {
+		return slices.ContainsFunc(other.Members(), func(m doc.Member) bool { return same(item.Value, m.Value) })
+	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 )
 
@@ -36,7 +37,9 @@ func TestFrozen(t *testing.T) {
 		{configMap + ", immutable: true", "data a", true},
 		{"apiVersion: v1, kind: Secret", "type", true},
 	} {
-		assert.Equal(t, test.want, guard.Frozen(object(t, test.object), strings.Fields(test.path)), "%q of %s", test.path, test.object)
+		o := object(t, test.object)
+		got := guard.Frozen(kube.KindOf(o).GroupKind(), definitionOf(o), o, strings.Fields(test.path))
+		assert.Equal(t, test.want, got, "%q of %s", test.path, test.object)
 	}
 }
 
@@ -97,4 +100,14 @@ func TestTerminating(t *testing.T) {
 		assert.Equal(t, want, guard.Terminating(object(t, "metadata: {"+metadata+"}")), metadata)
 	}
 	assert.False(t, guard.Terminating(nil))
+}
+
+func TestKubeletMaySetLabel(t *testing.T) {
+	for key, want := range map[string]bool{
+		"pool": true, "example.com/pool": true, "notkubernetes.io/a": true, "kubernetes.io": true, "kubernetes.io/os": true,
+		"node.kubernetes.io/a": true, "x.kubelet.kubernetes.io/a": true,
+		"node-restriction.kubernetes.io/pool": false, "node-role.kubernetes.io/worker": false, "kubernetes.io/role": false, "a.k8s.io/b": false,
+	} {
+		assert.Equal(t, want, guard.KubeletMaySetLabel(key), key)
+	}
 }

@@ -68,7 +68,7 @@ func (t *Type) conform(key string, v *doc.Value) (*doc.Value, *Mismatch) {
 	// A null unsets a field, unless a template printed it. A label or an argument cannot be unset.
 	case kind == doc.Null && (form != String && form != Bytes || t.form == Struct && !v.Printed()):
 		return v, nil
-	case (form == String || form == Bytes) && kind != doc.String && !v.IsContainer():
+	case (form == String || form == Bytes || field != nil && field.prefersText) && kind != doc.String && !v.IsContainer():
 		v = doc.NewString(v.Spelling())
 	}
 	if !form.Accepts(v) {

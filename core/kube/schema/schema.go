@@ -1,4 +1,5 @@
-// Package schema describes the built-in kinds, from the Go types of k8s.io/api.
+// Package schema describes the fields of a kind: their JSON types, how their lists merge, and which exclude each other.
+// A built-in kind is described from its Go type in k8s.io/api, and a custom one from its CustomResourceDefinition.
 package schema
 
 import (
@@ -12,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"dragnet/core/doc"
 )
 
 // Form is what JSON a field accepts.
@@ -36,14 +39,20 @@ const (
 
 // Type describes a field. A nil *Type is a field of which nothing is known.
 type Type struct {
-	form     Form
-	fields   map[string]*Type
-	elem     *Type
-	mergeKey string
-	// oneOf says that the items of a list have one field besides their key.
-	oneOf bool
+	form   Form
+	fields map[string]*Type
+	elem   *Type
+	// itemKeys tell the items of a list apart. The first is patchMergeKey, if there is one.
+	itemKeys      [][]string
+	patchMergeKey string
+	isSet         bool
 	// required lists the fields of a struct that are written even when they are empty.
 	required []string
+	// defaults holds what the fields of a struct mean when they are missing.
+	defaults map[string]*doc.Value
+	union    union
+	// prefersText marks a field of a custom resource that is a string in a pod template.
+	prefersText bool
 }
 
 // Form returns what JSON the field accepts.
@@ -53,32 +62,6 @@ func (t *Type) Form() Form {
 	}
 	return t.form
 }
-
-// MergeKey returns the key by which Kubernetes tells the items of a list apart, or "".
-func (t *Type) MergeKey() string {
-	if t == nil {
-		return ""
-	}
-	return t.mergeKey
-}
-
-// PatchMergeKey returns the key by which client-side apply merges a list, or "" if it replaces the list.
-func (t *Type) PatchMergeKey() string { return t.MergeKey() }
-
-// Excludes reports whether an item of a list cannot have both of two fields.
-func (t *Type) Excludes(a, b string) bool {
-	if t.MergeKey() == "" || a == b || a == t.mergeKey || b == t.mergeKey {
-		return false
-	}
-	return t.oneOf || a == b+"From" || b == a+"From"
-}
-
-var (
-	textMap = &Type{form: Map, elem: &Type{form: String}}
-
-	// embeddedMetadata is assumed for any "metadata" inside a custom resource, such as a pod template's.
-	embeddedMetadata = &Type{fields: map[string]*Type{"labels": textMap, "annotations": textMap}}
-)
 
 // Child returns the type of a member: a field, a map's value or a list's item.
 func (t *Type) Child(key string) *Type {
@@ -90,10 +73,7 @@ func (t *Type) Child(key string) *Type {
 			return field
 		}
 	}
-	if key == "metadata" {
-		return embeddedMetadata
-	}
-	return nil
+	return embedded()[key]
 }
 
 // Fields returns the names of a struct's fields, in order.
@@ -140,27 +120,40 @@ func describe(goType reflect.Type, seen map[reflect.Type]*Type) *Type {
 		t.elem = describe(goType.Elem(), seen)
 	case Struct:
 		t.fields = map[string]*Type{}
+		t.defaults = map[string]*doc.Value{}
 		addFields(t, goType, seen)
+		maps.Copy(t.defaults, serverDefaults[goType])
 	}
 	return t
 }
 
 func addFields(t *Type, goType reflect.Type, seen map[reflect.Type]*Type) {
+	if u, found := unions[goType]; found {
+		t.union = u
+	} else if slices.Contains(wholeUnions, goType) {
+		defer func(others []string) {
+			t.union.members = slices.DeleteFunc(t.Fields(), func(name string) bool { return slices.Contains(others, name) })
+		}(t.Fields())
+	}
 	for field := range goType.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" && field.Anonymous {
 			addFields(t, field.Type, seen)
-		} else if name != "" && name != "-" {
-			child := describe(field.Type, seen)
-			if key := field.Tag.Get("patchMergeKey"); key != "" && child.form == List {
-				child = &Type{form: List, elem: describe(field.Type.Elem(), seen), mergeKey: key}
-				// Kubernetes marks volumes and the like so that a patch drops the fields it leaves out.
-				child.oneOf = strings.Contains(field.Tag.Get("patchStrategy"), "retainKeys")
-			}
-			t.fields[name] = child
-			if options == "" && field.Type.Kind() != reflect.Pointer {
-				t.required = append(t.required, name)
-			}
+		}
+		if name == "" || name == "-" {
+			continue
+		}
+		child := describe(field.Type, seen)
+		if child.form == List {
+			child = describeList(field, name, describe(field.Type.Elem(), seen))
+		}
+		t.fields[name] = child
+		switch {
+		case field.Type.Kind() == reflect.Pointer:
+		case options == "":
+			t.required = append(t.required, name)
+		default:
+			t.defaults[name] = zeroValues[child.form]
 		}
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"dragnet/core/kube/schema"
+	"dragnet/core/yamldoc"
 )
 
 func TestForms(t *testing.T) {
@@ -40,7 +42,7 @@ func TestForms(t *testing.T) {
 	}
 }
 
-func TestMergeKey(t *testing.T) {
+func TestPatchMergeKey(t *testing.T) {
 	for path, want := range map[string]string{
 		"metadata.ownerReferences":       "uid",
 		"spec.containers":                "name",
@@ -50,26 +52,7 @@ func TestMergeKey(t *testing.T) {
 		"spec.tolerations":               "",
 		"spec.unknown":                   "",
 	} {
-		assert.Equal(t, want, at(schema.Of("v1", "Pod"), path).MergeKey(), path)
-	}
-}
-
-func TestExcludes(t *testing.T) {
-	for _, test := range []struct {
-		list, a, b string
-		want       bool
-	}{
-		{"spec.volumes", "emptyDir", "hostPath", true},
-		{"spec.volumes", "emptyDir", "emptyDir", false},
-		{"spec.volumes", "name", "hostPath", false},
-		{"spec.containers.0.env", "value", "valueFrom", true},
-		{"spec.containers", "image", "args", false},
-		{"spec.tolerations", "value", "valueFrom", false},
-		{"spec.unknown", "value", "valueFrom", false},
-	} {
-		list := at(schema.Of("v1", "Pod"), test.list)
-		assert.Equal(t, test.want, list.Excludes(test.a, test.b), "%v", test)
-		assert.Equal(t, test.want, list.Excludes(test.b, test.a), "%v, swapped", test)
+		assert.Equal(t, want, at(schema.Of("v1", "Pod"), path).PatchMergeKey(), path)
 	}
 }
 
@@ -144,4 +127,31 @@ func TestDefaultedFieldsExist(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 18, kinds)
+}
+
+func TestDefinitionsFindTheFieldsThatValidationRulesFreeze(t *testing.T) {
+	crd, err := yamldoc.Parse(`
+spec:
+  versions:
+    - name: v1
+      subresources: {scale: {specReplicasPath: .spec.instances}}
+      schema:
+        openAPIV3Schema:
+          properties:
+            spec:
+              x-kubernetes-validations:
+                - rule: self.size >= oldSelf.size && oldSelf.?zone == self.?zone
+                - rule: self.a == oldSelf.b || self.c == self.c
+              properties:
+                class: {x-kubernetes-validations: [{rule: self==oldSelf}]}
+                disks: {items: {properties: {id: {x-kubernetes-validations: [{rule: oldSelf == self}]}}}}
+`)
+	require.NoError(t, err)
+	definition := schema.Definitions(crd)["v1"]
+	assert.Equal(t, []string{"spec", "instances"}, definition.Replicas)
+	assert.Equal(t, []schema.FrozenField{
+		{Path: []string{"spec", "zone"}},
+		{Path: []string{"spec", "class"}, OnceSet: true},
+		{Path: []string{"spec", "disks", "*", "id"}, OnceSet: true},
+	}, definition.Frozen)
 }

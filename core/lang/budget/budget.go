@@ -38,6 +38,8 @@ var (
 type Budget struct {
 	// Object, if set, is the object of the request, whose size adds to the allowance for searches.
 	Object interface{ Size() int }
+	// Pool, if set, is charged too.
+	Pool *Pool
 
 	steps, output       int
 	searched, allowance int
@@ -50,8 +52,41 @@ func (b *Budget) Spend(steps int) bool {
 		b.Abort(ErrSteps)
 	} else {
 		b.steps += steps
+		b.chargePool(steps)
 	}
 	return b.err == nil
+}
+
+// Pool counts the steps of several budgets together.
+type Pool struct {
+	// Owner is asked before the work that takes the count past AskAt.
+	Owner PoolOwner
+	AskAt int
+	steps int
+}
+
+// PoolOwner decides whether work may go on. It may make it wait.
+type PoolOwner interface {
+	// Allow should raise AskAt, unless it returns an error.
+	Allow(steps int) error
+}
+
+// ownSteps is what a rule may spend whatever its Pool says, so that no costly rule stops an ordinary one.
+const ownSteps = 1000
+
+func (b *Budget) chargePool(steps int) {
+	if p := b.Pool; p != nil {
+		p.steps += steps
+		if p.steps > p.AskAt {
+			b.askPool()
+		}
+	}
+}
+
+func (b *Budget) askPool() {
+	if err := b.Pool.Owner.Allow(b.Pool.steps); b.Spent() > ownSteps {
+		b.Abort(err)
+	}
 }
 
 // Scan takes the steps for copying or scanning so many bytes.
@@ -67,6 +102,7 @@ func (b *Budget) Search(steps int) bool {
 	}
 	covered := min(steps, b.allowance)
 	b.allowance -= covered
+	b.chargePool(covered)
 	return b.Spend(steps - covered)
 }
 

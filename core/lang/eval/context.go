@@ -52,6 +52,8 @@ type Context struct {
 	Series *doc.Series
 	// Item is the current item of forEach.
 	Item *doc.Value
+	// GuessedListKeys is set when a merge replaces a list of maps that the CRD of the object may give keys.
+	GuessedListKeys bool
 
 	containers, containersOf *doc.Value
 }
@@ -66,10 +68,16 @@ func (c *Context) Ref(name string) *doc.Value {
 	}
 	v, err := c.Refs.Ref(name)
 	if err != nil {
-		c.Budget.Abort(err)
+		c.Budget.Abort(UnavailableError{err})
 	}
 	return v
 }
+
+// UnavailableError says that a rule could not get a reference. That is the cluster's doing, and not the object's.
+type UnavailableError struct{ error }
+
+// Unwrap returns the cause.
+func (e UnavailableError) Unwrap() error { return e.error }
 
 // AllRefs returns every synthetic reference that exists, as one object.
 func (c *Context) AllRefs() *doc.Value {

@@ -88,8 +88,13 @@ func (c *Context) view(name string) *doc.Value {
 // PathInObject returns where a path from $ leads in an object, or in its stored or authored version. It returns false
 // for a path into any other reference.
 func PathInObject(object *doc.Value, keys []string) (path []string, inObject bool) {
+	return PathInKind(object.Get("apiVersion").Text(), object.Get("kind").Text(), keys)
+}
+
+// PathInKind is PathInObject for any object of a kind.
+func PathInKind(apiVersion, kind string, keys []string) (path []string, inObject bool) {
 	name, isRef := RefName(keys)
-	template, _ := TemplatePath(object)
+	template, hasTemplate := TemplateOf(apiVersion, kind)
 	switch {
 	case !isRef:
 		return keys, true
@@ -97,6 +102,8 @@ func PathInObject(object *doc.Value, keys []string) (path []string, inObject boo
 		return nil, true
 	case name == OldObject || name == Authored:
 		return keys[2:], true
+	case !hasTemplate:
+		return nil, false
 	case name == PodMetadata:
 		return slices.Concat(template, []string{"metadata"}, keys[2:]), true
 	case name == PodSpec:

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,6 +14,8 @@ type merger struct {
 	// keep says that what is set stays as it is.
 	keep   bool
 	budget *budget.Budget
+	// guessed, unless nil, is set when a list of maps is replaced that a CRD could have given keys.
+	guessed *bool
 }
 
 // Merged returns an object with the fields of a manifest merged into it, as by op: merge.
@@ -37,24 +38,18 @@ func (m merger) merge(container *schema.Type, key string, current, patch *doc.Va
 	case kind == doc.Null && t.Form() != schema.String:
 		// A template printed nothing, or the JSON of something missing. That asks for no deletion.
 		return current, nil
-	case isSource(container, key) && current.Len() > 0 && slices.ContainsFunc(patch.Members(), func(source doc.Member) bool {
-		return source.Value.IsSet() && current.Get(source.Key) == nil
-	}):
-		if m.keep {
-			return current, nil
-		}
-		return m.maps(t, nil, patch)
 	case m.keep && current.IsSet() && (current.Kind() != kind || !current.IsContainer()):
 		return current, nil
 	case kind == doc.Object && t.Form().Accepts(patch):
 		return m.maps(t, current, patch)
 	case kind == doc.List && t.Form().Accepts(patch):
-		if itemKey := mergeKey(t, current, patch); itemKey != "" || key == "tolerations" {
-			return m.lists(t, itemKey, current, patch)
+		if keyed := withKeys(t, current, patch); keyed.MergesItems() {
+			return m.lists(keyed, current, patch)
 		}
-		if mergeKey(t, nil, patch) != "" && (!m.keep || !current.IsSet()) {
+		if keyed := withKeys(t, nil, patch); keyed.MergesItems() && (!m.keep || !current.IsSet()) {
 			// Next time this list merges by name, so it must be what that leaves alone.
-			return m.lists(t, "name", nil, patch)
+			m.noteReplaced(t, current)
+			return m.lists(keyed, nil, patch)
 		}
 	}
 	if m.keep && current.IsSet() {
@@ -64,12 +59,14 @@ func (m merger) merge(container *schema.Type, key string, current, patch *doc.Va
 	if err == nil && doc.Equal(v, current) {
 		return current, nil
 	}
+	m.noteReplaced(t, current)
 	return v, err
 }
 
-// isSource recognises the valueFrom of a variable, which names exactly one source.
-func isSource(container *schema.Type, key string) bool {
-	return key == "valueFrom" && container.Form() == schema.Struct
+func (m merger) noteReplaced(t *schema.Type, current *doc.Value) {
+	if m.guessed != nil && t == nil && current.Kind() == doc.List && current.At(0).Kind() == doc.Object {
+		*m.guessed = true
+	}
 }
 
 func (m merger) maps(t *schema.Type, current, patch *doc.Value) (*doc.Value, error) {
@@ -78,16 +75,31 @@ func (m merger) maps(t *schema.Type, current, patch *doc.Value) (*doc.Value, err
 		start = doc.NewObject()
 	}
 	draft := doc.NewDraft(start, nil)
+	put := func(key string, v *doc.Value) {
+		if v != nil {
+			draft.Root().Set(key, v)
+		} else {
+			draft.Root().Drop(draft.Value().Find(key))
+		}
+	}
 	for _, member := range patch.Members() {
-		before := start.Get(member.Key)
+		before := draft.Value().Get(member.Key)
 		after, err := m.merge(t, member.Key, before, member.Value)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", member.Key, err)
-		case after == nil && before != nil:
-			draft.Root().Drop(start.Find(member.Key))
-		case after != before:
-			draft.Root().Set(member.Key, after)
+		}
+		var displaced []doc.Member
+		if after.IsSet() && member.Value.IsSet() {
+			displaced = t.Displaced(draft.Value(), member.Key, after)
+		}
+		if m.keep && displaced != nil {
+			continue
+		}
+		for _, other := range displaced {
+			put(other.Key, other.Value)
+		}
+		if after != before {
+			put(member.Key, after)
 		}
 	}
 	if draft.Value() != start {
@@ -101,19 +113,23 @@ func (m merger) maps(t *schema.Type, current, patch *doc.Value) (*doc.Value, err
 	return draft.Value(), nil
 }
 
-// mergeKey returns the key by which the items of two lists are told apart, or "".
-func mergeKey(t *schema.Type, current, patch *doc.Value) string {
+// withKeys returns the type of a list. One of a custom resource that has no known key merges by name, if all items have one.
+func withKeys(t *schema.Type, current, patch *doc.Value) *schema.Type {
 	nameless := func(m doc.Member) bool { return !m.Value.Get("name").IsSet() || m.Value.Get("name").IsContainer() }
-	if t.Form() != schema.Unknown || slices.ContainsFunc(patch.Members(), nameless) ||
+	if t.Form() != schema.Unknown || t.MergesItems() || slices.ContainsFunc(patch.Members(), nameless) ||
 		current.Kind() == doc.List && slices.ContainsFunc(current.Members(), nameless) {
-		return t.MergeKey()
+		return t
 	}
-	return "name"
+	if patch.At(0).Get("mountPath").IsSet() {
+		// One volume may be mounted twice.
+		return schema.Of("", "").Child("volumeMounts")
+	}
+	return t.KeyedByName()
 }
 
 // lists merges items by key. An item without one is added unless the list has its equal. Of two in
 // the patch with one key, the last counts.
-func (m merger) lists(t *schema.Type, key string, current, patch *doc.Value) (*doc.Value, error) {
+func (m merger) lists(t *schema.Type, current, patch *doc.Value) (*doc.Value, error) {
 	if current.Kind() != doc.List {
 		current = doc.NewList()
 	}
@@ -127,22 +143,29 @@ func (m merger) lists(t *schema.Type, key string, current, patch *doc.Value) (*d
 		}
 	}
 	for i, fresh := range alone {
-		list := draft.Value()
-		if !m.budget.Spend(2*(list.Len()+len(alone))) || fresh == nil ||
-			slices.ContainsFunc(alone[i+1:], func(later *doc.Value) bool { return sameItem(key, fresh, later) }) {
+		list, hasKey := draft.Value(), t.HasKey(fresh)
+		stepsPerItem := 2
+		if !hasKey {
+			stepsPerItem += fresh.Count()
+		}
+		if !m.budget.Spend(budget.Product(stepsPerItem, list.Len()+len(alone))) || fresh == nil ||
+			slices.ContainsFunc(alone[i+1:], func(later *doc.Value) bool { return t.SameItem(fresh, later) }) {
 			continue
 		}
 		found := false
 		// A variable may be listed twice, and then the later one counts.
 		for at, present := range list.Members() {
-			if !sameItem(key, fresh, present.Value) {
+			if !t.SameItem(fresh, present.Value) {
 				continue
 			}
-			merged, err := m.item(t, present.Value, patch.At(i))
+			found = true
+			if !hasKey {
+				break
+			}
+			merged, err := m.merge(t, "", present.Value, patch.At(i))
 			if err != nil {
 				return nil, fmt.Errorf("item %d: %w", i, err)
 			}
-			found = true
 			if merged != present.Value {
 				draft.Root().Put(at, merged)
 			}
@@ -152,31 +175,4 @@ func (m merger) lists(t *schema.Type, key string, current, patch *doc.Value) (*d
 		}
 	}
 	return draft.Value(), m.budget.Err()
-}
-
-func sameItem(key string, a, b *doc.Value) bool {
-	if key == "" || !a.Get(key).IsSet() {
-		return doc.Equal(a, b)
-	}
-	// Ports and spread constraints have a second key, which the Go types name only in comments.
-	protocol := func(port *doc.Value) string { return cmp.Or(port.Get("protocol").Text(), "TCP") }
-	const when = "whenUnsatisfiable"
-	return doc.Equal(a.Get(key), b.Get(key)) &&
-		(key == "name" || protocol(a) == protocol(b) && (a.Get(when) == nil || doc.Equal(a.Get(when), b.Get(when))))
-}
-
-// item merges one item of a list. The API server refuses a volume with two sources, and a variable
-// with value and valueFrom, so one that is there either stays or makes way.
-func (m merger) item(list *schema.Type, current, patch *doc.Value) (*doc.Value, error) {
-	for _, added := range patch.Members() {
-		for _, present := range current.Members() {
-			if added.Value.IsSet() && present.Value.IsSet() && !patch.Get(present.Key).IsSet() && list.Excludes(added.Key, present.Key) {
-				if m.keep {
-					return current, nil
-				}
-				current = current.Without(present.Key)
-			}
-		}
-	}
-	return m.merge(list, "", current, patch)
 }

@@ -72,6 +72,7 @@ func (o *operation) merges() bool { return o.op == v1beta1.OpMerge || o.op == v1
 // see the object as it was before.
 func (p Patch) Apply(env *selector.Env, objectType *schema.Type) (*doc.Value, error) {
 	t := target{draft: doc.NewDraft(env.Context.Object, env.Context.Series), root: objectType, budget: &env.Context.Budget}
+	t.guessed = &env.Context.GuessedListKeys
 	for i := range p {
 		if err := p[i].apply(env, &t); err != nil {
 			return nil, fmt.Errorf("spec.patch[%d]: %w", i, err)

@@ -24,13 +24,16 @@ type change struct {
 	value *doc.Value
 	// conforms says that the value is known to fit its place.
 	conforms bool
+	// oneItem says that the path of a merge ended in -, and that value is a list of the item.
+	oneItem bool
 }
 
 // target is a document that is being patched.
 type target struct {
-	draft  *doc.Draft
-	root   *schema.Type
-	budget *budget.Budget
+	draft   *doc.Draft
+	root    *schema.Type
+	budget  *budget.Budget
+	guessed *bool
 }
 
 // change checks the path of a change, and makes it.

@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/singleflight"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/kube"
+	types "dragnet/core/kube/schema"
+	"dragnet/core/redact"
+)
+
+// Definitions reads CustomResourceDefinitions when they are first needed. All of them can take hundreds of MiB, so they are
+// not watched. It is safe for concurrent use.
+type Definitions struct {
+	Client *Client
+	// Version returns the resource version of a CRD, or "" if there is none. If it is nil, each is read once.
+	Version func(name string) string
+	reading singleflight.Group
+	known   sync.Map // by name, of definitionsAt
+}
+
+type definitionsAt struct {
+	resourceVersion string
+	byVersion       map[string]types.Definition
+}
+
+// Of implements kube.DefinitionSource. While a changed CRD cannot be read, it returns the earlier one.
+func (d *Definitions) Of(api kube.API) (map[string]types.Definition, error) {
+	name, wanted := api.Parent().String(), "any"
+	if d.Version != nil {
+		wanted = d.Version(name)
+	}
+	if wanted == "" {
+		d.known.Delete(name)
+		return nil, nil
+	}
+	entry, _ := d.known.Load(name)
+	earlier, _ := entry.(definitionsAt)
+	if earlier.resourceVersion == wanted {
+		return earlier.byVersion, nil
+	}
+	_, err, _ := d.reading.Do(name, func() (any, error) { return nil, d.read(strings.Clone(name), wanted) })
+	if entry, found := d.known.Load(name); found {
+		return entry.(definitionsAt).byVersion, nil
+	}
+	return nil, redact.Public(fmt.Errorf("the CustomResourceDefinition %s cannot be read: %w", name, err))
+}
+
+// read lists by name, as Dragnet has no right to get.
+func (d *Definitions) read(name, resourceVersion string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), liveReadTimeout)
+	defer cancel()
+	options := &metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()}
+	resource := schema.GroupVersionResource{Group: kube.CRDs.Group, Version: "v1", Resource: kube.CRDs.Name}
+	list, err := Do(ctx, d.Client.Request(http.MethodGet, resource, "", options), doc.Parse)
+	if err == nil {
+		d.known.Store(name, definitionsAt{resourceVersion, types.Definitions(list.Get("items").At(0))})
+	}
+	return err
+}
+
+// crdVersion cannot tell that a CRD is missing before all have loaded.
+func (c *Cluster) crdVersion(name string) string {
+	if crd := c.crds.Get("", name); crd != nil {
+		return crd.ResourceVersion
+	}
+	if c.crds.mayHave(name) {
+		return "unknown"
+	}
+	return ""
+}
+
+// Workload implements engine.Workloads. Scaling is rare, so workloads are not watched.
+func (c *Cluster) Workload(ctx context.Context, api kube.API, namespace, name string) (*doc.Value, error) {
+	ctx, cancel := context.WithTimeout(ctx, liveReadTimeout)
+	defer cancel()
+	workload, err := c.Client.Get(ctx, api.GroupVersionResource(), strings.Clone(namespace), strings.Clone(name))
+	if apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("the rule reads more than the replicas, and Dragnet may not get %s. Allow that in a ClusterRole labelled %s=true",
+			api.Resource, v1beta1.AggregateLabel)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the %s that is scaled cannot be read: %w", api.Kind.Kind, err)
+	}
+	return workload.Value, nil
+}
