@@ -59,7 +59,11 @@ func (e *evaluation) recordGenerated(a *attempt, status Status, manifests []*doc
 func (e *evaluation) entries(a *attempt) (objects []*doc.Value, err error) {
 	for i := range a.rule.Generate {
 		entry := &a.rule.Generate[i]
-		if !entry.Holds(&e.env) {
+		holds, err := entry.Holds(&e.env)
+		if err != nil {
+			return nil, fmt.Errorf("spec.generate[%d].%w", i, err)
+		}
+		if !holds {
 			continue
 		}
 		api, served := e.cluster().Kinds().Of(entry.Kind)

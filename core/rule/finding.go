@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/lang/selector"
 )
 
@@ -62,6 +63,9 @@ var wholeObject = []selector.Item{{}}
 
 // Find judges the object of env. The finding means nothing once the budget is spent.
 func (r *Rule) Find(env *selector.Env) (f Finding) {
+	if r.Type == v1beta1.TypeGenerate {
+		return r.findToGenerate(env)
+	}
 	if !r.Match.holds(env, false) {
 		return f
 	}

@@ -93,9 +93,6 @@ func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Ent
 // Fixed returns the text under keys, if the manifest has it written out; see render.Value.Fixed.
 func (e *Entry) Fixed(keys ...string) string { return e.Object.Fixed(keys...) }
 
-// Holds reports whether the entry is wanted for the object of env.
-func (e *Entry) Holds(env *selector.Env) bool { return e.Match.holds(env, false) }
-
 // Render returns the manifest for the object of env. It has a name, and a namespace unless it is cluster-scoped.
 func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error) {
 	object, err := e.Object.Render(&render.Input{Context: &env.Context})

@@ -24,6 +24,9 @@ type Env struct {
 	searched   map[*doc.Value]searches
 	inItems    bool
 
+	// doubt is the first value that a select has passed over; see ValueWithDoubt.
+	doubt error
+
 	// blocks holds the nodes of the select that is running.
 	blocks []*[blockSize]node
 	used   int

@@ -24,7 +24,11 @@ func (c *call) apply(env *Env, item *node) (*doc.Value, error) {
 		}
 		env.args = append(env.args, v)
 	}
-	return c.function.apply(env.args[first:])
+	result, err := c.function.apply(env.args[first:])
+	if err == nil {
+		env.noteResult(c.function, env.args[first:], result)
+	}
+	return result, err
 }
 
 func (c *chain) eval(env *Env, item *node) (*doc.Value, error) {

@@ -90,7 +90,7 @@ func date(args []*doc.Value) (*doc.Value, error) {
 			return doc.NewString(t.UTC().String()), nil
 		}
 	}
-	return nil, errors.New("date takes a time such as 2025-01-31 or 2025-01-31T10:00:00Z")
+	return nil, aboutOperands(errors.New("date takes a time such as 2025-01-31 or 2025-01-31T10:00:00Z"), args[0])
 }
 
 func newMap(args []*doc.Value) (*doc.Value, error) {

@@ -22,19 +22,24 @@ func (c *chain) isLogical() bool {
 }
 
 // decide evaluates a chain of || or of &&. As in CEL, the order of the operands does not matter: a type error
-// counts only if no other operand decides.
+// or a doubt counts only if no other operand decides.
 func (c *chain) decide(env *Env, item *node) (*doc.Value, error) {
 	decisive := c.operators[0].precedence == logicalOr
 	var firstError error
+	outerDoubt := env.doubt
 	for _, operand := range c.operands {
+		earlierDoubt := env.doubt
+		env.doubt = nil
 		v, err := operand.eval(env, item)
 		switch {
 		case err == nil && truth(v) == decisive:
+			env.doubt = cmp.Or(outerDoubt, env.doubt)
 			return doc.NewBool(decisive), nil
 		case err != nil && env.Context.Budget.Err() != nil:
 			return nil, err
 		}
 		firstError = cmp.Or(firstError, err)
+		env.doubt = cmp.Or(earlierDoubt, env.doubt, asDoubt(err))
 	}
 	if firstError != nil {
 		return nil, firstError

@@ -129,6 +129,7 @@ func ordering(symbol string, test func(order int) bool) *operator {
 			return doc.NewBool(test(order)), nil
 		}
 		if a.Kind() == doc.Number || b.Kind() == doc.Number {
+			env.passOver(errNotANumber)
 			return doc.NewBool(false), nil
 		}
 		return doc.NewBool(test(strings.Compare(a.Text(), b.Text()))), nil
@@ -167,5 +168,5 @@ func typeError(operation string, operands ...*doc.Value) error {
 	if len(operands) > 1 {
 		kinds += " and " + operands[1].Kind().String()
 	}
-	return fmt.Errorf("%s does not apply to %s", operation, kinds)
+	return aboutOperands(fmt.Errorf("%s does not apply to %s", operation, kinds), operands...)
 }

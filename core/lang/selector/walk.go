@@ -38,6 +38,7 @@ func (e *Env) walk(n *node, steps []step, item *node) error {
 		if s.kind != keyStep {
 			v, err := s.args[0].eval(e, item)
 			if err != nil || !isScalar(v) {
+				e.passOver(err)
 				return err
 			}
 			key = v.Text()
@@ -76,6 +77,7 @@ func (e *Env) branch(n *node, s *step, rest []step) {
 			member := n.member(i, true)
 			if s.kind == filterStep {
 				if v, err := s.args[0].eval(e, member); err != nil || !holds(v) {
+					e.passOver(err)
 					continue
 				}
 			}
