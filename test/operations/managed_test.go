@@ -18,8 +18,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-
-	"dragnet/controllers/cluster"
 )
 
 const readyOf = `kubectl get modrule %s -n %s -o jsonpath='{.status.conditions[0].reason}: {.status.conditions[0].message}'`
