@@ -7,6 +7,7 @@
 //   - lang is the language of rules: selector, celexpr, render for templates, and patch. eval is what those see,
 //     budget what they may spend, and funcs and pattern what they share.
 //   - kube is what Kubernetes knows: kinds, schemas, frozen fields and field sets.
+//   - image is the names of container images, and the answers that Verify rules get about them.
 //   - redact withholds the values of Secrets, and shortens text.
 //   - simulate is the one pipeline without a cluster.
 //   - lint finds likely mistakes in compiled rules.

@@ -45,8 +45,8 @@ type ModRuleList struct {
 
 // ModRuleSpec says which objects a rule acts on, and what it does to them.
 type ModRuleSpec struct {
-	// Type is Patch, to change the objects that match, Reject, to refuse them, or Generate, to keep
-	// other objects in existence for each.
+	// Type is Patch, to change the objects that match, Reject, to refuse them, Generate, to keep
+	// other objects in existence for each, or Verify, to check the signatures of their images.
 	Type RuleType `json:"type"`
 
 	// Action is Enforce (the default), Warn, which changes and denies nothing but tells the client
@@ -83,7 +83,7 @@ type ModRuleSpec struct {
 	ExecutionTier int64 `json:"executionTier,omitempty"`
 
 	// Match lists the criteria that must all hold for the rule to act. At least one is required,
-	// unless the rule has forEach.
+	// unless the rule has forEach or is a Verify rule.
 	// +optional
 	Match []Criterion `json:"match,omitempty"`
 
@@ -92,7 +92,7 @@ type ModRuleSpec struct {
 	// +optional
 	ForEach string `json:"forEach,omitempty"`
 
-	// AllowExisting, on a Reject rule, lets an update keep the violations that the stored object
+	// AllowExisting, on a Reject or Verify rule, lets an update keep the violations that the stored object
 	// has, but add none.
 	// +optional
 	AllowExisting bool `json:"allowExisting,omitempty"`
@@ -123,9 +123,13 @@ type ModRuleSpec struct {
 	// +optional
 	Generate []GenerateEntry `json:"generate,omitempty"`
 
+	// Verify says which images a Verify rule covers, and who must have signed them.
+	// +optional
+	Verify *Verify `json:"verify,omitempty"`
+
 	// FailurePolicy decides what happens to a request that the rule cannot judge, because Dragnet is
-	// unreachable, the rule runs out of budget or a lookup is unavailable: Fail (the default) refuses
-	// the request, and Ignore lets it pass.
+	// unreachable, the rule runs out of budget or a lookup or a registry is unavailable: Fail (the default)
+	// refuses the request, and Ignore lets it pass.
 	// +optional
 	FailurePolicy FailurePolicy `json:"failurePolicy,omitempty"`
 }

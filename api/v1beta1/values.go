@@ -8,6 +8,7 @@ const (
 	TypePatch    RuleType = "Patch"
 	TypeReject   RuleType = "Reject"
 	TypeGenerate RuleType = "Generate"
+	TypeVerify   RuleType = "Verify"
 )
 
 // Action says whether a rule takes effect.

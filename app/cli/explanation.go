@@ -27,6 +27,7 @@ var looks = []look{
 	{engine.Failed, "failed", red},
 	{engine.Patched, "patched", green},
 	{engine.Generated, "generated", green},
+	{engine.Verified, "verified", green},
 	{engine.WouldReject, "would reject", yellow},
 	{engine.WouldPatch, "would patch", yellow},
 	{engine.WouldGenerate, "would generate", yellow},

@@ -11,6 +11,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
+	"dragnet/core/simulate"
 )
 
 // Object is a Kubernetes object in a document. It has an apiVersion and a kind.
@@ -47,7 +48,8 @@ func (o *Object) Error(field string, err error) error {
 	return &Error{o.Place(field), fmt.Errorf("%s: %w", o, err)}
 }
 
-// Stored returns the values of objects that a cluster is said to hold, and an error for each that has no name.
+// Stored returns the values of objects that a cluster is said to hold, and an error for each that has no name
+// or is an invalid ImageAnswer.
 func Stored(objects []*Object) ([]*doc.Value, error) {
 	values := make([]*doc.Value, len(objects))
 	var errs []error
@@ -55,6 +57,9 @@ func Stored(objects []*Object) ([]*doc.Value, error) {
 		values[i] = object.Value
 		if object.Value.Get("metadata", "name").Text() == "" {
 			errs = append(errs, object.Error("metadata", errors.New("a stored object has a metadata.name")))
+		}
+		for _, fault := range simulate.CheckImageAnswer(object.Value) {
+			errs = append(errs, object.Error(fault.Field, fault))
 		}
 	}
 	return values, errors.Join(errs...)

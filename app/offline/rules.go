@@ -38,6 +38,10 @@ func (s *RuleSet) Compile(modRule *doc.Value, namespace string, force bool) (*ru
 		if force || m.Namespace == "" {
 			m.Namespace = namespace
 		}
+		// A Verify rule exists only in the system namespace, so that is where it must reach the object from.
+		if force && m.Spec.Type == v1beta1.TypeVerify {
+			m.Namespace, m.Spec.TargetNamespaceRegex, m.Spec.NamespaceSelector = s.SystemNamespace, ".*", nil
+		}
 	})
 	s.manifests.Store(compiled, text)
 	return compiled, errs

@@ -211,11 +211,11 @@ components:
       required: [rule, type, tier, status]
       properties:
         rule: {type: string, description: NS/NAME.}
-        type: {type: string, enum: [Patch, Reject, Generate]}
+        type: {type: string, enum: [Patch, Reject, Generate, Verify]}
         tier: {type: integer}
         status:
           type: string
-          enum: [OutOfScope, NoMatch, Exempt, Unchanged, Patched, Rejected, Generated, WouldPatch, WouldReject, WouldGenerate, Failed]
+          enum: [OutOfScope, NoMatch, Exempt, Unchanged, Patched, Rejected, Generated, Verified, WouldPatch, WouldReject, WouldGenerate, Failed]
         reason: {type: string, description: 'Why it was out of scope, exempt or failed, or its rejection message.'}
         forEach: {$ref: '#/components/schemas/CriterionTrace'}
         criteria: {type: array, items: {$ref: '#/components/schemas/CriterionTrace'}}

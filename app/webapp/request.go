@@ -162,6 +162,9 @@ func (r *request) readObjects(objects *doc.Value) {
 			r.expect(place+".apiVersion", object.Get("apiVersion"), doc.String)
 			r.expect(place+".kind", object.Get("kind"), doc.String)
 			r.expect(place+".metadata.name", object.Get("metadata", "name"), doc.String)
+			for _, fault := range simulate.CheckImageAnswer(object) {
+				r.problem(place, "%v", fault)
+			}
 			r.objects = append(r.objects, object)
 		}
 	}

@@ -65,7 +65,7 @@ func texts[T ~string](values ...T) (all []string) {
 
 // enums holds the allowed values by a field's name, which for the items of a list is the list's.
 var enums = map[string][]string{
-	"type":                texts(v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate),
+	"type":                texts(v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate, v1beta1.TypeVerify),
 	"action":              texts(v1beta1.Enforce, v1beta1.Warn, v1beta1.Audit),
 	"failurePolicy":       texts(v1beta1.Fail, v1beta1.Ignore),
 	"admissionOperations": texts(v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect),

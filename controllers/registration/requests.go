@@ -37,6 +37,11 @@ func (p *planner) typesFor(r *rule.Rule, t rule.Target, operations []v1beta1.Ope
 			own.operation = v1beta1.Update
 		}
 		types = append(types, own)
+		if pinsImages(r, t) {
+			pinning := own
+			pinning.phase = mutating
+			types = append(types, pinning)
+		}
 	}
 	if t.Subresource != "" {
 		return types
@@ -44,7 +49,7 @@ func (p *planner) typesFor(r *rule.Rule, t rule.Target, operations []v1beta1.Ope
 	creates, updates := slices.Contains(operations, v1beta1.Create), slices.Contains(operations, v1beta1.Update)
 	own.operation = v1beta1.Update
 	switch {
-	case updates && r.Type == v1beta1.TypeReject:
+	case updates && r.CanReject():
 		types = append(types, p.subresourcesRead(r, t, own)...)
 	case creates && !updates && r.Type == v1beta1.TypePatch && r.Action == v1beta1.Enforce && p.writesFrozenField(r, t.API):
 		// An unchanged manifest must apply again. Without Dragnet the API server refuses it, so this need not fail closed.
@@ -61,6 +66,11 @@ func (p *planner) typesFor(r *rule.Rule, t rule.Target, operations []v1beta1.Ope
 		types = append(types, p.criticalWorkloads()...)
 	}
 	return types
+}
+
+// pinsImages reports whether a rule may add digests to the images in a request.
+func pinsImages(r *rule.Rule, t rule.Target) bool {
+	return r.Type == v1beta1.TypeVerify && r.Action == v1beta1.Enforce && t.Parent() == kube.Pods && t.Subresource != "resize"
 }
 
 func (p *planner) failureModeOf(r *rule.Rule) failureMode {

@@ -52,6 +52,16 @@ func (a *allowances) init(queue Queue, object *doc.Value) {
 	a.namespace = allowance{Owner: &a.namespace, AskAt: namespaceStepsBeforeWait, queue: queue, object: object}
 }
 
+// queueAgain is for a request that has waited for a registry, and has given up its turn meanwhile.
+func (a *allowances) queueAgain() {
+	if a.system.err == nil {
+		a.system.waited, a.system.AskAt = false, systemStepsBeforeWait
+	}
+	if a.namespace.err == nil {
+		a.namespace.waited, a.namespace.AskAt = false, namespaceStepsBeforeWait
+	}
+}
+
 func (a *allowances) of(r *rule.Rule) *allowance {
 	if r.Scope.System {
 		return &a.system

@@ -1,4 +1,4 @@
-// Package engine holds Evaluate, the one decision path: patch by tier, guard, reject, then generate.
+// Package engine holds Evaluate, the one decision path: patch by tier, guard, verify, reject, then generate.
 package engine
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/image"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 	"dragnet/core/lang/eval"
@@ -54,6 +55,9 @@ type scratch struct {
 	candidates    []*rule.Rule
 	matched       []attempt
 	systemChanges []change
+	verifications []verification
+	checks        []imageCheck
+	queries       []image.Query
 }
 
 var evaluations = sync.Pool{New: func() any { return &evaluation{scratch: &scratch{}} }}
@@ -119,7 +123,7 @@ func (e *evaluation) runRecovering() (fault error) {
 	return nil
 }
 
-var ruleTypes = []v1beta1.RuleType{v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate}
+var ruleTypes = []v1beta1.RuleType{v1beta1.TypePatch, v1beta1.TypeVerify, v1beta1.TypeReject, v1beta1.TypeGenerate}
 
 func (e *evaluation) anyWouldMatch(ruleType v1beta1.RuleType) bool {
 	return e.runsType(ruleType) && slices.ContainsFunc(e.find(ruleType, v1beta1.MinTier), e.wouldMatch)
@@ -145,6 +149,7 @@ func (e *evaluation) run() {
 		e.result.Object = s.Object
 		return
 	}
+	e.verify()
 	patched, before := s.Object, *e.result
 	s.Object = e.lastApplied.write(patched, e.input, e.stored())
 	e.reject()
@@ -166,6 +171,9 @@ func (e *evaluation) release() {
 	clear(e.matched)
 	clear(e.systemChanges)
 	e.systemChanges = e.systemChanges[:0]
+	clear(e.verifications)
+	clear(e.checks)
+	e.verifications, e.checks, e.queries = e.verifications[:0], e.checks[:0], nil
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }

@@ -45,7 +45,7 @@ func (r *refs) lookup(as string) (*doc.Value, error) {
 		return nil, nil
 	}
 	s := &r.evaluation.env.Context
-	if r.lookupsOf != s.Object {
+	if r.lookupsOf != s.Object && !r.lookupsFixed {
 		r.lookups, r.lookupsOf = make([]memo, len(r.rule.Lookups)), s.Object
 	}
 	m := &r.lookups[i]
@@ -61,6 +61,14 @@ func (r *refs) lookup(as string) (*doc.Value, error) {
 	}
 	s.Budget.Spend(20 + m.value.Len())
 	return m.value, m.err
+}
+
+// fixLookups makes the lookups of the running rule for the current object, and keeps them while its criteria read an attestation.
+func (r *refs) fixLookups() {
+	for i := range r.rule.Lookups {
+		_, _ = r.lookup(r.rule.Lookups[i].As) // a criterion that reads it gets the error
+	}
+	r.lookupsFixed = true
 }
 
 // resolve returns one object or nil for a lookup with a name, and else a list.

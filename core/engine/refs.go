@@ -30,6 +30,8 @@ type refs struct {
 	rule      *rule.Rule
 	lookups   []memo
 	lookupsOf *doc.Value
+	// lookupsFixed says that the lookups hold whatever the current object is; see fixLookups.
+	lookupsFixed bool
 	// judgingStored says that the rule is being tried on the stored object.
 	judgingStored bool
 }

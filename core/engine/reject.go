@@ -33,16 +33,21 @@ func (e *evaluation) reject() {
 			e.record(&a, Exempt, reason)
 			continue
 		}
-		messages := e.messages(&a)
-		if r.Action != v1beta1.Enforce {
-			e.record(&a, WouldReject, strings.Join(messages, "; "))
-			e.warn(r, strings.TrimSuffix("would reject this: "+strings.Join(messages, "; "), ": "))
-			continue
-		}
-		e.record(&a, Rejected, strings.Join(messages, "; "))
-		for _, message := range messages {
-			e.deny(r, message)
-		}
+		e.refuse(&a, e.messages(&a))
+	}
+}
+
+// refuse rejects the request or, for a rule that does not enforce, says that it would.
+func (e *evaluation) refuse(a *attempt, messages []string) {
+	r := a.rule
+	if r.Action != v1beta1.Enforce {
+		e.record(a, WouldReject, strings.Join(messages, "; "))
+		e.warn(r, strings.TrimSuffix("would reject this: "+strings.Join(messages, "; "), ": "))
+		return
+	}
+	e.record(a, Rejected, strings.Join(messages, "; "))
+	for _, message := range messages {
+		e.deny(r, message)
 	}
 }
 

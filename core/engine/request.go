@@ -60,8 +60,9 @@ type Request struct {
 	Queue Queue
 	// SystemOnly leaves out the namespace's own rules. It is for the writes of the system's Generate rules.
 	SystemOnly bool
-	// Workloads may be nil.
+	// Workloads and Images may be nil.
 	Workloads Workloads
+	Images    Images
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
 	// Cluster may be nil, for one that is empty.

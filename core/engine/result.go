@@ -58,6 +58,8 @@ const (
 	Rejected  Status = "Rejected"
 	Generated Status = "Generated"
 	Failed    Status = "Failed"
+	// Verified means that the images pass a Verify rule. One that has also pinned them is Patched.
+	Verified Status = "Verified"
 	// These are the statuses of a rule whose action is Warn or Audit.
 	WouldPatch    Status = "WouldPatch"
 	WouldReject   Status = "WouldReject"

@@ -83,12 +83,13 @@ func (e *evaluation) describeScaling(w *subresourceWrite, req *Request) {
 	}
 	definition, _ := e.cluster().Kinds().Definition(api) // without the CRD, the field is taken to be spec.replicas
 	w.kind, w.changed = api.Kind, [][]string{definition.Replicas}
-	query := store.Query{Type: v1beta1.TypeReject, Namespace: req.Namespace}
+	rules := e.rules.Unindexed(nil, store.Query{Type: v1beta1.TypeReject, Namespace: req.Namespace})
+	rules = e.rules.Unindexed(rules, store.Query{Type: v1beta1.TypeVerify, Namespace: req.Namespace})
 	needsWorkload := func(r *rule.Rule) bool {
 		return r.Scope.CoversNamespace(req.Namespace) && w.concerns(r) && w.readsMoreThanScale(r) && r.Scope.MatchesAPI(api)
 	}
 	var workload *doc.Value
-	if slices.ContainsFunc(e.rules.Unindexed(nil, query), needsWorkload) {
+	if slices.ContainsFunc(rules, needsWorkload) {
 		workload, w.unread = e.workload(api, e.input.Get("metadata", "name").Text())
 	}
 	if workload == nil {

@@ -42,7 +42,7 @@ var resourceSyntax = regexp.MustCompile(`^([a-z0-9][-a-z0-9]*)(?:\.([a-z0-9][-.a
 // compileResources needs the criteria and the facts.
 func (c *compiler) compileResources() {
 	s := &c.Scope
-	s.rejects = c.Type == v1beta1.TypeReject
+	s.rejects = c.CanReject()
 	for i, text := range c.spec.Resources {
 		c.compileResource(text, c.at.Child("resources").Index(i))
 	}

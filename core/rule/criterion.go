@@ -50,7 +50,7 @@ func (c *compiler) compileCriterion(spec *v1beta1.Criterion, at *field.Path) Cri
 	case spec.Select == "":
 		c.Report(field.Required(at.Child("select"), "a criterion needs a select, such as $.kind, or cel"))
 	default:
-		k.Select = c.Select(at.Child("select"), spec.Select, c.spec.ForEach != "")
+		k.Select = c.Select(at.Child("select"), spec.Select, c.forEach() != "")
 		k.PerItem = k.Select != nil && k.Select.UsesItem()
 	}
 	return k
@@ -65,8 +65,8 @@ func (c *compiler) compileCEL(k *Criterion, source string, at *field.Path) {
 		return
 	}
 	c.Check(at, source, nil, k.Reads)
-	k.PerItem = c.spec.ForEach != "" && k.CEL.ItemReads() != nil
-	if k.CEL.NeedsItem() && c.spec.ForEach == "" {
+	k.PerItem = c.forEach() != "" && k.CEL.ItemReads() != nil
+	if k.CEL.NeedsItem() && c.forEach() == "" {
 		c.Report(field.Invalid(at, source, "item exists only in a rule with forEach"))
 	}
 	c.Weigh(at, source, k.CEL.Weight())

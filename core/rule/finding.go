@@ -83,7 +83,7 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 	defer env.EndItems()
 	for _, item := range items {
 		env.Context.Item = item.Value
-		if !env.Context.Budget.Spend(1) || !r.Match.holds(env, true) {
+		if !env.Context.Budget.Spend(1) || r.Verify != nil && !r.Verify.Covers(item.Value, &env.Context.Budget) || !r.Match.holds(env, true) {
 			continue
 		}
 		if e := r.exception(env); e != nil {

@@ -33,8 +33,8 @@ type Need struct {
 }
 
 func (c *compiler) compileMatch() {
-	if c.spec.ForEach != "" {
-		c.ForEach = c.Select(c.at.Child("forEach"), c.spec.ForEach, false)
+	if c.forEach() != "" {
+		c.ForEach = c.Select(c.at.Child("forEach"), c.forEach(), false)
 	} else if len(c.spec.Match) == 0 {
 		c.Report(field.Required(c.at.Child("match"), "a rule needs at least one criterion"))
 	}

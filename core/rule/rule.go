@@ -35,7 +35,7 @@ type Rule struct {
 	Facts Facts
 
 	Match Match
-	// ForEach may be nil.
+	// ForEach may be nil. That of a Verify rule is its containers.
 	ForEach       *selector.Select
 	Exceptions    []Exception
 	AllowExisting bool
@@ -43,10 +43,11 @@ type Rule struct {
 	// Params may be nil.
 	Params *doc.Value
 
-	// Patch is set for a Patch rule, Message for a Reject rule, and Generate for a Generate rule.
+	// Patch is set for a Patch rule, Message for a Reject rule, Generate for a Generate rule, and Verify for a Verify rule.
 	Patch    patch.Patch
 	Message  *render.Text
 	Generate []Entry
+	Verify   *Verify
 
 	// Weight goes with the rule's memory; see selector.Unit.
 	Weight int
@@ -58,6 +59,9 @@ type Rule struct {
 
 // ID returns "NAMESPACE/NAME".
 func (r *Rule) ID() string { return r.id }
+
+// CanReject reports whether the rule is a Reject or a Verify rule, which both judge the final object.
+func (r *Rule) CanReject() bool { return r.Type == v1beta1.TypeReject || r.Type == v1beta1.TypeVerify }
 
 // MayReadSecrets reports whether the rule can match Secrets, or looks one up.
 func (r *Rule) MayReadSecrets() bool {
@@ -96,6 +100,7 @@ func Compile(modRule *v1beta1.ModRule, systemNamespace string) (compiled *Rule, 
 	c.compileExceptions()
 	c.compileAction()
 	c.compileGenerate()
+	c.compileVerify()
 	c.checkFields()
 	c.compileFacts()
 	c.compileResources()
@@ -129,7 +134,7 @@ func (c *compiler) pattern(at *field.Path, source string) *pattern.Pattern {
 
 func (c *compiler) checkValues() {
 	spec, at := c.spec, c.at
-	oneOf(c, at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate)
+	oneOf(c, at.Child("type"), spec.Type, v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate, v1beta1.TypeVerify)
 	optional(c, at.Child("action"), spec.Action, v1beta1.Enforce, v1beta1.Warn, v1beta1.Audit)
 	optional(c, at.Child("failurePolicy"), spec.FailurePolicy, v1beta1.Fail, v1beta1.Ignore)
 	if c.Action != v1beta1.Enforce || c.Type == v1beta1.TypeGenerate {
@@ -165,7 +170,8 @@ func (c *compiler) compileAction() {
 // checkFields refuses the fields of other types of rule.
 func (c *compiler) checkFields() {
 	const patching, rejecting, generating = string(v1beta1.TypePatch), string(v1beta1.TypeReject), string(v1beta1.TypeGenerate)
-	if !slices.Contains([]string{patching, rejecting, generating}, string(c.Type)) {
+	const verifying = string(v1beta1.TypeVerify)
+	if !slices.Contains([]string{patching, rejecting, generating, verifying}, string(c.Type)) {
 		return
 	}
 	only := func(name string, isSet bool, types ...string) {
@@ -177,9 +183,10 @@ func (c *compiler) checkFields() {
 	only("patch", len(spec.Patch) > 0, patching)
 	only("rejectMessage", spec.RejectMessage != "", rejecting)
 	only("forEach", spec.ForEach != "", rejecting)
-	only("allowExisting", spec.AllowExisting, rejecting)
+	only("allowExisting", spec.AllowExisting, rejecting, verifying)
 	only("generate", len(spec.Generate) > 0, generating)
+	only("verify", spec.Verify != nil, verifying)
 	only("admissionOperations", len(spec.AdmissionOperations) > 0, patching, rejecting)
 	only("executionTier", spec.ExecutionTier != 0, patching, rejecting)
-	only("failurePolicy", spec.FailurePolicy != "", patching, rejecting)
+	only("failurePolicy", spec.FailurePolicy != "", patching, rejecting, verifying)
 }

@@ -24,12 +24,17 @@ type Cluster struct {
 	kinds  *kube.Kinds
 	byKind map[schema.GroupKind]Objects
 	finder Finder[schema.GroupKind]
+	images givenImages
 }
 
 // NewCluster takes in objects. Those that name no namespace are in namespace, unless their kind may be cluster-scoped.
 func NewCluster(objects []*doc.Value, namespace string) *Cluster {
-	c := &Cluster{kinds: kube.BuiltIn().WithCRDs(objects), byKind: map[schema.GroupKind]Objects{}}
+	c := &Cluster{kinds: kube.BuiltIn().WithCRDs(objects), byKind: map[schema.GroupKind]Objects{}, images: givenImages{}}
 	for _, object := range objects {
+		if kube.KindOf(object).GroupKind() == imageAnswerKind {
+			c.images.add(object)
+			continue
+		}
 		api, _ := c.kinds.Of(kube.KindOf(object))
 		if !api.Guessed {
 			object = inNamespace(object, namespaceOf(c.kinds, object, namespace))

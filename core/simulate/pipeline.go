@@ -24,6 +24,8 @@ type Pipeline struct {
 	engine.Settings
 	Rules   *store.Snapshot
 	Cluster engine.Cluster
+	// Images, unless nil, is asked about the images for which the Cluster was given no ImageAnswer.
+	Images engine.Images
 	// Namespace is that of an object which names none.
 	Namespace string
 	Now       time.Time
@@ -58,6 +60,9 @@ type Verdict struct {
 // Admit judges a request, and then the objects that are generated for it. It returns a *rule.MissingError, and no
 // verdict, if a rule needs a Namespace or a CRD that the Cluster was not given.
 func (p Pipeline) Admit(ctx context.Context, req Request) (*Verdict, error) {
+	if c, isGiven := p.Cluster.(*Cluster); isGiven && len(c.images) > 0 {
+		p.Images = images{c.images, p.Images}
+	}
 	v, err := p.admit(ctx, req)
 	if err != nil {
 		return nil, err
@@ -95,7 +100,7 @@ func (p Pipeline) admit(ctx context.Context, req Request) (v *Verdict, err error
 
 func (p Pipeline) request(ctx context.Context, operation v1beta1.Operation, object, old *doc.Value) *engine.Request {
 	req := &engine.Request{
-		Operation: operation, Namespace: p.Namespace, Object: object, OldObject: old, Cluster: p.Cluster,
+		Operation: operation, Namespace: p.Namespace, Object: object, OldObject: old, Cluster: p.Cluster, Images: p.Images,
 		Now: p.Now, Secrets: p.Secrets, Trace: p.Trace, AnyKind: p.KubeModScope, DefaultFailurePolicy: p.DefaultFailurePolicy,
 		Late: func(bool) bool { return ctx.Err() != nil },
 	}

@@ -13,7 +13,7 @@ import (
 // ruleSet is the rules of one namespace. Each list is in running order, and cut into chunks so that
 // a change re-indexes only its neighbours. A nil *ruleSet is empty.
 type ruleSet struct {
-	patches, rejects, generators []*chunk
+	patches, rejects, generators, verifiers []*chunk
 }
 
 // tier is zero for other than Patch rules, which all see the final object.
@@ -36,12 +36,14 @@ func (s *ruleSet) of(ruleType v1beta1.RuleType) []*chunk {
 		return s.patches
 	case ruleType == v1beta1.TypeGenerate:
 		return s.generators
+	case ruleType == v1beta1.TypeVerify:
+		return s.verifiers
 	}
 	return s.rejects
 }
 
 func (s *ruleSet) chunks() iter.Seq[*chunk] {
-	return slices.Values(slices.Concat(s.of(v1beta1.TypePatch), s.of(v1beta1.TypeReject), s.of(v1beta1.TypeGenerate)))
+	return slices.Values(slices.Concat(s.of(v1beta1.TypePatch), s.of(v1beta1.TypeVerify), s.of(v1beta1.TypeReject), s.of(v1beta1.TypeGenerate)))
 }
 
 func (s *ruleSet) len() int {
@@ -57,6 +59,7 @@ func (s *ruleSet) with(changed changes, system bool) *ruleSet {
 		patches:    rebuild(s.of(v1beta1.TypePatch), v1beta1.TypePatch, changed, system),
 		rejects:    rebuild(s.of(v1beta1.TypeReject), v1beta1.TypeReject, changed, system),
 		generators: rebuild(s.of(v1beta1.TypeGenerate), v1beta1.TypeGenerate, changed, system),
+		verifiers:  rebuild(s.of(v1beta1.TypeVerify), v1beta1.TypeVerify, changed, system),
 	}
 }
 

@@ -50,12 +50,11 @@ func (s *Snapshot) All() iter.Seq[*rule.Rule] {
 	}
 }
 
-// SystemEnforcesIn reports whether a Patch or Reject rule of the system may be enforced in a namespace.
+// SystemEnforcesIn reports whether a Patch, Reject or Verify rule of the system may be enforced in a namespace.
 func (s *Snapshot) SystemEnforcesIn(namespace string) bool {
 	enforces := func(r *rule.Rule) bool { return r.Action == v1beta1.Enforce && r.Scope.CoversNamespace(namespace) }
-	return slices.ContainsFunc(slices.Concat(s.system.of(v1beta1.TypePatch), s.system.of(v1beta1.TypeReject)), func(c *chunk) bool {
-		return slices.ContainsFunc(c.rules, enforces)
-	})
+	chunks := slices.Concat(s.system.of(v1beta1.TypePatch), s.system.of(v1beta1.TypeReject), s.system.of(v1beta1.TypeVerify))
+	return slices.ContainsFunc(chunks, func(c *chunk) bool { return slices.ContainsFunc(c.rules, enforces) })
 }
 
 // Query asks for the rules of one type that concern a request.

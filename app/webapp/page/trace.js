@@ -6,6 +6,7 @@ const statuses = {
   Exempt: ["Exempt", "warn"],
   Unchanged: ["Unchanged", "good"],
   Patched: ["Patched", "info"],
+  Verified: ["Verified", "good"],
   Generated: ["Generated", "info"],
   Rejected: ["Rejected", "bad"],
   Failed: ["Failed", "bad"],

@@ -82,7 +82,7 @@ spec:
                 type: array
               allowExisting:
                 description: |-
-                  AllowExisting, on a Reject rule, lets an update keep the violations that the stored object
+                  AllowExisting, on a Reject or Verify rule, lets an update keep the violations that the stored object
                   has, but add none.
                 type: boolean
               exceptions:
@@ -154,8 +154,8 @@ spec:
               failurePolicy:
                 description: |-
                   FailurePolicy decides what happens to a request that the rule cannot judge, because Dragnet is
-                  unreachable, the rule runs out of budget or a lookup is unavailable: Fail (the default) refuses
-                  the request, and Ignore lets it pass.
+                  unreachable, the rule runs out of budget or a lookup or a registry is unavailable: Fail (the default)
+                  refuses the request, and Ignore lets it pass.
                 type: string
               forEach:
                 description: |-
@@ -224,7 +224,7 @@ spec:
               match:
                 description: |-
                   Match lists the criteria that must all hold for the rule to act. At least one is required,
-                  unless the rule has forEach.
+                  unless the rule has forEach or is a Verify rule.
                 items:
                   description: |-
                     Criterion selects values from an object and compares them, as text, with the first of
@@ -433,9 +433,129 @@ spec:
                 type: string
               type:
                 description: |-
-                  Type is Patch, to change the objects that match, Reject, to refuse them, or Generate, to keep
-                  other objects in existence for each.
+                  Type is Patch, to change the objects that match, Reject, to refuse them, Generate, to keep
+                  other objects in existence for each, or Verify, to check the signatures of their images.
                 type: string
+              verify:
+                description: Verify says which images a Verify rule covers, and who
+                  must have signed them.
+                properties:
+                  attestations:
+                    description: Attestations lists those that an image must have,
+                      each from any one of the signers.
+                    items:
+                      description: Attestation is a signed in-toto statement about
+                        an image.
+                      properties:
+                        match:
+                          description: Match lists criteria that must all hold, with
+                            the statement as $.
+                          items:
+                            description: |-
+                              Criterion selects values from an object and compares them, as text, with the first of
+                              matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
+                              other result matches.
+                            properties:
+                              cel:
+                                description: |-
+                                  CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
+                                  namespaceObject, params and, with forEach, item.
+                                type: string
+                              matchFor:
+                                description: 'MatchFor says how many of the results
+                                  must match: Any (the default) or All.'
+                                type: string
+                              matchRegex:
+                                description: MatchRegex is a pattern (RE2, not anchored)
+                                  that a result must match.
+                                type: string
+                              matchValue:
+                                description: MatchValue is the text that a result
+                                  must equal.
+                                type: string
+                              matchValues:
+                                description: MatchValues lists texts, one of which
+                                  a result must equal.
+                                items:
+                                  type: string
+                                type: array
+                              negate:
+                                description: Negate inverts the answer.
+                                type: boolean
+                              select:
+                                description: Select is an expression with JSONPath,
+                                  such as $.spec.containers[*].image.
+                                type: string
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: array
+                        predicateType:
+                          description: PredicateType is that of the statement, such
+                            as https://slsa.dev/provenance/v1.
+                          type: string
+                      required:
+                      - predicateType
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                  images:
+                    description: |-
+                      Images lists patterns for the full name of an image, without its tag, such as registry.example.com/shop/**.
+                      A * stays within one part of the name, and ** does not. Other images are left alone.
+                    items:
+                      type: string
+                    type: array
+                  minSigners:
+                    description: |-
+                      MinSigners is how many different signers must have signed an image. The default is 1. With 0, the
+                      attestations alone decide.
+                    format: int32
+                    type: integer
+                  pinOnly:
+                    description: PinOnly adds digests to the images of Pods, and checks
+                      no signature.
+                    type: boolean
+                  pullSecrets:
+                    description: PullSecrets names the Secrets in the system namespace
+                      with which Dragnet logs in to registries.
+                    items:
+                      type: string
+                    type: array
+                  signers:
+                    description: Signers lists the keys and identities whose signatures
+                      count. It is required, unless pinOnly is set.
+                    items:
+                      description: Signer is either a public key, or an issuer with
+                        a subject.
+                      properties:
+                        issuer:
+                          description: Issuer is the OIDC issuer in the certificate
+                            of a keyless signature.
+                          type: string
+                        publicKey:
+                          description: PublicKey is in PEM, as cosign generate-key-pair
+                            writes it.
+                          type: string
+                        subject:
+                          description: Subject is the email address or URI in that
+                            certificate.
+                          type: string
+                        subjectRegex:
+                          description: SubjectRegex, instead of subject, is a pattern
+                            (RE2) that the whole subject must match.
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                  trustedRoot:
+                    description: |-
+                      TrustedRoot is a Sigstore trusted root as JSON: the certificate authorities and transparency logs for
+                      signers with an issuer. The default is that of the public Sigstore service.
+                    type: string
+                required:
+                - images
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
             required:
             - type
             type: object

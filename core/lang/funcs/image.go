@@ -16,13 +16,20 @@ type image struct{ registry, repository, tag, digest string }
 const maxImage = 1024
 
 func parseImage(v *doc.Value) (image, bool) {
-	if v.Kind() != doc.String || len(v.Text()) > maxImage {
+	if v.Kind() != doc.String {
 		return image{}, false
 	}
-	if i, ok := parseOrdinaryImage(v.Text()); ok {
+	return parseImageText(v.Text())
+}
+
+func parseImageText(text string) (image, bool) {
+	if len(text) > maxImage {
+		return image{}, false
+	}
+	if i, ok := parseOrdinaryImage(text); ok {
 		return i, true
 	}
-	return parseAnyImage(v.Text())
+	return parseAnyImage(text)
 }
 
 func parseAnyImage(text string) (image, bool) {
@@ -58,4 +65,10 @@ func withRegistry(args []*doc.Value) *doc.Value {
 		return nil
 	}
 	return doc.NewString(strings.TrimSuffix(strings.TrimSuffix(prefix+i.repository+":"+i.tag, ":")+"@"+i.digest, "@"))
+}
+
+// ParseImage returns the parts of an image as the functions of selects do.
+func ParseImage(text string) (registry, repository, tag, digest string, valid bool) {
+	i, valid := parseImageText(text)
+	return i.registry, i.repository, i.effectiveTag(), i.digest, valid
 }
