@@ -78,7 +78,8 @@ func Checks() []Check {
 		duplicateKey, neverHolds,
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
 		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
-		noKind, unseenKind, misspeltKind, outOfScope, contradiction, eviction,
+		noKind, unseenKind, misspeltKind, outOfScope, contradiction,
+		eviction, restrictedNodeLabel,
 	}
 }
 
