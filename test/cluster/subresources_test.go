@@ -47,7 +47,8 @@ func TestTheCRDSaysHowListsMergeWhatIsFrozenAndWhatScales(t *testing.T) {
 		modRule(ns, "class", "type: Patch, "+onPools+"], patch: [{op: add, path: /spec/class, value: fast}]"),
 		modRule(ns, "ports", "type: Patch, "+onPools+"], patch: [{op: merge, path: /spec/ports, value: [{port: 2}]}]"),
 		modRule(ns, "size", "type: Reject, "+onPools+", {select: '$.spec.size > 3'}]"))
-	assert.Equal(t, "slow 1 2", pipe(t, pool, "label -f - a=b -o", "jsonpath={.spec.class} {.spec.ports[*].port}"))
+	pipe(t, pool, "label -f - a=b")
+	assert.Equal(t, "slow 1 2", pipe(t, pool, "get -f - -o", "jsonpath={.spec.class} {.spec.ports[*].port}"))
 	_, err := try(pool, "scale -f - --replicas 4")
 	assert.ErrorContains(t, err, ns+"/size")
 	pipe(t, pool, "scale -f - --replicas 3")
