@@ -133,6 +133,11 @@ func (e *evaluation) describeScope() {
 	}
 	if e.scope.FromKind {
 		e.scope.API, _ = e.cluster().Kinds().Of(kind)
+		// Only that subresource can add a debug container.
+		debugging := []string{"spec", "ephemeralContainers"}
+		if e.scope.API.Resource == kube.Pods && e.stored() != nil && e.input.Get(debugging...).Len() > e.stored().Get(debugging...).Len() {
+			e.scope.API.Subresource = "ephemeralcontainers"
+		}
 	}
 }
 

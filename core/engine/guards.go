@@ -47,6 +47,9 @@ func (e *evaluation) guardChange(r *rule.Rule, before, patched *doc.Value) (afte
 	if after != patched {
 		heldBack = "the template and selector of a Deployment's ReplicaSet are never patched"
 	}
+	if e.stored() != nil && e.scope.API.AddsToPod() {
+		return e.withinAddition(before, after)
+	}
 	if e.update != nil {
 		checked, frozen := e.update.Check(before, after)
 		if frozen != nil {

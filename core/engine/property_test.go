@@ -211,6 +211,7 @@ func TestIndexAgreesWithAPlainPass(t *testing.T) {
 		}
 		s := store.New(system)
 		s.Put(rules...)
+		exhausted := 0
 		for range 40 {
 			changed := pick(d, rules...)
 			s.Delete(changed.Namespace, changed.Name)
@@ -220,11 +221,17 @@ func TestIndexAgreesWithAPlainPass(t *testing.T) {
 			indexed := engine.Evaluate(t.Context(), s.Snapshot(), req)
 			req.Trace = true
 			traced := engine.Evaluate(t.Context(), s.Snapshot(), req)
+			// Once a namespace has used up its budget, it matters how much work the index has saved it.
+			if strings.Contains(answer(t, traced)+answer(t, indexed), "shared budget") {
+				exhausted++
+				continue
+			}
 			require.Equal(t, answer(t, traced), answer(t, indexed), "seed %d", seed)
 			if req.Operation == v1beta1.Create {
 				annotation := kube.LastAppliedPath // which the engine writes itself
 				require.Empty(t, doc.Diff(traced.Object.WithPath(annotation, nil), replay(t, traced).WithPath(annotation, nil)).Summary())
 			}
 		}
+		assert.Less(t, exhausted, 20, "seed %d", seed)
 	}
 }

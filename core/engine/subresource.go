@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"dragnet/core/doc"
@@ -11,7 +12,7 @@ import (
 // Pod with only the containers that it touches. The baselines are the same but for the addition: with
 // those containers as they are stored, and with no resources. All are nil for other requests.
 func (e *evaluation) addition() (with *doc.Value, baselines []*doc.Value) {
-	if e.stored() == nil || !e.req.Resource.AddsToPod() {
+	if e.stored() == nil || !e.scope.API.AddsToPod() {
 		return nil, nil
 	}
 	with, before, bare := e.input, visible(e.stored()), e.input.WithPath([]string{"spec", "resources"}, nil)
@@ -33,4 +34,26 @@ func (e *evaluation) addition() (with *doc.Value, baselines []*doc.Value) {
 		bare = bare.WithPath(path, doc.NewList(stripped...))
 	}
 	return with, []*doc.Value{before, bare}
+}
+
+// withinAddition keeps a patch only in the containers that a debug or resize request touches. The API server drops the rest.
+func (e *evaluation) withinAddition(before, patched *doc.Value) (after *doc.Value, heldBack string) {
+	if !doc.Equal(before.Get("spec", "volumes"), patched.Get("spec", "volumes")) {
+		return before, "the rule is held back, as it would change /spec/volumes of an object that exists"
+	}
+	touched, _ := e.addition()
+	after = before
+	for _, list := range eval.ContainerLists {
+		path := []string{"spec", list}
+		containers := slices.Clone(before.Get(path...).Members())
+		for i, m := range containers {
+			if sameItem(touched.Get(path...), m.Value) != nil {
+				containers[i].Value = cmp.Or(sameItem(patched.Get(path...), m.Value), m.Value)
+			}
+		}
+		if !slices.Equal(containers, before.Get(path...).Members()) {
+			after = after.WithPath(path, doc.ListOf(containers))
+		}
+	}
+	return after, ""
 }

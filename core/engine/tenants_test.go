@@ -132,3 +132,26 @@ func TestARuleThatSaysFailRefusesWhatItCannotPatch(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleThatSaysFailRefusesWhatItCannotRead(t *testing.T) {
+	const heavy = `$.metadata.labels.weight * 2 > 10`
+	for _, fields := range []string{
+		`type: Reject, match: [{select: '` + heavy + `'}]`,
+		`type: Reject, match: [{select: 'quantity($.metadata.labels.weight) > 5'}]`,
+		`type: Reject, forEach: '$.metadata.labels[*]', match: [{select: '@ * 2 > 10'}]`,
+		`type: Reject, forEach: '$.metadata.labels[? @ > 5]'`,
+		`patch: [{op: add, select: '$.metadata.labels[? @ * 2 > 10]', path: /spec/hostname, value: x}]`,
+		`exceptions: [{reason: x, match: [{select: '` + heavy + `'}]}], patch: [{op: remove, path: /x}]`,
+	} {
+		refused := func(policy, labels string) bool {
+			// Two rules, so that the index is asked.
+			rules := rulesOf(t, `{`+policy+fields+`}`, `{`+policy+fields+`}`)
+			result, _ := admit(t, rules, create(t, `{kind: A, metadata: {labels: {`+labels+`}}}`))
+			return result.Rejections != nil
+		}
+		assert.True(t, refused("failurePolicy: Fail, ", "weight: heavy"), fields)
+		assert.False(t, refused("failurePolicy: Fail, ", "weight: '1'"), fields)
+		assert.False(t, refused("failurePolicy: Fail, ", ""), "a missing value leaves no doubt: %s", fields)
+		assert.False(t, refused("", "weight: heavy"), fields)
+	}
+}

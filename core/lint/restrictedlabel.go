@@ -1,8 +1,6 @@
 package lint
 
-import (
-	"dragnet/core/kube/guard"
-)
+import "dragnet/core/kube/guard"
 
 var restrictedNodeLabel = Check{
 	ID:      "restricted-node-label",

@@ -1,13 +1,15 @@
 package rule
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"dragnet/api/v1beta1"
 	"dragnet/core/lang/selector"
+	"dragnet/core/redact"
 )
 
 // Exception is a compiled entry of spec.exceptions.
@@ -63,44 +65,71 @@ var wholeObject = []selector.Item{{}}
 
 // Find judges the object of env. The finding means nothing once the budget is spent.
 func (r *Rule) Find(env *selector.Env) (f Finding) {
-	if r.Type == v1beta1.TypeGenerate {
-		return r.findToGenerate(env)
-	}
-	if !r.Match.holds(env, false) {
+	holds, doubt := r.judge(&r.Match, env, false, true)
+	if !holds && doubt == nil {
 		return f
 	}
 	if r.ForEach == nil {
-		f.Spared = r.exception(env)
+		f.Spared = r.spare(env, doubt)
 		if f.Spared == nil {
 			f.Items = wholeObject
 		}
 		return f
 	}
-	// A type error selects nothing, as in a criterion.
-	items, _ := r.ForEach.Each(env)
+	items := r.items(env)
 	f.Items = items[:0]
 	env.BeginItems()
 	defer env.EndItems()
-	for _, item := range items {
-		env.Context.Item = item.Value
-		if !env.Context.Budget.Spend(1) || !r.Match.holds(env, true) {
+	for i := 0; i < len(items) && env.Context.Budget.Spend(1); i++ {
+		env.Context.Item = items[i].Value
+		holds, itemDoubt := r.judge(&r.Match, env, true, true)
+		if !holds && itemDoubt == nil {
 			continue
 		}
-		if e := r.exception(env); e != nil {
+		if e := r.spare(env, cmp.Or(doubt, itemDoubt)); e != nil {
 			f.Spared = e
 		} else {
-			f.Items = append(f.Items, item)
+			f.Items = append(f.Items, items[i])
 		}
 	}
 	return f
 }
 
-func (r *Rule) exception(env *selector.Env) *Exception {
+// items returns those of forEach. Unless the rule is strict, a type error selects nothing, as in a criterion.
+func (r *Rule) items(env *selector.Env) []selector.Item {
+	if !r.IsStrict() {
+		items, _ := r.ForEach.Each(env)
+		return items
+	}
+	items, doubt := r.ForEach.EachWithDoubt(env)
+	if doubt != nil {
+		env.Context.Budget.Abort(redact.Public(fmt.Errorf("spec.forEach cannot be judged: %w", doubt)))
+	}
+	return items
+}
+
+// spare returns the exception for the current object or item. If there is none, a doubt about the criteria or about an
+// exception stops the rule.
+func (r *Rule) spare(env *selector.Env, doubt error) *Exception {
 	for i := range r.Exceptions {
 		e := &r.Exceptions[i]
-		if !e.Expired(env.Context.Now) && e.Match.holds(env, false) && e.Match.holds(env, true) {
+		if e.Expired(env.Context.Now) {
+			continue
+		}
+		onObject, objectDoubt := r.judge(&e.Match, env, false, false)
+		if !onObject && objectDoubt == nil {
+			continue
+		}
+		onItem, itemDoubt := r.judge(&e.Match, env, true, false)
+		if onObject && onItem {
 			return e
 		}
+		if doubt == nil && (onItem || itemDoubt != nil) {
+			doubt = fmt.Errorf("exceptions[%d].%w", i, cmp.Or(objectDoubt, itemDoubt))
+		}
+	}
+	if doubt != nil {
+		env.Context.Budget.Abort(redact.Public(fmt.Errorf("spec.%w", doubt)))
 	}
 	return nil
 }

@@ -146,7 +146,7 @@ func (c *compiler) checkValues() {
 
 func (c *compiler) compileAction() {
 	spec, at := c.spec, c.at
-	c.Patch = patch.Compile(spec.Patch, at.Child("patch"), &c.Unit)
+	c.Patch = patch.Compile(spec.Patch, c.IsStrict(), at.Child("patch"), &c.Unit)
 	var err error
 	c.Message, err = render.CompileText(spec.RejectMessage)
 	if err == nil {

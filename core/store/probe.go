@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/pattern"
@@ -40,8 +39,8 @@ func newProbes(rules []*rule.Rule) []*probe {
 	byKey := map[key]*probe{}
 	for i, r := range rules {
 		for _, need := range r.Match.Needs {
-			// To a Generate rule, a select that fails is not the end of a match.
-			if r.Type == v1beta1.TypeGenerate && !need.Select.Plain() {
+			// To a strict rule, a select that fails is not the end of a match.
+			if r.IsStrict() && !need.Select.Plain() {
 				continue
 			}
 			k := key{need.Select.String(), need.Whole, need.Pattern != nil}

@@ -1,7 +1,7 @@
 // Command bench measures Dragnet beside a webhook that does nothing and the API server's own CEL
 // policies, and prints each figure beside its target. It needs Linux.
 //
-//	bench [hook] [api] [store] [apply] [wide] [library] [scan] [generate]
+//	bench [hook] [api] [store] [apply] [wide] [library] [scan] [generate] [isolation]
 package main
 
 import (
@@ -42,8 +42,11 @@ func run(chosen []string) error {
 	for _, section := range []struct {
 		name string
 		run  func(context.Context) error
-	}{{"apply", b.apply}, {"wide", b.wide}, {"store", b.store}, {"library", b.library}, {"api", b.api}, {"hook", b.hook}, {"scan",
-		b.scan}, {"generate", b.generate}} {
+	}{
+		{"apply", b.apply}, {"wide", b.wide}, {"store", b.store}, {"library", b.library}, {"api", b.api}, {"hook", b.hook},
+		{"scan", b.scan}, {"generate", b.generate},
+		{"isolation", b.isolation},
+	} {
 		if len(chosen) == 0 || slices.Contains(chosen, section.name) {
 			if err := section.run(ctx); err != nil {
 				return fmt.Errorf("%s: %w", section.name, err)

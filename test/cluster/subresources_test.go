@@ -48,7 +48,7 @@ func TestTheCRDSaysHowListsMergeWhatIsFrozenAndWhatScales(t *testing.T) {
 		modRule(ns, "ports", "type: Patch, "+onPools+"], patch: [{op: merge, path: /spec/ports, value: [{port: 2}]}]"),
 		modRule(ns, "size", "type: Reject, "+onPools+", {select: '$.spec.size > 3'}]"))
 	pipe(t, pool, "label -f - a=b")
-	assert.Equal(t, "slow 1 2", pipe(t, pool, "get -f - -o", "jsonpath={.spec.class} {.spec.ports[*].port}"))
+	assert.Equal(t, "slow 1 2", pipe(t, pool, "get -f - -o", "jsonpath={..class} {..port}"))
 	_, err := try(pool, "scale -f - --replicas 4")
 	assert.ErrorContains(t, err, ns+"/size")
 	pipe(t, pool, "scale -f - --replicas 3")

@@ -2,6 +2,7 @@
 package patch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,12 +25,15 @@ type operation struct {
 	selector *selector.Select
 	path     path
 	value    *render.Value
+	// strict says that a value which the select cannot read fails the operation.
+	strict bool
 }
 
-// Compile compiles operations, and reports every error under at.
-func Compile(operations []v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) Patch {
+// Compile compiles operations, and reports every error under at. See rule.Rule.IsStrict for strict.
+func Compile(operations []v1beta1.PatchOperation, strict bool, at *field.Path, unit *selector.Unit) Patch {
 	compiled := make(Patch, len(operations))
 	for i := 0; i < len(operations) && !unit.Full(); i++ {
+		compiled[i].strict = strict
 		compiled[i].compile(&operations[i], at.Index(i), unit)
 	}
 	return compiled
@@ -84,13 +88,15 @@ func (p Patch) Apply(env *selector.Env, objectType *schema.Type) (*doc.Value, er
 
 func (o *operation) apply(env *selector.Env, t *target) error {
 	items := []selector.Item{{}}
-	if o.selector != nil {
-		var err error
-		// A type error selects nothing, as in a criterion.
-		items, err = o.selector.Items(env)
-		if err != nil {
-			return env.Context.Budget.Err()
-		}
+	var err error
+	switch {
+	case o.selector != nil && o.strict:
+		items, err = o.selector.ItemsWithDoubt(env)
+	case o.selector != nil:
+		items, _ = o.selector.Items(env) // a type error selects nothing, as in a criterion
+	}
+	if err := cmp.Or(env.Context.Budget.Err(), err); err != nil {
+		return err
 	}
 	in := render.Input{Context: &env.Context}
 	var buffer [8]step

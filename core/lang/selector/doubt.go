@@ -58,3 +58,15 @@ func (s *Select) ValueWithDoubt(env *Env) (v *doc.Value, doubt error) {
 	}
 	return v, env.doubt
 }
+
+// ItemsWithDoubt is Items in the manner of ValueWithDoubt.
+func (s *Select) ItemsWithDoubt(env *Env) (items []Item, doubt error) { return withDoubt(env, s.Items) }
+
+// EachWithDoubt is Each in the manner of ValueWithDoubt.
+func (s *Select) EachWithDoubt(env *Env) (items []Item, doubt error) { return withDoubt(env, s.each) }
+
+func withDoubt(env *Env, find func(*Env) ([]Item, error)) (items []Item, doubt error) {
+	env.doubt = nil
+	items, err := find(env)
+	return items, cmp.Or(asDoubt(err), env.doubt)
+}
