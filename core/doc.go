@@ -5,8 +5,8 @@
 //
 //   - doc holds objects as immutable trees, and yamldoc converts them from and to YAML.
 //   - lang is the language of rules: selector, celexpr, render for templates, and patch. eval is what those see,
-//     budget what they may spend, and funcs and pattern what they share.
-//   - kube is what Kubernetes knows: kinds, schemas, frozen fields and field sets.
+//     budget what they may spend, and funcs and pattern what they share. stable keeps a generated random value.
+//   - kube is what Kubernetes knows: kinds, schemas, frozen fields and field sets; and the marks of Generate rules.
 //   - redact withholds the values of Secrets, and shortens text.
 //   - simulate is the one pipeline without a cluster.
 //   - lint finds likely mistakes in compiled rules.

@@ -9,7 +9,9 @@ import (
 	"dragnet/core/kube"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/patch"
+	"dragnet/core/lang/render"
 	"dragnet/core/redact"
+	"dragnet/core/rule"
 )
 
 // generate works out what the Generate rules want for the object, once it is stored.
@@ -56,29 +58,48 @@ func (e *evaluation) recordGenerated(a *attempt, status Status, manifests []*doc
 	}
 }
 
+// wanted is an object, with the entries that it is merged from.
+type wanted struct {
+	object  *doc.Value
+	entries []int
+}
+
 func (e *evaluation) entries(a *attempt) (objects []*doc.Value, err error) {
+	var all []wanted
 	for i := range a.rule.Generate {
-		entry := &a.rule.Generate[i]
-		holds, err := entry.Holds(&e.env)
+		holds, err := a.rule.Generate[i].Holds(&e.env)
 		if err != nil {
 			return nil, fmt.Errorf("spec.generate[%d].%w", i, err)
 		}
 		if !holds {
 			continue
 		}
-		api, served := e.cluster().Kinds().Of(entry.Kind)
-		if !served {
-			return nil, fmt.Errorf("spec.generate[%d]: %w", i, redact.Public(kube.NotServed(entry.Kind)))
-		}
-		object, err := entry.Render(&e.env, !api.Namespaced)
-		if at := slices.IndexFunc(objects, func(other *doc.Value) bool { return RefOf(other) == RefOf(object) }); at >= 0 {
-			objects[at], err = patch.Merged(objects[at], object, &e.env.Context.Budget)
+		object, err := e.renderEntry(a.rule, i, nil)
+		at := slices.IndexFunc(all, func(other wanted) bool { return RefOf(other.object) == RefOf(object) })
+		if at >= 0 && err == nil {
+			all[at].entries = append(all[at].entries, i)
+			all[at].object, err = patch.Merged(all[at].object, object, &e.env.Context.Budget)
 		} else {
-			objects = append(objects, object)
+			all = append(all, wanted{object, []int{i}})
 		}
 		if err != nil {
 			return nil, fmt.Errorf("spec.generate[%d]: %w", i, err)
 		}
 	}
+	if e.req.Written != nil && e.env.Context.Budget.Err() == nil {
+		return e.keepWrittenValues(a.rule, all)
+	}
+	for _, w := range all {
+		objects = append(objects, w.object)
+	}
 	return objects, nil
+}
+
+func (e *evaluation) renderEntry(r *rule.Rule, i int, draw render.Draw) (*doc.Value, error) {
+	entry := &r.Generate[i]
+	api, served := e.cluster().Kinds().Of(entry.Kind)
+	if !served {
+		return nil, redact.Public(kube.NotServed(entry.Kind))
+	}
+	return entry.Render(&e.env, !api.Namespaced, draw)
 }

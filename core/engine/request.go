@@ -6,6 +6,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
+	"dragnet/core/lang/stable"
 	"dragnet/core/rule"
 )
 
@@ -42,6 +43,8 @@ type Request struct {
 	Trace bool
 	// Generate has the Generate rules say what they want for the object.
 	Generate bool
+	// Written, unless nil, has those rules keep the random and clock values that they have written before.
+	Written stable.Written
 	// AnyKind puts every kind in the scope of a rule that names none, as KubeMod's dry run does.
 	AnyKind bool
 	// Exclusions leaves out what an API server would not have sent. It is nil if one has sent the request.

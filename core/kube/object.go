@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"encoding/base64"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -54,3 +55,15 @@ func (l Labels) Has(key string) bool { return l.Object.Get("metadata", "labels",
 
 // Get implements labels.Labels.
 func (l Labels) Get(key string) string { return l.Object.Get("metadata", "labels", key).Text() }
+
+// WithoutStringData turns a Secret's stringData into data, as the API server would. Whoever applied stringData does not
+// lose it when data is edited, so that would pass unnoticed.
+func WithoutStringData(manifest *doc.Value) *doc.Value {
+	if KindOf(manifest).GroupKind() != SecretKind {
+		return manifest
+	}
+	for _, m := range manifest.Get("stringData").Members() {
+		manifest = manifest.WithPath([]string{"data", m.Key}, doc.NewString(base64.StdEncoding.EncodeToString([]byte(m.Value.Text()))))
+	}
+	return manifest.Without("stringData")
+}

@@ -36,6 +36,8 @@ type Entry struct {
 
 	Match  Match
 	Object *render.Value
+	// Varies says that Object may read the clock or draw a random value.
+	Varies bool
 	// confinedTo is the rule's namespace, unless that is the system namespace.
 	confinedTo string
 }
@@ -71,6 +73,7 @@ func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Ent
 		return e
 	}
 	c.Facts.addTemplates(e.Object.Outline())
+	e.Varies = e.Object.Outline().MayVary()
 	apiVersion, kind := e.Object.Fixed("apiVersion"), e.Object.Fixed("kind")
 	if apiVersion == "" || kind == "" {
 		c.Report(field.Required(at, "apiVersion and kind must be written out, with no template action, "+
@@ -94,8 +97,9 @@ func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Ent
 func (e *Entry) Fixed(keys ...string) string { return e.Object.Fixed(keys...) }
 
 // Render returns the manifest for the object of env. It has a name, and a namespace unless it is cluster-scoped.
-func (e *Entry) Render(env *selector.Env, clusterScoped bool) (*doc.Value, error) {
-	object, err := e.Object.Render(&render.Input{Context: &env.Context})
+// draw may be nil.
+func (e *Entry) Render(env *selector.Env, clusterScoped bool, draw render.Draw) (*doc.Value, error) {
+	object, err := e.Object.Render(&render.Input{Context: &env.Context, Draw: draw})
 	if err != nil {
 		return nil, err
 	}

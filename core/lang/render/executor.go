@@ -27,6 +27,7 @@ type executor struct {
 	now      time.Time
 	data     data
 	printing func(string)
+	draw     Draw
 	out      []byte
 	// placeholders is what the actions of a YAML value printed; out has a marker for each.
 	placeholders []placeholder
@@ -63,13 +64,13 @@ func (x *executor) release() {
 	}
 	clear(x.placeholders)
 	x.out, x.placeholders = x.out[:0], x.placeholders[:0]
-	x.budget, x.printing, x.failure = nil, nil, nil
+	x.budget, x.printing, x.draw, x.failure = nil, nil, nil, nil
 	x.data = data{}
 	x.program.executors.Put(x)
 }
 
 func (x *executor) run(in *Input) error {
-	x.budget, x.printing = &in.Context.Budget, in.Printing
+	x.budget, x.printing, x.draw = &in.Context.Budget, in.Printing, in.Draw
 	x.now = in.Context.Now
 	x.runs++
 	x.setData(in)

@@ -54,6 +54,9 @@ var funcMap = sync.OnceValue(func() map[string]function {
 	maps.Copy(all, clockFunctions(all))
 	maps.Copy(all, mutatingFunctions(all))
 	all["fromYaml"] = function{bound: func(x *executor) any { return x.fromYAML }}
+	for _, name := range randomFunctions {
+		all[name] = drawable(name, all[name])
+	}
 	for name, f := range all {
 		f.cost = costOf(name)
 		f.prints = slices.Contains([]string{"print", "println", "printf", "toString", "quote", "squote", "html", "js", "urlquery"}, name)

@@ -66,6 +66,16 @@ func IsRandomFunction(name string) bool { return slices.Contains(randomFunctions
 // IsClockFunction reports whether a function is there to read the clock. See also clockFunctions.
 func IsClockFunction(name string) bool { return name == "now" || name == "ago" }
 
+// dateFunctions read the clock only for some arguments: date does for text, which it cannot read.
+var dateFunctions = strings.Fields(`date dateInZone date_in_zone htmlDate htmlDateInZone durationRound`)
+
+// MayVary reports whether the templates can give another result for the same input, at another time or by chance.
+func (o Outline) MayVary() bool {
+	return slices.ContainsFunc(o.Functions, func(name string) bool {
+		return IsRandomFunction(name) || IsClockFunction(name) || slices.Contains(dateFunctions, name)
+	})
+}
+
 // pureFunctions lists common functions whose result depends on their arguments alone.
 var pureFunctions = strings.Fields(`and or not eq ne lt le gt ge index len print printf default quote toString toJson toYaml
 	indent nindent trim trimPrefix trimSuffix lower upper replace join list dict b64enc b64dec sha256sum`)

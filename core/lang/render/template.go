@@ -32,6 +32,8 @@ type Input struct {
 	Item selector.Item
 	// Printing, if set, is given the text that each action of a Text prints.
 	Printing func(text string)
+	// Draw, if set, answers the calls of random functions.
+	Draw Draw
 
 	// target is the last .Target, which serves again while the template and the object are the same.
 	target   any
