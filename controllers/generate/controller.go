@@ -1,9 +1,9 @@
 // Package generate keeps the objects of Generate rules in existence. It runs on the leader.
 //
 // A target is an object that a rule matches. An output is what the rule writes for it: a generated object, or fields on
-// the target itself. For each rule, Reconcile (reconcile.go) watches those kinds (kinds.go), evaluates the targets that
-// have changed (plan.go), and records the desired outputs (state.go). Workers that all rules share (worker.go) then
-// write each output with package writer, and the counts go to the rule's status (status.go).
+// the target itself. For each rule, reconcileRule (reconcile.go) watches those kinds (kinds.go), evaluates the targets
+// that have changed (plan.go, evaluate.go), and records the desired outputs (state.go). Workers (worker.go) then write each
+// output with package writer, and the counts go to the rule's status (status.go). Namespaces take turns at both (queues.go).
 //
 // Three things are stored before the first write, so that any later leader can undo it: a finalizer on the rule,
 // the kinds in its status, and the marks that the write itself leaves on the object.
@@ -11,6 +11,7 @@ package generate
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -18,11 +19,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -30,16 +30,10 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/generate/fairqueue"
 	"dragnet/controllers/rules"
 	"dragnet/controllers/singleton"
 	"dragnet/core/engine"
-)
-
-const (
-	// reconcilers is how many rules are evaluated at once, so that a slow one does not hold up the others.
-	reconcilers = 4
-	// workers is how many objects are written at once, as each waits for etcd.
-	workers = 16
 )
 
 // Controller implements rules.Generator.
@@ -48,9 +42,13 @@ type Controller struct {
 	settings engine.Settings
 	loader   *rules.Loader
 	cluster  *cluster.Cluster
+	log      logr.Logger
 
-	ruleQueue   priorityqueue.PriorityQueue[reconcile.Request]
-	outputQueue priorityqueue.PriorityQueue[job]
+	systemQueues, tenantQueues queues
+	// backoff spaces the attempts at a rule that fails.
+	backoff workqueue.TypedRateLimiter[reconcile.Request]
+	// orphaningRules holds the UIDs of those that are being deleted with --cascade=orphan.
+	orphaningRules sync.Map
 	// statusChanged is sent when a rule is added to newStatuses.
 	statusChanged singleton.Signal
 	newStatuses   sync.Map
@@ -65,30 +63,27 @@ type Controller struct {
 func New(mgr manager.Manager, settings engine.Settings, loader *rules.Loader, cluster *cluster.Cluster) (*Controller, error) {
 	options := singleton.Options(true)
 	c := &Controller{
-		client: mgr.GetClient(), settings: settings, loader: loader, cluster: cluster,
-		ruleQueue: priorityqueue.New("generate", func(o *priorityqueue.Opts[reconcile.Request]) {
-			o.RateLimiter = options.RateLimiter
-		}),
-		outputQueue:   priorityqueue.New[job]("generated-objects"),
+		client: mgr.GetClient(), settings: settings, loader: loader, cluster: cluster, log: mgr.GetLogger().WithName("generate"),
+		systemQueues: newSystemQueues(), tenantQueues: newTenantQueues(), backoff: options.RateLimiter,
 		statusChanged: singleton.NewSignal(), states: map[client.ObjectKey]*ruleState{},
 	}
-	options.MaxConcurrentReconciles, options.NewQueue = reconcilers, existingQueue(c.ruleQueue)
-	isGenerate := predicate.NewPredicateFuncs(mayGenerate)
-	isGenerate.UpdateFunc = func(e event.UpdateEvent) bool { return mayGenerate(e.ObjectOld) || mayGenerate(e.ObjectNew) }
-	_, err := controller.NewTyped("generated-objects", mgr, controller.TypedOptions[job]{
-		MaxConcurrentReconciles: workers, NewQueue: existingQueue(c.outputQueue), Reconciler: reconcile.TypedFunc[job](c.write),
-	})
-	return c, errors.Join(err, mgr.Add(manager.RunnableFunc(c.watchForUninstall)),
+	changes := predicate.NewPredicateFuncs(mayGenerate)
+	changes.UpdateFunc = func(e event.UpdateEvent) bool {
+		c.noteOrphaningRule(e.ObjectNew.(*rules.Stored))
+		return mayGenerate(e.ObjectOld) || mayGenerate(e.ObjectNew)
+	}
+	changes.DeleteFunc = func(e event.DeleteEvent) bool {
+		c.orphaningRules.Delete(e.Object.GetUID())
+		return mayGenerate(e.Object)
+	}
+	enqueue := func(_ context.Context, request reconcile.Request) (reconcile.Result, error) {
+		c.queuesOf(request.NamespacedName).rules.Add(request.NamespacedName, fairqueue.Bulk)
+		return reconcile.Result{}, nil
+	}
+	return c, errors.Join(mgr.Add(manager.RunnableFunc(c.runQueues)), mgr.Add(manager.RunnableFunc(c.watchForUninstall)),
 		builder.ControllerManagedBy(mgr).Named("generate").WithOptions(options).
-			For(&rules.Stored{}, builder.WithPredicates(isGenerate)).Complete(c))
+			For(&rules.Stored{}, builder.WithPredicates(changes)).Complete(reconcile.Func(enqueue)))
 }
-
-// existingQueue gives a controller a queue that can be filled from outside, also before it starts.
-func existingQueue[T comparable](q priorityqueue.PriorityQueue[T]) func(string, workqueue.TypedRateLimiter[T]) queue[T] {
-	return func(string, workqueue.TypedRateLimiter[T]) queue[T] { return q }
-}
-
-type queue[T comparable] = workqueue.TypedRateLimitingInterface[T]
 
 // mayGenerate spares the other rules a second controller.
 func mayGenerate(object client.Object) bool {

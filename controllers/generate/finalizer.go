@@ -27,10 +27,13 @@ func (c *Controller) hasFinalizer(ctx context.Context, key client.ObjectKey) boo
 	return c.client.Get(ctx, key, stored) == nil && hasFinalizer(stored)
 }
 
-// whyRelease returns why the finalizer must go with the rule's objects in place, or "". In these cases it is not the
-// rule that someone wants gone, but Dragnet or a whole namespace, and the right to remove the finalizer goes next.
+// whyRelease returns why the finalizer must go with the rule's objects in place, or "". Unless whoever deleted the rule
+// has asked for that, it is Dragnet or a whole namespace that someone wants gone, and the right to remove the finalizer goes next.
 func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 	c := p.controller
+	if c.ruleOrphans(p.stored) {
+		return "The rule is deleted with --cascade=orphan.", nil
+	}
 	if at := c.uninstallAnnounced.Load(); at != nil && time.Since(*at) < uninstallPeriod {
 		return "Dragnet is being uninstalled.", nil
 	}

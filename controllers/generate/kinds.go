@@ -10,6 +10,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/generate/fairqueue"
 	"dragnet/controllers/registration"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
@@ -111,12 +112,12 @@ func (r *ruleState) startWatchers() {
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			if object == nil || record(object, engine.RefOf(object.Value)) {
-				r.reconcileAfter(0)
+				r.reconcileSoon()
 			}
 		})
 	}
 	dependency := func(_ *cluster.Object, ref engine.Ref) bool {
-		r.changedDependencies.Insert(ref)
+		r.changes.dependencies.Insert(ref)
 		return true
 	}
 	w.lookups = watcher(dependency)
@@ -124,13 +125,22 @@ func (r *ruleState) startWatchers() {
 		system := c.settings.SystemNamespace
 		return (r.key.Namespace == system || ref.Name == r.key.Namespace || ref.Name == system) && dependency(namespace, ref)
 	})
-	w.targets = watcher(func(_ *cluster.Object, ref engine.Ref) bool {
-		r.changedTargets.Insert(ref)
+	w.targets = watcher(func(object *cluster.Object, ref engine.Ref) bool {
+		if r.targets[ref] != nil && targetOrphans(object.Value) {
+			r.orphanOutputs(ref, object.UID)
+		}
+		r.changes.targets.Insert(ref)
 		return true
 	})
 	w.generated = watcher(func(object *cluster.Object, ref engine.Ref) bool {
-		if key := (outputKey{Ref: ref}); r.outputs[key] != nil || r.HasLabel(object) {
-			r.enqueue(key, urgent)
+		key := outputKey{Ref: ref}
+		// Another leader may have drawn a name that the rule must take up.
+		if r.outputs[key] == nil && r.HasLabel(object) && r.ValuesMark(object.Value) != "" {
+			r.changes.found[key] = object.Value
+			return true
+		}
+		if r.outputs[key] != nil || r.HasLabel(object) {
+			r.enqueue(key, fairqueue.Urgent)
 		}
 		return false
 	})

@@ -23,23 +23,24 @@ var progressing = registration.Condition{
 	Reason: v1beta1.ReasonProgressing, Message: "The rule has not yet been through all the objects that it matches.",
 }
 
-// Reconcile follows one rule, and the objects that it matches.
-func (c *Controller) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	stored := &rules.Stored{}
-	err := c.client.Get(ctx, request.NamespacedName, stored)
-	var again time.Duration
+// reconcileRule follows one rule, and the objects that it matches.
+func (c *Controller) reconcileRule(ctx context.Context, key client.ObjectKey) (again time.Duration) {
+	stored, request := &rules.Stored{}, reconcile.Request{NamespacedName: key}
+	err := c.client.Get(ctx, key, stored)
 	if apierrors.IsNotFound(err) {
-		c.stopRule(request.NamespacedName)
+		c.stopRule(key)
 	} else if err == nil {
 		again, err = c.reconcile(ctx, stored)
 	}
 	switch {
-	case apierrors.IsConflict(err):
-		return reconcile.Result{}, nil // the watch will bring the rule's newer version
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || ctx.Err() != nil:
+		again = 0 // the watch will bring what has become of the rule
 	case err != nil:
-		return reconcile.Result{}, client.IgnoreNotFound(err)
+		c.log.Error(err, "Cannot reconcile a Generate rule", "rule", key.String())
+		return c.backoff.When(request)
 	}
-	return reconcile.Result{RequeueAfter: again}, nil
+	c.backoff.Forget(request)
+	return again
 }
 
 // pass is one reconciliation of a rule.
@@ -48,7 +49,7 @@ type pass struct {
 	stored *rules.Stored
 	// status is the stored one, or empty.
 	status v1beta1.GenerateStatus
-	// rule is nil if the rule is invalid, or ending: deleted, or no longer of this type.
+	// rule is nil if the rule is out of service, or ending: deleted, or no longer of this type.
 	rule   *rule.Rule
 	ending bool
 }
@@ -84,8 +85,10 @@ func (c *Controller) reconcile(ctx context.Context, stored *rules.Stored) (again
 		return 0, nil
 	}
 	if p.rule == nil && !p.ending {
-		p.halt(repairOnly, registration.Condition{})
-		return 0, nil
+		// The loader has taken the rule out of service, and may bring it back with no change to the stored one.
+		p.watchers.lookups.Watch()
+		p.halt(paused, registration.Condition{})
+		return blockedPoll, nil
 	}
 	return p.sync(ctx)
 }
@@ -93,7 +96,7 @@ func (c *Controller) reconcile(ctx context.Context, stored *rules.Stored) (again
 // halt stops evaluating the rule. A condition without a message is not reported.
 func (p *pass) halt(m mode, condition registration.Condition) {
 	p.takeChanges()
-	p.planner.upToDate = false
+	p.planner.upToDate, p.planner.batch = false, nil
 	p.commit(nil, nil, min(m, p.mode))
 	if condition.Message != "" {
 		p.report(p.stored.Generation, condition, &p.status)
@@ -126,8 +129,13 @@ func (p *pass) sync(ctx context.Context) (again time.Duration, err error) {
 		p.halt(repairOnly, progressing)
 		return 0, nil
 	}
-	evaluated, existing := p.plan(ctx)
-	p.commit(evaluated, existing, m)
+	finished := p.plan(ctx)
+	if finished == nil {
+		p.reconcileSoon()
+		return 0, nil
+	}
+	p.commit(finished.evaluated, finished.existing, m)
+	p.enqueueFound(finished.found)
 	return p.updateStatus(ctx, p.planner.untilNextChange(kindsPoll))
 }
 

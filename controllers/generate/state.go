@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -8,12 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/generate/fairqueue"
 	"dragnet/controllers/generate/writer"
 	"dragnet/controllers/rules"
+	"dragnet/core/doc"
 	"dragnet/core/engine"
 )
 
@@ -21,6 +23,7 @@ import (
 type ruleState struct {
 	writer.Owner
 	controller *Controller
+	queues     queues
 	key        client.ObjectKey
 	uid        types.UID
 	// desiredBytes is the planner's, for the other rules to read.
@@ -35,12 +38,11 @@ type ruleState struct {
 	syncedGeneration       int64
 
 	// Only the reconciler changes caches, kinds, mode and targets, so it reads them without the lock.
-	mu     sync.Mutex
-	caches map[cacheKey]*cluster.Cache
-	kinds  *kinds
-	mode   mode
-	// changedTargets and changedDependencies hold the objects that have changed since takeChanges.
-	changedTargets, changedDependencies sets.Set[engine.Ref]
+	mu      sync.Mutex
+	caches  map[cacheKey]*cluster.Cache
+	kinds   *kinds
+	mode    mode
+	changes changes
 	// targets holds the objects that the rule matches, fails on or leaves alone.
 	targets map[engine.Ref]*target
 	outputs map[outputKey]*output
@@ -50,6 +52,17 @@ type ruleState struct {
 	// progress is for the rule's generation progressOf.
 	progress   rules.Progress
 	progressOf int64
+}
+
+// changes is what has happened since the planner last looked.
+type changes struct {
+	targets, dependencies sets.Set[engine.Ref]
+	// found holds the objects with random or clock values that this process has not written.
+	found map[outputKey]*doc.Value
+}
+
+func newChanges() changes {
+	return changes{sets.New[engine.Ref](), sets.New[engine.Ref](), map[outputKey]*doc.Value{}}
 }
 
 // mode says what the workers may do.
@@ -72,6 +85,9 @@ type target struct {
 	failure string
 	// exempt says that the object is being deleted, or is in a namespace that Dragnet leaves alone.
 	exempt bool
+	// orphans says that it is being deleted with --cascade=orphan.
+	orphans bool
+	uid     types.UID
 }
 
 type desired struct {
@@ -99,6 +115,13 @@ type outputKey struct {
 // output is something that the rule wants or has.
 type output struct {
 	wantedBy sets.Set[engine.Ref]
+	// believed says that the marks on it are taken as true: the rule has wanted it, or it was there when the rule was
+	// first evaluated. Marks that turn up otherwise are the work of someone who may update the object.
+	believed bool
+	// orphaned says that it only exists, and is no longer the rule's concern.
+	orphaned bool
+	// orphanedBy holds the targets that were deleted with --cascade=orphan.
+	orphanedBy map[engine.Ref]types.UID
 	// enqueued tells a worker whether more has happened while it worked.
 	enqueued int
 	// history belongs to the worker that has the output.
@@ -113,37 +136,52 @@ type failure struct {
 
 func newRuleState(c *Controller, key client.ObjectKey, uid types.UID) *ruleState {
 	return &ruleState{
-		Owner: writer.OwnerOf(key), controller: c, key: key, uid: uid, planner: newPlanner(nil, c.settings.SystemNamespace),
-		changedTargets: sets.New[engine.Ref](), changedDependencies: sets.New[engine.Ref](), targets: map[engine.Ref]*target{},
+		Owner: writer.OwnerOf(key), controller: c, queues: c.queuesOf(key), key: key, uid: uid,
+		planner: newPlanner(nil, c.settings.SystemNamespace), changes: newChanges(),
+		targets: map[engine.Ref]*target{},
 		outputs: map[outputKey]*output{}, pending: sets.New[outputKey](), failures: map[outputKey]failure{},
 	}
 }
 
-func (r *ruleState) reconcileAfter(wait time.Duration) {
-	r.controller.ruleQueue.AddAfter(reconcile.Request{NamespacedName: r.key}, wait)
-}
-
-// The priorities let the repair of one object overtake the work on thousands.
-const bulk, urgent = 0, 1
+func (r *ruleState) reconcileSoon() { r.queues.rules.Add(r.key, fairqueue.Bulk) }
 
 // enqueue has a worker look at an output. The caller holds the lock.
-func (r *ruleState) enqueue(key outputKey, priority int) *output {
+func (r *ruleState) enqueue(key outputKey, priority fairqueue.Priority) *output {
 	if r.outputs[key] == nil {
 		r.outputs[key] = &output{wantedBy: sets.New[engine.Ref]()}
 	}
 	r.outputs[key].enqueued++
 	r.pending.Insert(key)
-	r.controller.outputQueue.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, job{r, key})
+	r.queues.outputs.Add(job{r, key}, priority)
 	return r.outputs[key]
 }
 
-// takeChanges returns what has changed since the last call.
-func (r *ruleState) takeChanges() (targets, dependencies sets.Set[engine.Ref]) {
+// wantedBy returns the targets that want an output, in order.
+func (r *ruleState) wantedBy(key outputKey) []engine.Ref {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	targets, dependencies = r.changedTargets, r.changedDependencies
-	r.changedTargets, r.changedDependencies = sets.New[engine.Ref](), sets.New[engine.Ref]()
-	return targets, dependencies
+	if o := r.outputs[key]; o != nil {
+		return slices.SortedFunc(maps.Keys(o.wantedBy), engine.Ref.Compare)
+	}
+	return nil
+}
+
+// enqueueFound has the workers look at objects, once the planner has.
+func (r *ruleState) enqueueFound(found map[outputKey]*doc.Value) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key := range found {
+		r.enqueue(key, fairqueue.Urgent)
+	}
+}
+
+// takeChanges returns what has changed since the last call.
+func (r *ruleState) takeChanges() changes {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	taken := r.changes
+	r.changes = newChanges()
+	return taken
 }
 
 // commit takes in newly evaluated targets, and outputs that were found to exist, in one step with the mode. So a
@@ -152,9 +190,9 @@ func (r *ruleState) commit(evaluated map[engine.Ref]*target, existing []outputKe
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// A lone change, such as a new namespace, does not wait behind the thousands of a new rule.
-	priority := urgent
-	if len(evaluated) > workers {
-		priority = bulk
+	priority := fairqueue.Urgent
+	if len(evaluated) > writers {
+		priority = fairqueue.Bulk
 	}
 	released := false
 	for ref, after := range evaluated {
@@ -168,16 +206,27 @@ func (r *ruleState) commit(evaluated map[engine.Ref]*target, existing []outputKe
 			r.enqueue(key, priority).wantedBy.Delete(ref)
 		}
 		for key := range after.outputs() {
-			r.enqueue(key, priority).wantedBy.Insert(ref)
+			o := r.enqueue(key, priority)
+			o.believed = true
+			o.wantedBy.Insert(ref)
+			// A new object of the same name takes up what the old one left.
+			if o.orphanedBy[ref] != after.uid {
+				delete(o.orphanedBy, ref)
+			}
 		}
 	}
 	for _, key := range existing {
-		r.enqueue(key, priority)
+		r.enqueue(key, priority).believed = true
+	}
+	for ref, after := range evaluated {
+		if after != nil && after.orphans {
+			r.orphanOutputs(ref, after.uid)
+		}
 	}
 	if m != r.mode || released {
 		for key, o := range r.outputs {
 			if m != r.mode || len(o.wantedBy) == 0 {
-				r.enqueue(key, bulk)
+				r.enqueue(key, fairqueue.Bulk)
 			}
 		}
 	}

@@ -14,12 +14,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/generate/writer"
+	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
 	"dragnet/core/kube/marks"
@@ -31,10 +30,8 @@ var (
 	copyKey = outputKey{Kind: "ConfigMap", Namespace: "a", Name: "hunter2"}
 )
 
-func newState(t *testing.T) *ruleState {
-	c := &Controller{ruleQueue: priorityqueue.New[reconcile.Request](""), outputQueue: priorityqueue.New[job]("")}
-	t.Cleanup(c.ruleQueue.ShutDown)
-	t.Cleanup(c.outputQueue.ShutDown)
+func newState() *ruleState {
+	c := &Controller{tenantQueues: newTenantQueues()}
 	r := newRuleState(c, client.ObjectKey{Namespace: "system", Name: "r"}, "uid")
 	r.caches, r.kinds = map[cacheKey]*cluster.Cache{{kind: copyKey.GroupKind()}: {}}, kindsOf(nil, kube.BuiltIn())
 	return r
@@ -55,7 +52,7 @@ func finish(t *testing.T, r *ruleState, result writer.Result) *v1beta1.GenerateS
 }
 
 func TestARuleThatOnlyCountsForgetsWhatIsGone(t *testing.T) {
-	r := newState(t)
+	r := newState()
 	outputsAfter := func(evaluated *target) int {
 		r.commit(map[engine.Ref]*target{podRef: evaluated}, nil, paused)
 		r.startTask(copyKey)
@@ -78,15 +75,15 @@ func TestAnOutputIsRemovedOnlyWhenItsTargetIsKnownNotToWantIt(t *testing.T) {
 		"the rule is blocked":       {nil, repairOnly, false},
 		"the rule is being deleted": {&target{exempt: true}, cleanup, true},
 	} {
-		r := newState(t)
+		r := newState()
 		r.commit(map[engine.Ref]*target{podRef: c.now}, []outputKey{copyKey}, c.mode)
 		task, _ := r.startTask(copyKey)
-		assert.Equal(t, c.remove, task.MayRemove(podRef), name)
+		assert.Equal(t, c.remove, task.Fate(writer.Provenance{Target: podRef}) == writer.Remove, name)
 	}
 }
 
 func TestTwoTargetsThatWantOneObjectDifferently(t *testing.T) {
-	r, other := newState(t), engine.Ref{Kind: "Pod", Namespace: "a", Name: "q"}
+	r, other := newState(), engine.Ref{Kind: "Pod", Namespace: "a", Name: "q"}
 	r.commit(map[engine.Ref]*target{podRef: wantsCopy("one"), other: wantsCopy("two")}, nil, active)
 	assert.Equal(t, &v1beta1.GenerateStatus{
 		Matched: 2, InSync: 1, Failed: 1, Reasons: []string{"Pod a/q: ConfigMap a/(hidden 1): conflict: it is generated differently " +
@@ -100,7 +97,7 @@ func TestTheStatusHoldsNoNameThatCameFromASecret(t *testing.T) {
 		&url.Error{Op: "Patch", URL: "/configmaps/hunter2", Err: context.DeadlineExceeded},
 	} {
 		for _, evaluated := range []*target{wantsCopy("d"), nil} {
-			r := newState(t)
+			r := newState()
 			r.readsSecrets.Store(true)
 			r.commit(map[engine.Ref]*target{podRef: evaluated}, []outputKey{copyKey}, active)
 			reasons := finish(t, r, writer.Result{Target: podRef, Exists: true, Err: err}).Reasons
@@ -126,4 +123,47 @@ func TestARuleWatchesWhatItMatchesAndWhereverItHasWritten(t *testing.T) {
 		slices.Collect(maps.Values(k.sources(inventory, "a"))))
 	assert.Equal(t, "spec.generate[0]: the cluster does not serve ConfigMap in v1.",
 		kindsOf(compiled, kube.NewKinds(kube.BuiltIn().Versions(kube.PodKind))).notServed)
+}
+
+func TestTheFateOfAnObjectThatNothingWants(t *testing.T) {
+	neighbour := engine.Ref{Kind: "Pod", Namespace: "a", Name: "q"}
+	wantedThenGone := func(r *ruleState, between func()) {
+		r.commit(map[engine.Ref]*target{podRef: wantsCopy("d")}, nil, active)
+		between()
+		r.commit(map[engine.Ref]*target{podRef: nil}, nil, active)
+	}
+	besideAFailure := func(r *ruleState) {
+		r.commit(map[engine.Ref]*target{neighbour: {failure: "x"}}, []outputKey{copyKey}, active)
+	}
+	for name, c := range map[string]struct {
+		history func(*ruleState)
+		made    writer.Provenance
+		want    writer.Fate
+	}{
+		"its target is deleted": {func(r *ruleState) { wantedThenGone(r, func() {}) }, writer.Provenance{Target: podRef}, writer.Remove},
+		"its target orphans it": {func(r *ruleState) {
+			wantedThenGone(r, func() { r.orphanOutputs(podRef, "old") })
+		}, writer.Provenance{Target: podRef}, writer.Orphan},
+		"a new target has taken it up since": {func(r *ruleState) {
+			wantedThenGone(r, func() {
+				r.orphanOutputs(podRef, "old")
+				r.commit(map[engine.Ref]*target{podRef: wantsCopy("d")}, nil, active)
+			})
+		}, writer.Provenance{Target: podRef}, writer.Remove},
+		"its target is found to be orphaning": {func(r *ruleState) {
+			r.commit(map[engine.Ref]*target{podRef: {exempt: true, orphans: true}}, []outputKey{copyKey}, active)
+		}, writer.Provenance{Target: podRef}, writer.Orphan},
+		"another target fails":               {besideAFailure, writer.Provenance{Target: podRef}, writer.Remove},
+		"a target that may share it fails":   {besideAFailure, writer.Provenance{Target: podRef, Shared: true}, writer.Keep},
+		"a target that may be its own fails": {besideAFailure, writer.Provenance{}, writer.Keep},
+		"its marks turn up later": {func(r *ruleState) {
+			r.commit(nil, nil, active)
+			r.enqueueFound(map[outputKey]*doc.Value{copyKey: nil})
+		}, writer.Provenance{Target: podRef}, writer.Unlabel},
+	} {
+		r := newState()
+		c.history(r)
+		task, _ := r.startTask(copyKey)
+		assert.Equal(t, c.want, task.Fate(c.made), name)
+	}
 }

@@ -70,8 +70,10 @@ func (r *ruleState) kindsInUse(inventory []v1beta1.GeneratedKind) []v1beta1.Gene
 		return inventory
 	}
 	left := sets.New[cacheKey]()
-	for key := range r.outputs {
-		left.Insert(cacheKey{key.GroupKind(), key.fieldsOnly})
+	for key, o := range r.outputs {
+		if !o.orphaned {
+			left.Insert(cacheKey{key.GroupKind(), key.fieldsOnly})
+		}
 	}
 	var kept []v1beta1.GeneratedKind
 	for _, k := range inventory {

@@ -32,7 +32,7 @@ func (c *Controller) watchForUninstall(ctx context.Context) error {
 		}
 		c.uninstallAnnounced.Store(new(time.Now()))
 		for _, r := range c.allStates() {
-			r.reconcileAfter(0)
+			r.reconcileSoon()
 		}
 	}
 	return c.cluster.Cache(source).Events(handler.Funcs{CreateFunc: announce}).Start(ctx, nil)

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"time"
 
 	"dragnet/controllers/generate/writer"
+	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
 	"dragnet/core/redact"
@@ -23,18 +23,27 @@ type job struct {
 
 // write brings one output to what is desired. A failure goes to the rule's status and not to the log, as it may
 // quote the object.
-func (c *Controller) write(ctx context.Context, j job) (reconcile.Result, error) {
+func (c *Controller) write(ctx context.Context, j job) (again time.Duration) {
 	task, enqueued := j.rule.startTask(j.key)
 	if task == nil {
-		return reconcile.Result{}, nil
+		return 0
 	}
 	task.Client, task.HasFinalizer = c.cluster.Client, c.hasFinalizer
 	result := task.Run(ctx)
-	if result.Raced {
-		return reconcile.Result{RequeueAfter: result.RetryAfter}, nil
+	if result.Found != nil {
+		j.rule.noteFound(j.key, result.Found)
 	}
-	j.rule.finishTask(j.key, enqueued, task, result)
-	return reconcile.Result{RequeueAfter: result.RetryAfter, Priority: new(bulk)}, nil
+	if !result.Raced {
+		j.rule.finishTask(j.key, enqueued, task, result)
+	}
+	return result.RetryAfter
+}
+
+func (r *ruleState) noteFound(key outputKey, object *doc.Value) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.changes.found[key] = object
+	r.reconcileSoon()
 }
 
 // startTask returns no task if there is nothing to do. A change of mode enqueues every output again.
@@ -44,7 +53,7 @@ func (r *ruleState) startTask(key outputKey) (task *writer.Task, enqueued int) {
 	o, cache, m := r.outputs[key], r.caches[cacheKey{key.GroupKind(), key.fieldsOnly}], r.mode
 	if o == nil || cache == nil || m == paused {
 		// Its kind is no longer served, or there is nothing to remember: the plan that ends a pause finds what exists.
-		if o != nil && len(o.wantedBy) == 0 && (cache == nil || o.history.Empty()) {
+		if o != nil && len(o.wantedBy) == 0 && (cache == nil || o.history.Empty() && len(o.orphanedBy) == 0) {
 			delete(r.outputs, key)
 		}
 		r.markDone(key, failure{})
@@ -55,14 +64,45 @@ func (r *ruleState) startTask(key outputKey) (task *writer.Task, enqueued int) {
 	for ref := range o.wantedBy {
 		task.Desired[ref] = r.targets[ref].desired[key].Desired
 	}
-	task.MayRemove = func(target engine.Ref) bool {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		// A kind that is out of sight may still have its objects.
-		visible := target == engine.Ref{} || len(r.kinds.served.Versions(target.GroupKind())) > 0
-		return r.mode == m && len(o.wantedBy) == 0 && (m == cleanup || m == active && visible && !r.targets[target].keepsOutputs())
-	}
+	task.Fate = func(made writer.Provenance) writer.Fate { return r.fateOf(o, m, made) }
 	return task, o.enqueued
+}
+
+// fateOf decides on an output that nothing wanted when its task began, in the mode m.
+func (r *ruleState) fateOf(o *output, m mode, made writer.Provenance) writer.Fate {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, orphaned := o.orphanedBy[made.Target]
+	switch {
+	case r.mode != m || len(o.wantedBy) > 0:
+		return writer.Keep
+	case !o.believed && m != repairOnly:
+		return writer.Unlabel
+	case orphaned:
+		return writer.Orphan
+	case m == cleanup || m == active && r.knownToBeUnwanted(made):
+		return writer.Remove
+	}
+	return writer.Keep
+}
+
+// knownToBeUnwanted reports false if a target that cannot be judged may still want what was made. The caller holds the lock.
+func (r *ruleState) knownToBeUnwanted(made writer.Provenance) bool {
+	unmarked := made.Target == engine.Ref{}
+	// A kind that is out of sight may still have its objects.
+	if r.targets[made.Target].keepsOutputs() || !unmarked && len(r.kinds.served.Versions(made.Target.GroupKind())) == 0 {
+		return false
+	}
+	if !unmarked && !made.Shared {
+		return true
+	}
+	for ref, t := range r.targets {
+		// It has failed ever since this process began, so nobody knows what it wanted.
+		if t.failure != "" && t.desired == nil && (unmarked || ref.Namespace == made.Target.Namespace) {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *ruleState) finishTask(key outputKey, enqueued int, task *writer.Task, result writer.Result) {
@@ -72,6 +112,7 @@ func (r *ruleState) finishTask(key outputKey, enqueued int, task *writer.Task, r
 	if o.enqueued != enqueued {
 		return
 	}
+	o.orphaned = result.Orphaned
 	var f failure
 	targets := slices.SortedFunc(maps.Keys(task.Desired), engine.Ref.Compare)
 	switch name := r.describe(key, targets); {
@@ -98,7 +139,7 @@ func (r *ruleState) markDone(key outputKey, f failure) {
 		r.failures[key] = f
 	}
 	if r.pending.Delete(key).Len() == 0 {
-		r.reconcileAfter(countInterval)
+		r.queues.rules.AddAfter(r.key, countInterval)
 	}
 }
 

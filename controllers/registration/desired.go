@@ -105,7 +105,7 @@ func modRuleEntry() entry {
 		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modrules")},
 		conditions: []admissionv1.MatchCondition{
 			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec || ` +
-				`object.exists(key, key != "status" && !(key in oldObject))`},
+				`object.exists(key, key != "status" && !(key in oldObject)) || ` + endsOrphaningEarly},
 		},
 		failurePolicy: admissionv1.Fail,
 	}

@@ -113,6 +113,12 @@ func (l *storedList) DeepCopyObject() runtime.Object {
 	return out
 }
 
+// Orphans reports whether a Generate rule is being deleted with --cascade=orphan, and has yet to let go of its objects.
+func (s *Stored) Orphans() bool {
+	return s.DeletionTimestamp != nil &&
+		slices.Contains(s.Finalizers, metav1.FinalizerOrphanDependents) && slices.Contains(s.Finalizers, v1beta1.GenerateFinalizer)
+}
+
 // SetFinalizer adds the finalizer of Generate rules to a rule, or takes it away.
 func SetFinalizer(ctx context.Context, c client.Client, modRule client.Object, present bool) error {
 	before, change := modRule.DeepCopyObject().(client.Object), controllerutil.RemoveFinalizer

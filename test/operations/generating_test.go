@@ -15,9 +15,9 @@ import (
 )
 
 // installGenerating installs Dragnet, with more rights through its aggregated role, and the controllers that it takes.
-func installGenerating(t *testing.T) {
+func installGenerating(t *testing.T, moreControllers ...string) {
 	install(t)
-	runControllers(t)
+	runControllers(t, moreControllers...)
 	sh(t, "kubectl apply -f samples/namespace-profile/rights")
 	require.NoError(t, apply(`---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: generating, labels: {`+v1beta1.AggregateLabel+`: "true"}},
@@ -27,9 +27,10 @@ func installGenerating(t *testing.T) {
 	shows(t, "yes", "kubectl auth can-i create secrets --as system:serviceaccount:%s:dragnet", system)
 }
 
-func runControllers(t *testing.T) {
+func runControllers(t *testing.T, more ...string) {
+	controllers := append([]string{"clusterrole-aggregation", "namespace", "resourcequota"}, more...)
 	manager, err := cluster.StartProgram("kube-controller-manager", "--kubeconfig", cluster.Kubeconfig, "--leader-elect=false",
-		"--secure-port=0", "--controllers=clusterrole-aggregation,namespace,resourcequota")
+		"--secure-port=0", "--controllers="+strings.Join(controllers, ","))
 	require.NoError(t, err)
 	t.Cleanup(manager.Kill)
 }

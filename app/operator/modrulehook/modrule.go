@@ -55,6 +55,8 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	switch {
 	case request.SubResource == "status":
 		return admission.Denied(registration.ProbeAnswer)
+	case endsOrphaningEarly(request):
+		return admission.Denied("the finalizer orphan stays until Dragnet has seen it, or the rule's objects would be deleted")
 	case v.Unmanaged(request.Namespace):
 		return admission.Denied("the namespace " + request.Namespace +
 			" is not one of Dragnet's --managed-namespaces, so a rule in it would have no effect")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -31,13 +30,16 @@ func (t *Task) syncTargetFields(ctx context.Context) (exists bool, err error) {
 	}
 	desired, record := t.Desired[t.target], t.recordOn(live)
 	switch {
-	case desired == nil && (!t.HasFields(live) || !t.MayRemove(t.target)):
+	case desired == nil && (!t.HasFields(live) || t.Fate(Provenance{Target: t.target}) != Remove):
 		return t.HasFields(live), nil
 	case desired == nil || record.Digest != desired.Digest || !t.inSync(desired, live, t.managers.Fields):
 		live, record, err = t.setTargetFields(ctx, desired, live, record)
 		if err != nil {
 			return true, err
 		}
+	}
+	if desired != nil {
+		t.valuesMark = t.ValuesMark(desired.Manifest)
 	}
 	t.record = record
 	t.remember(record.Digest, live, t.managers.Fields)
@@ -50,7 +52,12 @@ func (t *Task) setTargetFields(
 ) (_ *cluster.Object, next fieldRecord, err error) {
 	manifest := emptyManifest(live)
 	if desired != nil {
-		next, err = t.newRecord(ctx, desired, live, old)
+		if t.HasFields(live) {
+			err = t.checkValues(desired, live)
+		}
+		if err == nil {
+			next, err = t.newRecord(ctx, desired, live, old)
+		}
 		if err == nil {
 			err = errors.Join(t.checkConflict(ctx, live, old, next), t.throttleRepair(desired))
 		}
@@ -158,14 +165,9 @@ func (t *Task) checkConflict(ctx context.Context, live *cluster.Object, old, nex
 // they outlast its next apply. A field that someone has set since is theirs. It can be repeated, should the process end
 // before that apply.
 func (t *Task) restoreFields(ctx context.Context, live *cluster.Object, old, next fieldRecord) (*cluster.Object, error) {
-	request := t.Client.Request(http.MethodGet, t.Cache.Resource, t.Ref.Namespace, &metav1.GetOptions{}).Name(t.Ref.Name)
-	whole, err := cluster.Do(ctx, request, doc.Parse)
-	if client.IgnoreNotFound(err) != nil {
+	whole, err := t.readWhole(ctx, live)
+	if err != nil {
 		return nil, err
-	}
-	if whole.Get("metadata", "resourceVersion").Text() != live.ResourceVersion {
-		t.bypassCache = true
-		return nil, errChanged
 	}
 	own, others := live.Applied[t.managers.Fields], &fieldset.Set{}
 	for entry := range fieldset.Entries(whole) {

@@ -49,13 +49,7 @@ func (t *Task) syncObject(ctx context.Context) (exists bool, err error) {
 	return true, t.applyObject(ctx, live)
 }
 
-// owns reports whether the rule made an object, even if someone has since edited the annotation away.
-func (t *Task) owns(live *cluster.Object) bool {
-	if annotation(live.Value, marks.Provenance) == "" && live.Applied[t.managers.Object] != nil {
-		return true
-	}
-	return live.UID == t.uid || ProvenanceOf(live.Value).Rule == t.ID
-}
+func (t *Task) owns(live *cluster.Object) bool { return live.UID == t.uid || t.Made(live) }
 
 func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error) {
 	var stored Provenance
@@ -69,6 +63,7 @@ func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error
 	}
 	desired := t.Desired[t.target]
 	mark := Provenance{Rule: t.ID, Target: t.target, Self: t.Ref.String(), Depth: desired.Depth, Digest: desired.Digest}
+	mark.Shared = stored.Shared || len(t.Desired) > 1
 	if live != nil && !t.owns(live) {
 		t.bypassCache = true
 		if stored.Rule == "" {
@@ -76,19 +71,10 @@ func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error
 		}
 		return redact.Public(fmt.Errorf("conflict: the rule %s made an object of this name", stored.Rule))
 	}
-	marked := live != nil && (t.provenance == mark && t.uid == live.UID || stored == mark && t.HasLabel(live))
-	if !marked || !t.inSync(desired, live, t.managers.Object) {
-		if err := t.throttleRepair(desired); err != nil {
-			return err
-		}
-		manifest := desired.Manifest.WithPath([]string{"metadata", "labels", marks.Label}, doc.NewString(t.label))
-		live, err = t.apply(ctx, t.managers.Object, annotated(manifest, marks.Provenance, mark), live)
-		if err != nil {
-			return err
-		}
-		t.provenance = mark
+	live, err = t.writeObject(ctx, desired, mark, live)
+	if err != nil {
+		return err
 	}
-	t.remember(desired.Digest, live, t.managers.Object)
 	switch {
 	case !t.HasLabel(live):
 		return errUnlabelled
@@ -98,14 +84,63 @@ func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error
 	return nil
 }
 
+// writeObject returns the object once it is as desired. live may be nil.
+func (t *Task) writeObject(ctx context.Context, desired *Desired, mark Provenance, live *cluster.Object) (_ *cluster.Object, err error) {
+	existed := live != nil
+	marked := existed && (t.provenance == mark && t.uid == live.UID || ProvenanceOf(live.Value) == mark && t.HasLabel(live))
+	if !marked || !t.inSync(desired, live, t.managers.Object) {
+		live, err = t.applyMarked(ctx, desired, mark, live)
+	}
+	if err == nil && existed && t.isPolicy() {
+		live, err = t.removeAddedFields(ctx, desired, live)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.remember(desired.Digest, live, t.managers.Object)
+	t.valuesMark = t.ValuesMark(desired.Manifest)
+	if t.isPolicy() {
+		t.policy = live.Value
+	}
+	return live, nil
+}
+
+func (t *Task) applyMarked(ctx context.Context, desired *Desired, mark Provenance, live *cluster.Object) (*cluster.Object, error) {
+	if live != nil {
+		if err := t.checkValues(desired, live); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.throttleRepair(desired); err != nil {
+		return nil, err
+	}
+	manifest := desired.Manifest.WithPath([]string{"metadata", "labels", marks.Label}, doc.NewString(t.label))
+	written, err := t.apply(ctx, t.managers.Object, annotated(manifest, marks.Provenance, mark), live)
+	if err == nil {
+		t.provenance = mark
+	}
+	return written, err
+}
+
 func (t *Task) deleteObject(ctx context.Context, live *cluster.Object) (exists bool, err error) {
 	// Marks alone do not prove that the rule wrote it: someone may have created it from a saved copy.
 	if live == nil || !t.owns(live) || live.UID != t.uid && live.Applied[t.managers.Object] == nil || guard.Terminating(live.Value) {
 		return false, nil
 	}
-	t.target = ProvenanceOf(live.Value).Target
-	if !t.MayRemove(t.target) {
+	made := ProvenanceOf(live.Value)
+	t.target = made.Target
+	switch fate := t.Fate(made); {
+	case fate == Unlabel:
+		_, err = t.replace(ctx, live, live.Value.WithPath([]string{"metadata", "labels", marks.Label}, nil))
+		return client.IgnoreNotFound(err) != nil, client.IgnoreNotFound(err)
+	case fate == Keep || made.Orphaned:
+		t.orphaned = made.Orphaned
 		return true, nil
+	case fate == Orphan:
+		made.Orphaned = true
+		_, err = t.replace(ctx, live, annotated(live.Value, marks.Provenance, made))
+		t.provenance, t.orphaned, t.bypassCache = made, err == nil, true
+		return true, err
 	}
 	t.bypassCache = true
 	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &live.UID}}

@@ -1,6 +1,6 @@
 // Package writer brings one output of a Generate rule to what is desired, by server-side apply. An output is a generated
 // object (object.go), or the fields that the rule sets on a target, which is an object that it matches (fields.go).
-// Each write leaves marks (marks.go) from which any later leader can undo it.
+// A policy is kept whole (policy.go). Each write leaves marks (marks.go) from which any later leader can undo it.
 package writer
 
 import (
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -53,7 +54,22 @@ type Desired struct {
 	Digest   string
 	// Depth is that of the Provenance.
 	Depth int
+	// Basis is the ValuesMark that the object had when the values in Manifest were taken from it, if they were.
+	Basis string
 }
+
+// Fate is what becomes of an output that nothing wants.
+type Fate int
+
+// The fates.
+const (
+	Keep Fate = iota
+	Remove
+	// Orphan is to keep it for good.
+	Orphan
+	// Unlabel is for an object that someone else has marked as the rule's, so that no later leader believes it.
+	Unlabel
+)
 
 // History is what earlier tasks on one output have learnt beyond the cache.
 type History struct {
@@ -65,6 +81,9 @@ type History struct {
 	// provenance or record is what was last written, whatever a webhook or a person has made of it.
 	provenance Provenance
 	record     fieldRecord
+	// valuesMark is that of the manifest, and policy the object itself if it is kept whole, when it was last as desired.
+	valuesMark string
+	policy     *doc.Value
 
 	failures      int
 	repairs       *rate.Limiter
@@ -85,13 +104,16 @@ type Task struct {
 	FieldsOnly bool
 	// Desired is by target. It is empty if the output should go.
 	Desired map[engine.Ref]*Desired
-	// MayRemove is asked before what was written for a target is removed.
-	MayRemove func(target engine.Ref) bool
+	// Fate is asked before what was written is removed.
+	Fate func(Provenance) Fate
 	// HasFinalizer reports whether another rule is still there to restore its own fields.
 	HasFinalizer func(context.Context, client.ObjectKey) bool
 
 	// target is the one for which the output is kept, once that is known.
 	target engine.Ref
+	// found and orphaned are for the Result.
+	found    *doc.Value
+	orphaned bool
 }
 
 // Result is what came of a Task.
@@ -100,6 +122,10 @@ type Result struct {
 	Target engine.Ref
 	// Exists says that something of the output may be left.
 	Exists bool
+	// Orphaned says that what is left is to stay for good.
+	Orphaned bool
+	// Found is the object, if it has random or clock values that Desired must be worked out from again.
+	Found *doc.Value
 	// Err may quote the object.
 	Err error
 	// Raced says that Err is only a lost race, which is not worth reporting.
@@ -119,7 +145,7 @@ func (t *Task) Run(ctx context.Context) Result {
 	if err == nil && len(t.Desired) > 0 && time.Since(t.lastThrottled) < 4*repairInterval {
 		err = errKeepsChanging // or the status would change with each round of the fight
 	}
-	result := Result{Target: t.target, Exists: exists, Err: err}
+	result := Result{Target: t.target, Exists: exists, Orphaned: t.orphaned, Found: t.found, Err: err}
 	switch {
 	case err == nil:
 		t.failures = 0
@@ -128,8 +154,8 @@ func (t *Task) Run(ctx context.Context) Result {
 	default:
 		result.RetryAfter = min(minRetry<<min(t.failures, 16), maxRetry)
 		t.failures++
-		result.Raced = t.failures <= maxRaces && (apierrors.IsConflict(err) || errors.Is(err, errChanged) || errors.Is(err,
-			leader.ErrDeposed))
+		lostRace := apierrors.IsConflict(err) || errors.Is(err, errChanged) || errors.Is(err, leader.ErrDeposed)
+		result.Raced = lostRace && t.failures <= maxRaces
 	}
 	return result
 }
@@ -156,6 +182,20 @@ func (t *Task) readLive(ctx context.Context) (*cluster.Object, error) {
 	return live, client.IgnoreNotFound(err)
 }
 
+// readWhole returns this very version of an object with all its managedFields.
+func (t *Task) readWhole(ctx context.Context, live *cluster.Object) (*doc.Value, error) {
+	request := t.Client.Request(http.MethodGet, t.Cache.Resource, t.Ref.Namespace, &metav1.GetOptions{}).Name(t.Ref.Name)
+	whole, err := cluster.Do(ctx, request, doc.Parse)
+	if client.IgnoreNotFound(err) != nil {
+		return nil, err
+	}
+	if whole.Get("metadata", "resourceVersion").Text() != live.ResourceVersion {
+		t.bypassCache = true
+		return nil, errChanged
+	}
+	return whole, nil
+}
+
 // apply writes manifest onto this very version of live or, if that is nil, onto no object at all.
 func (t *Task) apply(
 	ctx context.Context, manager string, manifest *doc.Value, live *cluster.Object, dryRun ...string,
@@ -166,11 +206,25 @@ func (t *Task) apply(
 		uid, version = doc.NewString(string(live.UID)), live.ResourceVersion
 	}
 	manifest = manifest.With("metadata", manifest.Get("metadata").With("uid", uid).With("resourceVersion", doc.NewString(version)))
-	resource := t.Cache.Resource
-	resource.Version = kube.KindOf(manifest).Version
 	options := &metav1.PatchOptions{FieldManager: manager, Force: new(true), DryRun: dryRun}
+	return t.patch(ctx, kube.KindOf(manifest).Version, types.ApplyPatchType, manifest.JSON(), options)
+}
+
+// replace turns this very version of a generated object into changed. An apply could not remove what others hold.
+func (t *Task) replace(ctx context.Context, live *cluster.Object, changed *doc.Value) (*cluster.Object, error) {
+	// Setting the version, unlike testing it, fails with a conflict.
+	before := live.Value.WithPath([]string{"metadata", "resourceVersion"}, nil)
+	options := &metav1.PatchOptions{FieldManager: t.managers.Object}
+	return t.patch(ctx, kube.KindOf(changed).Version, types.JSONPatchType, doc.Diff(before, changed).JSON(), options)
+}
+
+func (t *Task) patch(
+	ctx context.Context, version string, patchType types.PatchType, body []byte, options *metav1.PatchOptions,
+) (*cluster.Object, error) {
+	resource := t.Cache.Resource
+	resource.Version = version
 	request := t.Client.Request(http.MethodPatch, resource, t.Ref.Namespace, options).Name(t.Ref.Name)
-	written, err := cluster.Do(ctx, request.SetHeader("Content-Type", string(types.ApplyPatchType)).Body(manifest.JSON()), cluster.Decode)
+	written, err := cluster.Do(ctx, request.SetHeader("Content-Type", string(patchType)).Body(body), cluster.Decode)
 	if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsNotFound(err) {
 		t.bypassCache = true
 	}
@@ -203,6 +257,18 @@ func stateOf(live *cluster.Object, manager string) string {
 		state = field.Get(live.Value).AppendSortedJSON(fmt.Appendf(state, "%q", field))
 	}
 	return marks.Digest(state)
+}
+
+// checkValues returns errChanged if desired would write newly drawn values over others that its planner has not seen,
+// such as those of another leader.
+func (t *Task) checkValues(desired *Desired, live *cluster.Object) error {
+	wanted, stored := t.ValuesMark(desired.Manifest), t.ValuesMark(live.Value)
+	isNew := wanted != "" && wanted != t.valuesMark
+	if isNew && !slices.Contains([]string{"", wanted, desired.Basis, t.valuesMark}, stored) {
+		t.found = live.Value
+		return errChanged
+	}
+	return nil
 }
 
 // throttleRepair returns errKeepsChanging if the same manifest was written too often just now.

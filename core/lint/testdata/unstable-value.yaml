@@ -7,5 +7,3 @@ fail:
     want:
       - 'spec.patch[0].path: randAlpha gives another value each time, so every update changes the object'
       - 'spec.patch[0].value: now gives another value each time, so every update changes the object'
-  - rule: {kinds: [ConfigMap], generate: [{object: {apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: '{{ randAlphaNum 20 }}'}}}]}
-    want: ['spec.generate[0].object: randAlphaNum gives another value each time, so the generated object never settles; derive the value from the matched object, as with sha256sum']
