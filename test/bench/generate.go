@@ -56,7 +56,7 @@ func (b *bench) generate(ctx context.Context) error {
 	setup, names := []*doc.Value{rights.At(0), rights.At(1)}, make([]string, generatedNamespaces)
 	for i := range names {
 		names[i] = fmt.Sprint("profiled-", i)
-		setup = append(setup, namespace(names[i]).WithPath([]string{"metadata", "labels", "profiled"}, doc.NewString("true")))
+		setup = append(setup, profiledNamespace(names[i]))
 	}
 	if err := b.create(ctx, setup...); err != nil {
 		return err
@@ -84,10 +84,14 @@ func (b *bench) generate(ctx context.Context) error {
 		fmt.Sprintf("%.1f s; a plain client %.1f s", median(generated), median(plain)))
 
 	if err := errors.Join(b.drift(ctx, api, names, "generated-2"), b.atRest(ctx, api, names[0]),
-		b.onlyGeneratedCached(ctx, api)); err != nil {
+		b.onlyGeneratedCached(ctx, api), b.besideSlowRules(ctx, api)); err != nil {
 		return err
 	}
 	return b.deleteAndAwait(ctx, modRule)
+}
+
+func profiledNamespace(name string) *doc.Value {
+	return namespace(name).WithPath([]string{"metadata", "labels", "profiled"}, doc.NewString("true"))
 }
 
 func secondsOf(do func() error) (seconds float64, err error) {
@@ -167,11 +171,14 @@ func (b *bench) deleteAndAwait(ctx context.Context, modRule *doc.Value) error {
 func repair(ctx context.Context, api dynamic.Interface, namespace, name string) (float64, error) {
 	policies := resourceOf(api, "networking.k8s.io", "NetworkPolicy", namespace)
 	return secondsOf(func() error {
-		return errors.Join(policies.Delete(ctx, name, metav1.DeleteOptions{}),
-			poll(ctx, 2*time.Millisecond, func(ctx context.Context) (bool, error) {
-				_, err := policies.Get(ctx, name, metav1.GetOptions{})
-				return err == nil, client.IgnoreNotFound(err)
-			}))
+		return errors.Join(policies.Delete(ctx, name, metav1.DeleteOptions{}), awaitPolicy(ctx, api, namespace, name))
+	})
+}
+
+func awaitPolicy(ctx context.Context, api dynamic.Interface, namespace, name string) error {
+	return poll(ctx, 2*time.Millisecond, func(ctx context.Context) (bool, error) {
+		_, err := resourceOf(api, "networking.k8s.io", "NetworkPolicy", namespace).Get(ctx, name, metav1.GetOptions{})
+		return err == nil, client.IgnoreNotFound(err)
 	})
 }
 
@@ -187,6 +194,47 @@ func (b *bench) drift(ctx context.Context, api dynamic.Interface, namespaces []s
 	b.target("a deleted object is back", slices.Max(waits), 1000, "ms",
 		fmt.Sprintf("the slowest of %d; median %.0f ms", len(waits), median(waits)))
 	return nil
+}
+
+// besideSlowRules times the objects of new namespaces while ten rules of another each have 200 passwords to hash.
+func (b *bench) besideSlowRules(ctx context.Context, api dynamic.Interface) error {
+	const slowRules, slowTargets = 10, 200
+	slow, err := yamldoc.Parse(`{apiVersion: api.kubemod.io/v1beta1, kind: ModRule, metadata: {namespace: profiled-1},
+		spec: {type: Generate, match: [{select: $.kind, matchValue: ConfigMap}],
+		generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: 'x-{{ bcrypt "a" | len }}'}}}]}}`)
+	configMap, configMapErr := yamldoc.Parse(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: profiled-1}}`)
+	if err := errors.Join(err, configMapErr); err != nil {
+		return err
+	}
+	rules := numbered(slow, slowRules)
+	if err := errors.Join(b.create(ctx, numbered(configMap, slowTargets)...), b.create(ctx, rules...)); err != nil {
+		return err
+	}
+	time.Sleep(3 * time.Second)
+	var waits []float64
+	for i := range 11 {
+		name := fmt.Sprint("beside-slow-", i)
+		seconds, err := secondsOf(func() error {
+			return errors.Join(b.create(ctx, profiledNamespace(name)), awaitPolicy(ctx, api, name, "generated-2"))
+		})
+		if err != nil {
+			return err
+		}
+		waits = append(waits, seconds*1000)
+	}
+	b.target("a new namespace's object, beside slow rules", slices.Max(waits), 1000, "ms",
+		fmt.Sprintf("the slowest of %d; median %.0f ms", len(waits), median(waits)))
+	for _, r := range rules {
+		err = errors.Join(err, b.deleteAndAwait(ctx, r))
+	}
+	return err
+}
+
+func numbered(object *doc.Value, count int) (copies []*doc.Value) {
+	for i := range count {
+		copies = append(copies, object.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("slow-", i))))
+	}
+	return copies
 }
 
 // atRest counts writes. After the restart it has one object repaired, to know that the new process is at work.
