@@ -201,14 +201,14 @@ func TestCleaningUpSurvivesDragnet(t *testing.T) {
 	securityLabels(t, "shop", "enforce=baseline enforce-version=latest warn=baseline warn-version=latest")
 
 	// A Reject rule holds the clean-up half-way, so that it can be killed there.
-	addRules(t, "many-7", modRule("many-7", "obstacle",
-		"type: Reject, admissionOperations: [DELETE], match: [{select: $.kind, matchValue: NetworkPolicy}]"))
+	addRules(t, system, modRule(system, "obstacle", `type: Reject, targetNamespaceRegex: '^many-7$', admissionOperations: [DELETE],
+		match: [{select: $.kind, matchValue: NetworkPolicy}]`))
 	r.Kill()
 	sh(t, "kubectl delete %s --wait=false", profiles)
 	restart(t, r)
 	shows(t, "CleaningUp 1", "%s", field(profiles, "{.status.conditions[0].reason} {.status.generate.failed}"))
 	r.Kill()
-	sh(t, "kubectl delete modrule obstacle -n many-7")
+	sh(t, "kubectl delete modrule obstacle -n %s", system)
 	restart(t, r)
 	shows(t, "", "%s", field(profiles, "{.metadata.name}"))
 	assert.Empty(t, sh(t, "kubectl get networkpolicies -A -o name"))
