@@ -111,6 +111,10 @@ type ModRuleSpec struct {
 	// +optional
 	Refs []Ref `json:"refs,omitempty"`
 
+	// Variables names values. CEL reads one as variables.<name>, and a select as $.syntheticRefs.variables.<name>.
+	// +optional
+	Variables []Variable `json:"variables,omitempty"`
+
 	// Patch lists the operations of a Patch rule. They apply in order, all or none.
 	// +optional
 	Patch []PatchOperation `json:"patch,omitempty"`
@@ -118,6 +122,11 @@ type ModRuleSpec struct {
 	// RejectMessage is what a Reject rule tells the client: a Go template that sees .Target and .Namespace.
 	// +optional
 	RejectMessage string `json:"rejectMessage,omitempty"`
+
+	// MessageExpression is CEL that gives the message of a Reject rule. If it fails or gives an empty
+	// string, rejectMessage is used.
+	// +optional
+	MessageExpression string `json:"messageExpression,omitempty"`
 
 	// Generate lists what a Generate rule keeps in existence for each stored object that matches.
 	// +optional
@@ -139,7 +148,7 @@ type Criterion struct {
 	Select string `json:"select,omitempty"`
 
 	// CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-	// namespaceObject, params and, with forEach, item.
+	// namespaceObject, params, refs, variables and, with forEach, item.
 	// +optional
 	CEL string `json:"cel,omitempty"`
 
@@ -164,11 +173,21 @@ type Criterion struct {
 	Negate bool `json:"negate,omitempty"`
 }
 
+// Variable is a named value. It is worked out when it is first read.
+type Variable struct {
+	// Name is letters, digits and _.
+	Name string `json:"name"`
+
+	// CEL gives the value. It can read the variables before it.
+	CEL string `json:"cel"`
+}
+
 // PatchOperation is one change to an object.
 type PatchOperation struct {
 	// Op is add (which creates missing parents), replace (which fails the rule if the target is
 	// missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
-	// their keys and null deletes) or default (a merge that never changes what is set).
+	// their keys and null deletes) or default (a merge that never changes what is set). With
+	// applyConfiguration and jsonPatch, cel gives the change as in a MutatingAdmissionPolicy.
 	Op PatchOp `json:"op"`
 
 	// Select runs the operation once for each result. The keys that its wildcards and filters took
@@ -178,8 +197,21 @@ type PatchOperation struct {
 
 	// Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
 	// to a list; elsewhere -1 is its last item. It may begin with . for the selected item, and hold
-	// template actions, each of which stays within one step.
-	Path string `json:"path"`
+	// template actions, each of which stays within one step. Only applyConfiguration and jsonPatch need none.
+	// +optional
+	Path string `json:"path,omitempty"`
+
+	// When is a CEL test. The operation is left out where it is false. It sees the result of select as item.
+	// +optional
+	When string `json:"when,omitempty"`
+
+	// CEL gives the value, instead of value. It sees the result of select as item.
+	// +optional
+	CEL string `json:"cel,omitempty"`
+
+	// Prepend, on a merge or default, puts new items at the start of their list.
+	// +optional
+	Prepend bool `json:"prepend,omitempty"`
 
 	// Value is a Go template with Sprig functions, whose output is read as YAML. It sees .Target,
 	// .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,

@@ -57,7 +57,13 @@ const (
 	OpRemove  PatchOp = "remove"
 	OpMerge   PatchOp = "merge"
 	OpDefault PatchOp = "default"
+
+	OpApplyConfiguration PatchOp = "applyConfiguration"
+	OpJSONPatch          PatchOp = "jsonPatch"
 )
+
+// PodTemplatePath, as the path of applyConfiguration or jsonPatch, makes the change to the pod template of a workload.
+const PodTemplatePath = "/syntheticRefs/podTemplate"
 
 // FailurePolicy decides the fate of a request that a rule cannot judge.
 type FailurePolicy string

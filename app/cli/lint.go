@@ -25,8 +25,9 @@ func newLintCommand() *cobra.Command {
 		Short: "Find errors and likely mistakes in rules",
 		Long: `Find errors and likely mistakes in rules, without a cluster.
 
-RULES are files, folders or - for standard input. Objects other than ModRules, and
-the NAME.test.yaml files in a folder, are passed over.
+RULES are files, folders or - for standard input. A CustomResourceDefinition among
+them gives the fields of its kind. Other objects, and the NAME.test.yaml files in a
+folder, are passed over.
 
 Warnings alone exit with 0, an invalid rule with 1, and unreadable input with 2. To
 turn checks off for a rule, list them in its annotation ` + lint.IgnoreAnnotation + `.

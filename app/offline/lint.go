@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"dragnet/app/manifest"
+	"dragnet/core/doc"
 	"dragnet/core/lint"
 )
 
@@ -25,7 +26,13 @@ func Lint(ctx context.Context, documents []*manifest.Document, namespace, system
 	if ctx.Err() != nil {
 		return nil, 0, ctx.Err()
 	}
-	warnings := lint.Rules(set.rules, systemNamespace)
+	var crds []*doc.Value
+	for _, e := range slices.Concat(entries...) {
+		if e.crd != nil {
+			crds = append(crds, e.crd)
+		}
+	}
+	warnings := lint.Rules(set.rules, systemNamespace, crds...)
 	findings := map[*entry][]lint.Finding{}
 	for _, e := range slices.Concat(entries...) {
 		if e.faults != nil {

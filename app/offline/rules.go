@@ -12,6 +12,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/lint"
 	"dragnet/core/rule"
 	"dragnet/core/store"
@@ -116,6 +117,8 @@ type entry struct {
 	rule                *rule.Rule
 	faults              field.ErrorList
 	faultPlaces         []manifest.Place
+	// crd is set if the object is a CustomResourceDefinition.
+	crd *doc.Value
 }
 
 // read adds the valid rules, and returns the objects of each document. It keeps no parsed document, as those are large.
@@ -131,6 +134,8 @@ func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, name
 			e.ignoredChecks = object.Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()
 			if manifest.IsModRule(object.Value) {
 				e.rule, e.faults = s.Compile(object.Value, namespace, false)
+			} else if kube.KindOf(object.Value).GroupKind() == kube.CRDKind {
+				e.crd = object.Value
 			}
 			for _, fault := range e.faults {
 				e.faultPlaces = append(e.faultPlaces, object.Place(fault.Field))

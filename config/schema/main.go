@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/patch"
 )
 
 func main() {
@@ -52,6 +53,8 @@ type node struct {
 	Required    []string         `json:"required,omitempty"`
 	Properties  map[string]*node `json:"properties,omitempty"`
 	Items       *node            `json:"items,omitempty"`
+	If          *node            `json:"if,omitempty"`
+	Else        *node            `json:"else,omitempty"`
 	// AdditionalProperties is false or a *node.
 	AdditionalProperties any `json:"additionalProperties,omitempty"`
 }
@@ -70,7 +73,7 @@ var enums = map[string][]string{
 	"failurePolicy":       texts(v1beta1.Fail, v1beta1.Ignore),
 	"admissionOperations": texts(v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect),
 	"matchFor":            texts(v1beta1.MatchAny, v1beta1.MatchAll),
-	"op":                  texts(v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault),
+	"op":                  texts(patch.Ops...),
 	"operator":            {"In", "NotIn", "Exists", "DoesNotExist"},
 }
 
@@ -91,6 +94,9 @@ func derive(source []byte) ([]byte, error) {
 	root.Properties["status"] = &node{Description: root.Properties["status"].Description, Type: "object"}
 	tier := root.Properties["spec"].Properties["executionTier"]
 	tier.Minimum, tier.Maximum = v1beta1.MinTier, v1beta1.MaxTier
+	operation := root.Properties["spec"].Properties["patch"].Items
+	operation.If = &node{Properties: map[string]*node{"op": {Enum: texts(v1beta1.OpApplyConfiguration, v1beta1.OpJSONPatch)}}}
+	operation.Else = &node{Required: []string{"path"}}
 	schema, err := json.MarshalIndent(root, "", "  ")
 	return append(schema, '\n'), err
 }

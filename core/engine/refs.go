@@ -75,6 +75,10 @@ func (r *refs) Ref(name string) (*doc.Value, error) {
 		return r.authored(), nil
 	case eval.Params:
 		return r.rule.Params, nil
+	case eval.Variables:
+		if r.rule.Variables != nil {
+			return r.rule.SelectedVariables.Document(&e.env.Context), nil
+		}
 	}
 	return r.lookup(name)
 }

@@ -61,7 +61,7 @@ func (e *evaluation) messages(a *attempt) []string {
 	err := e.within(a, func() {
 		for i := range messages {
 			in.Item = a.items[i]
-			message, err := a.rule.Message.Render(&in)
+			message, err := messageFor(a.rule, &in)
 			messages[i] = redact.Lines(message, maxMessage)
 			failure = cmp.Or(failure, err)
 		}
@@ -79,6 +79,24 @@ func (e *evaluation) messages(a *attempt) []string {
 	return messages
 }
 
+// messageFor falls back on rejectMessage as a ValidatingAdmissionPolicy does on its message.
+func messageFor(r *rule.Rule, in *render.Input) (string, error) {
+	if r.MessageExpression == nil {
+		return r.Message.Render(in)
+	}
+	in.Context.Item = in.Item.Value
+	message, failure := r.MessageExpression.Text(in.Context)
+	in.Context.Item = nil
+	if message = strings.TrimSpace(message); message != "" {
+		return message, nil
+	}
+	message, err := r.Message.Render(in)
+	if message == "" {
+		err = cmp.Or(err, failure)
+	}
+	return message, err
+}
+
 func (e *evaluation) deny(r *rule.Rule, message string) {
 	rejection := r.ID()
 	if message != "" {
@@ -88,5 +106,8 @@ func (e *evaluation) deny(r *rule.Rule, message string) {
 }
 
 func (e *evaluation) messageReadsSecret(r *rule.Rule) bool {
+	if x := r.MessageExpression; x != nil && (e.readsSecret(r, x.Paths()) || x.ItemReads() != nil && e.readsSecret(r, itemReads(r))) {
+		return true
+	}
 	return e.readsSecret(r, r.Message.Reads()) || render.OutlineOf(r.Message).ReadsItem() && e.readsSecret(r, itemReads(r))
 }

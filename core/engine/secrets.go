@@ -48,6 +48,7 @@ func (e *evaluation) readsSecret(r *rule.Rule, reads [][]string) bool {
 	if e.req.Secrets == ShowSecrets {
 		return false
 	}
+	reads = r.ThroughVariables(reads)
 	if e.secrets.Reaches(e.env.Context.Object, reads) {
 		return true
 	}

@@ -18,14 +18,16 @@ import (
 type kind struct {
 	apiVersion, name string
 	api              kube.API
+	// declared is set if a CRD was given.
+	declared *schema.Type
 }
 
 func newKind(gvk runtimeschema.GroupVersionKind) *kind {
 	api, _ := kube.BuiltIn().Of(gvk)
-	return &kind{gvk.GroupVersion().String(), gvk.Kind, api}
+	return &kind{apiVersion: gvk.GroupVersion().String(), name: gvk.Kind, api: api}
 }
 
-func (k *kind) schema() *schema.Type { return schema.Of(k.apiVersion, k.name) }
+func (k *kind) schema() *schema.Type { return cmp.Or(k.declared, schema.Of(k.apiVersion, k.name)) }
 
 // custom stands for every kind that is not built in.
 var custom = &kind{name: "a custom resource"}
@@ -69,8 +71,14 @@ func (l *linter) kindsOf(r *rule.Rule) []*kind {
 			unknown.Delete(k.name, k.api.String())
 		}
 	}
+	for _, k := range l.declared {
+		if scope.MatchesAPI(k.api) {
+			kinds = append(kinds, k)
+			unknown.Delete(k.name, k.api.String())
+		}
+	}
 	customVersion := slices.ContainsFunc(required(r, "apiVersion"), func(apiVersion string) bool {
-		return !slices.ContainsFunc(builtIn(), func(k *kind) bool { return k.apiVersion == apiVersion })
+		return !slices.ContainsFunc(slices.Concat(builtIn(), l.declared), func(k *kind) bool { return k.apiVersion == apiVersion })
 	})
 	if scope.IsOpen() || customVersion || unknown.Len() > 0 || len(kinds) == 0 {
 		kinds = append(kinds, custom)

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"dragnet/core/doc"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -75,16 +76,18 @@ type Check struct {
 // Checks returns every check. Those that can refuse a rule come first, so that no warnings crowd them out.
 func Checks() []Check {
 	return []Check{
-		duplicateKey, neverHolds,
+		duplicateKey, neverHolds, celType,
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
 		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
 		noKind, unseenKind, misspeltKind, outOfScope, contradiction, eviction,
 	}
 }
 
-// Rules returns the findings for each of some rules, which are taken to be installed together.
-func Rules(rules []*rule.Rule, systemNamespace string) [][]Finding {
+// Rules returns the findings for each of some rules, which are taken to be installed together. The fields of
+// custom kinds are checked if their CustomResourceDefinition is among crds.
+func Rules(rules []*rule.Rule, systemNamespace string, crds ...*doc.Value) [][]Finding {
 	l := newLinter(systemNamespace)
+	l.declared = kindsOfCRDs(crds)
 	subjects := make([]*subject, len(rules))
 	for i, r := range rules {
 		subjects[i] = l.add(r)
@@ -138,6 +141,7 @@ func Without(findings []Finding, ignored string) []Finding {
 type linter struct {
 	systemNamespace string
 	kinds           map[string][]*kind // by Scope.TargetsKey
+	declared        []*kind
 	writers         writers
 }
 

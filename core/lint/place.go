@@ -235,7 +235,7 @@ func (s *subject) ref(name string) []place {
 	}
 	for _, l := range s.Lookups {
 		if l.As == name {
-			return of(newKind(l.Kind), l.Name == nil)
+			return of(s.kindOf(l.Kind), l.Name == nil)
 		}
 	}
 	return []place{{kind: custom, ref: name}}

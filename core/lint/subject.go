@@ -34,6 +34,9 @@ type subject struct {
 	templates  []template
 	values     []value
 	misses     []siteMiss
+	celFlaws   []celFlaw
+	// variables holds the places of what each gives.
+	variables map[string][]place
 	// wanted is nil until wants is called.
 	wanted []want
 
@@ -105,6 +108,11 @@ func newSubject(r *rule.Rule, l *linter) *subject {
 			s.item = append(s.item, p)
 		}
 	}
+	s.variables = map[string][]place{}
+	for i, v := range r.Variables {
+		s.variables[v.Name] = s.addCEL(fmt.Sprintf("spec.variables[%d].cel", i), v.Expression, s.item)
+	}
+	s.addCEL("spec.messageExpression", r.MessageExpression, s.item)
 	s.addCriteria("spec.match", r.Match.Criteria, false)
 	for i := range r.Exceptions {
 		s.addCriteria(fmt.Sprintf("spec.exceptions[%d].match", i), r.Exceptions[i].Match.Criteria, true)
@@ -141,6 +149,7 @@ func (s *subject) addCriteria(field string, criteria []rule.Criterion, inExcepti
 		if c.Select != nil {
 			s.addSelect(c.field+".select", c.Select, &c)
 		}
+		s.addCEL(c.field+".cel", c.CEL, s.item)
 	}
 }
 
@@ -218,6 +227,8 @@ func (s *subject) addOperation(o *operation) {
 		selected = s.addSelect(o.field+".select", o.Select, nil).results()
 	}
 	s.addTemplate(template{render.OutlineOf(o.Actions...), o.field + ".path", true}, selected)
+	s.addCEL(o.field+".when", o.When, selected)
+	s.addCEL(o.field+".cel", o.CEL, selected)
 	var misses []miss
 	switch {
 	case !s.affords(len(s.kinds)):
@@ -227,7 +238,7 @@ func (s *subject) addOperation(o *operation) {
 		o.places, misses = s.resolve(o.Steps, 0)
 	}
 	s.noteMisses(o.field+".path", misses, true)
-	if o.Op != v1beta1.OpRemove {
+	if o.Op != v1beta1.OpRemove && o.CEL == nil {
 		s.values = append(s.values, value{o.Value, o.field + ".value"})
 		s.addTemplate(template{o.Value.Outline(), o.field + ".value", true}, selected)
 		o.leaves = s.addValue(nil, o.Value.Sketch(), o.places, o.field+".value", "")
@@ -238,7 +249,7 @@ func (s *subject) addEntry(e *rule.Entry, field string) {
 	s.addCriteria(field+".match", e.Match.Criteria, false)
 	s.values = append(s.values, value{e.Object, field + ".object"})
 	s.addTemplate(template{e.Object.Outline(), field + ".object", true}, nil)
-	k := newKind(e.Kind)
+	k := s.kindOf(e.Kind)
 	s.addValue(nil, e.Object.Sketch(), []place{{kind: k, typ: k.schema()}}, field+".object", "")
 }
 

@@ -27,7 +27,7 @@ var unguardedAppend = Check{
 			if !asked {
 				guarded, asked = p.stopsItself(), true
 			}
-			if !guarded && !p.watches(o.field+".select", o) {
+			if !guarded && (o.When == nil || !mentions(o.When.String(), o)) && !p.watches(o.field+".select", o) {
 				list := o.places[0]
 				list.keys = list.keys.parent
 				p.warn(site{field: o.field + ".path"}, "",

@@ -9,7 +9,6 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/celexpr"
-	"dragnet/core/lang/eval"
 	"dragnet/core/lang/pattern"
 	"dragnet/core/lang/selector"
 )
@@ -46,7 +45,8 @@ func (c *compiler) compileCriterion(spec *v1beta1.Criterion, at *field.Path) Cri
 	case spec.CEL != "" && (spec.Select != "" || k.Compares()):
 		c.Report(field.Forbidden(at.Child("cel"), "a criterion with cel has no select, matchValue, matchValues or matchRegex"))
 	case spec.CEL != "":
-		c.compileCEL(&k, spec.CEL, at.Child("cel"))
+		k.CEL = c.Variables.CompileField(&c.Unit, at.Child("cel"), spec.CEL, celexpr.Bool, c.spec.ForEach != "")
+		k.PerItem = k.CEL != nil && c.spec.ForEach != "" && k.CEL.ItemReads() != nil
 	case spec.Select == "":
 		c.Report(field.Required(at.Child("select"), "a criterion needs a select, such as $.kind, or cel"))
 	default:
@@ -56,22 +56,6 @@ func (c *compiler) compileCriterion(spec *v1beta1.Criterion, at *field.Path) Cri
 	return k
 }
 
-func (c *compiler) compileCEL(k *Criterion, source string, at *field.Path) {
-	var err error
-	k.CEL, err = celexpr.Compile(source)
-	if err != nil {
-		c.Check(at, source, err, nil)
-		c.Weigh(at, source, 300+len(source))
-		return
-	}
-	c.Check(at, source, nil, k.Reads)
-	k.PerItem = c.spec.ForEach != "" && k.CEL.ItemReads() != nil
-	if k.CEL.NeedsItem() && c.spec.ForEach == "" {
-		c.Report(field.Invalid(at, source, "item exists only in a rule with forEach"))
-	}
-	c.Weigh(at, source, k.CEL.Weight())
-}
-
 // Compares reports whether the criterion has matchValue, matchValues or matchRegex.
 func (c *Criterion) Compares() bool { return c.Values != nil || c.Pattern != nil }
 
@@ -79,44 +63,19 @@ func (c *Criterion) Compares() bool { return c.Values != nil || c.Pattern != nil
 // result. The verdict means nothing once the budget is spent.
 func (c *Criterion) Judge(env *selector.Env) (holds bool, selected *doc.Value, typeError error) {
 	if c.CEL != nil {
-		s := &env.Context
-		holds = c.CEL.Holds(func(name string) *doc.Value { return celVariable(s, name) }, &s.Budget)
+		holds = c.CEL.Holds(&env.Context)
 		return holds != c.Negate, doc.NewBool(holds), nil
 	}
 	selected, typeError = c.Select.Value(env)
 	return c.accepts(selected, &env.Context.Budget) != c.Negate, selected, typeError
 }
 
-// celRefs holds the synthetic reference behind each variable of CEL, other than object and item.
-var celRefs = map[string]string{
-	celexpr.OldObject: eval.OldObject, celexpr.Request: eval.Request, celexpr.NamespaceObject: eval.Namespace, celexpr.Params: eval.Params,
-}
-
-func celVariable(s *eval.Context, name string) *doc.Value {
-	switch {
-	case name == celexpr.Item:
-		return s.Item
-	case name != celexpr.Object:
-		return s.Ref(celRefs[name])
-	case s.Deleting:
-		return nil // as in Kubernetes' own policies, a DELETE has only an oldObject
-	}
-	return s.Object
-}
-
 // Reads returns the paths from $ that the criterion follows; see Facts.
-func (c *Criterion) Reads() (reads [][]string) {
+func (c *Criterion) Reads() [][]string {
 	if c.CEL == nil {
 		return c.Select.Reads()
 	}
-	for _, keys := range c.CEL.Reads() {
-		if ref, isRef := celRefs[keys[0]]; isRef {
-			reads = append(reads, slices.Concat([]string{eval.RefsKey, ref}, keys[1:]))
-		} else if keys[0] == celexpr.Object {
-			reads = append(reads, keys[1:])
-		}
-	}
-	return reads
+	return c.CEL.Paths()
 }
 
 func (c *Criterion) accepts(selected *doc.Value, b *budget.Budget) bool {

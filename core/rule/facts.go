@@ -69,6 +69,9 @@ func (c *compiler) compileFacts() {
 	for _, ref := range c.spec.Refs {
 		known = append(known, ref.As)
 	}
+	if c.Variables != nil {
+		known = append(known, eval.Variables)
+	}
 	f := &c.Facts
 	for _, read := range c.Reads {
 		f.Reads = append(f.Reads, read.Keys)

@@ -51,6 +51,7 @@ type Query struct {
 
 var (
 	identifier   = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_]{0,62}$`)
+	variableName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]{0,127}$`)
 	kindName     = regexp.MustCompile(`^[A-Z][a-zA-Z0-9]*$`)
 	ownNamespace = regexp.MustCompile(`^\{\{-? *\$?\.(Namespace|Target\.metadata\.namespace) *-?\}\}$`)
 )

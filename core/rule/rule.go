@@ -14,6 +14,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
+	"dragnet/core/lang/celexpr"
 	"dragnet/core/lang/patch"
 	"dragnet/core/lang/pattern"
 	"dragnet/core/lang/render"
@@ -42,11 +43,15 @@ type Rule struct {
 	Lookups       []Lookup
 	// Params may be nil.
 	Params *doc.Value
+	// SelectedVariables holds those of Variables that a select or template reads.
+	Variables, SelectedVariables celexpr.Scope
 
 	// Patch is set for a Patch rule, Message for a Reject rule, and Generate for a Generate rule.
 	Patch    patch.Patch
 	Message  *render.Text
 	Generate []Entry
+	// MessageExpression may be nil.
+	MessageExpression *celexpr.Expression
 
 	// Weight goes with the rule's memory; see selector.Unit.
 	Weight int
@@ -92,11 +97,13 @@ func Compile(modRule *v1beta1.ModRule, systemNamespace string) (compiled *Rule, 
 	c.checkValues()
 	c.compileNamespaces()
 	c.compileLookups()
+	c.compileVariables()
 	c.compileMatch()
 	c.compileExceptions()
 	c.compileAction()
 	c.compileGenerate()
 	c.checkFields()
+	c.compileSelectedVariables()
 	c.compileFacts()
 	c.compileResources()
 	if len(c.Errors) > 0 {
@@ -146,7 +153,10 @@ func (c *compiler) checkValues() {
 
 func (c *compiler) compileAction() {
 	spec, at := c.spec, c.at
-	c.Patch = patch.Compile(spec.Patch, at.Child("patch"), &c.Unit)
+	c.Patch = patch.Compile(spec.Patch, at.Child("patch"), &c.Unit, c.Variables)
+	if source := spec.MessageExpression; source != "" {
+		c.MessageExpression = c.Variables.CompileField(&c.Unit, at.Child("messageExpression"), source, celexpr.String, c.ForEach != nil)
+	}
 	var err error
 	c.Message, err = render.CompileText(spec.RejectMessage)
 	if err == nil {
@@ -176,6 +186,7 @@ func (c *compiler) checkFields() {
 	spec := c.spec
 	only("patch", len(spec.Patch) > 0, patching)
 	only("rejectMessage", spec.RejectMessage != "", rejecting)
+	only("messageExpression", spec.MessageExpression != "", rejecting)
 	only("forEach", spec.ForEach != "", rejecting)
 	only("allowExisting", spec.AllowExisting, rejecting)
 	only("generate", len(spec.Generate) > 0, generating)

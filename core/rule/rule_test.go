@@ -32,7 +32,8 @@ func TestEveryErrorIsReportedWithItsPath(t *testing.T) {
 		`spec.failurePolicy: Unsupported value: "Open": supported values: "Fail", "Ignore"`,
 		`spec.admissionOperations[0]: Unsupported value: "create": supported values: "CREATE", "UPDATE", "DELETE", "CONNECT"`,
 		`spec.match[1].select: Required value: a criterion needs a select, such as $.kind, or cel`,
-		`spec.patch[0].op: Unsupported value: "copy": supported values: "add", "replace", "remove", "merge", "default"`,
+		`spec.patch[0].op: Unsupported value: "copy": supported values: "add", "replace", "remove", "merge", "default", ` +
+			`"applyConfiguration", "jsonPatch"`,
 		`spec.patch[0].path: Invalid value: "/a/#0": #0 needs a select with a wildcard or filter to capture it`,
 		`spec.patch[1].path: Invalid value: "/a~b": ~ must be followed by 0 (for ~) or 1 (for /)`,
 		`spec.patch[1].value: Invalid value: #1 is not captured: each wildcard or filter captures one key, from #0, and the select has 1`,

@@ -10,17 +10,13 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
-	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
-	"cel.dev/cel-go/interpreter"
 	"k8s.io/apiserver/pkg/cel/library"
 
-	"dragnet/core/doc"
-	"dragnet/core/lang/budget"
 	"dragnet/core/lang/intern"
 )
 
-// The variables of an expression. Item exists only in a rule with forEach.
+// The names that an expression can read. Item exists only with forEach, or in an operation with a select.
 const (
 	Object          = "object"
 	OldObject       = "oldObject"
@@ -28,9 +24,11 @@ const (
 	NamespaceObject = "namespaceObject"
 	Params          = "params"
 	Item            = "item"
+	Refs            = "refs"
+	Variables       = "variables"
 )
 
-var variables = []string{Object, OldObject, Request, NamespaceObject, Params, Item}
+var variables = []string{Object, OldObject, Request, NamespaceObject, Params, Item, Refs, Variables}
 
 // maxSource keeps the type checker, whose time is more than linear, to a fraction of a second.
 const maxSource = 10_000
@@ -44,19 +42,41 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
 		ext.Strings(ext.StringsVersion(2)), ext.Sets(), ext.TwoVarComprehensions(), ext.Lists(ext.ListsVersion(3)),
 		library.URLs(), library.Regex(), library.Lists(), library.Quantity(), library.IP(), library.CIDR(), library.Format(),
-		library.SemverLib(library.SemverVersion(1)),
+		library.SemverLib(library.SemverVersion(1)), library.JSONPatch(),
 	}
 	for _, name := range variables {
 		options = append(options, cel.Variable(name, cel.DynType))
 	}
-	return cel.NewEnv(options...)
+	return cel.NewEnv(append(append(options, sharedFunctions()...), withStructs)...)
 })
 
-// Expression is a compiled expression that gives a boolean. It is safe for concurrent use.
+// Result is what a field wants of its expression.
+type Result string
+
+// The results.
+const (
+	Bool     Result = "a bool"
+	String   Result = "a string"
+	List     Result = "a list"
+	Map      Result = "a map or an Object"
+	AnyValue Result = "a value"
+)
+
+func (r Result) accepts(t *cel.Type) bool {
+	gives := map[types.Kind]Result{
+		types.BoolKind: Bool, types.StringKind: String, types.ListKind: List, types.MapKind: Map, types.StructKind: Map,
+	}
+	return r == AnyValue || t.Kind() == types.DynKind || gives[t.Kind()] == r
+}
+
+// Expression is a compiled expression. It is safe for concurrent use.
 type Expression struct {
 	source  string
 	program cel.Program
 	meter   *meter
+	output  *cel.Type
+	// scope is nil unless it reads variables.
+	scope Scope
 
 	reads               [][]string
 	bindsItem           bool
@@ -64,9 +84,6 @@ type Expression struct {
 }
 
 var compiled intern.Table[Expression]
-
-// Compile parses and checks an expression.
-func Compile(source string) (*Expression, error) { return compiled.Get(source, compile) }
 
 func compile(source string) (*Expression, error) {
 	env, err := environment()
@@ -82,12 +99,9 @@ func compile(source string) (*Expression, error) {
 		}
 		return nil, errors.New(strings.Join(problems[:min(len(problems), 3)], "; "))
 	}
-	if result := checked.OutputType(); result != cel.BoolType && result != cel.DynType {
-		return nil, fmt.Errorf("the expression must give a bool, not %s", result)
-	}
 	root := ast.NavigateAST(checked.NativeRep())
 	e := &Expression{
-		source: source, meter: newMeter(root), reads: readsOf(root), bindsItem: bindsItem(root),
+		source: source, output: checked.OutputType(), meter: newMeter(root), reads: readsOf(root), bindsItem: bindsItem(root),
 		whenTrue: typeConditions(root, true), whenFalse: typeConditions(root, false),
 	}
 	if e.meter.err != nil {
@@ -100,42 +114,15 @@ func compile(source string) (*Expression, error) {
 // String returns the source.
 func (e *Expression) String() string { return e.source }
 
+// Parse returns the syntax tree, with its macros expanded. An Expression keeps none.
+func (e *Expression) Parse() *ast.AST {
+	env, _ := environment()
+	parsed, _ := env.Parse(e.source) // it has been compiled
+	return parsed.NativeRep()
+}
+
+// baseWeight is that of the shortest expression.
+const baseWeight = 300
+
 // Weight goes with the memory of the expression, in the units of selector.Unit.
-func (e *Expression) Weight() int { return 300 + len(e.source) + e.meter.patternSize }
-
-// Variables gives the value of a variable, or nil for null.
-type Variables func(name string) *doc.Value
-
-// run is the activation of one evaluation.
-type run struct {
-	variables Variables
-	budget    *budget.Budget
-	// args holds the arguments of the metered calls under way.
-	args []ref.Val
-}
-
-const runName = "#run"
-
-func (r *run) ResolveName(name string) (any, bool) {
-	if name == runName {
-		return r, true
-	}
-	return valueOf(r.variables(name)), true
-}
-
-func (*run) Parent() interpreter.Activation { return nil }
-
-// Holds evaluates the expression. If that fails, it aborts b.
-func (e *Expression) Holds(variables Variables, b *budget.Budget) bool {
-	if !b.Spend(e.meter.steps) {
-		return false
-	}
-	result, _, err := e.program.Eval(&run{variables, b, make([]ref.Val, e.meter.slots)})
-	if _, isBool := result.(types.Bool); err == nil && !isBool {
-		err = fmt.Errorf("it gives %s, not a bool", result.Type().TypeName())
-	}
-	if err != nil {
-		b.Abort(fmt.Errorf("the CEL expression failed: %w", err))
-	}
-	return result == types.True
-}
+func (e *Expression) Weight() int { return baseWeight + len(e.source) + e.meter.patternSize }

@@ -9,16 +9,17 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
+	"dragnet/core/lang/eval"
 )
 
 func evaluate(t *testing.T, source string) (bool, error) {
 	object, err := doc.Parse([]byte(`{"kind": "Pod", "n": 9007199254740993, "f": 0.5, "none": null, "list": [1, 2], "map": {"a": "x"}}`))
 	require.NoError(t, err)
-	e, err := Compile(source)
+	e, err := Scope{}.Compile(source, Bool)
 	require.NoError(t, err)
-	var b budget.Budget
-	holds := e.Holds(func(name string) *doc.Value { return map[string]*doc.Value{Object: object}[name] }, &b)
-	return holds, b.Err()
+	s := eval.Context{Object: object}
+	holds := e.Holds(&s)
+	return holds, s.Budget.Err()
 }
 
 func TestValues(t *testing.T) {
@@ -43,7 +44,7 @@ func TestCompileErrors(t *testing.T) {
 		`object.kind.matches("(")`:           "missing closing )",
 		strings.Repeat(" ", 10_001) + "true": "exceeds limit",
 	} {
-		_, err := Compile(source)
+		_, err := Scope{}.Compile(source, Bool)
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -62,19 +63,19 @@ func TestFailuresStopTheRule(t *testing.T) {
 }
 
 func TestReads(t *testing.T) {
-	e, err := Compile(`object.spec["a"].?b.hasValue() && params.list[item.index].c && object.ports.all(p, p.open)`)
+	e, err := Scope{}.Compile(`object.spec["a"].?b.hasValue() && params.list[item.index].c && object.ports.all(p, p.open)`, Bool)
 	require.NoError(t, err)
 	assert.ElementsMatch(t, [][]string{{"object", "spec", "a", "b"}, {"params", "list"}, {"item", "index"}, {"object", "ports"}}, e.Reads())
 	assert.Equal(t, [][]string{{"index"}}, e.ItemReads())
 	assert.True(t, e.NeedsItem())
 
-	e, err = Compile(`object.list.all(item, item > 0)`)
+	e, err = Scope{}.Compile(`object.list.all(item, item > 0)`, Bool)
 	require.NoError(t, err)
 	assert.False(t, e.NeedsItem())
 }
 
 func TestTypeConditions(t *testing.T) {
-	e, err := Compile(`object.apiVersion == "v1" && !(object.kind != "Pod" && !object.kind.endsWith("Set"))`)
+	e, err := Scope{}.Compile(`object.apiVersion == "v1" && !(object.kind != "Pod" && !object.kind.endsWith("Set"))`, Bool)
 	require.NoError(t, err)
 	conditions := e.TypeConditions(true)
 	assert.Equal(t, []Condition{{"kind", []string{"Pod"}, []string{"Set$"}}, {Field: "apiVersion", Values: []string{"v1"}}}, conditions)

@@ -139,6 +139,9 @@ func costOf(function string) cost {
 			return 20
 		})
 	}
+	if f, isShared := shared()[function]; isShared {
+		return costOfShared(f)
+	}
 	if searches(function) {
 		return costOfSearch(function == "findAll")
 	}

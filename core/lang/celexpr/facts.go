@@ -8,11 +8,28 @@ import (
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
+
+	"dragnet/core/lang/eval"
 )
 
 // Reads returns, for each mention of a variable, its name and the constant fields that are selected from it.
-// A variable of a macro that has the same name counts too. The caller must not change the result.
+// The caller must not change the result.
 func (e *Expression) Reads() [][]string { return e.reads }
+
+// Paths returns what the expression reads, as the paths from $ that a select would follow to the same values.
+func (e *Expression) Paths() (paths [][]string) {
+	for _, keys := range e.reads {
+		switch ref, isRef := RefOf[keys[0]]; {
+		case isRef:
+			paths = append(paths, slices.Concat([]string{eval.RefsKey, ref}, keys[1:]))
+		case keys[0] == Refs:
+			paths = append(paths, slices.Concat([]string{eval.RefsKey}, keys[1:]))
+		case keys[0] == Object:
+			paths = append(paths, keys[1:])
+		}
+	}
+	return paths
+}
 
 // ItemReads returns the fields that are selected from each mention of Item.
 func (e *Expression) ItemReads() (reads [][]string) {
@@ -29,7 +46,7 @@ func (e *Expression) NeedsItem() bool { return e.ItemReads() != nil && !e.bindsI
 
 func readsOf(root ast.NavigableExpr) (reads [][]string) {
 	for _, mention := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
-		if !slices.Contains(variables, mention.AsIdent()) {
+		if !slices.Contains(variables, mention.AsIdent()) || isLocal(mention) {
 			continue
 		}
 		keys := []string{mention.AsIdent()}
@@ -43,6 +60,22 @@ func readsOf(root ast.NavigableExpr) (reads [][]string) {
 		reads = append(reads, keys)
 	}
 	return reads
+}
+
+// isLocal reports whether a name is that of a macro's own variable.
+func isLocal(mention ast.NavigableExpr) bool {
+	child := mention
+	for parent, ok := child.Parent(); ok; parent, ok = child.Parent() {
+		if parent.Kind() == ast.ComprehensionKind {
+			loop := parent.AsComprehension()
+			inBody := child.ID() != loop.IterRange().ID() && child.ID() != loop.AccuInit().ID()
+			if inBody && slices.Contains([]string{loop.IterVar(), loop.IterVar2(), loop.AccuVar()}, mention.AsIdent()) {
+				return true
+			}
+		}
+		child = parent
+	}
+	return false
 }
 
 func bindsItem(root ast.NavigableExpr) bool {

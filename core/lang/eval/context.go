@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"cel.dev/cel-go/common/types/ref"
+
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
 )
@@ -20,7 +22,18 @@ const (
 	OldObject = "oldObject"
 	Authored  = "authored"
 	Params    = "params"
+	// Variables is a reference only in a rule that has any. An older rule may have a lookup of that name.
+	Variables = "variables"
 )
+
+// Variable identifies a variable of one rule by its address.
+type Variable struct{ Name string }
+
+// VariableValue is what a variable gave for an object and an item.
+type VariableValue struct {
+	Object, Item *doc.Value
+	Value        ref.Val
+}
 
 // IsShared reports whether a reference is built in, and the same for every rule.
 func IsShared(name string) bool {
@@ -50,8 +63,10 @@ type Context struct {
 	Budget budget.Budget
 	// Series links the drafts of the request's rules. It may be nil.
 	Series *doc.Series
-	// Item is the current item of forEach.
+	// Item is the current item of forEach or, for its CEL, of an operation.
 	Item *doc.Value
+	// Variables holds those that have been worked out.
+	Variables map[*Variable]VariableValue
 	// GuessedListKeys is set when a merge replaces a list of maps that the CRD of the object may give keys.
 	GuessedListKeys bool
 

@@ -32,7 +32,7 @@ func FuzzPointer(f *testing.F) {
 		compiled := patch.Compile([]v1beta1.PatchOperation{{
 			Op:     []v1beta1.PatchOp{v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault}[op%5],
 			Select: "$.spec.containers[*]", Path: path, Value: &v1.JSON{Raw: []byte(value)},
-		}}, field.NewPath("patch"), &unit)
+		}}, field.NewPath("patch"), &unit, nil)
 		if _, err := doc.Parse(doc.NewString(path).JSON()); err != nil || len(unit.Errors) > 0 {
 			return
 		}

@@ -13,6 +13,7 @@ import (
 type merger struct {
 	// keep says that what is set stays as it is.
 	keep   bool
+	order  order
 	budget *budget.Budget
 	// guessed, unless nil, is set when a list of maps is replaced that a CRD could have given keys.
 	guessed *bool
@@ -142,6 +143,7 @@ func (m merger) lists(t *schema.Type, current, patch *doc.Value) (*doc.Value, er
 			return nil, fmt.Errorf("item %d: %w", i, err)
 		}
 	}
+	var named []int
 	for i, fresh := range alone {
 		list, hasKey := draft.Value(), t.HasKey(fresh)
 		stepsPerItem := 2
@@ -158,7 +160,7 @@ func (m merger) lists(t *schema.Type, current, patch *doc.Value) (*doc.Value, er
 			if !t.SameItem(fresh, present.Value) {
 				continue
 			}
-			found = true
+			found, named = true, append(named, at)
 			if !hasKey {
 				break
 			}
@@ -170,9 +172,17 @@ func (m merger) lists(t *schema.Type, current, patch *doc.Value) (*doc.Value, er
 				draft.Root().Put(at, merged)
 			}
 		}
-		if !found {
+		switch {
+		case found:
+		case m.order == newFirst:
+			draft.Root().Insert(list.Len()-current.Len(), fresh)
+		default:
+			named = append(named, list.Len())
 			draft.Root().Insert(list.Len(), fresh)
 		}
+	}
+	if m.order == asApplied {
+		return inAppliedOrder(draft.Value(), current.Len(), named), m.budget.Err()
 	}
 	return draft.Value(), m.budget.Err()
 }

@@ -28,7 +28,7 @@ func (t *target) merge(c change) error {
 
 func (t *target) mergeMembers(c change) error {
 	for _, m := range c.value.Members() {
-		if err := t.mergeAt(change{op: c.op, steps: append(c.steps, step{key: m.Key}), value: m.Value}); err != nil {
+		if err := t.mergeAt(change{op: c.op, steps: append(c.steps, step{key: m.Key}), value: m.Value, order: c.order}); err != nil {
 			return fmt.Errorf("%s: %w", m.Key, err)
 		}
 	}
@@ -36,7 +36,7 @@ func (t *target) mergeMembers(c change) error {
 }
 
 func (t *target) mergeAt(c change) error {
-	m := merger{keep: c.op == v1beta1.OpDefault, budget: t.budget, guessed: t.guessed}
+	m := merger{keep: c.op == v1beta1.OpDefault, order: c.order, budget: t.budget, guessed: t.guessed}
 	current, containerType := t.draft.Value(), t.root
 	var displaced []change
 	for i, s := range c.steps {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/celexpr"
 	"dragnet/core/lang/render"
 	"dragnet/core/lang/selector"
 )
@@ -21,13 +22,15 @@ type Outline struct {
 	// Actions are the templates in the path.
 	Actions []*render.Text
 	Value   *render.Value
+	// When and CEL may be nil.
+	When, CEL *celexpr.Expression
 }
 
 // Outline describes each operation.
 func (p Patch) Outline() []Outline {
 	outlines := make([]Outline, len(p))
 	for i, o := range p {
-		out := Outline{Op: o.op, Select: o.selector, Relative: o.path.relative, Value: o.value}
+		out := Outline{Op: o.op, Select: o.selector, Relative: o.path.relative, Value: o.value, When: o.when, CEL: o.cel}
 		offset := 0
 		for _, s := range o.path.segments {
 			step := selector.Step{Kind: selector.Computed}

@@ -11,6 +11,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
+	"dragnet/core/lang/celexpr"
 	"dragnet/core/lang/eval"
 	"dragnet/core/lang/render"
 	"dragnet/core/lang/selector"
@@ -24,26 +25,52 @@ type operation struct {
 	selector *selector.Select
 	path     path
 	value    *render.Value
+	// when and cel may be nil.
+	when, cel     *celexpr.Expression
+	order         order
+	inPodTemplate bool
+}
+
+// Ops lists the kinds of operation.
+var Ops = []v1beta1.PatchOp{
+	v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault, v1beta1.OpApplyConfiguration, v1beta1.OpJSONPatch,
 }
 
 // Compile compiles operations, and reports every error under at.
-func Compile(operations []v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) Patch {
+func Compile(operations []v1beta1.PatchOperation, at *field.Path, unit *selector.Unit, variables celexpr.Scope) Patch {
 	compiled := make(Patch, len(operations))
 	for i := 0; i < len(operations) && !unit.Full(); i++ {
-		compiled[i].compile(&operations[i], at.Index(i), unit)
+		compiled[i].compile(&operations[i], at.Index(i), unit, variables)
 	}
 	return compiled
 }
 
-func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) {
-	known := []v1beta1.PatchOp{v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault}
+func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, unit *selector.Unit, variables celexpr.Scope) {
 	o.op = spec.Op
-	if !slices.Contains(known, o.op) {
-		unit.Report(field.NotSupported(at.Child("op"), spec.Op, known))
+	if !slices.Contains(Ops, o.op) {
+		unit.Report(field.NotSupported(at.Child("op"), spec.Op, Ops))
 	}
 	if spec.Select != "" {
 		o.selector = unit.Select(at.Child("select"), spec.Select, false)
 	}
+	if o.isMutation() {
+		o.compileMutation(spec, at, unit)
+	} else {
+		o.compilePath(spec, at, unit)
+	}
+	if spec.When != "" {
+		o.when = variables.CompileField(unit, at.Child("when"), spec.When, celexpr.Bool, spec.Select != "")
+	}
+	if spec.CEL != "" {
+		o.cel = variables.CompileField(unit, at.Child("cel"), spec.CEL, o.celResult(), spec.Select != "")
+	}
+	if spec.Prepend {
+		o.order = newFirst
+	}
+	o.compileValue(spec, at, unit)
+}
+
+func (o *operation) compilePath(spec *v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) {
 	var err error
 	o.path, err = compilePath(spec.Path)
 	if err == nil && o.path.relative && spec.Select == "" {
@@ -52,10 +79,21 @@ func (o *operation) compile(spec *v1beta1.PatchOperation, at *field.Path, unit *
 		err = selector.CheckKeys(o.path.keys, spec.Select, o.selector)
 	}
 	unit.Check(at.Child("path"), spec.Path, err, o.path.reads)
+}
 
-	if o.merges() && spec.Value == nil {
+func (o *operation) compileValue(spec *v1beta1.PatchOperation, at *field.Path, unit *selector.Unit) {
+	switch {
+	case o.merges() && spec.Value == nil && spec.CEL == "":
 		unit.Report(field.Required(at.Child("value"), "there is nothing to merge"))
+	case spec.CEL != "" && spec.Value != nil:
+		unit.Report(field.Forbidden(at.Child("cel"), "an operation has cel or a value, not both"))
+	case spec.CEL != "" && o.op == v1beta1.OpRemove:
+		unit.Report(field.Forbidden(at.Child("cel"), "a remove has no value; for a test, write when"))
 	}
+	if spec.Prepend && !o.merges() {
+		unit.Report(field.Forbidden(at.Child("prepend"), "only merge and default have this field"))
+	}
+	var err error
 	o.value, err = render.CompileJSON(spec.ValueJSON())
 	if err == nil {
 		err = selector.CheckKeys(o.value.Keys(), spec.Select, o.selector)
@@ -93,32 +131,59 @@ func (o *operation) apply(env *selector.Env, t *target) error {
 		}
 	}
 	in := render.Input{Context: &env.Context}
-	var buffer [8]step
+	defer func() { env.Context.Item = nil }()
 	for _, in.Item = range items {
-		written, err := o.path.fill(buffer[:0], &in)
+		env.Context.Item = in.Item.Value
+		var err error
+		switch {
+		case o.when != nil && !o.when.Holds(in.Context):
+			err = t.budget.Err()
+		case o.isMutation():
+			err = o.mutate(in.Context, t)
+		default:
+			err = o.applyAt(&in, t)
+		}
 		if err != nil {
 			return err
 		}
-		c, exists := change{op: o.op, steps: written}, true
-		if len(written) > 0 && written[0].key == eval.RefsKey {
-			c.steps, exists, err = throughView(written, env.Context.Object)
-		}
-		if exists && o.op != v1beta1.OpRemove {
-			c.value, err = o.value.Render(&in)
-			if err != nil {
-				return err
-			}
-		}
-		if exists && o.merges() {
-			err = t.merge(c)
-		} else if exists {
-			err = t.change(c)
-		}
-		if err != nil {
-			return fmt.Errorf("%s %s: %w", o.op, pointer(written), err)
-		}
 	}
 	return nil
+}
+
+// applyAt makes the change for one result of the select.
+func (o *operation) applyAt(in *render.Input, t *target) error {
+	var buffer [8]step
+	written, err := o.path.fill(buffer[:0], in)
+	if err != nil {
+		return err
+	}
+	c, exists := change{op: o.op, steps: written, order: o.order}, true
+	if len(written) > 0 && written[0].key == eval.RefsKey {
+		c.steps, exists, err = throughView(written, in.Context.Object)
+	}
+	if exists && o.op != v1beta1.OpRemove {
+		c.value, err = o.render(in)
+		if err != nil {
+			return err
+		}
+	}
+	if exists && o.merges() {
+		err = t.merge(c)
+	} else if exists {
+		err = t.change(c)
+	}
+	if err != nil {
+		return fmt.Errorf("%s %s: %w", o.op, pointer(written), err)
+	}
+	return nil
+}
+
+func (o *operation) render(in *render.Input) (*doc.Value, error) {
+	if o.cel == nil {
+		return o.value.Render(in)
+	}
+	v := o.celValue(in.Context)
+	return v, in.Context.Budget.Err()
 }
 
 // HasDefault reports whether an operation leaves what is set as it is.

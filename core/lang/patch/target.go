@@ -26,6 +26,7 @@ type change struct {
 	conforms bool
 	// oneItem says that the path of a merge ended in -, and that value is a list of the item.
 	oneItem bool
+	order   order
 }
 
 // target is a document that is being patched.

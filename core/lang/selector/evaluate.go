@@ -24,7 +24,7 @@ func (c *call) apply(env *Env, item *node) (*doc.Value, error) {
 		}
 		env.args = append(env.args, v)
 	}
-	result, err := c.function.apply(env.args[first:])
+	result, err := c.function.call(env.args[first:], &env.Context.Budget)
 	if err == nil {
 		env.noteResult(c.function, env.args[first:], result)
 	}

@@ -13,6 +13,8 @@ import (
 type function struct {
 	// apply must not keep args.
 	apply func(args []*doc.Value) (*doc.Value, error)
+	// metered, if set, takes the place of apply.
+	metered func(args []*doc.Value, b *budget.Budget) *doc.Value
 	// arity is set for the functions that have a name.
 	arity int
 	// steps is the cost of a call besides the size of its arguments, if it is more than that of an operator.
@@ -53,10 +55,32 @@ func withShared(all map[string]*function) map[string]*function {
 		apply := func(args []*doc.Value) (*doc.Value, error) { return f.Call(args), nil }
 		all[name] = &function{arity: f.Arity, steps: f.Steps, takes: Scalar, gives: Scalar | Undefined, apply: apply}
 	}
+	gives := map[doc.Kind]Types{doc.Bool: Bool, doc.Number: Number, doc.String: String, doc.List: List}
+	add := func(name string, f funcs.Metered, takes Types) {
+		all[name] = &function{arity: f.Arity, steps: 10, takes: takes, gives: cmp.Or(gives[f.Gives], AnyType) | Undefined, metered: f.Call}
+	}
+	for name, f := range funcs.General() {
+		add(name, f, 0)
+	}
+	for name, f := range funcs.OnText() {
+		add(name, f, Scalar)
+	}
+	all["join"].takes = List
+	for _, name := range []string{"compareVersions", "greaterThan", "atLeast", "lessThan", "atMost", "sameAmount", "regexReplace", "fromJson"} {
+		all[name].takes = Scalar
+	}
 	for name, f := range all {
 		f.name = name
 	}
 	return all
+}
+
+func (f *function) call(args []*doc.Value, b *budget.Budget) (*doc.Value, error) {
+	if f.metered == nil {
+		return f.apply(args)
+	}
+	result := f.metered(args, b)
+	return result, b.Err()
 }
 
 func subtractFrom(symbol string, n int64) *function {

@@ -88,7 +88,7 @@ var mistakes = map[string]string{
 	`$.kind == Pod`:          `column 11: unknown name "Pod"; a path begins with $. and text is quoted`,
 	`$.a == null`:            `column 8: unknown name "null"; test with isUndefined(...) or isEmpty(...)`,
 	`$.labels.app-name`:      `column 14: unknown name "name"; write a key that holds "-", "." or "/" in brackets`,
-	`size($.a)`:              `column 1: unknown function "size"; there are date, `,
+	`size($.a)`:              `column 1: unknown function "size"; there are allMatchGlob, `,
 	`_at($, "a")`:            `column 1: unknown function "_at"`,
 	`length($.a, $.b)`:       `column 1: length takes one argument, not 2`,
 	`$.a =~ "\."`:            `column 8: the string is not closed, or has an unknown escape`,

@@ -69,3 +69,10 @@ fail:
     want:
       - 'spec.generate[0].match[0].select: there is no field "spek" in Namespace; did you mean "spec"?'
       - 'spec.generate[0].object.spec.hart: there is no field "hart" in spec of ResourceQuota; did you mean "hard"?'
+  - rule: {kinds: [Pod], forEach: '$.spec.containers[*]', match: [{cel: 'item.ports.exists(p, has(p.hostport))'}]}
+    want: ['spec.match[0].cel: there is no field "hostport" in spec.containers[*].ports[*] of Pod; did you mean "hostPort"?']
+  - rule:
+      kinds: [Pod]
+      refs: [{as: all, apiVersion: v1, kind: Service}]
+      patch: [{op: add, path: /spec/hostname, cel: 'refs.all[0].?metadata.nme.orValue("")'}]
+    want: ['spec.patch[0].cel: there is no field "nme" in all[*].metadata of Service; did you mean "name"?']
