@@ -45,12 +45,12 @@ func (c *compiler) compileCriterion(spec *v1beta1.Criterion, at *field.Path) Cri
 	case spec.CEL != "" && (spec.Select != "" || k.Compares()):
 		c.Report(field.Forbidden(at.Child("cel"), "a criterion with cel has no select, matchValue, matchValues or matchRegex"))
 	case spec.CEL != "":
-		k.CEL = c.Variables.CompileField(&c.Unit, at.Child("cel"), spec.CEL, celexpr.Bool, c.spec.ForEach != "")
-		k.PerItem = k.CEL != nil && c.spec.ForEach != "" && k.CEL.ItemReads() != nil
+		k.CEL = c.Variables.CompileField(&c.Unit, at.Child("cel"), spec.CEL, celexpr.Bool, c.forEach() != "")
+		k.PerItem = k.CEL != nil && c.forEach() != "" && k.CEL.ItemReads() != nil
 	case spec.Select == "":
 		c.Report(field.Required(at.Child("select"), "a criterion needs a select, such as $.kind, or cel"))
 	default:
-		k.Select = c.Select(at.Child("select"), spec.Select, c.spec.ForEach != "")
+		k.Select = c.Select(at.Child("select"), spec.Select, c.forEach() != "")
 		k.PerItem = k.Select != nil && k.Select.UsesItem()
 	}
 	return k
