@@ -79,7 +79,8 @@ func Checks() []Check {
 		duplicateKey, neverHolds, celType,
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
 		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
-		noKind, unseenKind, misspeltKind, outOfScope, contradiction, eviction,
+		noKind, unseenKind, misspeltKind, outOfScope, contradiction,
+		eviction, restrictedNodeLabel,
 	}
 }
 

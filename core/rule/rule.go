@@ -158,7 +158,7 @@ func (c *compiler) checkValues() {
 
 func (c *compiler) compileAction() {
 	spec, at := c.spec, c.at
-	c.Patch = patch.Compile(spec.Patch, at.Child("patch"), &c.Unit, c.Variables)
+	c.Patch = patch.Compile(spec.Patch, c.IsStrict(), at.Child("patch"), &c.Unit, c.Variables)
 	if source := spec.MessageExpression; source != "" {
 		c.MessageExpression = c.Variables.CompileField(&c.Unit, at.Child("messageExpression"), source, celexpr.String, c.ForEach != nil)
 	}

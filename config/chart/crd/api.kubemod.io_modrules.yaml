@@ -102,7 +102,7 @@ spec:
                           cel:
                             description: |-
                               CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                              namespaceObject, params and, with forEach, item.
+                              namespaceObject, params, refs, variables and, with forEach, item.
                             type: string
                           matchFor:
                             description: 'MatchFor says how many of the results must
@@ -130,7 +130,6 @@ spec:
                               as $.spec.containers[*].image.
                             type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                     reason:
                       description: Reason says why there is an exception.
@@ -143,7 +142,6 @@ spec:
                   - match
                   - reason
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               executionTier:
                 description: |-
@@ -180,7 +178,7 @@ spec:
                           cel:
                             description: |-
                               CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                              namespaceObject, params and, with forEach, item.
+                              namespaceObject, params, refs, variables and, with forEach, item.
                             type: string
                           matchFor:
                             description: 'MatchFor says how many of the results must
@@ -208,7 +206,6 @@ spec:
                               as $.spec.containers[*].image.
                             type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                     object:
                       description: |-
@@ -219,7 +216,6 @@ spec:
                   required:
                   - object
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               match:
                 description: |-
@@ -234,7 +230,7 @@ spec:
                     cel:
                       description: |-
                         CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                        namespaceObject, params and, with forEach, item.
+                        namespaceObject, params, refs, variables and, with forEach, item.
                       type: string
                     matchFor:
                       description: 'MatchFor says how many of the results must match:
@@ -261,8 +257,12 @@ spec:
                         $.spec.containers[*].image.
                       type: string
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 type: array
+              messageExpression:
+                description: |-
+                  MessageExpression is CEL that gives the message of a Reject rule. If it fails or gives an empty
+                  string, rejectMessage is used.
+                type: string
               namespaceSelector:
                 description: |-
                   NamespaceSelector limits the rule to objects in namespaces with these labels. A rule in the
@@ -299,7 +299,6 @@ spec:
                       - key
                       - operator
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                     x-kubernetes-list-type: atomic
                   matchLabels:
@@ -312,7 +311,6 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-map-type: atomic
-                x-kubernetes-preserve-unknown-fields: true
               params:
                 description: Params is free data, which the rule reads at $.syntheticRefs.params.
                 x-kubernetes-preserve-unknown-fields: true
@@ -322,18 +320,27 @@ spec:
                 items:
                   description: PatchOperation is one change to an object.
                   properties:
+                    cel:
+                      description: CEL gives the value, instead of value. It sees
+                        the result of select as item.
+                      type: string
                     op:
                       description: |-
                         Op is add (which creates missing parents), replace (which fails the rule if the target is
                         missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
-                        their keys and null deletes) or default (a merge that never changes what is set).
+                        their keys and null deletes) or default (a merge that never changes what is set). With
+                        applyConfiguration and jsonPatch, cel gives the change as in a MutatingAdmissionPolicy.
                       type: string
                     path:
                       description: |-
                         Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
                         to a list; elsewhere -1 is its last item. It may begin with . for the selected item, and hold
-                        template actions, each of which stays within one step.
+                        template actions, each of which stays within one step. Only applyConfiguration and jsonPatch need none.
                       type: string
+                    prepend:
+                      description: Prepend, on a merge or default, puts new items
+                        at the start of their list.
+                      type: boolean
                     select:
                       description: |-
                         Select runs the operation once for each result. The keys that its wildcards and filters took
@@ -345,11 +352,13 @@ spec:
                         .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
                         in which each string is a template and stays a string.
                       x-kubernetes-preserve-unknown-fields: true
+                    when:
+                      description: When is a CEL test. The operation is left out where
+                        it is false. It sees the result of select as item.
+                      type: string
                   required:
                   - op
-                  - path
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               refs:
                 description: Refs looks up other objects, which the rule reads at
@@ -410,7 +419,6 @@ spec:
                   - as
                   - kind
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               rejectMessage:
                 description: 'RejectMessage is what a Reject rule tells the client:
@@ -436,6 +444,25 @@ spec:
                   Type is Patch, to change the objects that match, Reject, to refuse them, Generate, to keep
                   other objects in existence for each, or Verify, to check the signatures of their images.
                 type: string
+              variables:
+                description: Variables names values. CEL reads one as variables.<name>,
+                  and a select as $.syntheticRefs.variables.<name>.
+                items:
+                  description: Variable is a named value. It is worked out when it
+                    is first read.
+                  properties:
+                    cel:
+                      description: CEL gives the value. It can read the variables
+                        before it.
+                      type: string
+                    name:
+                      description: Name is letters, digits and _.
+                      type: string
+                  required:
+                  - cel
+                  - name
+                  type: object
+                type: array
               verify:
                 description: Verify says which images a Verify rule covers, and who
                   must have signed them.
@@ -459,7 +486,7 @@ spec:
                               cel:
                                 description: |-
                                   CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                                  namespaceObject, params and, with forEach, item.
+                                  namespaceObject, params, refs, variables and, with forEach, item.
                                 type: string
                               matchFor:
                                 description: 'MatchFor says how many of the results
@@ -487,7 +514,6 @@ spec:
                                   such as $.spec.containers[*].image.
                                 type: string
                             type: object
-                            x-kubernetes-preserve-unknown-fields: true
                           type: array
                         predicateType:
                           description: PredicateType is that of the statement, such
@@ -496,7 +522,6 @@ spec:
                       required:
                       - predicateType
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                   images:
                     description: |-
@@ -545,7 +570,6 @@ spec:
                             (RE2) that the whole subject must match.
                           type: string
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                   trustedRoot:
                     description: |-
@@ -555,11 +579,9 @@ spec:
                 required:
                 - images
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
             required:
             - type
             type: object
-            x-kubernetes-preserve-unknown-fields: true
           status:
             description: Status tells whether the rule is in effect.
             properties:
@@ -684,7 +706,6 @@ spec:
         required:
         - spec
         type: object
-        x-kubernetes-preserve-unknown-fields: true
     served: true
     storage: true
     subresources:
