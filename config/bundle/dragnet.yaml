@@ -138,7 +138,7 @@ spec:
                           cel:
                             description: |-
                               CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                              namespaceObject, params and, with forEach, item.
+                              namespaceObject, params, refs, variables and, with forEach, item.
                             type: string
                           matchFor:
                             description: 'MatchFor says how many of the results must
@@ -216,7 +216,7 @@ spec:
                           cel:
                             description: |-
                               CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                              namespaceObject, params and, with forEach, item.
+                              namespaceObject, params, refs, variables and, with forEach, item.
                             type: string
                           matchFor:
                             description: 'MatchFor says how many of the results must
@@ -270,7 +270,7 @@ spec:
                     cel:
                       description: |-
                         CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                        namespaceObject, params and, with forEach, item.
+                        namespaceObject, params, refs, variables and, with forEach, item.
                       type: string
                     matchFor:
                       description: 'MatchFor says how many of the results must match:
@@ -299,6 +299,11 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
+              messageExpression:
+                description: |-
+                  MessageExpression is CEL that gives the message of a Reject rule. If it fails or gives an empty
+                  string, rejectMessage is used.
+                type: string
               namespaceSelector:
                 description: |-
                   NamespaceSelector limits the rule to objects in namespaces with these labels. A rule in the
@@ -358,18 +363,27 @@ spec:
                 items:
                   description: PatchOperation is one change to an object.
                   properties:
+                    cel:
+                      description: CEL gives the value, instead of value. It sees
+                        the result of select as item.
+                      type: string
                     op:
                       description: |-
                         Op is add (which creates missing parents), replace (which fails the rule if the target is
                         missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
-                        their keys and null deletes) or default (a merge that never changes what is set).
+                        their keys and null deletes) or default (a merge that never changes what is set). With
+                        applyConfiguration and jsonPatch, cel gives the change as in a MutatingAdmissionPolicy.
                       type: string
                     path:
                       description: |-
                         Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
                         to a list; elsewhere -1 is its last item. It may begin with . for the selected item, and hold
-                        template actions, each of which stays within one step.
+                        template actions, each of which stays within one step. Only applyConfiguration and jsonPatch need none.
                       type: string
+                    prepend:
+                      description: Prepend, on a merge or default, puts new items
+                        at the start of their list.
+                      type: boolean
                     select:
                       description: |-
                         Select runs the operation once for each result. The keys that its wildcards and filters took
@@ -381,9 +395,12 @@ spec:
                         .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
                         in which each string is a template and stays a string.
                       x-kubernetes-preserve-unknown-fields: true
+                    when:
+                      description: When is a CEL test. The operation is left out where
+                        it is false. It sees the result of select as item.
+                      type: string
                   required:
                   - op
-                  - path
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
@@ -472,6 +489,26 @@ spec:
                   Type is Patch, to change the objects that match, Reject, to refuse them, Generate, to keep
                   other objects in existence for each, or Verify, to check the signatures of their images.
                 type: string
+              variables:
+                description: Variables names values. CEL reads one as variables.<name>,
+                  and a select as $.syntheticRefs.variables.<name>.
+                items:
+                  description: Variable is a named value. It is worked out when it
+                    is first read.
+                  properties:
+                    cel:
+                      description: CEL gives the value. It can read the variables
+                        before it.
+                      type: string
+                    name:
+                      description: Name is letters, digits and _.
+                      type: string
+                  required:
+                  - cel
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
               verify:
                 description: Verify says which images a Verify rule covers, and who
                   must have signed them.
@@ -495,7 +532,7 @@ spec:
                               cel:
                                 description: |-
                                   CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                                  namespaceObject, params and, with forEach, item.
+                                  namespaceObject, params, refs, variables and, with forEach, item.
                                 type: string
                               matchFor:
                                 description: 'MatchFor says how many of the results

@@ -130,6 +130,7 @@ spec:
                               as $.spec.containers[*].image.
                             type: string
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                     reason:
                       description: Reason says why there is an exception.
@@ -142,6 +143,7 @@ spec:
                   - match
                   - reason
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               executionTier:
                 description: |-
@@ -206,6 +208,7 @@ spec:
                               as $.spec.containers[*].image.
                             type: string
                         type: object
+                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                     object:
                       description: |-
@@ -216,6 +219,7 @@ spec:
                   required:
                   - object
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               match:
                 description: |-
@@ -257,6 +261,7 @@ spec:
                         $.spec.containers[*].image.
                       type: string
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               messageExpression:
                 description: |-
@@ -299,6 +304,7 @@ spec:
                       - key
                       - operator
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                     x-kubernetes-list-type: atomic
                   matchLabels:
@@ -311,6 +317,7 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
               params:
                 description: Params is free data, which the rule reads at $.syntheticRefs.params.
                 x-kubernetes-preserve-unknown-fields: true
@@ -359,6 +366,7 @@ spec:
                   required:
                   - op
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               refs:
                 description: Refs looks up other objects, which the rule reads at
@@ -419,6 +427,7 @@ spec:
                   - as
                   - kind
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               rejectMessage:
                 description: 'RejectMessage is what a Reject rule tells the client:
@@ -462,6 +471,7 @@ spec:
                   - cel
                   - name
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 type: array
               verify:
                 description: Verify says which images a Verify rule covers, and who
@@ -514,6 +524,7 @@ spec:
                                   such as $.spec.containers[*].image.
                                 type: string
                             type: object
+                            x-kubernetes-preserve-unknown-fields: true
                           type: array
                         predicateType:
                           description: PredicateType is that of the statement, such
@@ -522,6 +533,7 @@ spec:
                       required:
                       - predicateType
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                   images:
                     description: |-
@@ -570,6 +582,7 @@ spec:
                             (RE2) that the whole subject must match.
                           type: string
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     type: array
                   trustedRoot:
                     description: |-
@@ -579,9 +592,11 @@ spec:
                 required:
                 - images
                 type: object
+                x-kubernetes-preserve-unknown-fields: true
             required:
             - type
             type: object
+            x-kubernetes-preserve-unknown-fields: true
           status:
             description: Status tells whether the rule is in effect.
             properties:
@@ -706,6 +721,7 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-preserve-unknown-fields: true
     served: true
     storage: true
     subresources:
