@@ -102,7 +102,7 @@ func TestTheDelayThatEndsFirstCounts(t *testing.T) {
 		}
 		time.Sleep(time.Minute - 1)
 		assert.Empty(t, begun())
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		assert.Equal(t, "a", begun())
 		time.Sleep(2 * time.Hour)
 		assert.Equal(t, "a", begun())
