@@ -66,6 +66,7 @@ bench:
 generate:
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/chart/crd
 	go run ./config/schema config/chart/crd/api.kubemod.io_modrules.yaml config/schema/modrule.json
+	go run ./config/schema config/chart/crd/api.kubemod.io_modruleexceptions.yaml config/schema/modruleexception.json
 	$(HELM) template dragnet config/chart --namespace kubemod-system --kube-version 1.34.0 \
 		--no-hooks --set renderNamespace=true >config/bundle/dragnet.yaml.tmp
 	mv config/bundle/dragnet.yaml.tmp config/bundle/dragnet.yaml

@@ -16,9 +16,9 @@ const Kind = "ModRule"
 // GroupVersion is the API group and version of ModRules.
 var GroupVersion = schema.GroupVersion{Group: "api.kubemod.io", Version: "v1beta1"}
 
-// AddToScheme registers ModRule and ModRuleList.
+// AddToScheme registers ModRule, ModRuleException and their lists.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &ModRule{}, &ModRuleList{})
+	scheme.AddKnownTypes(GroupVersion, &ModRule{}, &ModRuleList{}, &ModRuleException{}, &ModRuleExceptionList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -37,7 +37,7 @@ func reportOn(verdicts []offline.Verdict) (r report) {
 		for _, warning := range v.Warnings {
 			r.lines = append(r.lines, fmt.Sprintf("warning: %s: %s: %s", v.Manifest.Place(""), v.Manifest, warning))
 		}
-		for _, rejection := range v.Rejections {
+		for _, rejection := range slices.Concat(v.Rejections, v.Expired) {
 			r.lines = append(r.lines, fmt.Sprintf("rejected: %s: %s: %s", v.Manifest.Place(""), v.Manifest, rejection))
 		}
 		if len(v.Rejections) > 0 {

@@ -81,6 +81,11 @@ func IsModRule(object *doc.Value) bool {
 	return kind.Group == v1beta1.GroupVersion.Group || strings.EqualFold(kind.Kind, v1beta1.Kind)
 }
 
+// IsException reports whether object is meant to be a ModRuleException. Ask it before IsModRule, which holds for the whole group.
+func IsException(object *doc.Value) bool {
+	return strings.HasPrefix(strings.ToLower(object.Get("kind").Text()), strings.ToLower(v1beta1.ExceptionKind))
+}
+
 // isList tells a List, typed or not, from a custom resource that has a field named items.
 func isList(v *doc.Value) bool {
 	kind, items := v.Get("kind").Text(), v.Get("items").Kind()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"dragnet/app/manifest"
 	"dragnet/core/doc"
@@ -32,13 +33,16 @@ func Lint(ctx context.Context, documents []*manifest.Document, namespace, system
 			crds = append(crds, e.crd)
 		}
 	}
-	warnings := lint.Rules(set.rules, systemNamespace, crds...)
+	now := time.Now()
+	warnings := lint.Rules(set.rules, systemNamespace, now, crds...)
 	findings := map[*entry][]lint.Finding{}
 	for _, e := range slices.Concat(entries...) {
 		if e.faults != nil {
 			findings[e] = lint.Errors(e.faults)
 		} else if e.rule != nil {
 			findings[e], warnings = lint.Without(warnings[0], e.ignoredChecks), warnings[1:]
+		} else if e.exception != nil {
+			findings[e] = lint.Without(set.LintException(e.exception, now), e.ignoredChecks)
 		}
 	}
 	remarks := make([][]Remark, len(documents))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -18,13 +19,18 @@ import (
 	"dragnet/core/store"
 )
 
-// RuleSet collects compiled rules.
+// RuleSet collects compiled rules and exceptions.
 type RuleSet struct {
 	SystemNamespace string
 	// Params, unless nil, replaces spec.params in the rules that have any.
 	Params *doc.Value
+	// AllAreSystem lets every rule take exceptions. It is for KubeMod's dry run, which moves all rules into one namespace.
+	AllAreSystem bool
 
-	rules     []*rule.Rule
+	rules      []*rule.Rule
+	exceptions []*rule.Exception
+	// byName prefers the rule of the system namespace.
+	byName    map[string]*rule.Rule
 	origins   map[string]fmt.Stringer // by rule ID
 	manifests sync.Map                // the JSON of each *rule.Rule
 }
@@ -58,11 +64,19 @@ func (s *RuleSet) Add(r *rule.Rule, origin fmt.Stringer) field.ErrorList {
 		return field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), r.Name,
 			fmt.Sprintf("the rule %s is already defined at %s", r.ID(), first))}
 	}
-	if s.origins == nil {
-		s.origins = map[string]fmt.Stringer{}
+	s.setOrigin(r.ID(), origin)
+	s.rules = append(s.rules, r)
+	if r.Scope.System || s.byName[r.Name] == nil {
+		s.byName[r.Name] = r
 	}
-	s.rules, s.origins[r.ID()] = append(s.rules, r), origin
 	return nil
+}
+
+func (s *RuleSet) setOrigin(id string, origin fmt.Stringer) {
+	if s.origins == nil {
+		s.origins, s.byName = map[string]fmt.Stringer{}, map[string]*rule.Rule{}
+	}
+	s.origins[id] = origin
 }
 
 // Origin returns where the rule with that ID was found. For one that Load added, it is a manifest.Place.
@@ -88,23 +102,28 @@ func (s *RuleSet) Len() int { return len(s.rules) }
 // Snapshot returns the rules in the form that the engine takes.
 func (s *RuleSet) Snapshot() *store.Snapshot {
 	rules := store.New(s.SystemNamespace)
-	rules.Put(s.rules...)
+	rules.Put(s.rulesWithExceptions()...)
 	return rules.Snapshot()
 }
 
-// Load adds the ModRules in documents; those that name no namespace are in namespace. It returns a
+// Load adds the ModRules and ModRuleExceptions in documents; those that name no namespace are in namespace. It returns a
 // warning for each object of another kind and for each of lint.Refusals, and an error that joins every fault of every rule.
 func (s *RuleSet) Load(ctx context.Context, documents []*manifest.Document, namespace string) (warnings []string, err error) {
 	entries, unreadable := s.read(ctx, documents, namespace)
 	errs := []error{unreadable}
 	for _, e := range slices.Concat(entries...) {
-		if e.rule == nil && e.faults == nil {
+		if e.rule == nil && e.exception == nil && e.faults == nil {
 			warnings = append(warnings, fmt.Sprintf("%s: %s: skipped, because it is not a ModRule", e.place, e.name))
 		}
 		if e.rule != nil {
 			// The rule runs all the same, as it would if it were stored already.
 			for _, refusal := range lint.Refusals(e.rule) {
 				warnings = append(warnings, fmt.Sprintf("%s: %s: a cluster would refuse this rule: %s: %s", e.place, e.name, refusal.Field, refusal.Detail))
+			}
+		}
+		if e.exception != nil {
+			for _, finding := range lint.Without(s.LintException(e.exception, time.Time{}), e.ignoredChecks) {
+				warnings = append(warnings, fmt.Sprintf("%s: %s: %s", e.place, e.name, finding))
 			}
 		}
 		for i, fault := range e.faults {
@@ -114,11 +133,12 @@ func (s *RuleSet) Load(ctx context.Context, documents []*manifest.Document, name
 	return warnings, errors.Join(errs...)
 }
 
-// entry is an object in a file of rules. With neither a rule nor faults, it is no ModRule.
+// entry is an object in a file of rules. With no rule, exception or faults, it is no ModRule.
 type entry struct {
 	name, ignoredChecks string
 	place               manifest.Place
 	rule                *rule.Rule
+	exception           *rule.Exception
 	faults              field.ErrorList
 	faultPlaces         []manifest.Place
 	// crd is set if the object is a CustomResourceDefinition.
@@ -136,7 +156,9 @@ func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, name
 		for _, object := range parsed.Objects {
 			e := &entry{name: object.String(), place: object.Place("")}
 			e.ignoredChecks = object.Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()
-			if manifest.IsModRule(object.Value) {
+			if manifest.IsException(object.Value) {
+				e.exception, e.faults = s.CompileException(object.Value, namespace, false)
+			} else if manifest.IsModRule(object.Value) {
 				e.rule, e.faults = s.Compile(object.Value, namespace, false)
 			} else if kube.KindOf(object.Value).GroupKind() == kube.CRDKind {
 				e.crd = object.Value
@@ -151,6 +173,8 @@ func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, name
 	for _, e := range slices.Concat(entries...) {
 		if e.rule != nil {
 			e.faults, e.faultPlaces = s.Add(e.rule, e.place), []manifest.Place{e.place}
+		} else if e.exception != nil {
+			e.faults, e.faultPlaces = s.AddException(e.exception, e.place), []manifest.Place{e.place}
 		}
 	}
 	return entries, unreadable

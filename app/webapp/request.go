@@ -186,7 +186,12 @@ func (r *request) readRules(ctx context.Context, modRules *doc.Value) {
 		} else { // a rule that is only being tried needs no name
 			modRule = modRule.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("rule-", i)))
 		}
-		_, faults := r.addRule(modRule, ruleIndex(i), place)
+		var faults field.ErrorList
+		if manifest.IsException(modRule) {
+			_, faults = r.addException(modRule, ruleIndex(i), place)
+		} else {
+			_, faults = r.addRule(modRule, ruleIndex(i), place)
+		}
 		for _, fault := range faults {
 			r.problem(place, "%v", fault)
 		}
@@ -205,13 +210,32 @@ func (r *request) addRule(modRule *doc.Value, origin fmt.Stringer, place string)
 	if len(faults) > 0 {
 		return nil, faults
 	}
-	r.weight += compiled.Weight
-	if r.weight > maxWeight {
-		r.problem(place, "the rules are too large together: more than %d elements of selects and patterns", maxWeight)
+	if !r.takesWeight(compiled.Weight, place) {
 		return nil, nil
 	}
 	if faults := r.rules.Add(compiled, origin); len(faults) > 0 {
 		return nil, faults
 	}
 	return compiled, nil
+}
+
+// addException is addRule for a ModRuleException.
+func (r *request) addException(object *doc.Value, origin fmt.Stringer, place string) (*rule.Exception, field.ErrorList) {
+	r.rules.AllAreSystem = r.pipeline.KubeModScope
+	compiled, faults := r.rules.CompileException(object, r.pipeline.Namespace, r.pipeline.KubeModScope)
+	if len(faults) > 0 || !r.takesWeight(compiled.Weight+len(compiled.Rules), place) {
+		return nil, faults
+	}
+	if faults := r.rules.AddException(compiled, origin); len(faults) > 0 {
+		return nil, faults
+	}
+	return compiled, nil
+}
+
+func (r *request) takesWeight(weight int, place string) bool {
+	r.weight += weight
+	if r.weight > maxWeight {
+		r.problem(place, "the rules are too large together: more than %d elements of selects and patterns", maxWeight)
+	}
+	return r.weight <= maxWeight
 }

@@ -131,12 +131,21 @@ func (r *textRequest) reserve(values int) bool {
 // readRuleTexts compiles and lints the rules, and reports whether any compiles.
 func (r *textRequest) readRuleTexts() bool {
 	var rules []*rule.Rule
-	var sources []*manifest.Object
+	var exceptions []*rule.Exception
+	var sources, exceptionSources []*manifest.Object
 	r.eachObject("modRules", func(o *manifest.Object) {
 		if !r.takesRules(r.job.ctx) {
 			return
 		}
 		place := o.Place("")
+		if manifest.IsException(o.Value) {
+			compiled, faults := r.addException(o.Value, place, "modRules")
+			r.report(o, lint.Errors(faults))
+			if compiled != nil {
+				exceptions, exceptionSources = append(exceptions, compiled), append(exceptionSources, o)
+			}
+			return
+		}
 		if !manifest.IsModRule(o.Value) {
 			r.problems.add(lint.Warning, place, fmt.Sprintf("%s: skipped, because it is not a ModRule", o))
 			return
@@ -148,15 +157,18 @@ func (r *textRequest) readRuleTexts() bool {
 		}
 	})
 	if r.refusal == nil && r.takesRules(r.job.ctx) {
-		for i, findings := range lint.Rules(rules, r.rules.SystemNamespace) {
-			r.report(sources[i], lint.Without(findings, sources[i].Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()))
+		for i, findings := range lint.Rules(rules, r.rules.SystemNamespace, r.pipeline.Now) {
+			r.report(sources[i], findings)
 		}
+	}
+	for i := 0; i < len(exceptions) && r.takesRules(r.job.ctx); i++ {
+		r.report(exceptionSources[i], r.rules.LintException(exceptions[i], r.pipeline.Now))
 	}
 	return len(rules) > 0
 }
 
 func (r *textRequest) report(o *manifest.Object, findings []lint.Finding) {
-	for _, f := range findings {
+	for _, f := range lint.Without(findings, o.Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()) {
 		if r.problems.full(f.Severity) {
 			return
 		}

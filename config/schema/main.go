@@ -86,17 +86,21 @@ func derive(source []byte) ([]byte, error) {
 		return nil, errors.New("the CRD must have one version, with a schema")
 	}
 	root := convert("", crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
-	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", v1beta1.Kind
+	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", crd.Spec.Names.Kind
 	root.Required = []string{"apiVersion", "kind", "metadata", "spec"}
 	root.Properties["apiVersion"] = constant("The group and version of ModRules.", v1beta1.GroupVersion.String())
-	root.Properties["kind"] = constant("The kind of object.", v1beta1.Kind)
+	root.Properties["kind"] = constant("The kind of object.", crd.Spec.Names.Kind)
 	root.Properties["metadata"] = metadata()
 	root.Properties["status"] = &node{Description: root.Properties["status"].Description, Type: "object"}
-	tier := root.Properties["spec"].Properties["executionTier"]
-	tier.Minimum, tier.Maximum = v1beta1.MinTier, v1beta1.MaxTier
-	operation := root.Properties["spec"].Properties["patch"].Items
-	operation.If = &node{Properties: map[string]*node{"op": {Enum: texts(v1beta1.OpApplyConfiguration, v1beta1.OpJSONPatch)}}}
-	operation.Else = &node{Required: []string{"path"}}
+	fields := root.Properties["spec"].Properties
+	if crd.Spec.Names.Kind == v1beta1.ExceptionKind {
+		fields["action"].Enum = texts(v1beta1.ExceptionSkip, v1beta1.ExceptionAudit, v1beta1.ExceptionWarn)
+	} else {
+		fields["executionTier"].Minimum, fields["executionTier"].Maximum = v1beta1.MinTier, v1beta1.MaxTier
+		operation := fields["patch"].Items
+		operation.If = &node{Properties: map[string]*node{"op": {Enum: texts(v1beta1.OpApplyConfiguration, v1beta1.OpJSONPatch)}}}
+		operation.Else = &node{Required: []string{"path"}}
+	}
 	schema, err := json.MarshalIndent(root, "", "  ")
 	return append(schema, '\n'), err
 }

@@ -19,7 +19,10 @@ type attempt struct {
 	budget budget.Budget
 	// items is what matched; see rule.Finding.
 	items []selector.Item
-	trace *ruleTrace
+	// spared is what exceptions have kept out of items. exception is the one that has lowered the rule's action, if any.
+	spared    []rule.Spared
+	exception *rule.Exception
+	trace     *ruleTrace
 }
 
 func (e *evaluation) begin(r *rule.Rule) attempt {
@@ -82,7 +85,7 @@ func (e *evaluation) match(a *attempt) bool {
 	if e.req.Trace {
 		a.trace = e.traceRule(a.rule)
 	}
-	a.items = found.Items
+	a.items, a.spared = found.Items, found.Spared
 	// Where the criteria fail, it does not matter whether the rule is in scope.
 	if unsure != nil && (err != nil || len(a.items) > 0) {
 		err = unsure
@@ -90,10 +93,10 @@ func (e *evaluation) match(a *attempt) bool {
 	switch {
 	case err != nil:
 		e.cannotJudge(a, err)
-	case len(a.items) > 0:
+	case len(a.items) > 0, !e.reinvoking && a.lowerAction():
 		return true
 	case found.Spared != nil:
-		e.record(a, Exempt, redact.Line("there is an exception: "+found.Spared.Reason, maxMessage))
+		e.recordException(a, found.Spared[0].By, "")
 	case e.req.Trace:
 		e.record(a, NoMatch, "")
 	}
@@ -123,7 +126,7 @@ func (e *evaluation) record(a *attempt, status Status, reason string) *Outcome {
 	}
 	r := a.rule
 	e.result.Outcomes = append(e.result.Outcomes, Outcome{
-		Rule: r, ID: r.ID(), Type: r.Type, Tier: r.Tier, Status: status, Reason: reason,
+		Rule: r, ID: r.ID(), Type: r.Type, Tier: r.Tier, Status: status, Reason: reason, Exception: a.exception,
 	})
 	outcome := &e.result.Outcomes[len(e.result.Outcomes)-1]
 	if a.trace != nil {

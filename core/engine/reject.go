@@ -21,33 +21,44 @@ func (e *evaluation) reject() {
 			continue
 		}
 		a := e.beginCharged(r)
-		if !e.judgesWrite(&a) || !e.match(&a) {
-			continue
+		for more := e.judgesWrite(&a) && e.match(&a); more; more = a.lowerAction() {
+			e.rejectItems(&a)
 		}
-		reason, err := e.allowExisting(&a)
-		if err != nil {
-			e.cannotJudge(&a, err)
-			continue
-		}
-		if reason != "" {
-			e.record(&a, Exempt, reason)
-			continue
-		}
-		e.refuse(&a, e.messages(&a))
+	}
+}
+
+func (e *evaluation) rejectItems(a *attempt) {
+	if a.rule.Action != v1beta1.Enforce && e.namedLater() {
+		return
+	}
+	switch reason, err := e.allowExisting(a); {
+	case err != nil:
+		e.cannotJudge(a, err)
+	case reason != "":
+		e.record(a, Exempt, reason)
+	default:
+		e.refuse(a, e.messages(a))
 	}
 }
 
 // refuse rejects the request or, for a rule that does not enforce, says that it would.
 func (e *evaluation) refuse(a *attempt, messages []string) {
-	r := a.rule
+	r, text, note := a.rule, strings.Join(messages, "; "), ""
+	expired := e.expiredException(a)
+	if expired != nil {
+		note = " (" + expired.DescribeExpiry() + ")"
+	}
 	if r.Action != v1beta1.Enforce {
-		e.record(a, WouldReject, strings.Join(messages, "; "))
-		e.warn(r, strings.TrimSuffix("would reject this: "+strings.Join(messages, "; "), ": "))
+		e.record(a, WouldReject, strings.TrimSpace(text+note))
+		e.warn(r, strings.TrimSuffix("would reject this: "+text, ": ")+note)
 		return
 	}
-	e.record(a, Rejected, strings.Join(messages, "; "))
+	e.record(a, Rejected, strings.TrimSpace(text+note))
 	for _, message := range messages {
 		e.deny(r, message)
+	}
+	if expired != nil {
+		e.result.Expired = append(e.result.Expired, r.ID()+": "+expired.DescribeExpiry())
 	}
 }
 
@@ -103,11 +114,7 @@ func messageFor(r *rule.Rule, in *render.Input) (string, error) {
 }
 
 func (e *evaluation) deny(r *rule.Rule, message string) {
-	rejection := r.ID()
-	if message != "" {
-		rejection += `: "` + message + `"`
-	}
-	e.result.Rejections = append(e.result.Rejections, rejection)
+	e.result.Rejections = append(e.result.Rejections, describeRejection(r.ID(), message))
 }
 
 func (e *evaluation) messageReadsSecret(r *rule.Rule) bool {

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"strings"
-
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
@@ -18,6 +16,8 @@ type Result struct {
 	Patch doc.Patch
 	// Rejections read `NS/NAME: "MESSAGE"`, or `NS/NAME`.
 	Rejections []string
+	// Expired has a line for each rule that rejects what one of its exceptions used to spare.
+	Expired []string
 	// Warnings are one line each.
 	Warnings []string
 	// Generated holds the manifests that Generate rules want. One that names the object sets fields on it.
@@ -33,14 +33,6 @@ type Result struct {
 	// Outcomes lists the rules that matched or failed in the order in which they ran; with
 	// Request.Trace, every rule.
 	Outcomes []Outcome
-}
-
-// Denial returns the message that refuses the request, or "" if it is allowed.
-func (r *Result) Denial() string {
-	if len(r.Rejections) == 0 {
-		return ""
-	}
-	return "operation rejected by the following ModRule(s): " + strings.Join(r.Rejections, ",")
 }
 
 // Status is what became of a rule.
@@ -76,6 +68,8 @@ type Outcome struct {
 	// Reason may quote the object, so it is for the client alone: not for logs, events or metrics.
 	// For WouldPatch it lists the operations and paths, without values.
 	Reason string `json:"reason,omitempty"`
+	// Exception is the one that has made the rule Exempt, or has lowered the Action of Rule to Warn or Audit. It may be nil.
+	Exception *rule.Exception `json:"-"`
 	// Manifests holds what a Generate rule wants, or would, and Generated the same as it may be shown.
 	Manifests []*doc.Value `json:"-"`
 	Generated []*doc.Value `json:"generated,omitempty"`

@@ -135,7 +135,7 @@ func (e *evaluation) errorText(r *rule.Rule, err error) string {
 	if missing, found := errors.AsType[*rule.MissingError](err); found {
 		return missing.Error()
 	}
-	if !e.readsSecret(r, r.Facts.Reads) {
+	if !e.readsSecret(r, r.FactsIn(e.req.Namespace).Reads) {
 		return err.Error()
 	}
 	for _, public := range []error{budget.ErrSteps, budget.ErrOutput, errLate, errChangedKind, errNamespaceSteps, errBusy} {

@@ -50,7 +50,7 @@ type imageCheck struct {
 // for all rules at once, so that a slow registry does not use up the time of another.
 func (e *evaluation) verify() {
 	for _, r := range e.find(v1beta1.TypeVerify, v1beta1.MinTier) {
-		v := verification{attempt: e.beginCharged(r), first: len(e.checks)}
+		v := verification{attempt: e.beginCharged(r)}
 		if r.Action != v1beta1.Enforce && e.namedLater() || !e.judgesWrite(&v.attempt) {
 			continue
 		}
@@ -58,8 +58,13 @@ func (e *evaluation) verify() {
 			e.traceOtherImages(&v.attempt)
 			continue
 		}
-		e.addChecks(&v)
-		e.verifications = append(e.verifications, v)
+		for more := true; more; more = !e.namedLater() && v.lowerAction() {
+			if v.rule.Action == v1beta1.Enforce || !e.namedLater() {
+				v.first = len(e.checks)
+				e.addChecks(&v)
+				e.verifications = append(e.verifications, v)
+			}
+		}
 	}
 	if len(e.verifications) == 0 {
 		return

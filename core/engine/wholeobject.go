@@ -23,8 +23,9 @@ type Workloads interface {
 
 // subresourceWrite is a request for scale, status or finalize, which is judged as an update of the whole object.
 type subresourceWrite struct {
-	resource kube.Resource
-	kind     runtimeschema.GroupVersionKind
+	resource  kube.Resource
+	namespace string
+	kind      runtimeschema.GroupVersionKind
 	// changed holds the fields of the object that it changes.
 	changed [][]string
 	// unread says why a workload is only known as far as its Scale tells.
@@ -33,7 +34,7 @@ type subresourceWrite struct {
 
 // rejectThroughSubresource runs the Reject rules that read what a subresource changes.
 func (e *evaluation) rejectThroughSubresource() {
-	w := subresourceWrite{resource: e.scope.API.Resource, kind: e.scope.API.Kind}
+	w := subresourceWrite{resource: e.scope.API.Resource, namespace: e.req.Namespace, kind: e.scope.API.Kind}
 	if w.resource.Subresource == "" || e.stored() == nil {
 		return
 	}
@@ -49,6 +50,7 @@ func (e *evaluation) rejectThroughSubresource() {
 	}
 	whole := e.evaluateWithin(&req, func(inner *evaluation) { inner.through = new(w) })
 	e.result.Rejections = append(e.result.Rejections, whole.Rejections...)
+	e.result.Expired = append(e.result.Expired, whole.Expired...)
 	e.result.Warnings = append(e.result.Warnings, whole.Warnings...)
 	e.result.Outcomes = append(e.result.Outcomes, whole.Outcomes...)
 	e.result.Missing = cmp.Or(e.result.Missing, whole.Missing)
@@ -113,7 +115,7 @@ func (e *evaluation) workload(api kube.API, name string) (*doc.Value, error) {
 // concerns reports whether a rule reads what the write changes. One that lists the subresource has judged it already.
 func (w *subresourceWrite) concerns(r *rule.Rule) bool {
 	return !slices.Contains(r.Scope.Resources, w.resource) && slices.ContainsFunc(w.changed, func(field []string) bool {
-		reads, _ := r.Facts.ReadsField(w.kind, field)
+		reads, _ := r.FactsIn(w.namespace).ReadsField(w.kind, field)
 		return reads
 	})
 }
@@ -122,14 +124,14 @@ func (w *subresourceWrite) concerns(r *rule.Rule) bool {
 // annotations. A network plugin could otherwise not annotate a Pod that is older than the rule. w may be nil.
 func (w *subresourceWrite) sparesOldViolations(r *rule.Rule) bool {
 	return w != nil && !slices.ContainsFunc(w.changed, func(field []string) bool {
-		_, names := r.Facts.ReadsField(w.kind, field)
+		_, names := r.FactsIn(w.namespace).ReadsField(w.kind, field)
 		return names
 	})
 }
 
 func (w *subresourceWrite) readsMoreThanScale(r *rule.Rule) bool {
 	known := slices.Concat(kube.IdentityPaths, w.changed)
-	return slices.ContainsFunc(r.Facts.Reads, func(keys []string) bool {
+	return slices.ContainsFunc(r.FactsIn(w.namespace).Reads, func(keys []string) bool {
 		path, inObject := eval.PathInKind(w.kind.GroupVersion().String(), w.kind.Kind, keys)
 		return inObject && !slices.ContainsFunc(known, func(field []string) bool { return slices.Equal(field, path) })
 	})

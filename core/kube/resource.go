@@ -16,12 +16,13 @@ type Resource struct{ Group, Name, Subresource string }
 
 // Resources that have a special meaning to Dragnet.
 var (
-	Pods       = Resource{Name: "pods"}
-	Namespaces = Resource{Name: "namespaces"}
-	Nodes      = Resource{Name: "nodes"}
-	Secrets    = Resource{Name: "secrets"}
-	ModRules   = Resource{Group: v1beta1.GroupVersion.Group, Name: "modrules"}
-	CRDs       = Resource{Group: CRDKind.Group, Name: "customresourcedefinitions"}
+	Pods              = Resource{Name: "pods"}
+	Namespaces        = Resource{Name: "namespaces"}
+	Nodes             = Resource{Name: "nodes"}
+	Secrets           = Resource{Name: "secrets"}
+	ModRules          = Resource{Group: v1beta1.GroupVersion.Group, Name: "modrules"}
+	ModRuleExceptions = Resource{Group: v1beta1.GroupVersion.Group, Name: "modruleexceptions"}
+	CRDs              = Resource{Group: CRDKind.Group, Name: "customresourcedefinitions"}
 )
 
 // String returns the form that spec.resources takes, such as deployments.apps/scale.

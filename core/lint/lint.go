@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -80,14 +81,14 @@ func Checks() []Check {
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
 		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
 		noKind, unseenKind, misspeltKind, outOfScope, contradiction,
-		eviction, restrictedNodeLabel,
+		eviction, restrictedNodeLabel, ineffectiveException,
 	}
 }
 
 // Rules returns the findings for each of some rules, which are taken to be installed together. The fields of
 // custom kinds are checked if their CustomResourceDefinition is among crds.
-func Rules(rules []*rule.Rule, systemNamespace string, crds ...*doc.Value) [][]Finding {
-	l := newLinter(systemNamespace)
+func Rules(rules []*rule.Rule, systemNamespace string, now time.Time, crds ...*doc.Value) [][]Finding {
+	l := newLinter(systemNamespace, now)
 	l.declared = kindsOfCRDs(crds)
 	subjects := make([]*subject, len(rules))
 	for i, r := range rules {
@@ -102,8 +103,8 @@ func Rules(rules []*rule.Rule, systemNamespace string, crds ...*doc.Value) [][]F
 
 // Among returns the findings for a rule that is about to join others, or to replace one of them. They
 // include the installed rules that would depend on it.
-func Among(r *rule.Rule, installed *store.Snapshot) []Finding {
-	l := newLinter(installed.SystemNamespace())
+func Among(r *rule.Rule, installed *store.Snapshot, now time.Time) []Finding {
+	l := newLinter(installed.SystemNamespace(), now)
 	s := l.add(r)
 	var others []*subject
 	visits := 0
@@ -120,7 +121,7 @@ func Among(r *rule.Rule, installed *store.Snapshot) []Finding {
 // Refusals returns the errors for which a cluster refuses a rule that compiles, when that is written.
 func Refusals(r *rule.Rule) (errs field.ErrorList) {
 	// No check that refuses reads the system namespace, or other rules.
-	for _, f := range newSubject(r, newLinter("")).check(slices.DeleteFunc(Checks(), onlyWarns)...) {
+	for _, f := range newSubject(r, newLinter("", time.Time{})).check(slices.DeleteFunc(Checks(), onlyWarns)...) {
 		if f.Severity == Error {
 			errs = append(errs, &field.Error{
 				Type: field.ErrorTypeInvalid, Field: f.Field, BadValue: field.OmitValueType{}, Detail: f.Message + "; " + f.Hint,
@@ -141,13 +142,14 @@ func Without(findings []Finding, ignored string) []Finding {
 // linter holds what the rules of one run share.
 type linter struct {
 	systemNamespace string
+	now             time.Time
 	kinds           map[string][]*kind // by Scope.TargetsKey
 	declared        []*kind
 	writers         writers
 }
 
-func newLinter(systemNamespace string) *linter {
-	return &linter{systemNamespace: systemNamespace, kinds: map[string][]*kind{}, writers: writers{}}
+func newLinter(systemNamespace string, now time.Time) *linter {
+	return &linter{systemNamespace: systemNamespace, now: now, kinds: map[string][]*kind{}, writers: writers{}}
 }
 
 func (l *linter) add(r *rule.Rule) *subject {

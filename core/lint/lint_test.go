@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -71,12 +72,12 @@ func (f fixture) findings(t *testing.T, check string) []lint.Finding {
 	if f.Beside != nil {
 		rules = append(rules, compile(t, "other", f.Beside))
 	}
-	findings := lint.Rules(rules, system)
-	assert.Equal(t, findings[0], lint.Among(rules[0], installed(rules...)), "a cluster warns of the same: %s", f.Rule)
+	findings := lint.Rules(rules, system, time.Now())
+	assert.Equal(t, findings[0], lint.Among(rules[0], installed(rules...), time.Now()), "a cluster warns of the same: %s", f.Rule)
 	findings[0] = lint.Without(findings[0], ignored)
 	if f.Beside != nil {
 		assert.Empty(t, lint.Without(findings[1], ignored), "%s", f.Beside)
-		second := lint.Without(lint.Among(rules[1], installed(rules[0])), ignored)
+		second := lint.Without(lint.Among(rules[1], installed(rules[0]), time.Now()), ignored)
 		assert.Len(t, second, len(findings[0]), "whichever rule comes second: %s", f.Rule)
 	}
 	return findings[0]
@@ -129,7 +130,7 @@ func TestATenantLearnsNothingOfOtherTenants(t *testing.T) {
 	const writer = `match: [{select: $.kind}], patch: [{op: add, path: /metadata/labels/a, value: x}]`
 	others := installed(compile(t, "w", []byte("{in: bank, "+writer+"}")), compile(t, "w",
 		[]byte("{in: "+system+", targetNamespaceRegex: ^bank$, "+writer+"}")))
-	assert.Empty(t, lint.Without(lint.Among(compile(t, "r", []byte(reader)), others), "no-kind"))
+	assert.Empty(t, lint.Without(lint.Among(compile(t, "r", []byte(reader)), others, time.Now()), "no-kind"))
 }
 
 func TestAHugeRuleGetsABoundedReport(t *testing.T) {
@@ -142,12 +143,12 @@ func TestAHugeRuleGetsABoundedReport(t *testing.T) {
 	}
 	r := compile(t, "huge", []byte(`{match: [`+repeat(`{select: '$.spec.containers[*].nam%d', matchFor: All}`)+
 		`], patch: [`+repeat(`{op: add, path: /spec/containers/0/args/-, value: a%d}`)+`]}`))
-	assert.Len(t, lint.Among(r, installed()), 100)
+	assert.Len(t, lint.Among(r, installed(), time.Now()), 100)
 }
 
 func TestARepeatedKindIsReportedOnce(t *testing.T) {
 	r := compile(t, "huge", []byte("{kinds: ["+strings.Repeat("pod, ", 30_000)+"]}"))
-	assert.Len(t, lint.Among(r, installed()), 1)
+	assert.Len(t, lint.Among(r, installed(), time.Now()), 1)
 }
 
 // chain returns rules of one namespace and tier, each of which waits for the label that the one before writes.
@@ -164,11 +165,11 @@ func chain(t testing.TB, count int) []*rule.Rule {
 
 func TestADependencyIsFoundAmongManyRules(t *testing.T) {
 	rules := chain(t, 300)
-	for i, findings := range lint.Rules(rules, system)[1:] {
+	for i, findings := range lint.Rules(rules, system, time.Now())[1:] {
 		require.Len(t, findings, 1)
 		assert.Contains(t, findings[0].Message, fmt.Sprintf("shop/r%d writes", i))
 	}
-	assert.Len(t, lint.Among(rules[250], installed(rules...)), 2)
+	assert.Len(t, lint.Among(rules[250], installed(rules...), time.Now()), 2)
 }
 
 func BenchmarkLint(b *testing.B) {
@@ -177,12 +178,12 @@ func BenchmarkLint(b *testing.B) {
 		snapshot := installed(rules...)
 		b.Run(fmt.Sprint("all/", count), func(b *testing.B) {
 			for b.Loop() {
-				lint.Rules(rules, system)
+				lint.Rules(rules, system, time.Now())
 			}
 		})
 		b.Run(fmt.Sprint("one-among/", count), func(b *testing.B) {
 			for b.Loop() {
-				lint.Among(rules[count/2], snapshot)
+				lint.Among(rules[count/2], snapshot, time.Now())
 			}
 		})
 	}

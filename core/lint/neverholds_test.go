@@ -3,6 +3,7 @@ package lint_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -78,14 +79,14 @@ func TestASelectThatCanHoldIsLeftAlone(t *testing.T) {
 		`select: '$.spec.hostPID', matchValue: 'false'`,
 		`select: '$.spec.priority', matchValues: [high, '5']`,
 	} {
-		assert.Empty(t, lint.Among(onPods(t, criterion), installed()), criterion)
+		assert.Empty(t, lint.Among(onPods(t, criterion), installed(), time.Now()), criterion)
 	}
 }
 
 func TestAUselessPartOfASelectThatCanHoldIsAWarning(t *testing.T) {
 	r := onPods(t, `select: '$.spec.hostPID == true || $.spec.hostPID == "true"'`)
 	assert.Empty(t, lint.Refusals(r))
-	findings := lint.Among(r, installed())
+	findings := lint.Among(r, installed(), time.Now())
 	require.Len(t, findings, 1)
 	assert.Equal(t, lint.Warning, findings[0].Severity)
 	assert.Equal(t, len(`$.spec.hostPID == true || `), findings[0].Mark.Offset)

@@ -18,7 +18,10 @@ import (
 // MaxSize bounds a ModRule as JSON. It is the most that etcd stores.
 const MaxSize = 1536 << 10
 
-var modRuleType = sync.OnceValue(func() *schema.Type { return schema.For(reflect.TypeFor[v1beta1.ModRule]()) })
+var (
+	modRuleType   = sync.OnceValue(func() *schema.Type { return schema.For(reflect.TypeFor[v1beta1.ModRule]()) })
+	exceptionType = sync.OnceValue(func() *schema.Type { return schema.For(reflect.TypeFor[v1beta1.ModRuleException]()) })
+)
 
 // Load decodes and compiles a ModRule given as JSON, and reports the errors of both. adjust, which
 // may be nil, can change the rule in between.
@@ -31,13 +34,7 @@ func Load(data []byte, systemNamespace string, adjust func(*v1beta1.ModRule)) (*
 		adjust(modRule)
 	}
 	compiled, more := Compile(modRule, systemNamespace)
-	// A field of the wrong type was left out, and would be reported again as missing.
-	more = slices.DeleteFunc(more, func(later *field.Error) bool {
-		return slices.ContainsFunc(errs, func(first *field.Error) bool {
-			return later.Field == first.Field || strings.HasPrefix(later.Field, first.Field+".")
-		})
-	})
-	errs = append(errs, more...)
+	errs = withLaterErrors(errs, more)
 	if len(errs) > 0 {
 		return nil, errs
 	}
@@ -45,11 +42,25 @@ func Load(data []byte, systemNamespace string, adjust func(*v1beta1.ModRule)) (*
 	return compiled, nil
 }
 
+// withLaterErrors adds the errors of compiling to those of decoding. A field of the wrong type was left out, and would be
+// reported again as missing.
+func withLaterErrors(errs, more field.ErrorList) field.ErrorList {
+	return append(errs, slices.DeleteFunc(more, func(later *field.Error) bool {
+		return slices.ContainsFunc(errs, func(first *field.Error) bool {
+			return later.Field == first.Field || strings.HasPrefix(later.Field, first.Field+".")
+		})
+	})...)
+}
+
 // Decode reads a ModRule from JSON, and reports every unknown field and wrong type. The ModRule
 // holds the other fields, and is nil only if nothing could be read.
 func Decode(data []byte) (*v1beta1.ModRule, field.ErrorList) {
+	return decode[v1beta1.ModRule](data, v1beta1.Kind, modRuleType())
+}
+
+func decode[T v1beta1.ModRule | v1beta1.ModRuleException](data []byte, kind string, t *schema.Type) (*T, field.ErrorList) {
 	whole := func(err error) field.ErrorList {
-		return field.ErrorList{field.Invalid(field.NewPath(v1beta1.Kind), field.OmitValueType{}, err.Error())}
+		return field.ErrorList{field.Invalid(field.NewPath(kind), field.OmitValueType{}, err.Error())}
 	}
 	if len(data) > MaxSize {
 		return nil, whole(fmt.Errorf("larger than %d KiB", MaxSize>>10))
@@ -62,17 +73,17 @@ func Decode(data []byte) (*v1beta1.ModRule, field.ErrorList) {
 		return nil, whole(err)
 	}
 	var c checker
-	modRule := &v1beta1.ModRule{}
-	if err := json.Unmarshal(c.check(v.Without("status"), modRuleType(), nil).JSON(), modRule); err != nil {
+	object := new(T)
+	v = c.check(v.Without("status"), t, nil)
+	if err := json.Unmarshal(v.JSON(), object); err != nil {
 		return nil, whole(err)
 	}
-	if version := v1beta1.GroupVersion.String(); modRule.APIVersion != "" && modRule.APIVersion != version {
-		c.report(field.NotSupported(field.NewPath("apiVersion"), modRule.APIVersion, []string{version}))
+	for _, f := range [][2]string{{"apiVersion", v1beta1.GroupVersion.String()}, {"kind", kind}} {
+		if given := v.Get(f[0]); given.IsSet() && given.Text() != "" && given.Text() != f[1] {
+			c.report(field.NotSupported(field.NewPath(f[0]), given.Text(), f[1:]))
+		}
 	}
-	if modRule.Kind != "" && modRule.Kind != v1beta1.Kind {
-		c.report(field.NotSupported(field.NewPath("kind"), modRule.Kind, []string{v1beta1.Kind}))
-	}
-	return modRule, c.errs
+	return object, c.errs
 }
 
 // maxErrors keeps the report on a file that is no rule at all readable, and quick to make.

@@ -2,63 +2,25 @@ package rule
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"time"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
+	"dragnet/api/v1beta1"
 	"dragnet/core/lang/selector"
 	"dragnet/core/redact"
 )
-
-// Exception is a compiled entry of spec.exceptions.
-type Exception struct {
-	Reason string
-	// Until is zero if it never ends.
-	Until time.Time
-	Match Match
-}
-
-// Expired reports whether the exception has ended by that time.
-func (e *Exception) Expired(now time.Time) bool { return !e.Until.IsZero() && !now.Before(e.Until) }
-
-// ParseTime reads an RFC 3339 time, or a date, which begins at midnight UTC.
-func ParseTime(text string) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, errors.New("must be a time such as 2030-01-31T12:00:00Z, or a date")
-}
-
-func (c *compiler) compileExceptions() {
-	for i, spec := range c.spec.Exceptions {
-		at := c.at.Child("exceptions").Index(i)
-		e := Exception{Reason: spec.Reason, Match: c.compileCriteria(spec.Match, at.Child("match"))}
-		if len(spec.Match) == 0 {
-			c.Report(field.Required(at.Child("match"), "an exception needs at least one criterion"))
-		}
-		if spec.Reason == "" {
-			c.Report(field.Required(at.Child("reason"), "say why there is an exception"))
-		}
-		if spec.Until != "" {
-			var err error
-			e.Until, err = ParseTime(spec.Until)
-			c.Check(at.Child("until"), spec.Until, err, nil)
-			c.Facts.Clock = true
-		}
-		c.Exceptions = append(c.Exceptions, e)
-	}
-}
 
 // Finding is what a rule makes of an object.
 type Finding struct {
 	// Items holds the items of forEach that match or, without forEach, one empty item if the object does.
 	Items []selector.Item
-	// Spared is an exception that kept something out of Items.
-	Spared *Exception
+	// Spared holds what exceptions have kept out of Items.
+	Spared []Spared
+}
+
+// Spared is an item that matches, and the most lenient exception that covers it.
+type Spared struct {
+	selector.Item
+	By *Exception
 }
 
 var wholeObject = []selector.Item{{}}
@@ -70,11 +32,10 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 		return f
 	}
 	if r.ForEach == nil {
-		f.Spared = r.spare(env, doubt)
-		if f.Spared == nil {
-			f.Items = wholeObject
+		if e := r.spare(env, doubt); e != nil {
+			return Finding{Spared: []Spared{{By: e}}}
 		}
-		return f
+		return Finding{Items: wholeObject}
 	}
 	items := r.items(env)
 	f.Items = items[:0]
@@ -90,7 +51,7 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 			continue
 		}
 		if e := r.spare(env, cmp.Or(doubt, itemDoubt)); e != nil {
-			f.Spared = e
+			f.Spared = append(f.Spared, Spared{items[i], e})
 		} else {
 			f.Items = append(f.Items, items[i])
 		}
@@ -113,26 +74,57 @@ func (r *Rule) items(env *selector.Env) []selector.Item {
 
 // spare returns the exception for the current object or item. If there is none, a doubt about the criteria or about an
 // exception stops the rule.
-func (r *Rule) spare(env *selector.Env, doubt error) *Exception {
-	for i := range r.Exceptions {
-		e := &r.Exceptions[i]
+func (r *Rule) spare(env *selector.Env, doubt error) (found *Exception) {
+	index := -1
+	for e := range r.ExceptionsIn(r.exceptionNamespace(&env.Context)) {
+		index++
 		if e.Expired(env.Context.Now) {
 			continue
 		}
-		onObject, objectDoubt := r.judge(&e.Match, env, false, false)
-		if !onObject && objectDoubt == nil {
-			continue
-		}
-		onItem, itemDoubt := r.judge(&e.Match, env, true, false)
-		if onObject && onItem {
+		covers, unsure := r.isCovered(env, e)
+		switch {
+		case covers && e.Action == v1beta1.ExceptionSkip:
 			return e
-		}
-		if doubt == nil && (onItem || itemDoubt != nil) {
-			doubt = fmt.Errorf("exceptions[%d].%w", i, cmp.Or(objectDoubt, itemDoubt))
+		case covers && (found == nil || found.Action == v1beta1.ExceptionWarn):
+			found = e
+		case unsure != nil && e.Scope == nil:
+			doubt = cmp.Or(doubt, fmt.Errorf("exceptions[%d].%w", index, unsure))
+		case unsure != nil:
+			doubt = cmp.Or(doubt, fmt.Errorf("%w, in %s", unsure, e))
 		}
 	}
-	if doubt != nil {
+	if doubt != nil && found == nil {
 		env.Context.Budget.Abort(redact.Public(fmt.Errorf("spec.%w", doubt)))
+	}
+	return found
+}
+
+// isCovered judges an exception, whether or not it has expired, on the current object or item.
+func (r *Rule) isCovered(env *selector.Env, e *Exception) (covers bool, doubt error) {
+	if e.Scope != nil && e.Scope.System && !e.Scope.CoversNamespace(env.Context.Namespace) || !env.Context.Budget.Spend(1) {
+		return false, nil
+	}
+	onObject, objectDoubt := r.judge(&e.Match, env, false, false)
+	if !onObject && objectDoubt == nil {
+		return false, nil
+	}
+	onItem, itemDoubt := r.judge(&e.Match, env, true, false)
+	if !onItem && itemDoubt == nil || !e.selectsNamespace(&env.Context) {
+		return false, nil
+	}
+	return onObject && onItem, cmp.Or(objectDoubt, itemDoubt)
+}
+
+// ExpiredException returns an exception that would spare one of items, had it not expired, or nil.
+func (r *Rule) ExpiredException(env *selector.Env, items []selector.Item) *Exception {
+	defer func() { env.Context.Item = nil }()
+	for e := range r.ExceptionsIn(env.Context.Namespace) {
+		for i := 0; i < len(items) && e.Expired(env.Context.Now); i++ {
+			env.Context.Item = items[i].Value
+			if covers, _ := r.isCovered(env, e); covers && env.Context.Budget.Err() == nil {
+				return e
+			}
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -26,9 +27,11 @@ type Rule struct {
 	Namespace, Name string
 	UID             types.UID
 	Generation      int64
-	Type            v1beta1.RuleType
-	Action          v1beta1.Action
-	Tier            int
+	// Created is zero for a rule that is not stored.
+	Created time.Time
+	Type    v1beta1.RuleType
+	Action  v1beta1.Action
+	Tier    int
 	// FailurePolicy is empty unless the rule states one. It is Ignore for a rule that can refuse nothing.
 	FailurePolicy v1beta1.FailurePolicy
 
@@ -60,6 +63,8 @@ type Rule struct {
 	Size int
 
 	id string
+	// objects is nil unless ModRuleExceptions name the rule.
+	objects *exceptionObjects
 }
 
 // ID returns "NAMESPACE/NAME".
@@ -86,7 +91,8 @@ func Compile(modRule *v1beta1.ModRule, systemNamespace string) (compiled *Rule, 
 	spec := &modRule.Spec
 	c := &compiler{spec: spec, at: field.NewPath("spec"), Rule: &Rule{
 		Namespace: modRule.Namespace, Name: modRule.Name, UID: modRule.UID, Generation: modRule.Generation,
-		Type: spec.Type, Action: cmp.Or(spec.Action, v1beta1.Enforce), Tier: int(spec.ExecutionTier),
+		Created: modRule.CreationTimestamp.Time,
+		Type:    spec.Type, Action: cmp.Or(spec.Action, v1beta1.Enforce), Tier: int(spec.ExecutionTier),
 		Scope:         Scope{Namespace: modRule.Namespace, System: modRule.Namespace == systemNamespace},
 		FailurePolicy: spec.FailurePolicy, AllowExisting: spec.AllowExisting,
 		id: modRule.Namespace + "/" + modRule.Name,

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -48,7 +49,7 @@ func TestLintWarnsOfNoSoundCase(t *testing.T) {
 					rules = append(rules, r)
 				}
 			}
-			for _, findings := range lint.Rules(rules, v1beta1.DefaultSystemNamespace) {
+			for _, findings := range lint.Rules(rules, v1beta1.DefaultSystemNamespace, time.Now()) {
 				for _, f := range lint.Without(findings, "no-kind") { // most cases name none
 					if !madeUp.MatchString(f.Message) && (f.Check != "unguarded-append" || !appends.Match(body)) {
 						others = append(others, f.Message)

@@ -12,6 +12,7 @@ import (
 
 	"dragnet/app/cli"
 	"dragnet/core/doc"
+	"dragnet/core/engine"
 )
 
 // reportLine is a line of standard error. Those about one object give its place, kind and name.
@@ -48,7 +49,8 @@ func runOffline(t *testing.T, c testCase) verdict {
 	for _, line := range reportLine.FindAllStringSubmatch(stderr.String(), -1) {
 		reports[line[1]] = append(reports[line[1]], line[2])
 	}
-	v := verdict{rejection: strings.Join(reports["rejected"], ","), warnings: reports["warning"]}
+	denied := engine.Result{Rejections: reports["rejected"]}
+	v := verdict{rejection: strings.TrimPrefix(denied.Denial(), denialPrefix), warnings: reports["warning"]}
 	if v.rejection != "" {
 		require.Equal(t, 1, code, "%s: %s", c.name, &stderr)
 		return v

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +29,8 @@ import (
 )
 
 const (
-	denial         = "denied the request: operation rejected by the following ModRule(s): "
+	denialPrefix   = "operation rejected by the following ModRule(s): "
+	denial         = "denied the request: " + denialPrefix
 	generatedLabel = "admission.kubemod.io/generated-by"
 )
 
@@ -184,7 +186,12 @@ func (s *server) metrics(t require.TestingT) string {
 // warningList collects the warnings of a client's requests.
 type warningList []string
 
-func (w *warningList) HandleWarningHeader(_ int, _, text string) { *w = append(*w, text) }
+// namedObject is what the webhook adds to the warning of a rule. Offline, the object comes first.
+var namedObject = regexp.MustCompile(`^(ModRule .*) \(\w+ \S+\)$`)
+
+func (w *warningList) HandleWarningHeader(_ int, _, text string) {
+	*w = append(*w, namedObject.ReplaceAllString(text, "$1"))
+}
 
 // send makes the request of a case, with object in place of its own. Any error but a rule's rejection fails the test.
 func (s *server) send(t require.TestingT, c testCase, object *doc.Value) verdict {

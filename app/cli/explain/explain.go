@@ -57,7 +57,7 @@ func Explain(v offline.Verdict, rules *offline.RuleSet, now time.Time) Explanati
 	object := result.Shown
 	for i, outcome := range result.Outcomes {
 		r := &e.Rules[i]
-		r.Outcome, r.Notes = outcome, notes(outcome, now)
+		r.Outcome, r.Notes = outcome, notes(outcome, v.Namespace, now)
 		if origin, ok := rules.Origin(outcome.ID).(manifest.Place); ok {
 			r.File, r.Line = origin.File, origin.Line
 		}
@@ -80,7 +80,7 @@ func Explain(v offline.Verdict, rules *offline.RuleSet, now time.Time) Explanati
 	return e
 }
 
-func notes(o engine.Outcome, now time.Time) (notes []string) {
+func notes(o engine.Outcome, namespace string, now time.Time) (notes []string) {
 	switch decisive, _ := Decisive(o); {
 	case o.Status == engine.OutOfScope, decisive.Select == kindSelect:
 		return nil
@@ -89,11 +89,14 @@ func notes(o engine.Outcome, now time.Time) (notes []string) {
 			notes = append(notes, "no one item meets all the criteria")
 		}
 	default:
-		for _, exception := range o.Rule.Exceptions {
+		for exception := range o.Rule.ExceptionsIn(namespace) {
 			if exception.Expired(now) {
 				notes = append(notes, fmt.Sprintf("the exception %q ended at %s", exception.Reason, exception.Until.Format(time.RFC3339)))
 			}
 		}
+	}
+	if o.Exception != nil && o.Status != engine.Exempt {
+		notes = append(notes, fmt.Sprintf("%s has the action %s", o.Exception, o.Exception.Action))
 	}
 	if o.Type == v1beta1.TypeGenerate && o.Reason == "" && o.Status != engine.NoMatch && len(o.Generated) == 0 {
 		notes = append(notes, "the match of each entry in spec.generate fails")

@@ -97,7 +97,7 @@ func (out *Output) fill(parsed *manifest.Parsed, verdicts []offline.Verdict) (er
 		}
 		items[i], out.Deployed, others = v.Stored, append(out.Deployed, v), append(others, v.Others)
 		results = appendResults(results, v.Manifest.Value, "warning", v.Warnings)
-		results = appendResults(results, v.Manifest.Value, "error", v.Rejections)
+		results = appendResults(results, v.Manifest.Value, "error", slices.Concat(v.Rejections, v.Expired))
 	}
 	value := parsed.Value
 	if !slices.ContainsFunc(out.Deployed, func(v offline.Verdict) bool { return v.Rejections != nil }) {

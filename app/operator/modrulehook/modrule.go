@@ -81,7 +81,7 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 		invalid := apierrors.NewInvalid(v1beta1.GroupVersion.WithKind(v1beta1.Kind).GroupKind(), stored.Name, errs)
 		return admission.Response{Result: &invalid.ErrStatus}
 	}
-	findings := lint.Without(lint.Among(compiled, v.Rules.Snapshot()), stored.Annotations[lint.IgnoreAnnotation])
+	findings := lint.Without(lint.Among(compiled, v.Rules.Snapshot(), time.Now()), stored.Annotations[lint.IgnoreAnnotation])
 	return admission.Allowed("").WithWarnings(warnings(compiled.ID(), findings)...)
 }
 

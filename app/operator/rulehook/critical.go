@@ -31,5 +31,5 @@ func (h *Handler) judgeTemplate(ctx context.Context, req *engine.Request) *engin
 	req.Operation, req.Resource, req.OldObject = v1beta1.Create, kube.Pods, nil
 	req.UserInfo = doc.NewObject().With("username", doc.NewString(guard.ControllerManager))
 	pod := engine.Evaluate(ctx, h.rules.Snapshot(), req)
-	return &engine.Result{Input: pod.Input, Rejections: pod.Rejections}
+	return &engine.Result{Input: pod.Input, Rejections: pod.Rejections, Expired: pod.Expired}
 }

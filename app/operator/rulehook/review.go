@@ -1,6 +1,7 @@
 package rulehook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -85,6 +86,22 @@ func readReview(v *doc.Value) (review, error) {
 	return r, nil
 }
 
+// describeObject is for warnings, as kubectl drops one that it has printed before, even for another object. It says the
+// same in both phases, although only the second sees a generated name, so that the API server drops that repeat.
+func (r *review) describeObject() string {
+	const maxLength = 400
+	req := &r.request
+	object := cmp.Or(req.Object, req.OldObject)
+	name := cmp.Or(req.Name, object.Get("metadata", "name").Text())
+	if prefix := object.Get("metadata", "generateName").Text(); prefix != "" && req.Name == "" && req.Operation == v1beta1.Create {
+		name = prefix + "*"
+	}
+	if req.Namespace != "" {
+		name = req.Namespace + "/" + name
+	}
+	return redact.Line(object.Get("kind").Text()+" "+name, maxLength)
+}
+
 // respond writes the answer to x.answer. code is the status of a denial.
 func (x *exchange) respond(result *engine.Result, code int) {
 	w := jx.Writer{Buf: x.answer[:0]}
@@ -109,11 +126,12 @@ func (x *exchange) respond(result *engine.Result, code int) {
 	}
 	if len(result.Warnings) > 0 {
 		w.RawStr(`,"warnings":[`)
+		object := x.review.describeObject()
 		for i, warning := range result.Warnings {
 			if i > 0 {
 				w.Comma()
 			}
-			w.Str(warning)
+			w.Str(warning + " (" + object + ")")
 		}
 		w.ArrEnd()
 	}
