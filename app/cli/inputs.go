@@ -14,6 +14,7 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
+	"dragnet/controllers/images"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 )
@@ -65,6 +66,7 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 // batch reads the rules, and the objects that the flags name.
 func (in *inputs) batch(cmd *cobra.Command) (offline.Batch, error) {
 	batch := offline.Batch{Settings: in.settings.Settings, Namespace: in.namespace, Now: time.Now(), Secrets: engine.HideSecrets}
+	batch.Images = images.New(images.DockerCredentials{})
 	if in.showSecrets {
 		batch.Secrets = engine.ShowSecrets
 	}

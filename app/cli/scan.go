@@ -15,6 +15,7 @@ import (
 
 	"dragnet/app/cli/scan"
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/images"
 )
 
 type scanOptions struct {
@@ -120,7 +121,7 @@ func (o *scanOptions) run(cmd *cobra.Command) error {
 	}[o.output]
 	// The other formats are written during the scan, and would run into the bar.
 	bar := progressBar{stderr, isTerminal(stderr) && (o.output == "text" || !isTerminal(stdout))}
-	o.Found, o.Progress = writer.Add, bar.show
+	o.Found, o.Progress, o.Images = writer.Add, bar.show, images.New(images.DockerCredentials{})
 	summary, err := scan.Run(cmd.Context(), client, o.Options)
 	bar.clear()
 	if err != nil {

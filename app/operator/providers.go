@@ -28,9 +28,11 @@ import (
 	"dragnet/app/operator/telemetry"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/images"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
+	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/store"
 )
@@ -77,8 +79,17 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 	})
 }
 
-func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster) rulehook.Options {
-	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known}
+func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster, registries *images.Client) rulehook.Options {
+	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known, Images: registries}
+}
+
+func newImages(o Options, known *cluster.Cluster) (*images.Client, error) {
+	registries := images.New(images.PullSecrets(func(ctx context.Context, name string) (*doc.Value, error) {
+		return known.PullSecret(ctx, o.SystemNamespace, name)
+	}))
+	return registries, metrics.Registry.Register(prometheus.NewCounterFunc(prometheus.CounterOpts{
+		Name: "dragnet_image_verifications_total", Help: "Times that the signatures of a digest were fetched and checked.",
+	}, func() float64 { return float64(registries.Verifications()) }))
 }
 
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }

@@ -18,7 +18,7 @@ var providers = wire.NewSet(
 	newStore, newReplicas, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration,
 	cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)),
 	generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)),
-	rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+	rulehook.New, newAdmissionOptions, newImages, newObserver, wire.Struct(new(operator), "*"),
 )
 
 func newOperator(Options, logr.Logger) (*operator, error) {

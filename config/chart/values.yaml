@@ -30,6 +30,11 @@ certificateSecret: ""
 # whose Secret is certificateSecret or else dragnet-tls.
 certificateIssuer: {}
 
+# For Verify rules. The Secrets in the release's namespace that their pullSecrets may name.
+registrySecrets: []
+# A ConfigMap in the release's namespace, with the certificates of private registries' CAs in PEM.
+registryCAConfigMap: ""
+
 # More flags of `dragnet serve`, and more entries of the container's env.
 extraArgs: []
 extraEnv: []

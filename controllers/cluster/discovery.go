@@ -136,7 +136,7 @@ func (c *Cluster) refreshKinds(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, l := range c.lookups {
-		l.Watch(LookupSources(l.rule, kinds)...)
+		l.Watch(watchedSources(l.rule, kinds)...)
 	}
 	c.served.Store(&served{d, kinds.WithDefinitions(c.definitions.Of)})
 	c.KindsChanged.Send()

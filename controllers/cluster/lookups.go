@@ -53,15 +53,16 @@ func (c *Cluster) ReplaceRule(key client.ObjectKey, r *rule.Rule, publish func()
 		defer before.Watch()
 		delete(c.lookups, key)
 	}
-	if r != nil && len(r.Lookups) > 0 {
+	if r != nil && len(r.Lookups)+len(pullSecretsOf(r)) > 0 {
 		c.lookups[key] = ruleLookups{c.NewWatcher(c.lookupChanged), r}
-		c.lookups[key].Watch(LookupSources(r, c.Kinds())...)
+		c.lookups[key].Watch(watchedSources(r, c.Kinds())...)
 	}
 	publish()
 }
 
 func (c *Cluster) lookupChanged(object *Object) {
-	if object == nil {
+	// A rule's status also says whether its pull Secrets exist.
+	if object == nil || c.Cache(pullSecretSource(object.Namespace, object.Name)) != nil {
 		c.LookupsChanged.Send()
 	}
 }
@@ -96,19 +97,23 @@ func (c *Cluster) lookupCache(lookup *rule.Lookup) (*Cache, error) {
 	return nil, kube.NotServed(lookup.Kind)
 }
 
+func (c *Cache) awaitFirstList(ctx context.Context) {
+	if c.Loading() {
+		select {
+		case <-c.settled.Done():
+		case <-time.After(liveReadTimeout):
+		case <-ctx.Done():
+		}
+	}
+}
+
 // Find implements engine.Cluster. It waits only for the first list of a cache that has just started.
 func (c *Cluster) Find(ctx context.Context, q engine.Query) (values []*doc.Value, err error) {
 	from, err := c.lookupCache(q.Lookup)
 	if err != nil {
 		return nil, err
 	}
-	if from.Loading() {
-		select {
-		case <-from.settled.Done():
-		case <-time.After(liveReadTimeout):
-		case <-ctx.Done():
-		}
-	}
+	from.awaitFirstList(ctx)
 	if err := from.Err(); err != nil {
 		return nil, err
 	}
@@ -142,5 +147,5 @@ func (c *Cluster) LookupProblem(r *rule.Rule) (reason, message string) {
 			return v1beta1.ReasonLookupNotReady, message
 		}
 	}
-	return "", ""
+	return c.pullSecretProblem(r)
 }

@@ -10,7 +10,6 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
-	"dragnet/core/image"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 	"dragnet/core/lang/eval"
@@ -57,7 +56,6 @@ type scratch struct {
 	systemChanges []change
 	verifications []verification
 	checks        []imageCheck
-	queries       []image.Query
 }
 
 var evaluations = sync.Pool{New: func() any { return &evaluation{scratch: &scratch{}} }}
@@ -173,7 +171,7 @@ func (e *evaluation) release() {
 	e.systemChanges = e.systemChanges[:0]
 	clear(e.verifications)
 	clear(e.checks)
-	e.verifications, e.checks, e.queries = e.verifications[:0], e.checks[:0], nil
+	e.verifications, e.checks = e.verifications[:0], e.checks[:0]
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }

@@ -14,7 +14,7 @@ import (
 type Images interface {
 	// Cached returns an earlier answer without Err, or nil. It never waits.
 	Cached(q image.Query) *image.Answer
-	// Fetch returns a recent answer to each query. It may wait for registries, though not beyond ctx.
+	// Fetch returns an answer to each query. It may wait for registries, though not beyond ctx.
 	Fetch(ctx context.Context, queries []image.Query) []*image.Answer
 }
 

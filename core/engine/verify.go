@@ -30,7 +30,9 @@ type verification struct {
 
 // imageCheck is one container under one Verify rule.
 type imageCheck struct {
-	container *doc.Value
+	// verification is the index of the rule in e.verifications.
+	verification int
+	container    *doc.Value
 	// text is the image as the container has it.
 	text  string
 	query image.Query
@@ -40,10 +42,8 @@ type imageCheck struct {
 	pinned string
 	// fault goes on from the name of an image that fails the rule.
 	fault string
-	// fetched is 1 more than the index of the query among those that are fetched.
-	fetched int
-	// verified says that an answer was judged, and passed.
-	verified bool
+	// settled says that no further answer is needed, and verified that the image has passed.
+	settled, verified bool
 }
 
 // verify runs the Verify rules on the current object, and pins the images of a Pod. What no cache can answer is fetched
@@ -64,7 +64,8 @@ func (e *evaluation) verify() {
 	if len(e.verifications) == 0 {
 		return
 	}
-	e.fetchImages()
+	e.fetchImages(false)
+	e.fetchImages(true)
 	original := e.env.Context.Object
 	for i := range e.verifications {
 		e.conclude(&e.verifications[i], original)
@@ -77,7 +78,7 @@ func (e *evaluation) isPod() bool { return e.scope.API.Kind.GroupKind() == kube.
 func (e *evaluation) addChecks(v *verification) {
 	coveredBefore := e.findInStored(v)
 	for _, item := range v.items {
-		c := imageCheck{container: item.Value, text: item.Value.Get("image").Text()}
+		c := imageCheck{verification: len(e.verifications), container: item.Value, text: item.Value.Get("image").Text(), settled: true}
 		ref, valid := image.Parse(c.text)
 		c.query = image.Query{Ref: ref, Trust: &v.rule.Verify.Trust}
 		e.compareWithStored(&c, coveredBefore)
@@ -88,11 +89,9 @@ func (e *evaluation) addChecks(v *verification) {
 		case v.rule.Verify.PinOnly && (ref.Digest != "" || !e.isPod()):
 			c.verified = true
 		default:
+			c.settled = false
 			if answer := e.images().Cached(c.query); answer != nil {
 				e.judgeImage(v, &c, answer)
-			}
-			if !c.verified {
-				c.fetched = e.enqueue(c.query)
 			}
 		}
 		e.checks = append(e.checks, c)
@@ -143,40 +142,48 @@ func (e *evaluation) spares(r *rule.Rule, c *imageCheck) bool {
 	return e.isPod() || r.AllowExisting || doc.Equal(podTemplate(e.env.Context.Object), podTemplate(e.stored()))
 }
 
-// enqueue returns 1 more than the index of a query among those to fetch.
-func (e *evaluation) enqueue(q image.Query) int {
-	at := slices.Index(e.queries, q)
-	if at < 0 && len(e.queries) <= maxFetches {
-		e.queries = append(e.queries, q)
+// fetchImages judges the images that are still pending. With recent, those are the ones that an earlier answer has failed.
+func (e *evaluation) fetchImages(recent bool) {
+	var queries []image.Query
+	for i := range e.checks {
+		c := &e.checks[i]
+		c.query.Recent = recent
+		if c.isPending() && len(queries) <= maxFetches && !slices.Contains(queries, c.query) {
+			queries = append(queries, c.query)
+		}
 	}
-	return cmp.Or(at+1, len(e.queries))
-}
-
-// fetchImages also asks again about an image that a cached answer fails, as it may have been signed since.
-func (e *evaluation) fetchImages() {
-	if len(e.queries) == 0 {
+	if queries == nil {
 		return
 	}
 	var answers []*image.Answer
-	if len(e.queries) <= maxFetches {
-		answers = e.images().Fetch(e.refs.ctx, e.queries)
+	if len(queries) <= maxFetches {
+		answers = e.images().Fetch(e.refs.ctx, queries)
 		e.allowances.queueAgain()
 	}
-	for i := range e.verifications {
-		v := &e.verifications[i]
-		for j := v.first; j < v.end; j++ {
-			switch c := &e.checks[j]; {
-			case c.fetched == 0:
-			case answers == nil:
-				c.fault = fmt.Sprintf("is one of more than %d images that are new to Dragnet, which is too many for one request", maxFetches)
-			case answers[c.fetched-1].Err == nil:
-				e.judgeImage(v, c, answers[c.fetched-1])
-			case c.fault == "" && !c.covered: // a workload that keeps its image does not depend on the registry
-				v.err = cmp.Or(v.err, redact.Public(fmt.Errorf("the image %s: %w", c.text, answers[c.fetched-1].Err)))
-			}
+	for i := range e.checks {
+		c := &e.checks[i]
+		if !c.isPending() {
+			continue
+		}
+		if answers == nil {
+			c.fault = fmt.Sprintf("is one of more than %d images that are not yet verified, which is too many for one request", maxFetches)
+			c.settled = true
+			continue
+		}
+		v, answer := &e.verifications[c.verification], answers[slices.Index(queries, c.query)]
+		if answer.Err == nil {
+			e.judgeImage(v, c, answer)
+			continue
+		}
+		// An outage takes back no rejection, and does not stop a workload that keeps its image.
+		c.settled = true
+		if c.fault == "" && !c.covered {
+			v.err = cmp.Or(v.err, redact.Public(fmt.Errorf("the image %s: %w", c.text, answer.Err)))
 		}
 	}
 }
+
+func (c *imageCheck) isPending() bool { return !c.settled && c.query.Recent == (c.fault != "") }
 
 func (e *evaluation) judgeImage(v *verification, c *imageCheck, answer *image.Answer) {
 	s, r := &e.env.Context, v.rule
@@ -187,6 +194,7 @@ func (e *evaluation) judgeImage(v *verification, c *imageCheck, answer *image.An
 		c.fault = r.Verify.Judge(answer, &e.env)
 	})
 	s.Object, s.Item, e.refs.lookupsFixed = current, nil, false
+	c.settled = c.fault == "" || err != nil
 	needsDigest := c.fault == "" && c.query.Digest == "" && e.isPod()
 	switch {
 	case err != nil:

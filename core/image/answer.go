@@ -15,6 +15,8 @@ import (
 type Query struct {
 	Ref
 	*Trust
+	// Recent asks for an answer of the last few seconds, as the image may have been signed since an earlier one.
+	Recent bool
 }
 
 // Trust holds all the settings of a rule that an Answer depends on.

@@ -67,6 +67,17 @@ func Kustomize(ctx context.Context) (string, error) {
 	return program(ctx, "kustomize", "kustomize", "5.8.1", "sigs.k8s.io/kustomize/kustomize/v5@v5.8.3")
 }
 
+// Cosign returns the path of cosign 2.6 or, for the major version 3, of cosign 3.0.
+func Cosign(ctx context.Context, major int) (string, error) {
+	version := map[int]string{2: "2.6.0", 3: "3.0.4"}[major]
+	return program(ctx, "cosign", "cosign", version, fmt.Sprintf("github.com/sigstore/cosign/v%d/cmd/cosign@v%s", major, version))
+}
+
+// Crane returns the path of crane.
+func Crane(ctx context.Context) (string, error) {
+	return program(ctx, "crane", "crane", "0.21.6", "github.com/google/go-containerregistry/cmd/crane@v0.21.6")
+}
+
 // Bubblewrap returns the path of bwrap. One on the PATH comes first, as some systems let only their own make namespaces.
 func Bubblewrap(ctx context.Context) (string, error) {
 	if path, err := exec.LookPath("bwrap"); err == nil {

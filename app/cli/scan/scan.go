@@ -34,6 +34,8 @@ type Options struct {
 	// Settings says which namespaces reach Dragnet.
 	Settings engine.Settings
 	Now      time.Time
+	// Images answers Verify rules. It may be nil if there are none.
+	Images engine.Images
 	// Examples is how many findings each Group keeps.
 	Examples int
 	// Found is called for each finding, in the order of the lists. An error ends the scan.
@@ -117,7 +119,7 @@ func (s *scan) prepare(ctx context.Context) error {
 		return r.Type == v1beta1.TypeGenerate
 	})...)
 	s.pipeline = simulate.Pipeline{Settings: s.Settings, Rules: rules.Snapshot(), Cluster: s.references, Now: s.Now}
-	s.pipeline.Secrets = engine.HideSecrets
+	s.pipeline.Secrets, s.pipeline.Images = engine.HideSecrets, s.Images
 	return err
 }
 

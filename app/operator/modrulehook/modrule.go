@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/images"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
@@ -67,7 +68,7 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	stored.Namespace = request.Namespace
 	compiled, errs := stored.Compile(v.SystemNamespace)
 	if len(errs) == 0 {
-		errs = lint.Refusals(compiled)
+		errs = append(lint.Refusals(compiled), checkTrustedRoot(compiled)...)
 	}
 	if len(errs) == 0 {
 		errs, err = v.checkRights(ctx, compiled, request.UserInfo)
@@ -81,6 +82,16 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	}
 	findings := lint.Without(lint.Among(compiled, v.Rules.Snapshot()), stored.Annotations[lint.IgnoreAnnotation])
 	return admission.Allowed("").WithWarnings(warnings(compiled.ID(), findings)...)
+}
+
+func checkTrustedRoot(r *rule.Rule) field.ErrorList {
+	if r.Verify == nil {
+		return nil
+	}
+	if err := images.CheckTrustedRoot(r.Verify.Trust.TrustedRoot); err != nil {
+		return field.ErrorList{field.Invalid(field.NewPath("spec", "verify", "trustedRoot"), field.OmitValueType{}, err.Error())}
+	}
+	return nil
 }
 
 // checkRights returns an error for each right that the rule uses and the user lacks.

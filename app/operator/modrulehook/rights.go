@@ -40,6 +40,9 @@ func rightsOf(r *rule.Rule, served *kube.Kinds) *neededRights {
 	for i := range r.Lookups {
 		n.addLookup(&r.Lookups[i], field.NewPath("spec", "refs").Index(i))
 	}
+	if r.Verify != nil {
+		n.addVerified()
+	}
 	at := field.NewPath("spec", "match")
 	if r.Scope.Coverage >= rule.ListedResources {
 		at = field.NewPath("spec", "resources")
@@ -89,7 +92,16 @@ func (n *neededRights) addLookup(lookup *rule.Lookup, at *field.Path) {
 	n.addRight(wanted, at, "the rule looks up "+name)
 }
 
-// addAdmitted covers the objects that a Patch or Reject rule runs on.
+// addVerified covers what a Verify rule does besides rejecting.
+func (n *neededRights) addVerified() {
+	at := field.NewPath("spec", "verify")
+	n.add("update", kube.Pods, at, "the rule pins the images of Pods")
+	for i, name := range n.rule.Verify.Trust.PullSecrets {
+		n.addRight(right{"get", kube.Secrets, n.rule.Namespace, name}, at.Child("pullSecrets").Index(i), "the rule logs in with this Secret")
+	}
+}
+
+// addAdmitted covers the objects that a Patch, Reject or Verify rule runs on.
 func (n *neededRights) addAdmitted(at *field.Path) {
 	r, patches := n.rule, n.rule.Type == v1beta1.TypePatch
 	grants := slices.ContainsFunc([]string{"rules", "aggregationRule", "subjects", "roleRef"}, func(key string) bool {

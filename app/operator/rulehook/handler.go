@@ -55,8 +55,9 @@ type Options struct {
 	DefaultFailurePolicy v1beta1.FailurePolicy
 	// Observer may be nil.
 	Observer Observer
-	// Workloads may be nil.
+	// Workloads and Images may be nil.
 	Workloads engine.Workloads
+	Images    engine.Images
 }
 
 // Observer is told of each call, on the request's own goroutine, so it must be quick.
@@ -150,6 +151,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, judge judgeFunc)
 	x.turn.namespace = req.Namespace
 	req.DefaultFailurePolicy, req.Workloads = h.options.DefaultFailurePolicy, h.options.Workloads
 	req.Cluster, req.Now, req.Queue, req.Late = h.cluster, start, &x.turn, x.turn.isLate
+	if h.options.Images != nil {
+		req.Images = &x.turn
+	}
 	result := judge(r.Context(), req)
 	x.respond(result, http.StatusForbidden)
 	x.send(w)

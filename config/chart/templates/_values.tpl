@@ -29,7 +29,7 @@
 {{- end }}
 {{- $_ := set $taken $port $name }}
 {{- end }}
-{{- range $name := list "extraArgs" "extraEnv" }}
+{{- range $name := list "extraArgs" "extraEnv" "registrySecrets" }}
 {{- if not (kindIs "slice" (get $.Values $name | default list)) }}
 {{- fail (print $name " must be a list") }}
 {{- end }}

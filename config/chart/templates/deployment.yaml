@@ -52,6 +52,10 @@ spec:
       {{- with .Values.tolerations }}
       tolerations: {{ toJson . }}
       {{- end }}
+      {{- with .Values.registryCAConfigMap }}
+      volumes:
+        - {name: registry-ca, configMap: {name: {{ quote . }}}}
+      {{- end }}
       containers:
         - name: dragnet
           image: {{ .Values.image | quote }}
@@ -93,9 +97,16 @@ spec:
               valueFrom:
                 resourceFieldRef: {resource: limits.memory, divisor: "1"}
             {{- end }}
+            {{- if and .Values.registryCAConfigMap (not $env.SSL_CERT_DIR) }}
+            - {name: SSL_CERT_DIR, value: "/etc/ssl/certs:/etc/registry-ca"}
+            {{- end }}
             {{- range .Values.extraEnv }}
             - {{ toJson . }}
             {{- end }}
+          {{- if .Values.registryCAConfigMap }}
+          volumeMounts:
+            - {name: registry-ca, mountPath: /etc/registry-ca, readOnly: true}
+          {{- end }}
           ports:
             - {name: webhook, containerPort: {{ include "dragnet.webhookPort" . }}}
             - {name: metrics, containerPort: {{ include "dragnet.metricsPort" . }}}

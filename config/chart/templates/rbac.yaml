@@ -116,6 +116,13 @@ rules:
     resourceNames: [{{ quote . }}]
     verbs: [get]
   {{- end }}
+  {{- with .Values.registrySecrets }}
+  # The pullSecrets of Verify rules.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: {{ toStrings . | toJson }}
+    verbs: [list, watch]
+  {{- end }}
   # Leader election, and the record of what each replica has loaded.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

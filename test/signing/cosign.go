@@ -1,0 +1,57 @@
+package signing
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"dragnet/test/controlplane"
+)
+
+// Signer is a key pair of cosign's, which may have a certificate.
+type Signer struct {
+	// PublicKey is PEM, and PublicKeyFile holds it.
+	PublicKey, PublicKeyFile string
+
+	t          testing.TB
+	privateKey string
+	// flags say where signatures are logged.
+	flags []string
+}
+
+// NewSigner makes a key pair. Its signatures go to no transparency log.
+func NewSigner(t testing.TB) Signer {
+	prefix := filepath.Join(t.TempDir(), "cosign")
+	Cosign(t, 2, "generate-key-pair", "--output-key-prefix", prefix)
+	public, err := os.ReadFile(prefix + ".pub")
+	require.NoError(t, err)
+	return Signer{string(public), prefix + ".pub", t, prefix + ".key", []string{"--tlog-upload=false"}}
+}
+
+// Sign signs an image with cosign 2 or 3, each in its default format.
+func (s Signer) Sign(major int, image Image, flags ...string) {
+	s.cosign(major, slices.Concat([]string{"sign", image.ByDigest()}, flags))
+}
+
+// Attest adds an attestation with a predicate in JSON.
+func (s Signer) Attest(major int, image Image, predicateType, predicate string) {
+	s.cosign(major, []string{"attest", image.ByDigest(), "--type", predicateType, "--predicate", writeFile(s.t, []byte(predicate))})
+}
+
+func (s Signer) cosign(major int, args []string) {
+	if major == 3 {
+		args = append(args, "--use-signing-config=false")
+	}
+	Cosign(s.t, major, slices.Concat(args, []string{"--yes", "--key", s.privateKey}, s.flags)...)
+}
+
+// Cosign runs cosign 2 or 3, and returns what it prints.
+func Cosign(t testing.TB, major int, args ...string) string {
+	t.Helper()
+	path, err := controlplane.Cosign(t.Context(), major)
+	require.NoError(t, err)
+	return run(t, path, args...)
+}
