@@ -19,7 +19,7 @@ func (e *evaluation) beginUpdate() {
 		return
 	}
 	for _, field := range e.update.FindOldPatches(e.req.FieldManager, e.patchAsCreated) {
-		warning := field.String() + " keeps its stored value: ModRules patch it, and it cannot change once the object exists. " +
+		warning := field.String() + " keeps its stored value, which may come from an earlier ModRule. " +
 			"If you have changed it, recreate the object."
 		e.result.Warnings = append(e.result.Warnings, redact.Line(warning, maxWarning))
 	}

@@ -21,9 +21,15 @@ func TestAnUnchangedManifestAppliesAgainAndAChangedOneIsNotSwallowed(t *testing.
 		return `{apiVersion: batch/v1, kind: Job, spec: {template: {spec: ` + spec + `}}}`
 	}
 	image := func(name string) string { return `{containers: [{name: a, image: "` + name + `"}]}` }
+	claim := func(size string) string {
+		return `{apiVersion: v1, kind: PersistentVolumeClaim, status: {phase: Bound},
+			spec: {resources: {requests: {storage: ` + size + `}}}}`
+	}
 	onCreate := func(operation string) string { return `{admissionOperations: [CREATE], patch: [{` + operation + `}]}` }
 	const images = `op: replace, select: '$.syntheticRefs.containers[*].image', path: ., value: `
 	const (
+		fixImage = images + `fixed`
+		fixSize  = `op: add, path: /spec/resources/requests/storage, value: 10Gi`
 		mirror   = `{patch: [{` + images + `'{{ withRegistry "new.io" .SelectedItem }}'}]}`
 		prefix   = `{patch: [{` + images + `'new/{{ trimPrefix "new/" .SelectedItem }}'}]}`
 		tolerate = `op: merge, path: /syntheticRefs/podSpec/tolerations, value: [{key: spot}]`
@@ -49,10 +55,25 @@ func TestAnUnchangedManifestAppliesAgainAndAChangedOneIsNotSwallowed(t *testing.
 			stored: job(`{nodeSelector: {a: b, old: x}}`), requested: job(`{nodeSelector: {a: b}}`)},
 		"a changed value beside the rule's": {rule: onCreate(pin), want: passedOn,
 			stored: job(`{nodeSelector: {a: b, disk: ssd}}`), requested: job(`{nodeSelector: {a: c, disk: ssd}}`)},
-		"an edited mirror":      {rule: mirror, want: restored, stored: job(image("old.io/x/app:1")), requested: job(image("x/app:1"))},
-		"which restarts no Pod": {rule: mirror, want: restored, stored: pod(image("old.io/x/app:1")), requested: pod(image("x/app:1"))},
-		"a new image":           {rule: mirror, want: passedOn, stored: job(image("new.io/x/app:1")), requested: job(image("x/app:2"))},
-		"an edited prefix":      {rule: prefix, want: warned, stored: job(image("old/app")), requested: job(image("app"))},
+		"an edited mirror, or the author's new registry": {rule: mirror, want: warned,
+			stored: job(image("old.io/x/app:1")), requested: job(image("x/app:1"))},
+		"which restarts no Pod": {rule: mirror, want: warned, stored: pod(image("old.io/x/app:1")), requested: pod(image("x/app:1"))},
+		"the old manifest says that it is the mirror": {rule: mirror, want: restored, manifest: pod(image("x/app:1")),
+			stored: pod(image("old.io/x/app:1")), requested: pod(image("x/app:1"))},
+		"also for kubectl replace": {rule: prefix, want: restored, manager: "kubectl-replace", manifest: job(image("app")),
+			stored: job(image("old/app")), requested: job(image("app"))},
+		"a rule that overwrites a changed value": {rule: onCreate(fixImage), want: warned,
+			stored: job(image("older")), requested: job(image("changed"))},
+		"does not hide a changed manifest": {rule: onCreate(fixImage), want: passedOn, manifest: job(image("a")),
+			stored: job(image("fixed")), requested: job(image("b"))},
+		"nor keep a Pod from its new image": {rule: onCreate(fixImage), want: passedOn,
+			stored: pod(image("app:1")), requested: pod(image("app:2"))},
+		"a claim grows":     {rule: onCreate(fixSize), want: passedOn, stored: claim("10Gi"), requested: claim("20Gi")},
+		"and cannot shrink": {rule: onCreate(fixSize), want: restored, stored: claim("10Gi"), requested: claim("1Gi")},
+		"an unchanged manifest does not make it grow": {rule: onCreate(fixSize), want: restored, manifest: claim("20Gi"),
+			stored: claim("10Gi"), requested: claim("20Gi")},
+		"a new image":      {rule: mirror, want: passedOn, stored: job(image("new.io/x/app:1")), requested: job(image("x/app:2"))},
+		"an edited prefix": {rule: prefix, want: warned, stored: job(image("old/app")), requested: job(image("app"))},
 		"with the old manifest": {rule: prefix, want: restored,
 			stored: job(image("old/app")), requested: job(image("app")), manifest: job(image("app"))},
 		"with a changed manifest": {rule: prefix, want: passedOn,
@@ -67,7 +88,10 @@ func TestAnUnchangedManifestAppliesAgainAndAChangedOneIsNotSwallowed(t *testing.
 			req := update(t, c.stored, c.requested)
 			req.FieldManager = c.manager
 			if c.manifest != "" {
-				req.OldObject, req.Object = withManifest(req.OldObject, parse(t, c.manifest)), withManifest(req.Object, req.Object)
+				req.OldObject = withManifest(req.OldObject, parse(t, c.manifest))
+			}
+			if c.manifest != "" && c.manager != "kubectl-replace" {
+				req.Object = withManifest(req.Object, req.Object)
 			}
 			result, patched := admit(t, rulesOf(t, c.rule), req)
 			got := passedOn

@@ -94,3 +94,32 @@ func TestUnderTheControllers(t *testing.T) {
 	await("replicasets --sort-by .spec.replicas",
 		"{.items[*].spec.replicas} {.items[*].metadata.labels.seen} {..template.metadata.annotations}.", "0 1 x .")
 }
+
+func TestChangesThatKubernetesAllowsAreNotUndone(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	onCreate := func(kind, operation string) string {
+		return modRule(ns, strings.ToLower(kind), "type: Patch, admissionOperations: [CREATE], "+
+			"match: [{select: $.kind, matchValue: "+kind+"}], patch: [{op: add, "+operation+"}]")
+	}
+	applyRules(t,
+		onCreate("Job", "path: /spec/template/spec/nodeSelector/disk, value: fast"),
+		onCreate("PersistentVolumeClaim", "path: /spec/resources/requests/storage, value: 10Gi"))
+	metadata := "namespace: " + ns + ", name: a"
+	job := manifest("batch/v1", "Job", metadata, "spec: {suspend: true, "+fmt.Sprintf(template, "Never")+"}")
+	claim := func(size string) string {
+		return manifest("v1", "PersistentVolumeClaim", metadata,
+			"spec: {storageClassName: "+ns+", accessModes: [ReadWriteOnce], resources: {requests: {storage: "+size+"}}}")
+	}
+	class := manifest("storage.k8s.io/v1", "StorageClass", "name: "+ns, "provisioner: a, allowVolumeExpansion: true")
+	const apply, size = "apply --server-side --force-conflicts --warnings-as-errors -f - -o", "jsonpath={.spec.resources.requests.storage}"
+	pipe(t, class+job+claim("1Gi"), apply, "name")
+	kubectl(t, "patch pvc a --subresource status --type merge -n "+ns+" -p",
+		`{"status": {"phase": "Bound", "capacity": {"storage": "10Gi"}}}`)
+
+	assert.Equal(t, "10Gi", pipe(t, claim("1Gi"), apply, size))
+	assert.Equal(t, "10Gi", pipe(t, claim("1Gi"), "replace -f - -o", size))
+	assert.Equal(t, "20Gi", pipe(t, claim("20Gi"), apply, size))
+	assert.Equal(t, "slow", pipe(t, job, "patch -f - --field-manager queue -o jsonpath={.spec.template.spec.nodeSelector.disk} -p",
+		`{"spec": {"suspend": false, "template": {"spec": {"nodeSelector": {"disk": "slow"}}}}}`))
+}

@@ -43,6 +43,12 @@ func WithAudit(c *ControlPlane) error {
 	return os.WriteFile(c.path("audit.json"), []byte(policy), 0o600)
 }
 
+// WithNodeRestriction turns on the admission plugin that limits what a kubelet may write.
+func WithNodeRestriction(c *ControlPlane) error {
+	c.apiServerFlags = append(c.apiServerFlags, "--enable-admission-plugins", "NodeRestriction")
+	return nil
+}
+
 // WithVersion chooses the version of Kubernetes; see Binaries.
 func WithVersion(version string) Option {
 	return func(c *ControlPlane) error {

@@ -12,22 +12,25 @@ import (
 	"dragnet/core/kube/schema"
 )
 
-// mutability says who may change a field in an update. The zero value is that of the field's parent.
+// mutability says who may change a field in an update.
 type mutability uint8
 
 const (
-	free mutability = iota + 1
-	// requestOnly is for a field that may change in some cases, or whose change restarts a container. A rule may patch a new
-	// value of it, and may not be the one to change it.
+	free mutability = iota
+	// requestOnly is for a change that restarts a container, or that only some clusters accept. A rule may patch a new value of
+	// the field, and may not be the one to change it.
 	requestOnly
 	frozen
 )
+
+// condition is a fact about an update. object is the request, as rules have patched it so far.
+type condition func(object, stored *doc.Value) bool
 
 // constraint is what holds for one field and all below it.
 type constraint struct {
 	mutability mutability
 	// when, if set, says whether the constraint holds in this update.
-	when func(requested, stored *doc.Value) bool
+	when condition
 	// allows, if set, accepts some new values of a frozen field.
 	allows func(stored, value *doc.Value) bool
 }
@@ -47,22 +50,27 @@ func fields(m mutability, parent string, paths ...string) []entry {
 	return all
 }
 
-func only(allows func(stored, value *doc.Value) bool, path string) []entry {
-	return []entry{{strings.Fields(path), constraint{mutability: frozen, allows: allows}}}
+// only returns fields that are frozen but for some changes.
+func only(allows func(stored, value *doc.Value) bool, parent string, paths ...string) []entry {
+	all := fields(frozen, parent, paths...)
+	for i := range all {
+		all[i].allows = allows
+	}
+	return all
 }
 
-func when(condition func(requested, stored *doc.Value) bool, all []entry) []entry {
+func when(holds condition, all []entry) []entry {
 	for i := range all {
-		all[i].when = condition
+		all[i].when = holds
 	}
 	return all
 }
 
 // fieldTree holds the constraints on a field and those below it. A nil *fieldTree has none.
 type fieldTree struct {
-	constraint
-	key      string
-	children []*fieldTree
+	key         string
+	constraints []constraint
+	children    []*fieldTree
 }
 
 func newFieldTree(entries []entry) *fieldTree {
@@ -77,11 +85,32 @@ func newFieldTree(entries []entry) *fieldTree {
 			}
 			node = node.children[at]
 		}
-		if node.mutability == 0 || node.allows != nil {
-			node.constraint = e.constraint
-		}
+		node.constraints = append(node.constraints, e.constraint)
 	}
 	return root
+}
+
+// constraintFor returns the last constraint on the field itself that holds, or nil. Without an object, all hold.
+func (f *fieldTree) constraintFor(object, stored *doc.Value) *constraint {
+	if f == nil {
+		return nil
+	}
+	for i, c := range slices.Backward(f.constraints) {
+		if c.when == nil || object == nil || c.when(object, stored) {
+			return &f.constraints[i]
+		}
+	}
+	return nil
+}
+
+// restricts reports whether a constraint holds that is not free, on the field or below it.
+func (f *fieldTree) restricts(object, stored *doc.Value) bool {
+	c := f.constraintFor(object, stored)
+	return c != nil && c.mutability != free || f.restrictsBelow(object, stored)
+}
+
+func (f *fieldTree) restrictsBelow(object, stored *doc.Value) bool {
+	return f != nil && slices.ContainsFunc(f.children, func(child *fieldTree) bool { return child.restricts(object, stored) })
 }
 
 func (f *fieldTree) child(key string) *fieldTree {
@@ -108,33 +137,26 @@ func fieldTreeOf(kind runtimeschema.GroupKind, definition *schema.Definition) *f
 	if definition.Frozen == nil {
 		return cmp.Or(builtInTrees()[kind], builtInTrees()[runtimeschema.GroupKind{}])
 	}
-	entries := slices.Clone(everyKind)
+	var onceSet, always []entry
 	for _, field := range definition.Frozen {
-		e := entry{field.Path, constraint{mutability: frozen}}
 		if field.OnceSet {
-			e.allows = setOrRemoved
+			onceSet = append(onceSet, entry{field.Path, constraint{mutability: frozen, allows: setOrRemoved}})
+		} else {
+			always = append(always, entry{field.Path, constraint{mutability: frozen}})
 		}
-		entries = append(entries, e)
 	}
-	return newFieldTree(entries)
+	return newFieldTree(slices.Concat(everyKind, onceSet, always))
 }
 
 // Frozen reports whether a change at path may touch a field of a kind that an update cannot take back. object decides the
 // fields that are frozen only in some objects. Without one, they all count.
 func Frozen(kind runtimeschema.GroupKind, definition *schema.Definition, object *doc.Value, path []string) bool {
-	holds := func(f *fieldTree) bool {
-		return f != nil && f.mutability != 0 && (f.when == nil || object == nil || f.when(object, object))
-	}
-	var anyBelow func(f *fieldTree) bool
-	anyBelow = func(f *fieldTree) bool {
-		return f != nil && (holds(f) && f.mutability != free || slices.ContainsFunc(f.children, anyBelow))
-	}
 	node, inherited := fieldTreeOf(kind, definition), free
 	for _, key := range path {
-		if holds(node) {
-			inherited = node.mutability
-		}
 		node = node.child(key)
+		if c := node.constraintFor(object, object); c != nil {
+			inherited = c.mutability
+		}
 	}
-	return anyBelow(node) || inherited != free && !holds(node)
+	return inherited != free || node.restrictsBelow(object, object)
 }

@@ -40,11 +40,12 @@ var restricted = map[string][]string{
 	"TokenRequest":          {"spec"},
 
 	"CertificateSigningRequest": {"spec"},
+	"PodCertificateRequest":     {"spec"},
 }
 
 var restrictedOnUpdate = map[string][]string{
 	"Node": {"spec taints", "metadata ownerReferences"},
-	"Pod":  {"metadata labels", "status resourceClaimStatuses"},
+	"Pod":  {"metadata labels", "status resourceClaimStatuses", "status extendedResourceClaimStatus"},
 }
 
 // RestrictedChange returns a field whose change by a rule would have NodeRestriction refuse the request of a kubelet, or nil.

@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"dragnet/core/doc"
@@ -11,7 +13,7 @@ import (
 )
 
 // byHand lists the field managers of the kubectl commands that send a change, and not a manifest.
-var byHand = []string{"kubectl-patch", "kubectl-edit", "kubectl-set"}
+var byHand = []string{"kubectl-patch", "kubectl-edit", "kubectl-set", "kubectl-annotate", "kubectl-label"}
 
 // FindOldPatches finds the frozen fields that differ from the stored object only because a rule patched that when it was
 // created. Restore gives them their stored values, so that an unchanged manifest applies again. asCreated returns what
@@ -28,8 +30,8 @@ func (u *Update) FindOldPatches(fieldManager string, asCreated func(*doc.Value) 
 		created:     sync.OnceValue(func() *doc.Value { return asCreated(u.requested) }),
 		recreated:   sync.OnceValue(func() *doc.Value { return asCreated(u.stored) }),
 		oldManifest: authored.LastApplied(u.stored),
-		newManifest: authored.LastApplied(u.requested),
 	}
+	h.newManifest = cmp.Or(authored.LastApplied(u.requested), h.oldManifest) // kubectl replace drops the annotation
 	u.changed = slices.DeleteFunc(u.changed, func(d difference) bool {
 		if len(d.path) <= 2 && len(d.path) > 0 && d.path[0].key == "metadata" {
 			return false // the API server fills these in
@@ -54,10 +56,21 @@ func (u *Update) Restore(patched *doc.Value) *doc.Value {
 			stored = doc.ListOf(slices.Concat(current.Members(), missingItems(stored, current, sameToleration)))
 		}
 		if !doc.Equal(stored, current) {
-			patched = d.path.with(patched, stored)
+			patched = u.withoutEmptyParents(d.path.with(patched, stored), d.path)
 		}
 	}
 	return patched
+}
+
+// withoutEmptyParents removes the structs above a field that are now empty and are not stored. An empty struct is a change too.
+func (u *Update) withoutEmptyParents(object *doc.Value, field path) *doc.Value {
+	for length := len(field) - 1; length > 0; length-- {
+		parent := field[:length]
+		if parent.in(u.stored) == nil && parent.in(object).Len() == 0 {
+			object = parent.with(object, nil)
+		}
+	}
+	return object
 }
 
 // isTolerations recognises those of a Pod. A request may add to them while it lacks those that a rule added.
@@ -84,43 +97,71 @@ type history struct {
 }
 
 func (h history) causeOf(d difference) cause {
+	if h.isTolerations(d) {
+		return h.causeOfTolerations(d)
+	}
 	t := d.fieldType
 	requested, stored, created := d.path.in(h.requested), d.path.in(h.stored), d.path.in(h.created())
 	was, is := d.path.in(h.oldManifest), d.path.in(h.newManifest)
 	isPatched := !doc.Equal(requested, created)
-	if h.isTolerations(d) {
-		lost := doc.ListOf(missingItems(stored, requested, sameToleration))
-		switch byAuthor := lost.Len() - len(missingItems(lost, was, sameToleration)); {
-		case len(missingItems(lost, created, sameToleration)) == 0, byAuthor == 0 && is.IsSet():
-			return oldPatch
-		case byAuthor > 0 || !isPatched:
-			return newValue
-		}
-		return eitherCause
-	}
-	// What rules add to a list is not the manifest's, while what they change in its items is as good as stored.
-	ownItems := doc.ListOf(slices.DeleteFunc(slices.Clone(created.Members()), func(item doc.Member) bool {
-		return !slices.ContainsFunc(requested.Members(), func(own doc.Member) bool { return t.SameItem(own.Value, item.Value) })
-	}))
-	isSubset := requested == nil || requested.Kind() == doc.List &&
-		(addsOnly(t, stored, nil, requested) || ownItems.Len() == requested.Len() && addsOnly(t, stored, nil, ownItems))
+	rulesGiveStored := t.Same(stored, created) ||
+		stored.Kind() == doc.List && stored.Len() == created.Len() && addsOnly(t, stored, nil, created)
+	isSubset := isPartOfStored(t, requested, stored, created)
+	manifestIsUnchanged := is.IsSet() && doc.Equal(was, is) && (t.Same(is, requested) || isSubset && addsOnly(t, requested, nil, is))
+	// KubeMod put its own patches into the old manifest.
+	manifestHasChanged := h.oldManifest != nil && !doc.Equal(was, is) && !t.Same(was, stored)
+	// An edited rule may make the same of both values. So does one that overwrites the author's new value.
+	rulesMakeBothAlike := func() bool { return isPatched && doc.Equal(created, d.path.in(h.recreated())) }
 	switch {
-	case t.Same(stored, created), stored.Kind() == doc.List && stored.Len() == created.Len() && addsOnly(t, stored, nil, created):
-		return oldPatch // the rules give what is stored
-	case isPatched && doc.Equal(created, d.path.in(h.recreated())):
-		return oldPatch // a rule has been edited, and makes no difference between the two values
-	case d.mutability == requestOnly:
+	case manifestHasChanged && is.IsSet() && !is.IsContainer():
 		return newValue
-	case is.IsSet() && doc.Equal(was, is) && (t.Same(is, requested) || isSubset && addsOnly(t, requested, nil, is)):
-		return oldPatch // the manifest has not changed
-	case h.oldManifest != nil && !doc.Equal(was, is) && !t.Same(was, stored):
-		return newValue // it has; KubeMod also put its own patches into the old one
+	case rulesGiveStored && (manifestIsUnchanged || d.mutability == frozen || d.isRunningImage()):
+		return oldPatch
+	case d.isRunningImage() && manifestIsUnchanged && rulesMakeBothAlike():
+		return oldPatch
+	case d.isRunningImage() && imageName(stored) == imageName(requested) && rulesMakeBothAlike():
+		return eitherCause
+	case d.mutability == requestOnly, manifestHasChanged:
+		return newValue
+	case manifestIsUnchanged:
+		return oldPatch
+	case rulesMakeBothAlike():
+		return eitherCause
 	case !isPatched && !h.isInPatchedMap(d):
 		return newValue
 	case !isSubset && doc.Equal(stored, d.path.in(h.recreated())):
 		return newValue // the stored value is what today's rules make of some other
 	}
 	return eitherCause
+}
+
+func (h history) causeOfTolerations(d difference) cause {
+	requested, created := d.path.in(h.requested), d.path.in(h.created())
+	lost := doc.ListOf(missingItems(d.path.in(h.stored), requested, sameToleration))
+	byAuthor := lost.Len() - len(missingItems(lost, d.path.in(h.oldManifest), sameToleration))
+	switch {
+	case len(missingItems(lost, created, sameToleration)) == 0, byAuthor == 0 && d.path.in(h.newManifest).IsSet():
+		return oldPatch
+	case byAuthor > 0 || doc.Equal(requested, created):
+		return newValue
+	}
+	return eitherCause
+}
+
+// isPartOfStored reports whether the request lacks a field, or only lacks some of a stored list. What rules add to a list is not
+// the manifest's, while what they change in its items is as good as stored.
+func isPartOfStored(t *schema.Type, requested, stored, created *doc.Value) bool {
+	ownItems := doc.ListOf(slices.DeleteFunc(slices.Clone(created.Members()), func(item doc.Member) bool {
+		return !slices.ContainsFunc(requested.Members(), func(own doc.Member) bool { return t.SameItem(own.Value, item.Value) })
+	}))
+	return requested == nil || requested.Kind() == doc.List &&
+		(addsOnly(t, stored, nil, requested) || ownItems.Len() == requested.Len() && addsOnly(t, stored, nil, ownItems))
+}
+
+// imageName returns the last name and the tag of an image, which neither a mirror nor a digest changes.
+func imageName(image *doc.Value) string {
+	name, _, _ := strings.Cut(image.Text(), "@")
+	return strings.TrimSuffix(name[strings.LastIndexByte(name, '/')+1:], ":latest")
 }
 
 // isInPatchedMap reports whether the request lacks a key of a map that rules add to. Server-side apply replaces some maps

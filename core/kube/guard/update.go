@@ -40,10 +40,10 @@ func (u *Update) Check(before, after *doc.Value) (allowed *doc.Value, frozenFiel
 			if !addsOnly(d.fieldType, d.path.in(u.stored), was, now) {
 				return nil, d.path.pointer()
 			}
-		case slices.ContainsFunc(u.changed, d.isWithin):
-			// That is a new image, or else the API server refuses the request with or without the patch.
+		case slices.ContainsFunc(u.changed, d.isCoveredBy):
+			// The API server refuses the patched value only if it would refuse the requested one.
 			patchesNewValue = true
-		case d.mutability == requestOnly && d.path[len(d.path)-1].key == "image":
+		case d.isRunningImage():
 			leftAlone = append(leftAlone, d)
 		default:
 			return nil, d.path.pointer()
@@ -85,29 +85,38 @@ func (d difference) overlaps(other difference) bool {
 	return doc.Overlap(d.path.pointer(), other.path.pointer())
 }
 
-func (d difference) isWithin(other difference) bool {
-	return len(d.path) >= len(other.path) && d.overlaps(other)
+// isCoveredBy reports whether another difference includes this one, and is at least as restricted.
+func (d difference) isCoveredBy(other difference) bool {
+	return len(d.path) >= len(other.path) && d.overlaps(other) && d.mutability <= other.mutability
+}
+
+func (d difference) isRunningImage() bool {
+	return d.mutability == requestOnly && d.path[len(d.path)-1].key == "image"
 }
 
 // differences compares an object with the stored one. It skips the parts that the object shares with known.
 func (u *Update) differences(object, known *doc.Value) []difference {
-	c := comparison{Update: u}
+	c := comparison{Update: u, object: object}
 	c.compare(u.tree, difference{fieldType: u.objectType, mutability: free}, u.stored, object, known)
 	return c.found
 }
 
 type comparison struct {
 	*Update
-	found []difference
+	object *doc.Value
+	found  []difference
 }
 
 func (c *comparison) compare(node *fieldTree, at difference, stored, value, known *doc.Value) {
-	constrained := node != nil && node.mutability != 0 && (node.when == nil || node.when(c.requested, c.stored))
-	if constrained {
-		at.mutability = node.mutability
+	if value == known {
+		return
+	}
+	own := node.constraintFor(c.object, c.stored)
+	if own != nil {
+		at.mutability = own.mutability
 	}
 	hasChildren := node != nil && node.children != nil
-	if value == known || at.mutability == free && !hasChildren || constrained && node.allows != nil && node.allows(stored, value) {
+	if at.mutability == free && !hasChildren || own != nil && own.allows != nil && own.allows(stored, value) {
 		return
 	}
 	t := at.fieldType
@@ -120,7 +129,9 @@ func (c *comparison) compare(node *fieldTree, at difference, stored, value, know
 			s := step{key: strconv.Itoa(i), list: t, item: item.Value}
 			descend(s, item.Value, s.in(value), s.in(known))
 		}
-	case kind == doc.Object && (hasChildren || stored.Kind() == value.Kind()):
+	// A frozen struct that is added or removed differs as a whole, unless its fields have constraints of their own.
+	case kind == doc.Object && (at.mutability == free || stored.Kind() == value.Kind() ||
+		stored.Len()+value.Len() > 0 && node.restrictsBelow(c.object, c.stored)):
 		for pair := range doc.Pairs(stored, value) {
 			if at.mutability != free || node.child(pair.Key) != nil {
 				key := pair.Key

@@ -48,6 +48,7 @@ func definitionOf(object *doc.Value) *schema.Definition {
 
 func TestCheck(t *testing.T) {
 	const two = "spec: {containers: [{name: a, image: v1}, {name: b, image: v1}]}"
+	debug := func(containers string) string { return "spec: {ephemeralContainers: [" + containers + "]}" }
 	// An empty requested is the stored object, and an empty want the patched one.
 	for name, test := range map[string]struct{ kind, stored, requested, patched, want, frozen string }{
 		"a Pod's labels may change": {kind: pod, stored: "spec: {}", patched: "metadata: {labels: {a: b}}, spec: {}"},
@@ -84,6 +85,14 @@ func TestCheck(t *testing.T) {
 		"a gate may be removed": {kind: pod, stored: "spec: {schedulingGates: [{name: a}]}", patched: "spec: {}"},
 		"and not added": {
 			kind: pod, stored: "spec: {}", patched: "spec: {schedulingGates: [{name: a}]}", frozen: "/spec/schedulingGates",
+		},
+		"a new debug container may be patched": {
+			kind: pod, stored: debug("{name: a}"), requested: debug("{name: a}, {name: b}"),
+			patched: debug("{name: a}, {name: b, tty: true}"),
+		},
+		"but not together with an old one": {
+			kind: pod, stored: debug("{name: a}"), requested: debug("{name: a}, {name: b}"),
+			patched: debug("{name: a, tty: true}, {name: b, tty: true}"), frozen: "/spec/ephemeralContainers",
 		},
 		"a volume may grow": {kind: volume, stored: "spec: {capacity: {storage: 1}}", patched: "spec: {capacity: {storage: 2}}"},
 		"a Service keeps its address": {
