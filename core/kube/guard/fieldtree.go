@@ -137,15 +137,19 @@ func fieldTreeOf(kind runtimeschema.GroupKind, definition *schema.Definition) *f
 	if definition.Frozen == nil {
 		return cmp.Or(builtInTrees()[kind], builtInTrees()[runtimeschema.GroupKind{}])
 	}
-	var onceSet, always []entry
+	// The strictest constraint on a field comes last.
+	var conditional, onceSet, always []entry
 	for _, field := range definition.Frozen {
-		if field.OnceSet {
+		switch {
+		case field.Conditional:
+			conditional = append(conditional, entry{field.Path, constraint{mutability: requestOnly}})
+		case field.OnceSet:
 			onceSet = append(onceSet, entry{field.Path, constraint{mutability: frozen, allows: setOrRemoved}})
-		} else {
+		default:
 			always = append(always, entry{field.Path, constraint{mutability: frozen}})
 		}
 	}
-	return newFieldTree(slices.Concat(everyKind, onceSet, always))
+	return newFieldTree(slices.Concat(everyKind, conditional, onceSet, always))
 }
 
 // Frozen reports whether a change at path may touch a field of a kind that an update cannot take back. object decides the

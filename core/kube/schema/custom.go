@@ -68,6 +68,8 @@ type FrozenField struct {
 	Path []string
 	// OnceSet says that the field may still be set or removed. The API server skips the rules of a field that is missing.
 	OnceSet bool
+	// Conditional says that the rule has other ways to pass, so that some changes may be allowed.
+	Conditional bool
 }
 
 // DefinitionOf describes a built-in kind, or a custom one whose CRD is not known.
@@ -148,13 +150,15 @@ var comparison = regexp.MustCompile(`\b(self|oldSelf)((?:\.\??\w+)*)\)?\s*==\s*(
 // addFrozen also takes a comparison that is only part of a rule. Leaving a patch out never makes a request fail.
 func (d *Definition) addFrozen(spec *doc.Value, path []string) {
 	for _, validation := range spec.Get("x-kubernetes-validations").Members() {
-		for _, match := range comparison.FindAllStringSubmatch(validation.Value.Get("rule").Text(), -1) {
+		rule := validation.Value.Get("rule").Text()
+		conditional := strings.Contains(rule, "||") || strings.Contains(strings.ReplaceAll(rule, ".?", "."), "?")
+		for _, match := range comparison.FindAllStringSubmatch(rule, -1) {
 			left, right := fieldsOf(match[2]), fieldsOf(match[4])
 			if match[1] == match[3] || !slices.Equal(left, right) {
 				continue
 			}
 			onceSet := len(left) == 0 && !validation.Value.Get("optionalOldSelf").IsTrue()
-			d.Frozen = append(d.Frozen, FrozenField{Path: slices.Concat(path, left), OnceSet: onceSet})
+			d.Frozen = append(d.Frozen, FrozenField{Path: slices.Concat(path, left), OnceSet: onceSet, Conditional: conditional})
 		}
 	}
 }

@@ -141,7 +141,7 @@ spec:
             spec:
               x-kubernetes-validations:
                 - rule: self.size >= oldSelf.size && oldSelf.?zone == self.?zone
-                - rule: self.a == oldSelf.b || self.c == self.c
+                - rule: self.a == oldSelf.b || self.c == self.c || self.d == oldSelf.d
               properties:
                 class: {x-kubernetes-validations: [{rule: self==oldSelf}]}
                 disks: {items: {properties: {id: {x-kubernetes-validations: [{rule: oldSelf == self}]}}}}
@@ -151,6 +151,7 @@ spec:
 	assert.Equal(t, []string{"spec", "instances"}, definition.Replicas)
 	assert.Equal(t, []schema.FrozenField{
 		{Path: []string{"spec", "zone"}},
+		{Path: []string{"spec", "d"}, Conditional: true},
 		{Path: []string{"spec", "class"}, OnceSet: true},
 		{Path: []string{"spec", "disks", "*", "id"}, OnceSet: true},
 	}, definition.Frozen)
