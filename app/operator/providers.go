@@ -30,6 +30,7 @@ import (
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/rights"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
 	"dragnet/core/store"
@@ -88,25 +89,33 @@ func newSettings(o Options) registration.Settings {
 		Settings: o.Settings, URL: o.WebhookURL, ListenAddress: o.WebhookAddr,
 		Paths: registration.Paths{
 			Mutate: rulehook.MutatePath, Validate: rulehook.ValidatePath, CriticalWorkload: rulehook.CriticalWorkloadPath,
-			ModRule: modrulehook.ModRulePath, Binding: modrulehook.BindingPath, OptOut: modrulehook.OptOutPath,
+			ModRule: modrulehook.ModRulePath, Author: modrulehook.AuthorPath,
+			Binding: modrulehook.BindingPath, OptOut: modrulehook.OptOutPath,
 		},
 	}
+}
+
+func newRights(mgr manager.Manager, known *cluster.Cluster) (rights.Checker, error) {
+	api, err := authorization.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return rights.Checker{}, err
+	}
+	return rights.Checker{Reviews: api.SubjectAccessReviews(), Kinds: known.Kinds}, nil
 }
 
 // routes holds the handlers that run no rules, by path.
 type routes map[string]http.Handler
 
-func newRoutes(mgr manager.Manager, settings engine.Settings, known *cluster.Cluster, stored *store.Store) (routes, error) {
-	api, err := authorization.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
-	if err != nil {
-		return nil, err
-	}
-	validator := modrulehook.Validator{Settings: settings, Reviews: api.SubjectAccessReviews(), Kinds: known.Kinds, Rules: stored}
+func newRoutes(mgr manager.Manager, settings engine.Settings, checker rights.Checker, loader *rules.Loader, stored *store.Store) routes {
+	validator := modrulehook.Validator{Settings: settings, Rights: checker, Loader: loader, Rules: stored}
+	recorder := validator
+	recorder.RecordAuthor = true
 	return routes{
 		modrulehook.ModRulePath: &admission.Webhook{Handler: validator},
+		modrulehook.AuthorPath:  &admission.Webhook{Handler: recorder},
 		modrulehook.BindingPath: modrulehook.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
-		modrulehook.OptOutPath:  modrulehook.OptOutGuard(api.SubjectAccessReviews(), settings.SystemNamespace),
-	}, nil
+		modrulehook.OptOutPath:  modrulehook.OptOutGuard(checker, settings.SystemNamespace),
+	}
 }
 
 func newReplicas(o Options, mgr manager.Manager) (*rules.Replicas, error) {

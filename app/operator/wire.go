@@ -15,7 +15,7 @@ import (
 
 var providers = wire.NewSet(
 	wire.FieldsOf(new(Options), "Settings"), newConfig, newElection, newManager, newKeeper, newReadiness, newServer, newRoutes,
-	newStore, newReplicas, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration,
+	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration,
 	cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)),
 	generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)),
 	rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),

@@ -52,7 +52,11 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	loader, err := rules.NewLoader(manager, store, replicas, clusterCluster)
+	checker, err := newRights(manager, clusterCluster)
+	if err != nil {
+		return nil, err
+	}
+	loader, err := rules.NewLoader(manager, store, replicas, clusterCluster, checker)
 	if err != nil {
 		return nil, err
 	}
@@ -61,10 +65,7 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 		return nil, err
 	}
 	engineSettings := options.Settings
-	operatorRoutes, err := newRoutes(manager, engineSettings, clusterCluster, store)
-	if err != nil {
-		return nil, err
-	}
+	operatorRoutes := newRoutes(manager, engineSettings, checker, loader, store)
 	operatorServer, err := newServer(options, manager, handler, keeper, operatorReadiness, operatorRoutes)
 	if err != nil {
 		return nil, err
@@ -94,5 +95,5 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 // wire.go:
 
 var providers = wire.NewSet(wire.FieldsOf(new(Options), "Settings"), newConfig, newElection, newManager, newKeeper, newReadiness, newServer, newRoutes,
-	newStore, newReplicas, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration, cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)), generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)), rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration, cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)), generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)), rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
 )

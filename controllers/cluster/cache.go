@@ -1,25 +1,28 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"dragnet/core/redact"
+	"dragnet/core/rule"
 )
 
 // Source is what one cache watches. Without a namespace, that is the whole cluster.
@@ -29,6 +32,8 @@ type Source struct {
 	// LabelSelector and Name may narrow it.
 	LabelSelector, Name string
 	MetadataOnly        bool
+	// forLookups keeps only what the lookups of the cache read.
+	forLookups bool
 }
 
 // request returns a list or a watch. metadataKind is the kind of its answers for MetadataOnly.
@@ -44,146 +49,148 @@ func (s Source) request(client *Client, options metav1.ListOptions, metadataKind
 	return request
 }
 
-// Cache holds the objects of one Source. It is safe for concurrent use.
+// Cache holds the objects of one Source; listwatch.go fills it. It is safe for concurrent use.
 type Cache struct {
 	Source
-	informer cache.SharedIndexInformer
 	watchers atomic.Pointer[[]*Watcher]
 	stop     context.CancelFunc
-	stopped  <-chan struct{}
-	// settled ends when the first list has arrived or failed.
-	settled context.Context
-	// forbidden lasts until a watch succeeds. Other failures leave a loaded cache in use.
-	forbidden atomic.Bool
+	loaded   chan struct{}
+
+	mu       sync.RWMutex
+	contents contents
 	// watching closes the gap between the first list and the answer to the first watch.
-	watching atomic.Bool
+	watching bool
+	// failure lasts until a watch succeeds. Unless it is Forbidden, it leaves a loaded cache in use.
+	failure error
+	// changed is closed, and replaced, when the state may be another.
+	changed  chan struct{}
+	handlers []func(before, after *Object)
+
+	lookups sets.Set[*rule.Lookup]
+	// planned is the projection of the latest list, and relist ends its watch.
+	planned *projection
+	relist  context.CancelFunc
 }
 
-func startCache(client *Client, source Source, first *Watcher) *Cache {
-	ctx, stop := context.WithCancel(context.Background())
-	settled, settle := context.WithCancel(ctx)
-	c := &Cache{Source: source, stop: stop, stopped: ctx.Done(), settled: settled}
-	c.watchers.Store(&[]*Watcher{first})
-	c.informer = cache.NewSharedIndexInformerWithOptions(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			// Version 0 would allow a list of any age, and what is missing from a list may get deleted.
-			if options.ResourceVersion == "0" {
-				options.ResourceVersion = ""
-			}
-			return Do(ctx, source.request(client, options, "PartialObjectMetadataList"), decodeList)
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.Watch = true
-			events, err := source.request(client, options, "PartialObjectMetadata").Watch(ctx)
-			if err == nil {
-				c.watchStarted(settle)
-			}
-			return events, err
-		},
-	}, &Object{}, cache.SharedIndexInformerOptions{
-		ObjectDescription: source.Resource.Resource, Indexers: cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
-	})
-	// Neither call fails on an informer that has not started.
-	_, _ = c.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: c.notify, UpdateFunc: func(_, after any) { c.notify(after) }, DeleteFunc: c.notify,
-	})
-	_ = c.informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
-		if apierrors.IsForbidden(err) {
-			c.forbidden.Store(true)
+// state says whether a cache can be read.
+type state uint8
+
+const (
+	loading state = iota
+	// failing may pass by itself. refused takes an administrator, and is the same for every replica.
+	failing
+	refused
+	readable
+)
+
+// stateFor needs c.mu. lookup may be nil.
+func (c *Cache) stateFor(lookup *rule.Lookup) state {
+	switch err := c.failure; {
+	case apierrors.IsForbidden(err):
+		return refused
+	case c.watching && c.contents.projection.answers(lookup):
+		return readable
+	case apierrors.IsNotFound(err), apierrors.IsMethodNotSupported(err), apierrors.IsBadRequest(err):
+		return refused
+	case err != nil:
+		return failing
+	}
+	return loading
+}
+
+// errFor needs c.mu. lookup may be nil.
+func (c *Cache) errFor(lookup *rule.Lookup) error {
+	switch {
+	case c.stateFor(lookup) == readable:
+		return nil
+	case apierrors.IsForbidden(c.failure):
+		return redact.Public(fmt.Errorf("the service account of Dragnet may not list and watch %s", c.Resource.GroupResource()))
+	}
+	return redact.Public(fmt.Errorf("the cache of %s has not loaded", c.Resource.GroupResource()))
+}
+
+// await waits until the cache is in that state for a lookup, or a later one. It reports false if ctx ends first.
+func (c *Cache) await(ctx context.Context, lookup *rule.Lookup, least state) bool {
+	for {
+		c.mu.RLock()
+		done, changed := c.stateFor(lookup) >= least || !c.lookups.Has(lookup), c.changed
+		c.mu.RUnlock()
+		if done {
+			return true
 		}
-		settle()
-		c.notify(nil)
-		cache.DefaultWatchErrorHandler(ctx, r, err)
-	})
-	go c.informer.RunWithContext(ctx)
-	return c
-}
-
-func decodeList(data []byte) (*metav1.List, error) {
-	// This fills in the kind, which the API server leaves out of the items.
-	var items unstructured.UnstructuredList
-	err := items.UnmarshalJSON(data)
-	list := &metav1.List{ResourceVersion: items.GetResourceVersion(), Continue: items.GetContinue()}
-	for _, item := range items.Items {
-		text, encodeErr := item.MarshalJSON()
-		object, decodeErr := Decode(text)
-		list.Items, err = append(list.Items, runtime.RawExtension{Object: object}), cmp.Or(err, encodeErr, decodeErr)
-	}
-	return list, err
-}
-
-func (c *Cache) watchStarted(settle func()) {
-	if c.forbidden.Swap(false) {
-		c.notify(nil)
-	}
-	if c.watching.Swap(true) {
-		return
-	}
-	go func() {
 		select {
-		case <-c.Loaded():
-			settle()
-			c.notify(nil)
-		case <-c.stopped:
+		case <-changed:
+		case <-ctx.Done():
+			return false
 		}
-	}()
+	}
 }
 
-func (c *Cache) notify(item any) {
-	if missed, ok := item.(cache.DeletedFinalStateUnknown); ok {
-		item = missed.Obj
-	}
-	object, _ := item.(*Object)
-	for _, w := range *c.watchers.Load() {
-		w.notify(object)
-	}
+// wake needs c.mu.
+func (c *Cache) wake() {
+	close(c.changed)
+	c.changed = make(chan struct{})
 }
 
 // Loaded is closed once the cache is full.
-func (c *Cache) Loaded() <-chan struct{} { return c.informer.HasSyncedChecker().Done() }
+func (c *Cache) Loaded() <-chan struct{} { return c.loaded }
 
 // Loading reports whether the first list has neither arrived nor failed.
-func (c *Cache) Loading() bool { return c.settled.Err() == nil }
+func (c *Cache) Loading() bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.stateFor(nil) == loading
+}
 
 // Forbidden reports whether Dragnet lacks the right to fill the cache.
-func (c *Cache) Forbidden() bool { return c.forbidden.Load() }
+func (c *Cache) Forbidden() bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return apierrors.IsForbidden(c.failure)
+}
 
 // Err returns why the cache must not be read, or nil.
 func (c *Cache) Err() error {
-	switch {
-	case c.Forbidden():
-		return redact.Public(fmt.Errorf("the service account of Dragnet may not list and watch %s", c.Resource.GroupResource()))
-	case !c.watching.Load() || !c.informer.HasSynced():
-		return redact.Public(fmt.Errorf("the cache of %s has not loaded", c.Resource.GroupResource()))
-	}
-	return nil
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.errFor(nil)
 }
 
 // Get returns an object, or nil.
 func (c *Cache) Get(namespace, name string) *Object {
-	item, found, _ := c.informer.GetStore().GetByKey(cache.NewObjectName(namespace, name).String())
-	// A name with a slash in it must not pass for the key of an object in another namespace.
-	if found && item.(*Object).Name == name {
-		return item.(*Object)
-	}
-	return nil
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.contents.objects[namespace][name]
 }
 
 // List returns the objects of a namespace or, without one, all. They are in no order.
-func (c *Cache) List(namespace string) (objects []*Object) {
-	var items []any
-	if namespace == "" {
-		items = c.informer.GetStore().List()
-	} else {
-		items, _ = c.informer.GetIndexer().ByIndex(cache.NamespaceIndex, namespace) // the index exists
-	}
-	for _, item := range items {
-		objects = append(objects, item.(*Object))
-	}
-	return objects
+func (c *Cache) List(namespace string) []*Object {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.contents.list(namespace)
 }
 
-// Events lets a controller follow the cache. Its objects have only a name and a version.
+func (c *Cache) mayHave(name string) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.contents.objects == nil || c.contents.objects[""][name] != nil
+}
+
+// Events lets a controller follow the changes from its start on. Its objects have only a name and a version.
 func (c *Cache) Events(h handler.EventHandler) source.Source {
-	return &source.Informer{Informer: c.informer, Handler: h}
+	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.handlers = append(slices.Clip(c.handlers), func(before, after *Object) {
+			switch {
+			case before == nil:
+				h.Create(ctx, event.TypedCreateEvent[client.Object]{Object: after}, queue)
+			case after == nil:
+				h.Delete(ctx, event.TypedDeleteEvent[client.Object]{Object: before}, queue)
+			default:
+				h.Update(ctx, event.TypedUpdateEvent[client.Object]{ObjectOld: before, ObjectNew: after}, queue)
+			}
+		})
+		return nil
+	})
 }

@@ -29,7 +29,6 @@ type Client struct{ rest rest.Interface }
 func NewClient(config *rest.Config, httpClient *http.Client) (*Client, error) {
 	config = dynamic.ConfigFor(config)
 	config.WarningHandlerWithContext, config.AcceptContentTypes = rest.NoWarnings{}, runtime.ContentTypeJSON
-	config.NegotiatedSerializer = serializer{config.NegotiatedSerializer}
 	direct, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
 	return &Client{direct}, err
 }
@@ -59,22 +58,6 @@ func Do[T any](ctx context.Context, request *rest.Request, decode func([]byte) (
 	return decode(data)
 }
 
-// serializer has a watch deliver *Object, and leaves a Status to the decoder within.
-type serializer struct{ runtime.NegotiatedSerializer }
-
-func (s serializer) DecoderToVersion(within runtime.Decoder, version runtime.GroupVersioner) runtime.Decoder {
-	return decoder{s.NegotiatedSerializer.DecoderToVersion(within, version)}
-}
-
-type decoder struct{ within runtime.Decoder }
-
-func (d decoder) Decode(data []byte, kind *schema.GroupVersionKind, into runtime.Object) (runtime.Object, *schema.GroupVersionKind, error) {
-	if object, err := Decode(data); err == nil && into == nil && object.ResourceVersion != "" {
-		return object, kind, nil
-	}
-	return d.within.Decode(data, kind, into)
-}
-
 // Grant tells an administrator how to give Dragnet rights on a resource. purpose goes into the role's name.
 func Grant(purpose string, resource schema.GroupResource, verbs ...string) string {
 	return fmt.Sprintf(`An administrator can allow it with:
@@ -91,7 +74,7 @@ rules:
 // OwnManagers begins the name of each field manager whose field set is kept.
 const OwnManagers = "dragnet"
 
-// Object is immutable. Its own metadata has only what an informer needs, and the UID.
+// Object is immutable. Its own metadata has only the name, the version and the UID.
 type Object struct {
 	metav1.PartialObjectMetadata
 	// Value is in the form of kube.AsReference.
@@ -100,11 +83,17 @@ type Object struct {
 	Applied map[string]*fieldset.Set
 	// TooDeep says that Value has only the metadata.
 	TooDeep bool
+
+	// In a cache for lookups, reference gives what they read, and keys holds the object's places in the indexes.
+	reference func() (*doc.Value, error)
+	keys      []indexKey
 }
 
 // Decode reads an object from JSON, and keeps no part of data. Of one that is nested deeper than any rule
 // reads, only the metadata is kept: an error would stop the watch for all others too.
-func Decode(data []byte) (*Object, error) {
+func Decode(data []byte) (*Object, error) { return decodeItem(data, metav1.TypeMeta{}) }
+
+func decodeItem(data []byte, itemType metav1.TypeMeta) (*Object, error) {
 	whole, err := doc.Parse(data)
 	o := &Object{TooDeep: err != nil}
 	if o.TooDeep {
@@ -126,13 +115,10 @@ func Decode(data []byte) (*Object, error) {
 			o.Applied[strings.Clone(entry.Manager)] = entry.Fields()
 		}
 	}
-	o.Value = kube.AsReference(whole)
+	o.Value = kube.AsReference(WithType(whole, itemType))
 	metadata := o.Value.Get("metadata")
 	o.Namespace, o.Name = metadata.Get("namespace").Text(), metadata.Get("name").Text()
 	o.UID, o.ResourceVersion = types.UID(metadata.Get("uid").Text()), metadata.Get("resourceVersion").Text()
-	if end := metadata.Get("annotations", metav1.InitialEventsAnnotationKey); end != nil {
-		o.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: end.Text()}
-	}
 	return o, nil
 }
 

@@ -25,6 +25,7 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
+	"dragnet/core/rule"
 )
 
 const (
@@ -39,10 +40,9 @@ type Cluster struct {
 	*Registry
 	// Namespaces and Nodes are always watched.
 	Namespaces, Nodes *Cache
-	// KindsChanged is sent when KindsWith may have another answer, and LookupsChanged when LookupProblem may.
+	// KindsChanged is sent when KindsWith may have another answer, and LookupsChanged when TakeChangedRules has.
 	KindsChanged, LookupsChanged singleton.Signal
 
-	log       logr.Logger
 	liveReads *semaphore.Weighted
 
 	discovery         *discovery.DiscoveryClient
@@ -52,7 +52,9 @@ type Cluster struct {
 	served            atomic.Pointer[served]
 
 	mu      sync.Mutex
-	lookups map[client.ObjectKey]ruleLookups
+	lookups map[*rule.Rule]*ruleLookups
+	// changedRules holds the keys for TakeChangedRules.
+	changedRules sync.Map
 }
 
 // New starts the watches that always run, and adds discovery to mgr.
@@ -71,9 +73,9 @@ func newCluster(config *rest.Config, httpClient *http.Client, log logr.Logger) (
 		return nil, err
 	}
 	c := &Cluster{
-		Registry: &Registry{Client: api, caches: map[Source]*Cache{}}, log: log, liveReads: semaphore.NewWeighted(maxLiveReads),
+		Registry: newRegistry(api, log), liveReads: semaphore.NewWeighted(maxLiveReads),
 		KindsChanged: singleton.NewSignal(), LookupsChanged: singleton.NewSignal(), rediscover: singleton.NewSignal(),
-		discovery: kinds, lookups: map[client.ObjectKey]ruleLookups{},
+		discovery: kinds, lookups: map[*rule.Rule]*ruleLookups{},
 	}
 	always := func(group, resource string, metadataOnly bool, notify func(*Object)) *Cache {
 		source := Source{Resource: schema.GroupVersionResource{Group: group, Version: "v1", Resource: resource}, MetadataOnly: metadataOnly}

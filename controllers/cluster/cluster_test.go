@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	"dragnet/test/controlplane"
@@ -53,7 +52,6 @@ func TestOnAnAPIServer(t *testing.T) {
 		assert.Equal(t, "new", <-seen)
 		second.Watch()
 		assert.Nil(t, c.Cache(source))
-		assert.Eventually(t, shared.informer.IsStopped, time.Minute, time.Millisecond)
 	})
 
 	t.Run("a miss is read live", func(t *testing.T) {
@@ -78,15 +76,20 @@ func TestOnAnAPIServer(t *testing.T) {
 		assert.ErrorIs(t, err, context.DeadlineExceeded, "a failure must not pass for absence")
 	})
 
+	require.NoError(t, c.refreshKinds(t.Context()))
+	t.Run("lookups", func(t *testing.T) { testLookups(t, c, plane) })
+
 	for _, running := range slices.Collect(maps.Values(c.caches)) {
 		running.stop() // an API server waits for its watches before it ends
 	}
 }
 
 func TestTheItemsOfAListGetTheirKind(t *testing.T) {
-	list, err := decodeList([]byte(`{"apiVersion": "v1", "kind": "PodList", "metadata": {"resourceVersion": "7", "continue": "c"},
+	page, err := splitPage([]byte(`{"apiVersion": "v1", "kind": "PodList", "metadata": {"resourceVersion": "7", "continue": "c"},
 "items": [{"metadata": {"name": "a"}}]}`))
 	require.NoError(t, err)
-	assert.Equal(t, metav1.ListMeta{ResourceVersion: "7", Continue: "c"}, list.ListMeta)
-	assert.JSONEq(t, `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}`, string(list.Items[0].Object.(*Object).Value.JSON()))
+	assert.Equal(t, "7 c", page.resourceVersion+" "+page.continueToken)
+	object, err := decodeItem(page.Items[0], page.itemType)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}`, string(object.Value.JSON()))
 }

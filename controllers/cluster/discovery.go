@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"dragnet/core/kube"
+	"dragnet/core/rule"
 )
 
 const (
@@ -100,8 +101,6 @@ func (c *Cluster) KindsWith(earlier []kube.API) *kube.Kinds {
 		WithDefinitions(c.definitions.Of)
 }
 
-func (c *Cache) mayHave(name string) bool { return !c.informer.HasSynced() || c.Get("", name) != nil }
-
 func (c *Cluster) followDiscovery(ctx context.Context) {
 	for interval := minInterval; ctx.Err() == nil; interval = min(2*interval, maxInterval) {
 		start := time.Now()
@@ -135,11 +134,16 @@ func (c *Cluster) refreshKinds(ctx context.Context) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, l := range c.lookups {
-		l.Watch(LookupSources(l.rule, kinds)...)
+	var changed []*rule.Rule
+	for r := range c.lookups {
+		if c.watchLookups(r, kinds) {
+			changed = append(changed, r)
+		}
 	}
 	c.served.Store(&served{d, kinds.WithDefinitions(c.definitions.Of)})
 	c.KindsChanged.Send()
-	c.LookupsChanged.Send()
+	for _, r := range changed {
+		c.noteLookupsChanged(r)
+	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,23 +19,23 @@ import (
 	"dragnet/core/rule"
 )
 
-// maxLookupWait keeps one rule's lookup from holding up the start of a replica.
-const maxLookupWait = 20 * time.Second
-
 // ruleLookups keeps the caches of one rule's spec.refs running.
 type ruleLookups struct {
-	*Watcher
-	rule *rule.Rule
+	watcher *Watcher
+	// caches lacks the lookups whose kind is not served. It is replaced, and never changed.
+	caches map[*rule.Lookup]*Cache
 }
 
 func lookupSource(lookup *rule.Lookup, api kube.API) Source {
-	if !api.Namespaced {
-		return Source{Resource: api.GroupVersionResource()}
+	source := Source{Resource: api.GroupVersionResource(), forLookups: true}
+	if api.Namespaced {
+		source.Namespace = lookup.Within
 	}
-	return Source{Resource: api.GroupVersionResource(), Namespace: lookup.Within}
+	return source
 }
 
-// LookupSources returns what the lookups of a rule read, as far as it is served.
+// LookupSources returns what the lookups of a rule read, as far as it is served. The Value of their objects has only
+// the kind and the name.
 func LookupSources(r *rule.Rule, kinds *kube.Kinds) (sources []Source) {
 	for i := range r.Lookups {
 		if api, served := kinds.Of(r.Lookups[i].Kind); served {
@@ -44,47 +45,109 @@ func LookupSources(r *rule.Rule, kinds *kube.Kinds) (sources []Source) {
 	return sources
 }
 
-// ReplaceRule watches what r looks up. r is nil if the rule is to go. It calls publish while the caches of both
-// versions run.
-func (c *Cluster) ReplaceRule(key client.ObjectKey, r *rule.Rule, publish func()) {
+// StartLookups watches what a version of a rule looks up, until StopLookups.
+func (c *Cluster) StartLookups(r *rule.Rule) {
+	if len(r.Lookups) == 0 {
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if before, found := c.lookups[key]; found {
-		defer before.Watch()
-		delete(c.lookups, key)
-	}
-	if r != nil && len(r.Lookups) > 0 {
-		c.lookups[key] = ruleLookups{c.NewWatcher(c.lookupChanged), r}
-		c.lookups[key].Watch(LookupSources(r, c.Kinds())...)
-	}
-	publish()
-}
-
-func (c *Cluster) lookupChanged(object *Object) {
-	if object == nil {
-		c.LookupsChanged.Send()
-	}
-}
-
-// RulesWithLookups returns them in no order.
-func (c *Cluster) RulesWithLookups() []client.ObjectKey {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.lookups))
-}
-
-// WaitForLookups waits until every cache has loaded or failed, but not for long.
-func (c *Cluster) WaitForLookups(ctx context.Context) {
-	_ = wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, maxLookupWait, true, func(context.Context) (bool, error) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		for _, l := range c.lookups {
-			if c.Kinds() == nil || slices.ContainsFunc(l.sources.UnsortedList(), func(s Source) bool { return c.Cache(s).Loading() }) {
-				return false, nil
-			}
+	c.lookups[r] = &ruleLookups{watcher: c.NewWatcher(func(object *Object) {
+		if object == nil {
+			c.noteLookupsChanged(r)
 		}
-		return true, nil
-	})
+	})}
+	c.watchLookups(r, c.Kinds())
+}
+
+// StopLookups takes nil too.
+func (c *Cluster) StopLookups(r *rule.Rule) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lookups[r] != nil {
+		c.watchLookups(r, nil)
+		delete(c.lookups, r)
+	}
+}
+
+// watchLookups needs c.mu. It reports whether the rule has other caches than before.
+func (c *Cluster) watchLookups(r *rule.Rule, kinds *kube.Kinds) (changed bool) {
+	l := c.lookups[r]
+	l.watcher.Watch(LookupSources(r, kinds)...)
+	before, after := l.caches, map[*rule.Lookup]*Cache{}
+	for i := range r.Lookups {
+		lookup := &r.Lookups[i]
+		if api, served := kinds.Of(lookup.Kind); served {
+			after[lookup] = c.Cache(lookupSource(lookup, api))
+			after[lookup].addLookup(lookup)
+		}
+		if old := before[lookup]; old != nil && old != after[lookup] {
+			old.removeLookup(lookup)
+		}
+	}
+	l.caches = after
+	return !maps.Equal(before, after)
+}
+
+// addLookup has the cache list again if it does not keep what the lookup reads.
+func (c *Cache) addLookup(lookup *rule.Lookup) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lookups.Insert(lookup)
+	if c.planned != nil && !c.planned.answers(lookup) {
+		c.relist()
+	}
+}
+
+// removeLookup leaves what only this lookup has read in the cache until its next list.
+func (c *Cache) removeLookup(lookup *rule.Lookup) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lookups.Delete(lookup)
+	c.wake()
+}
+
+func (c *Cluster) noteLookupsChanged(r *rule.Rule) {
+	c.changedRules.Store(client.ObjectKey{Namespace: r.Namespace, Name: r.Name}, nil)
+	c.LookupsChanged.Send()
+}
+
+// TakeChangedRules returns those for which LookupProblem may have another answer since the last call.
+func (c *Cluster) TakeChangedRules() (keys []client.ObjectKey) {
+	for key := range c.changedRules.Range {
+		c.changedRules.Delete(key)
+		keys = append(keys, key.(client.ObjectKey))
+	}
+	return keys
+}
+
+// WaitForLookups waits until each cache of a rule has loaded or failed, or ctx ends.
+func (c *Cluster) WaitForLookups(ctx context.Context, r *rule.Rule) {
+	c.awaitLookups(ctx, r, failing)
+}
+
+// WaitForAllLookups waits until each cache has loaded, or is refused as it is to any replica. It reports false if ctx ends first.
+func (c *Cluster) WaitForAllLookups(ctx context.Context) bool {
+	c.mu.Lock()
+	rules := slices.Collect(maps.Keys(c.lookups))
+	c.mu.Unlock()
+	return !slices.ContainsFunc(rules, func(r *rule.Rule) bool { return !c.awaitLookups(ctx, r, refused) })
+}
+
+func (c *Cluster) awaitLookups(ctx context.Context, r *rule.Rule, least state) bool {
+	discovered := func(context.Context) (bool, error) { return c.Kinds() != nil, nil }
+	if wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, discovered) != nil {
+		return false
+	}
+	c.mu.Lock()
+	caches := cmp.Or(c.lookups[r], &ruleLookups{}).caches
+	c.mu.Unlock()
+	for lookup, from := range caches {
+		if !from.await(ctx, lookup, least) {
+			return false
+		}
+	}
+	return true
 }
 
 // lookupCache returns an error if the kind is not served, or if the rule has just been replaced.
@@ -96,35 +159,56 @@ func (c *Cluster) lookupCache(lookup *rule.Lookup) (*Cache, error) {
 	return nil, kube.NotServed(lookup.Kind)
 }
 
-// Find implements engine.Cluster. It waits only for the first list of a cache that has just started.
-func (c *Cluster) Find(ctx context.Context, q engine.Query) (values []*doc.Value, err error) {
+// Find implements engine.Cluster. It waits only for a cache that has just started.
+func (c *Cluster) Find(ctx context.Context, q engine.Query) ([]*doc.Value, error) {
 	from, err := c.lookupCache(q.Lookup)
 	if err != nil {
 		return nil, err
 	}
-	if from.Loading() {
-		select {
-		case <-from.settled.Done():
-		case <-time.After(liveReadTimeout):
-		case <-ctx.Done():
-		}
-	}
-	if err := from.Err(); err != nil {
-		return nil, err
-	}
-	var found []*Object
-	if q.Name == "" {
-		found = from.List(q.Namespace)
-	} else if object := from.Get(q.Namespace, q.Name); object != nil {
-		found = []*Object{object}
+	found, err := from.find(q)
+	if err != nil {
+		ctx, cancel := context.WithTimeout(ctx, liveReadTimeout)
+		defer cancel()
+		from.await(ctx, q.Lookup, failing)
+		found, err = from.find(q)
 	}
 	slices.SortFunc(found, func(a, b *Object) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	for _, object := range found {
-		values = append(values, object.Value)
+	values := make([]*doc.Value, len(found))
+	for i := 0; i < len(found) && err == nil; i++ {
+		values[i], err = found[i].reference()
+	}
+	if err != nil {
+		return nil, err
 	}
 	return values, nil
+}
+
+// find returns the objects in no order.
+func (c *Cache) find(q engine.Query) ([]*Object, error) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if err := c.errFor(q.Lookup); err != nil {
+		return nil, err
+	}
+	switch named := c.contents.objects[q.Namespace][q.Name]; {
+	case named != nil:
+		return []*Object{named}, nil
+	case q.Name != "":
+		return nil, nil
+	case q.Lookup.Where == nil:
+		return c.contents.list(q.Namespace), nil
+	}
+	found := sets.New[*Object]()
+	for _, key := range q.Keys {
+		for object := range c.contents.indexed[indexKey{q.Lookup.Where.IndexID, key}] {
+			if q.Namespace == "" || object.Namespace == q.Namespace {
+				found.Insert(object)
+			}
+		}
+	}
+	return found.UnsortedList(), nil
 }
 
 // LookupProblem returns why a rule's lookups cannot be answered, as the reason and message of its status, or "".
@@ -132,7 +216,9 @@ func (c *Cluster) LookupProblem(r *rule.Rule) (reason, message string) {
 	for i := range r.Lookups {
 		from, err := c.lookupCache(&r.Lookups[i])
 		if err == nil {
-			err = from.Err()
+			from.mu.RLock()
+			err = from.errFor(&r.Lookups[i])
+			from.mu.RUnlock()
 		}
 		switch message := fmt.Sprintf("spec.refs[%d]: %v", i, err); {
 		case err == nil:

@@ -1,19 +1,47 @@
 package cluster
 
 import (
+	"context"
 	"slices"
 	"sync"
 
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/semaphore"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"dragnet/core/rule"
 )
 
 // Registry runs one Cache for each Source that anyone watches, and stops it when the last Watcher lets go.
 // It is safe for concurrent use.
 type Registry struct {
 	Client *Client
+	log    logr.Logger
 
 	mu     sync.RWMutex
 	caches map[Source]*Cache
+	turns  map[schema.GroupResource]*semaphore.Weighted
+}
+
+// parallelLists is how many caches of one resource load at once. An aggregated API that hangs thus holds up no other.
+const parallelLists = 8
+
+func newRegistry(client *Client, log logr.Logger) *Registry {
+	return &Registry{Client: client, log: log, caches: map[Source]*Cache{}, turns: map[schema.GroupResource]*semaphore.Weighted{}}
+}
+
+// start needs r.mu.
+func (r *Registry) start(source Source, first *Watcher) *Cache {
+	ctx, stop := context.WithCancel(context.Background())
+	c := &Cache{Source: source, stop: stop, loaded: make(chan struct{}), changed: make(chan struct{}), lookups: sets.New[*rule.Lookup]()}
+	c.watchers.Store(&[]*Watcher{first})
+	resource := source.Resource.GroupResource()
+	if r.turns[resource] == nil {
+		r.turns[resource] = semaphore.NewWeighted(parallelLists)
+	}
+	go (&listWatch{Cache: c, client: r.Client, log: r.log, turns: r.turns[resource]}).run(ctx)
+	return c
 }
 
 // Cache returns the running cache of a source, or nil.
@@ -45,7 +73,7 @@ func (w *Watcher) Watch(sources ...Source) {
 		if c := r.caches[source]; c != nil {
 			c.watchers.Store(new(append(slices.Clip(*c.watchers.Load()), w)))
 		} else {
-			r.caches[source] = startCache(r.Client, source, w)
+			r.caches[source] = r.start(source, w)
 		}
 	}
 	for source := range w.sources.Difference(wanted) {

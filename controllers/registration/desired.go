@@ -78,9 +78,8 @@ func desiredUntilCalled(s Settings, caBundle []byte) webhooks {
 // CRD's own validation, which would answer with only some of the errors. The second sees what other mutators made of the rule.
 func (s Settings) withModRules(caBundle []byte, entries ...entry) (w webhooks) {
 	for _, e := range entries {
-		webhook := s.webhook(e, s.Paths.ModRule, caBundle)
-		w.mutating = append(w.mutating, asMutating(webhook, admissionv1.NeverReinvocationPolicy))
-		w.validating = append(w.validating, webhook)
+		w.mutating = append(w.mutating, asMutating(s.webhook(e, s.Paths.Author, caBundle), admissionv1.NeverReinvocationPolicy))
+		w.validating = append(w.validating, s.webhook(e, s.Paths.ModRule, caBundle))
 	}
 	w.validating = append(w.validating, s.webhook(optOutEntry(s), s.Paths.OptOut, caBundle))
 	return w
@@ -97,15 +96,17 @@ func (s Settings) addProbes(w *webhooks, caBundle []byte) {
 	w.validating = append(w.validating, probe(w.revisions[1]))
 }
 
-// modRuleEntry covers every namespace. It sends only new specs, and new fields beside the spec, so that a rule that is already
-// stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
+// modRuleEntry covers every namespace. It sends only new specs, new fields beside the spec and changes to the recorded
+// author, so that a rule that is already stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
 func modRuleEntry() entry {
+	author := fmt.Sprintf(`.metadata.?annotations[?%q].orValue("")`, v1beta1.AuthorAnnotation)
 	return entry{
 		name:  modRulesName,
 		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modrules")},
 		conditions: []admissionv1.MatchCondition{
 			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec || ` +
-				`object.exists(key, key != "status" && !(key in oldObject)) || ` + endsOrphaningEarly},
+				`object.exists(key, key != "status" && !(key in oldObject)) || ` +
+				`object` + author + ` != oldObject` + author + ` || ` + endsOrphaningEarly},
 		},
 		failurePolicy: admissionv1.Fail,
 	}

@@ -26,7 +26,7 @@ const Name = v1beta1.InstallationName
 const DisabledAnnotation = "admission.kubemod.io/disabled"
 
 // Paths says where the webhook server has its handlers.
-type Paths struct{ Mutate, Validate, CriticalWorkload, ModRule, Binding, OptOut string }
+type Paths struct{ Mutate, Validate, CriticalWorkload, ModRule, Author, Binding, OptOut string }
 
 // Settings is what the configurations depend on, besides the rules, the served resources and the CA.
 type Settings struct {

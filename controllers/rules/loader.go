@@ -4,15 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/semaphore"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -20,64 +18,78 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/rights"
 	"dragnet/controllers/singleton"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
 
-// crdPatience is how long a CRD that was applied together with Dragnet may take to be served.
-const crdPatience = 10 * time.Second
+const (
+	// crdPatience is how long a CRD that was applied together with Dragnet may take to be served.
+	crdPatience = 10 * time.Second
+	// lookupPatience is how long a rule waits for its caches, and so does a starting replica while no other can serve.
+	lookupPatience = 20 * time.Second
+	// maxLookupWait is how long it waits while another can. A rollout thus ends within a Deployment's default deadline,
+	// even if no replica can load some cache.
+	maxLookupWait = 4 * time.Minute
+)
 
-// Loader keeps the store equal to the cluster's valid ModRules. It runs on every replica, straight
-// off the watch.
+// Loader keeps the store equal to the cluster's ModRules that are valid, are within the allowance of their namespace
+// (allowance.go), and whose authors still have their rights (authors.go). It runs on every replica, straight off the watch.
 type Loader struct {
 	informers cache.Informers
 	store     *store.Store
 	replicas  *Replicas
 	lookups   lookupCaches
+	rights    rightsChecker
 	log       logr.Logger
 	loaded    chan struct{}
 	// Each change is signalled to the registration and to the other replicas.
 	toRegister, toNote singleton.Signal
+	// toReport is sent when a rule is added to unreported, and toCheck when one is added to unchecked.
+	toReport, toCheck singleton.Signal
+	// largeCompiles lets CompileNew work on one large rule at a time.
+	largeCompiles *semaphore.Weighted
 
-	mu       sync.Mutex
-	verdicts map[client.ObjectKey]verdict
-	// initial gathers the first list, to put it into the store in one step. It is nil from then on.
-	initial map[client.ObjectKey]*rule.Rule
-	digest  digest
+	// changing is held while entries change, which may take as long as compiling. mu is held only to write them and the rest,
+	// so either is enough to read them.
+	changing, mu sync.Mutex
+	namespaces   map[string]*namespace
+	// unreported holds the rules that have stopped or resumed, and unchecked those whose author is to be checked at once.
+	unreported, unchecked sets.Set[client.ObjectKey]
+	// listed is set once the first list has arrived, and published once it has been put into the store, in one step.
+	listed, published bool
+	// inStore holds the version of each rule that the store reflects, and waiting the next while its caches load.
+	inStore, waiting map[client.ObjectKey]*entry
+	// digest stands for inStore.
+	digest digest
 	// recent holds each digest since Current was called, until its wait is over.
 	recent sets.Set[string]
 }
 
 // lookupCaches runs the caches that the rules in the store need; see cluster.Cluster.
 type lookupCaches interface {
-	ReplaceRule(key client.ObjectKey, r *rule.Rule, publish func())
-	WaitForLookups(context.Context)
+	StartLookups(*rule.Rule)
+	StopLookups(*rule.Rule)
+	WaitForLookups(context.Context, *rule.Rule)
+	WaitForAllLookups(context.Context) bool
 }
-
-// verdict is what came of compiling one version of a rule's spec.
-type verdict struct {
-	uid        types.UID
-	generation int64
-	// compiled is nil if there are errors.
-	compiled *rule.Rule
-	errors   field.ErrorList
-}
-
-func (v verdict) digest() digest { return digestOf(v.uid, v.generation) }
 
 // NewLoader adds a Loader to mgr.
-func NewLoader(mgr manager.Manager, rules *store.Store, replicas *Replicas, lookups *cluster.Cluster) (*Loader, error) {
-	l := newLoader(rules, lookups, mgr.GetLogger().WithName("rules"))
+func NewLoader(
+	mgr manager.Manager, rules *store.Store, replicas *Replicas, lookups *cluster.Cluster, checker rights.Checker,
+) (*Loader, error) {
+	l := newLoader(rules, lookups, checker, mgr.GetLogger().WithName("rules"))
 	l.informers, l.replicas = mgr.GetCache(), replicas
 	return l, mgr.Add(l)
 }
 
-func newLoader(rules *store.Store, lookups lookupCaches, log logr.Logger) *Loader {
+func newLoader(rules *store.Store, lookups lookupCaches, checker rightsChecker, log logr.Logger) *Loader {
 	return &Loader{
-		store: rules, lookups: lookups, log: log, loaded: make(chan struct{}), toRegister: singleton.NewSignal(),
-		toNote:   singleton.NewSignal(),
-		verdicts: map[client.ObjectKey]verdict{}, initial: map[client.ObjectKey]*rule.Rule{},
+		store: rules, lookups: lookups, rights: checker, log: log, loaded: make(chan struct{}), largeCompiles: semaphore.NewWeighted(1),
+		toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(), toReport: singleton.NewSignal(), toCheck: singleton.NewSignal(),
+		namespaces: map[string]*namespace{}, unreported: sets.New[client.ObjectKey](), unchecked: sets.New[client.ObjectKey](),
+		inStore: map[client.ObjectKey]*entry{}, waiting: map[client.ObjectKey]*entry{},
 	}
 }
 
@@ -105,12 +117,35 @@ func (l *Loader) Start(ctx context.Context) error {
 	case <-ctx.Done():
 		return nil
 	}
-	l.lookups.WaitForLookups(ctx)
+	l.compileFirstList()
+	l.checkAuthors(ctx, l.takeAuthored(true))
+	go l.followAuthors(ctx)
+	l.waitForLookups(ctx)
 	// The leader knows of this replica before it answers anything. If that fails, it answers all the same.
 	l.replicas.note(ctx, l.currentDigest())
 	l.publish()
 	l.replicas.follow(ctx, l.toNote, l.currentDigest)
 	return nil
+}
+
+// waitForLookups keeps a replica that would refuse requests from being ready, for as long as another serves them.
+func (l *Loader) waitForLookups(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, maxLookupWait)
+	defer cancel()
+	for pulse := l.replicas.leaderPulse(ctx); ; {
+		turn, endTurn := context.WithTimeout(ctx, lookupPatience)
+		loaded := l.lookups.WaitForAllLookups(turn)
+		endTurn()
+		if loaded {
+			return
+		}
+		before := pulse
+		pulse = l.replicas.leaderPulse(ctx)
+		if pulse == "" || pulse == before {
+			l.log.Info("Going on although the caches of some lookups have not loaded")
+			return
+		}
+	}
 }
 
 // NeedLeaderElection implements manager.LeaderElectionRunnable.
@@ -147,14 +182,28 @@ func (l *Loader) currentDigest() digest {
 }
 
 // OnAdd implements toolscache.ResourceEventHandler.
-func (l *Loader) OnAdd(item any, _ bool) { l.load(item.(*Stored)) }
+func (l *Loader) OnAdd(item any, _ bool) {
+	stored := item.(*Stored)
+	l.load(client.ObjectKeyFromObject(stored), stored)
+}
 
 // OnUpdate implements toolscache.ResourceEventHandler.
 func (l *Loader) OnUpdate(before, after any) {
-	// After a break in the watch, an update may be a new rule of the same name and generation.
-	if old, stored := before.(*Stored), after.(*Stored); old.UID != stored.UID || old.Generation != stored.Generation {
-		l.load(stored)
+	old, stored := before.(*Stored), after.(*Stored)
+	switch key := client.ObjectKeyFromObject(stored); {
+	case !sameVersion(old, stored):
+		l.load(key, stored)
+	case stored.Author() != "" && old.StopReason() != stored.StopReason():
+		// The leader has seen the author lose or regain a right.
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.checkSoon(key)
 	}
+}
+
+// sameVersion compares the UIDs too: after a break in the watch, an update may be a new rule of the same name and generation.
+func sameVersion(a, b *Stored) bool {
+	return a.UID == b.UID && a.Generation == b.Generation && a.Author() == b.Author()
 }
 
 // OnDelete implements toolscache.ResourceEventHandler.
@@ -164,75 +213,54 @@ func (l *Loader) OnDelete(item any) {
 		l.log.Error(err, "Cannot tell which ModRule was deleted")
 		return
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.record(name.AsNamespacedName(), nil)
-	l.remove(name.AsNamespacedName())
+	l.load(name.AsNamespacedName(), nil)
 }
 
-func (l *Loader) load(stored *Stored) {
-	key := client.ObjectKeyFromObject(stored)
-	compiled, errs := stored.Compile(l.store.Snapshot().SystemNamespace())
-
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.record(key, &verdict{uid: stored.UID, generation: stored.Generation, compiled: compiled, errors: errs})
-	switch {
-	case len(errs) > 0:
-		// The errors quote the rule's values, so they are for those who may read its status.
-		l.log.Info("A ModRule is invalid and has no effect; its status says why", "rule", key.String())
-		l.remove(key)
-	case l.initial != nil:
-		l.lookups.ReplaceRule(key, compiled, func() { l.initial[key] = compiled })
-	default:
-		l.lookups.ReplaceRule(key, compiled, func() { l.store.Put(compiled) })
+// load takes nil for a rule that has been deleted.
+func (l *Loader) load(key client.ObjectKey, stored *Stored) {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	var e *entry
+	if stored != nil {
+		e = &entry{stored: stored, size: textSize(stored.Spec)}
+	}
+	if l.listed {
+		l.commit(key.Namespace, l.fit(key.Namespace, changes{key.Name: e}))
+	} else {
+		l.commit(key.Namespace, changes{key.Name: e})
 	}
 }
 
-// record replaces a verdict, or deletes it if v is nil. Whoever is signalled waits for the lock, and so
-// for the store.
-func (l *Loader) record(key client.ObjectKey, v *verdict) {
-	if old, found := l.verdicts[key]; found {
-		l.digest ^= old.digest()
-		delete(l.verdicts, key)
+// compileFirstList waits for the whole list, as only then is it known which rules are within their allowance.
+func (l *Loader) compileFirstList() {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	l.listed = true
+	for name, rules := range maps.Clone(l.namespaces) {
+		l.commit(name, l.fit(name, maps.Clone(rules.entries)))
 	}
-	if v != nil {
-		l.digest ^= v.digest()
-		l.verdicts[key] = *v
-	}
-	if l.recent != nil {
-		l.recent.Insert(l.digest.String())
-	}
-	l.toRegister.Send()
-	l.toNote.Send()
 }
 
-func (l *Loader) remove(key client.ObjectKey) {
-	delete(l.initial, key)
-	l.lookups.ReplaceRule(key, nil, func() { l.store.Delete(key.Namespace, key.Name) })
-}
-
-// publish ends the initial load.
-func (l *Loader) publish() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.store.Put(slices.Collect(maps.Values(l.initial))...)
-	l.log.Info("Loaded the rules", "valid", len(l.initial), "invalid", len(l.verdicts)-len(l.initial))
-	l.initial = nil
-	l.toNote.Send()
-	close(l.loaded)
-}
-
-// Compiled returns this version of a rule, which is nil if it is invalid, once the store reflects it.
+// Compiled returns this version of a rule once it has been loaded. It is nil if the rule is invalid or stopped.
 func (l *Loader) Compiled(stored *Stored) (r *rule.Rule, current bool) {
-	v, current := l.verdictOn(stored)
-	return v.compiled, current
+	e, current := l.entryOf(stored)
+	return e.inEffect(), current
 }
 
-// verdictOn returns what came of this version of the rule, and whether the store reflects it.
-func (l *Loader) verdictOn(stored *Stored) (v verdict, current bool) {
+// entryOf returns what came of this version of the rule, and whether it has been loaded.
+func (l *Loader) entryOf(stored *Stored) (e entry, current bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	v, found := l.verdicts[client.ObjectKeyFromObject(stored)]
-	return v, found && l.initial == nil && v.uid == stored.UID && v.generation == stored.Generation
+	found := l.namespaces[stored.Namespace].get(stored.Name)
+	if found == nil || !l.published || !sameVersion(found.stored, stored) {
+		return entry{}, false
+	}
+	return *found, true
+}
+
+func (l *Loader) takeUnreported() (keys sets.Set[client.ObjectKey]) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	keys, l.unreported = l.unreported, sets.New[client.ObjectKey]()
+	return keys
 }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"dragnet/controllers/registration"
 	"dragnet/controllers/singleton"
 )
 
@@ -127,6 +128,17 @@ func (r *Replicas) await(ctx context.Context, recent func(note string) bool) err
 		}
 		sleep(ctx, gap)
 	}
+}
+
+// leaderPulse changes every few seconds while a replica leads, which only one that is ready does. It is empty if that cannot be told.
+func (r *Replicas) leaderPulse(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, replicaPatience)
+	defer cancel()
+	lease, err := r.leases.Get(ctx, registration.Name, metav1.GetOptions{})
+	if err != nil || lease.Spec.HolderIdentity == nil || *lease.Spec.HolderIdentity == "" {
+		return ""
+	}
+	return lease.ResourceVersion
 }
 
 // patch removes the notes that are nil. The version may be empty.

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -82,6 +83,7 @@ func NewStatusWriter(
 	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
 		WatchesRawSource(cluster.Namespaces.Events(handler.EnqueueRequestsFromMapFunc(inNamespace))).
 		WatchesRawSource(cluster.LookupsChanged.Source(w.withLookups)).
+		WatchesRawSource(loader.toReport.Source(w.stoppedOrResumed)).
 		WatchesRawSource(generator.Changes()).
 		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
 }
@@ -100,7 +102,14 @@ func (w *StatusWriter) affected(ctx context.Context) (requests []reconcile.Reque
 }
 
 func (w *StatusWriter) withLookups(context.Context) (requests []reconcile.Request) {
-	for _, key := range w.cluster.RulesWithLookups() {
+	for _, key := range w.cluster.TakeChangedRules() {
+		requests = append(requests, reconcile.Request{NamespacedName: key})
+	}
+	return requests
+}
+
+func (w *StatusWriter) stoppedOrResumed(context.Context) (requests []reconcile.Request) {
+	for key := range w.loader.takeUnreported() {
 		requests = append(requests, reconcile.Request{NamespacedName: key})
 	}
 	return requests
@@ -124,7 +133,7 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 	if err := w.client.Get(ctx, request.NamespacedName, &stored); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	loaded, current := w.loader.verdictOn(&stored)
+	loaded, current := w.loader.entryOf(&stored)
 	if !current {
 		return reconcile.Result{RequeueAfter: LoaderLag}, nil
 	}
@@ -150,13 +159,12 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 	return reconcile.Result{}, w.write(ctx, &stored, status)
 }
 
-func (w *StatusWriter) judge(loaded verdict, generating registration.Condition) (v registration.Condition, decided bool) {
+func (w *StatusWriter) judge(loaded entry, generating registration.Condition) (v registration.Condition, decided bool) {
+	if loaded.stopped.Reason != "" {
+		return loaded.stopped, true
+	}
 	if len(loaded.errors) > 0 {
-		lines := make([]string, len(loaded.errors))
-		for i, err := range loaded.errors {
-			lines[i] = err.Error()
-		}
-		return registration.Condition{Reason: v1beta1.ReasonInvalid, Message: strings.Join(lines, "\n")}, true
+		return registration.Condition{Reason: v1beta1.ReasonInvalid, Message: errorLines(loaded.errors)}, true
 	}
 	v, decided = generating, generating.Reason != ""
 	if loaded.compiled.Type != v1beta1.TypeGenerate {
@@ -177,6 +185,14 @@ func (w *StatusWriter) judge(loaded verdict, generating registration.Condition) 
 		return v, decided
 	}
 	return ignored, decided
+}
+
+func errorLines(errs field.ErrorList) string {
+	lines := make([]string, len(errs))
+	for i, err := range errs {
+		lines[i] = err.Error()
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (w *StatusWriter) write(ctx context.Context, stored *Stored, status v1beta1.ModRuleStatus) error {

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"bytes"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/rule"
@@ -78,6 +80,11 @@ func (s *Stored) Compile(systemNamespace string) (*rule.Rule, field.ErrorList) {
 	return compiled, errs
 }
 
+// SameRule reports whether the two differ at most in their metadata and status.
+func (s *Stored) SameRule(other *Stored) bool {
+	return bytes.Equal(s.Spec, other.Spec) && slices.Equal(s.unknown, other.unknown)
+}
+
 // ReadStatus returns an empty status if there is none, or someone wrote one that must be replaced.
 func (s *Stored) ReadStatus() (status v1beta1.ModRuleStatus) {
 	if json.Unmarshal(s.Status, &status) != nil {
@@ -86,11 +93,27 @@ func (s *Stored) ReadStatus() (status v1beta1.ModRuleStatus) {
 	return status
 }
 
-// Trim is a cache transform. It drops the bookkeeping from ModRules, which is larger than their spec.
+// StopReason returns the reason of the status if that says that Dragnet has stopped this version of the rule, or else "".
+func (s *Stored) StopReason() string {
+	ready := meta.FindStatusCondition(s.ReadStatus().Conditions, v1beta1.ConditionReady)
+	if ready == nil || ready.ObservedGeneration != s.Generation ||
+		ready.Reason != v1beta1.ReasonAuthorForbidden && ready.Reason != v1beta1.ReasonOverAllowance {
+		return ""
+	}
+	return ready.Reason
+}
+
+// Author returns the text of the annotation, or "".
+func (s *Stored) Author() string { return s.Annotations[v1beta1.AuthorAnnotation] }
+
+// Trim is a cache transform. It drops the metadata of ModRules that Dragnet does not read, which no allowance bounds.
 func Trim(item any) (any, error) {
 	if s, ok := item.(*Stored); ok {
-		s.ManagedFields = nil
-		delete(s.Annotations, corev1.LastAppliedConfigAnnotation)
+		author := s.Author()
+		s.ManagedFields, s.Labels, s.Annotations, s.OwnerReferences = nil, nil, nil, nil
+		if author != "" {
+			s.Annotations = map[string]string{v1beta1.AuthorAnnotation: author}
+		}
 	}
 	return item, nil
 }

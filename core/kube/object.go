@@ -33,11 +33,15 @@ func KindOf(object *doc.Value) schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: group, Version: version, Kind: object.Get("kind").Text()}
 }
 
-// AsReference returns a copy of an object as a lookup finds it. It lacks managedFields and the last-applied annotation,
-// which are often most of its size. Its keys are sorted, so that no rule depends on where the object came from.
+// WithoutBookkeeping returns an object without managedFields and the last-applied annotation, which are often most of its size.
+func WithoutBookkeeping(object *doc.Value) *doc.Value {
+	return object.WithPath([]string{"metadata", "managedFields"}, nil).WithPath(LastAppliedPath, nil)
+}
+
+// AsReference returns a copy of an object as a lookup finds it: WithoutBookkeeping, and with its keys sorted, so that no
+// rule depends on where the object came from.
 func AsReference(object *doc.Value) *doc.Value {
-	object = object.WithPath([]string{"metadata", "managedFields"}, nil).WithPath(LastAppliedPath, nil)
-	sorted, _ := doc.Parse(object.AppendSortedJSON(nil)) // it has been parsed before
+	sorted, _ := doc.Parse(WithoutBookkeeping(object).AppendSortedJSON(nil)) // it has been parsed before
 	return sorted
 }
 

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/cluster"
 	"dragnet/controllers/rules"
 	"dragnet/core/kube"
 	"dragnet/core/rule"
@@ -33,7 +34,7 @@ func (c *Client) ServeArgs(ctx context.Context, systemNamespace string) (args []
 }
 
 // installedRules returns the cluster's rules that can concern the scan. One that cannot be read or
-// compiled leaves a gap.
+// compiled, or that Dragnet has stopped, leaves a gap.
 func (s *scan) installedRules(ctx context.Context) (compiled []*rule.Rule, err error) {
 	modRules := kube.API{Resource: kube.ModRules, Version: v1beta1.GroupVersion.Version}
 	sources := []source{{modRules, s.Namespace}}
@@ -42,13 +43,15 @@ func (s *scan) installedRules(ctx context.Context) (compiled []*rule.Rule, err e
 	}
 	var refusals []error
 	for _, from := range sources {
-		err := s.client.pages(ctx, from, func(p page) error {
-			for _, item := range p.items {
+		err := s.client.pages(ctx, from, func(p cluster.Page) error {
+			for _, item := range p.Items {
 				var stored rules.Stored
 				if err := json.Unmarshal(item, &stored); err != nil {
 					return err
 				}
-				if r, faults := stored.Compile(s.Settings.SystemNamespace); r != nil {
+				if reason := stored.StopReason(); reason != "" {
+					s.gap("the rule "+stored.Namespace+"/"+stored.Name, errors.New("it has no effect: "+reason))
+				} else if r, faults := stored.Compile(s.Settings.SystemNamespace); r != nil {
 					compiled = append(compiled, r)
 				} else {
 					s.gap("the rule "+stored.Namespace+"/"+stored.Name, faults.ToAggregate())

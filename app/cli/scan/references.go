@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"dragnet/controllers/cluster"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
@@ -27,8 +28,8 @@ type references struct {
 
 func (s *scan) list(ctx context.Context, from source) (objects simulate.Objects, err error) {
 	parser := doc.Parser{Defer: func(_, key string) bool { return key == "managedFields" }}
-	err = s.client.pages(ctx, from, func(p page) error {
-		for _, item := range p.items {
+	err = s.client.pages(ctx, from, func(p cluster.Page) error {
+		for _, item := range p.Items {
 			object, err := parser.Parse(item)
 			if err != nil {
 				return err

@@ -139,11 +139,11 @@ type batch struct {
 func (s *scan) fetch(ctx context.Context, jobs []job, batches chan<- batch) error {
 	for i, j := range jobs {
 		progress := Progress{List: i, Lists: len(jobs), What: j.String()}
-		err := s.client.pages(ctx, j.source, func(p page) error {
-			progress.Done += len(p.items)
-			progress.Total = progress.Done + p.remaining
+		err := s.client.pages(ctx, j.source, func(p cluster.Page) error {
+			progress.Done += len(p.Items)
+			progress.Total = progress.Done + p.Remaining
 			select {
-			case batches <- batch{j, p.items, progress}:
+			case batches <- batch{j, p.Items, progress}:
 				return nil
 			case <-ctx.Done():
 				return ctx.Err()

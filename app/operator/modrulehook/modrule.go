@@ -7,47 +7,38 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-	authenticationv1 "k8s.io/api/authentication/v1"
+	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apimachinery/pkg/util/wait"
-	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/rights"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
-	"dragnet/core/kube"
 	"dragnet/core/lint"
 	"dragnet/core/redact"
-	"dragnet/core/rule"
 	"dragnet/core/store"
 )
 
 const (
-	// ModRulePath is where a Validator is served.
-	ModRulePath = "/validate-modrule"
+	// ModRulePath is where a Validator is served, and AuthorPath where one is with RecordAuthor.
+	ModRulePath, AuthorPath = "/validate-modrule", "/mutate-modrule"
 	// Once warnings exceed 4,096 characters together, the API server cuts each of them to 256.
 	maxWarnings, maxWarningLength = 10, 600
-	// discoveryWait is for a replica that has only just started.
-	discoveryWait   = 3 * time.Second
-	parallelReviews = 8
 )
 
-// Validator refuses a ModRule that does not compile, has an error in lint or uses a right which its author lacks,
-// with every error and its field path, and warns of its likely mistakes. The registration sends it only
-// the requests that bring a new spec, and its own probes.
+// Validator refuses a ModRule that does not compile, has an error in lint, exceeds the allowance of its namespace or uses a
+// right which its author lacks, with every error and its field path, and warns of its likely mistakes. The registration sends it
+// only the requests that bring a new spec or change the recorded author, and its own probes.
 type Validator struct {
 	engine.Settings
-	Reviews authorization.SubjectAccessReviewInterface
-	// Kinds returns nil before the first discovery.
-	Kinds func() *kube.Kinds
-	Rules *store.Store
+	Rights rights.Checker
+	Loader *rules.Loader
+	Rules  *store.Store
+	// RecordAuthor is for the mutating phase, which sets the annotation. The validating phase sees that it has stayed.
+	RecordAuthor bool
 }
 
 // Handle implements admission.Handler.
@@ -61,18 +52,29 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 		return admission.Denied("the namespace " + request.Namespace +
 			" is not one of Dragnet's --managed-namespaces, so a rule in it would have no effect")
 	}
-	var stored rules.Stored
+	var stored, old rules.Stored
 	err := json.Unmarshal(request.Object.Raw, &stored)
+	if err == nil && request.Operation == admissionv1.Update {
+		err = json.Unmarshal(request.OldObject.Raw, &old)
+	}
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	stored.Namespace = request.Namespace
-	compiled, errs := stored.Compile(v.SystemNamespace)
+	if old.Author() != "" && stored.Author() == "" && stored.SameRule(&old) {
+		// kubectl replace drops the annotations that its file lacks.
+		return v.withAuthor(&stored, old.Author())
+	}
+	compiled, errs := v.Loader.CompileNew(ctx, &stored)
 	if len(errs) == 0 {
 		errs = lint.Refusals(compiled)
 	}
 	if len(errs) == 0 {
-		errs, err = v.checkRights(ctx, compiled, request.UserInfo)
+		errs, err = v.Rights.Missing(ctx, compiled, request.UserInfo)
+	}
+	author := ""
+	if len(errs) == 0 && err == nil && rights.Lasting(compiled) {
+		author, err = v.author(ctx, request.UserInfo, stored.Author(), old.Author())
 	}
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, fmt.Errorf("check the rights of the rule's author: %w", err))
@@ -82,39 +84,7 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 		return admission.Response{Result: &invalid.ErrStatus}
 	}
 	findings := lint.Without(lint.Among(compiled, v.Rules.Snapshot()), stored.Annotations[lint.IgnoreAnnotation])
-	return admission.Allowed("").WithWarnings(warnings(compiled.ID(), findings)...)
-}
-
-// checkRights returns an error for each right that the rule uses and the user lacks.
-func (v Validator) checkRights(ctx context.Context, r *rule.Rule, user authenticationv1.UserInfo) (field.ErrorList, error) {
-	discovered := func(context.Context) (bool, error) { return v.Kinds() != nil, nil }
-	if err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, discoveryWait, true, discovered); err != nil {
-		return nil, fmt.Errorf("learn the cluster's resources: %w", err)
-	}
-	needed := rightsOf(r, v.Kinds())
-	if needed.refusals != nil {
-		return needed.refusals, nil
-	}
-	if len(needed.rights) > 1 {
-		everything := right{verb: "*", resource: anything}
-		if held, err := everything.heldBy(ctx, v.Reviews, user); held || err != nil {
-			return nil, err
-		}
-	}
-	errs := make(field.ErrorList, len(needed.rights))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelReviews)
-	for i, n := range needed.rights {
-		group.Go(func() error {
-			held, err := n.heldBy(ctx, v.Reviews, user)
-			if !held {
-				errs[i] = field.Forbidden(n.at, fmt.Sprintf("%s, and %q may not %s", n.why, user.Username, n.right))
-			}
-			return err
-		})
-	}
-	err := group.Wait()
-	return slices.DeleteFunc(errs, func(e *field.Error) bool { return e == nil }), err
+	return v.withAuthor(&stored, author).WithWarnings(warnings(compiled.ID(), findings)...)
 }
 
 // warnings names the rule in each line, as kubectl does not when it applies several.

@@ -1,8 +1,9 @@
-package modrulehook
+package rights
 
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,16 +15,15 @@ import (
 	"dragnet/core/rule"
 )
 
-// Whoever writes a rule must not do through it what they may not do themselves. This file works out the rights that a
-// rule uses.
-
 var anything = kube.Resource{Group: "*", Name: "*"}
 
 // neededRight is a right that a rule uses, the field that uses it, and how.
 type neededRight struct {
-	right
+	Right
 	at  *field.Path
 	why string
+	// undecided says that lacking it is ErrNotServed.
+	undecided bool
 }
 
 // neededRights has each right once. Its refusals are for what no right allows.
@@ -36,36 +36,63 @@ type neededRights struct {
 
 // rightsOf needs those of a system rule in the whole cluster, as its namespaces include future ones.
 func rightsOf(r *rule.Rule, served *kube.Kinds) *neededRights {
+	n := lastingRightsOf(r, served)
+	if r.Type != v1beta1.TypeGenerate {
+		n.addAdmitted(scopeField(r))
+	}
+	return n
+}
+
+func scopeField(r *rule.Rule) *field.Path {
+	if r.Scope.Coverage >= rule.ListedResources {
+		return field.NewPath("spec", "resources")
+	}
+	return field.NewPath("spec", "match")
+}
+
+// Lasting reports whether a rule stops when its author loses a right: it is a namespace's rule that reads or writes
+// other objects than that of a request.
+func Lasting(r *rule.Rule) bool {
+	return !r.Scope.System && (len(r.Lookups) > 0 || r.Facts.NodeDetails || r.Type == v1beta1.TypeGenerate)
+}
+
+// lastingRightsOf returns those with which Dragnet reads and writes for the author.
+func lastingRightsOf(r *rule.Rule, served *kube.Kinds) *neededRights {
 	n := &neededRights{rule: r, served: served}
 	for i := range r.Lookups {
 		n.addLookup(&r.Lookups[i], field.NewPath("spec", "refs").Index(i))
 	}
-	at := field.NewPath("spec", "match")
-	if r.Scope.Coverage >= rule.ListedResources {
-		at = field.NewPath("spec", "resources")
+	if r.Facts.NodeDetails && slices.ContainsFunc(served.All(), n.matchesPod) {
+		n.addRight(Right{Verb: "get", Resource: kube.Nodes}, field.NewPath("spec"),
+			"the rule can read more of $.syntheticRefs.node than metadata.name and metadata.labels")
 	}
 	if r.Type != v1beta1.TypeGenerate {
-		n.addAdmitted(at)
 		return n
 	}
+	at := scopeField(r)
 	// A Generate rule could copy what it reads to anywhere.
 	for _, api := range r.Scope.StoredTargets(served) {
 		n.add("list", api.Resource, at, "the rule reads every "+api.Kind.Kind)
 	}
-	n.addUnserved("list", at, "read")
+	n.addUnserved(func(kube.Resource) []string { return []string{"list"} }, at, "read")
 	for i := range r.Generate {
 		n.addGenerated(&r.Generate[i], field.NewPath("spec", "generate").Index(i))
 	}
 	return n
 }
 
-func (n *neededRights) add(verb string, resource kube.Resource, at *field.Path, why string) {
-	n.addRight(right{verb: verb, resource: resource, namespace: n.rule.Scope.ConfinedTo()}, at, why)
+// matchesPod goes by the kind, as the requests for several subresources have a Pod, and so a node.
+func (n *neededRights) matchesPod(api kube.API) bool {
+	return api.Kind.GroupKind() == kube.PodKind && n.rule.Scope.MatchesAPI(api)
 }
 
-func (n *neededRights) addRight(wanted right, at *field.Path, why string) {
-	if !slices.ContainsFunc(n.rights, func(other neededRight) bool { return other.right == wanted }) {
-		n.rights = append(n.rights, neededRight{wanted, at, why})
+func (n *neededRights) add(verb string, resource kube.Resource, at *field.Path, why string) {
+	n.addRight(Right{Verb: verb, Resource: resource, Namespace: n.rule.Scope.ConfinedTo()}, at, why)
+}
+
+func (n *neededRights) addRight(wanted Right, at *field.Path, why string) {
+	if !slices.ContainsFunc(n.rights, func(other neededRight) bool { return other.Right == wanted }) {
+		n.rights = append(n.rights, neededRight{Right: wanted, at: at, why: why})
 	}
 }
 
@@ -79,58 +106,84 @@ func (n *neededRights) resolve(kind schema.GroupVersionKind) (api kube.API, name
 
 func (n *neededRights) addLookup(lookup *rule.Lookup, at *field.Path) {
 	api, name := n.resolve(lookup.Kind)
-	wanted := right{verb: "list", resource: api.Resource}
+	wanted := Right{Verb: "list", Resource: api.Resource}
 	if lookup.Name != nil {
-		wanted.verb = "get"
+		wanted.Verb = "get"
 	}
 	if api.Namespaced {
-		wanted.namespace = lookup.Within
+		wanted.Namespace = lookup.Within
 	}
 	n.addRight(wanted, at, "the rule looks up "+name)
 }
 
 // addAdmitted covers the objects that a Patch or Reject rule runs on.
 func (n *neededRights) addAdmitted(at *field.Path) {
-	r, patches := n.rule, n.rule.Type == v1beta1.TypePatch
+	r := n.rule
 	grants := slices.ContainsFunc([]string{"rules", "aggregationRule", "subjects", "roleRef"}, func(key string) bool {
 		return r.Facts.MayWrite(key)
 	})
+	does := strings.ToLower(string(r.Type))
 	for _, api := range n.served.All() {
-		if api.Resource != kube.Secrets && !patches || rule.NeverSent(api) || !r.Scope.Reaches(api) || !r.Scope.MatchesAPI(api) {
+		if rule.NeverSent(api) || !r.Scope.Reaches(api) || !r.Scope.MatchesAPI(api) {
 			continue
 		}
 		if api.Resource == kube.Secrets {
 			n.add("get", api.Resource, at, "the rule can match Secrets")
 		}
-		if patches {
-			n.add("update", api.Resource, at, "the rule can patch "+api.String())
+		// A subresource that the rule does not list is only another way to write the resource itself.
+		if api.Subresource != "" && !slices.Contains(r.Scope.Resources, api.Resource) {
+			continue
+		}
+		for _, verb := range n.verbsOn(api.Resource) {
+			n.add(verb, api.Resource, at, "the rule can "+does+" "+api.String())
 		}
 		if grants {
 			n.addGranting(api, "", "", at, "the rule can change what "+api.String()+" grant")
 		}
 	}
-	if patches {
-		n.addUnserved("update", at, "patch")
+	n.addUnserved(n.verbsOn, at, does)
+}
+
+// createdSubresources are those that RBAC grants by the verb create.
+var createdSubresources = []string{"attach", "binding", "eviction", "exec", "portforward", "proxy", "token"}
+
+// verbsOn returns what the author must be allowed to do to a resource that a Patch or Reject rule covers.
+func (n *neededRights) verbsOn(resource kube.Resource) (verbs []string) {
+	scope := &n.rule.Scope
+	if slices.Contains(createdSubresources, resource.Subresource) {
+		return []string{"create"}
 	}
+	rejectsDelete := n.rule.Type != v1beta1.TypePatch && scope.RunsOn(v1beta1.Delete)
+	if !rejectsDelete || len(scope.Operations) > 1 {
+		verbs = append(verbs, "update")
+	}
+	if rejectsDelete {
+		verbs = append(verbs, "delete")
+	}
+	return verbs
 }
 
 // addUnserved covers what the rule may match once a CRD is installed. does is what the rule would do to it.
-func (n *neededRights) addUnserved(verb string, at *field.Path, does string) {
+func (n *neededRights) addUnserved(verbsOn func(kube.Resource) []string, at *field.Path, does string) {
 	scope := &n.rule.Scope
+	add := func(resource kube.Resource, why string) {
+		for _, verb := range verbsOn(resource) {
+			n.add(verb, resource, at, why)
+		}
+	}
 	unserved := sets.New(scope.Unserved(nil)...)
 	for _, api := range n.served.All() {
 		unserved.Delete(api.Kind.Kind, api.String())
 	}
 	for _, resource := range scope.Resources {
 		if unserved.Has(resource.String()) {
-			n.add(verb, resource, at, fmt.Sprintf("the rule can %s %s", does, resource))
+			add(resource, fmt.Sprintf("the rule can %s %s", does, resource))
 		}
 	}
 	if scope.IsOpen() {
-		n.add(verb, anything, at, fmt.Sprintf("the rule does not spell out its kinds, so it can %s any that is installed later", does))
+		add(anything, fmt.Sprintf("the rule does not spell out its kinds, so it can %s any that is installed later", does))
 	} else if scope.Resources == nil && len(unserved) > 0 {
-		n.add(verb, anything, at,
-			fmt.Sprintf("the cluster does not serve %q, which without spec.resources may come to be any resource", sets.List(unserved)))
+		add(anything, fmt.Sprintf("the cluster does not serve %q, which without spec.resources may come to be any resource", sets.List(unserved)))
 	}
 }
 
@@ -161,6 +214,6 @@ func (n *neededRights) addGranting(api kube.API, roleKind, roleName string, at *
 		kinds = []string{roleKind}
 	}
 	for _, kind := range kinds {
-		n.addRight(right{"bind", kube.Resource{Group: api.Group, Name: kube.Plural(kind)}, n.rule.Scope.ConfinedTo(), roleName}, at, why)
+		n.addRight(Right{"bind", kube.Resource{Group: api.Group, Name: kube.Plural(kind)}, n.rule.Scope.ConfinedTo(), roleName}, at, why)
 	}
 }

@@ -1,4 +1,4 @@
-package modrulehook
+package rights
 
 import (
 	"context"
@@ -35,17 +35,33 @@ func kind(name string) string { return "match: [{select: $.kind, matchValue: " +
 func TestTheRightsThatARuleUses(t *testing.T) {
 	const label = "type: Patch, patch: [{op: add, path: /metadata/labels/a, value: b}], "
 	const inShop, everywhere = " in the namespace shop", " in the whole cluster"
+	secrets := []string{"get secrets" + inShop, "update secrets" + inShop}
+	onPods := func(source string) string { return "resources: [pods], match: [{select: " + source + "}]" }
 	for name, c := range map[string]struct {
 		namespace, spec string
 		want            []string
 	}{
-		"rejecting Pods":       {"shop", "type: Reject, " + kind("Pod"), nil},
-		"rejecting Secrets":    {"shop", "type: Reject, " + kind("Secret"), []string{"get secrets" + inShop}},
-		"Secrets named in CEL": {"shop", `type: Reject, match: [{cel: 'object.kind == "Secret"'}]`, []string{"get secrets" + inShop}},
-		"Secrets by pattern":   {"shop", "type: Reject, match: [{select: $.kind, matchRegex: ^Sec}]", []string{"get secrets" + inShop}},
-		"all resources": {
-			"system", "type: Reject, targetNamespaceRegex: ., resources: ['*'], match: [{select: $.a}]", []string{"get secrets" +
-				everywhere},
+		"rejecting Pods":       {"shop", "type: Reject, " + kind("Pod"), []string{"update pods" + inShop}},
+		"rejecting Secrets":    {"shop", "type: Reject, " + kind("Secret"), secrets},
+		"Secrets named in CEL": {"shop", `type: Reject, match: [{cel: 'object.kind == "Secret"'}]`, secrets},
+		"Secrets by pattern": {
+			"shop", "type: Reject, match: [{select: $.kind, matchRegex: ^Sec}]", append(secrets, "update *.*"+inShop),
+		},
+		"rejecting deletions": {"shop", "type: Reject, admissionOperations: [DELETE], " + kind("Pod"), []string{"delete pods" + inShop}},
+		"rejecting both": {
+			"shop", "type: Reject, admissionOperations: [CREATE, DELETE], " + kind("Widget"),
+			[]string{"update *.*" + inShop, "delete *.*" + inShop},
+		},
+		"rejecting exec": {
+			"shop", "type: Reject, admissionOperations: [CONNECT], resources: [pods/exec], match: [{select: $.a}]",
+			[]string{"create pods/exec" + inShop},
+		},
+		"the labels of a Node": {"shop", label + onPods("$.syntheticRefs.node.metadata.labels.a"), []string{"update pods" + inShop}},
+		"more of a Node": {
+			"shop", label + onPods("$.syntheticRefs.node.spec"), []string{"get nodes" + everywhere, "update pods" + inShop},
+		},
+		"any reference, where there is no Node": {
+			"shop", label + "resources: [services], match: [{select: '$.syntheticRefs[*].a'}]", []string{"update services" + inShop},
 		},
 		"patching Pods":  {"shop", label + kind("Pod"), []string{"update pods" + inShop}},
 		"a system rule":  {"system", "targetNamespaceRegex: ^shop$, " + label + kind("Pod"), []string{"update pods" + everywhere}},
@@ -67,7 +83,7 @@ func TestTheRightsThatARuleUses(t *testing.T) {
 		"lookups": {
 			"shop", "type: Reject, refs: [{as: a, apiVersion: v1, kind: Secret, name: x}, {as: b, apiVersion: v1, kind: Node}, " +
 				"{as: c, apiVersion: x.io/v1, kind: Widget}], " + kind("Pod"),
-			[]string{"get secrets" + inShop, "list nodes" + everywhere, "list *.x.io" + everywhere},
+			[]string{"get secrets" + inShop, "list nodes" + everywhere, "list *.x.io" + everywhere, "update pods" + inShop},
 		},
 		"generating a binding": {
 			"shop", "type: Generate, generate: [{object: {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, " +
@@ -87,7 +103,7 @@ func TestTheRightsThatARuleUses(t *testing.T) {
 	}
 }
 
-// reviews allows the verbs that it holds, and fails if it is nil.
+// reviews allows the verbs that it holds. It fails if it is nil, and cannot tell of the others if it holds "unsure".
 type reviews sets.Set[string]
 
 var _ authorization.SubjectAccessReviewInterface = reviews{}
@@ -99,13 +115,16 @@ func (r reviews) Create(
 		return nil, errors.New("down")
 	}
 	_, review.Status.Allowed = r[review.Spec.ResourceAttributes.Verb]
+	if _, unsure := r["unsure"]; unsure {
+		review.Status.EvaluationError = "the authorizer is down"
+	}
 	return review, nil
 }
 
 func TestEachMissingRightIsNamed(t *testing.T) {
 	check := func(allowed reviews, spec string) (field.ErrorList, error) {
-		v := Validator{Reviews: allowed, Kinds: func() *kube.Kinds { return served }}
-		return v.checkRights(t.Context(), compile(t, "shop", spec), authenticationv1.UserInfo{Username: "tenant"})
+		c := Checker{Reviews: allowed, Kinds: func() *kube.Kinds { return served }}
+		return c.Missing(t.Context(), compile(t, "shop", spec), authenticationv1.UserInfo{Username: "tenant"})
 	}
 	patch := "type: Patch, patch: [{op: remove, path: /data}], " + kind("Secret")
 	errs, err := check(reviews{"update": {}}, patch)
@@ -124,4 +143,26 @@ func TestEachMissingRightIsNamed(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualError(t, errs.ToAggregate(),
 		"spec.generate[0]: Forbidden: Namespace is cluster-scoped, and only a rule in the system namespace reaches beyond its own")
+}
+
+func TestOnlyAnAnswerLosesARight(t *testing.T) {
+	lookingUp := func(ref string) *rule.Rule {
+		return compile(t, "shop", "type: Reject, refs: [{as: a, "+ref+"}], "+kind("Pod"))
+	}
+	rules := []*rule.Rule{
+		lookingUp("apiVersion: v1, kind: Secret, name: s"), lookingUp("apiVersion: v1, kind: Secret"),
+		lookingUp("apiVersion: gone.io/v1, kind: Widget"),
+	}
+	lost := func(allowed reviews) (answers []string) {
+		c := Checker{Reviews: allowed, Kinds: func() *kube.Kinds { return served }}
+		for _, a := range c.Lost(t.Context(), authenticationv1.UserInfo{Username: "tenant"}, rules) {
+			answers = append(answers, fmt.Sprint(len(a.Lost), a.Err))
+		}
+		return answers
+	}
+	assert.Equal(t, []string{"0 <nil>", "1 <nil>", "0 " + ErrNotServed.Error()}, lost(reviews{"get": {}}))
+	assert.Equal(t, []string{"0 <nil>", "0 <nil>", "0 <nil>"}, lost(reviews{"get": {}, "list": {}}))
+	assert.Equal(t, []string{"0 down", "0 down", "0 down"}, lost(nil))
+	const unsure = "0 the authorizer is down"
+	assert.Equal(t, []string{"0 <nil>", unsure, unsure}, lost(reviews{"get": {}, "unsure": {}}))
 }
