@@ -92,7 +92,7 @@ func TestARuleBorrowsNoRights(t *testing.T) {
 	rejecting := func(kind string) string { return "type: Reject, match: [{select: $.kind, matchValue: " + kind + "}]" }
 	own := copying("apiVersion: v1, kind: ConfigMap, name: settings", "x")
 	eventually(t, func(c *assert.CollectT) { assert.NoError(c, write(ns, own)) })
-	require.NoError(t, write(ns, rejecting("Pod")))
+	require.NoError(t, write(ns, rejecting("ConfigMap")))
 
 	for _, c := range []struct{ namespace, spec, at, lacks string }{
 		{ns, copying("apiVersion: v1, kind: Secret, name: token", "x"), "spec.refs[0]", "get secrets in the namespace " + ns},
@@ -104,6 +104,9 @@ func TestARuleBorrowsNoRights(t *testing.T) {
 		{ns, strings.Replace(own, "[configmaps]", "[keys.later.example.com]", 1), "spec.resources",
 			"update keys.later.example.com in the namespace " + ns},
 		{ns, strings.Replace(labelling("Later", "x"), "$.metadata.name", "$.kind", 1), "spec.match", "update *.* in the namespace " + ns},
+		{ns, rejecting("Pod"), "spec.match", "update pods in the namespace " + ns},
+		{ns, rejecting("ConfigMap") + ", admissionOperations: [DELETE]", "spec.match", "delete configmaps in the namespace " + ns},
+		{ns, rejecting("Pod") + ", rejectMessage: '{{ toJson .Target.syntheticRefs.node }}'", "spec", "get nodes in the whole cluster"},
 		{ns, rejecting("Secret"), "spec.match", "get secrets in the namespace " + ns},
 		{ns, copying("apiVersion: v1, kind: ConfigMap, namespace: default, name: c", "x"), "spec.refs[0].namespace", "only into its own"},
 		{system, own + ", targetNamespaceRegex: .*", "spec.resources", "update configmaps in the whole cluster"},

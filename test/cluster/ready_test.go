@@ -55,6 +55,8 @@ func TestReadyMeansInEffectOnEveryReplica(t *testing.T) {
 	withoutRules(t)
 	neverSlips(t, "alone-", 20)
 
+	ns := withTenant(t)
+	pipe(t, modRule(ns, "peek", peeking), "apply --as tenant -f -")
 	leader := dragnet
 	follower, err := cluster.NewReplica()
 	require.NoError(t, err)
@@ -73,8 +75,12 @@ func TestReadyMeansInEffectOnEveryReplica(t *testing.T) {
 		require.NoError(t, follower.AwaitReady(t.Context()))
 		eventually(t, func(c *assert.CollectT) { pipe(c, modRule("default", "first", onKind("Secret")), "apply -f -") })
 
+		assert.Equal(t, "old", seen(t, ns, "probe"), "a replica that is ready has its caches")
+		forbidSecrets(t, ns)
+
 		neverSlips(t, "together-", 20)
 		assert.Equal(t, "2", notes(t))
+		eventually(t, func(c *assert.CollectT) { assert.Empty(c, seen(c, ns, "probe"), "the follower stops a rule too") })
 	})
 
 	// The follower was killed, and left its note behind.

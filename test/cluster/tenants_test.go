@@ -3,8 +3,12 @@ package cluster
 import (
 	"testing"
 
+	"strings"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"dragnet/controllers/rules"
 )
 
 func TestATenantCannotChooseTheVersionThatSystemRulesSee(t *testing.T) {
@@ -30,4 +34,11 @@ func TestAForgedNameLabelDoesNotHideANamespace(t *testing.T) {
 	assert.Equal(t, "x", pipe(t,
 		manifest("v1", "Namespace", "generateName: forged-, labels: {kubernetes.io/metadata.name: kube-system}", ""),
 		"create --dry-run=server -f - -o jsonpath={.metadata.labels.seen}"))
+}
+
+func TestARulePastTheAllowanceIsRefused(t *testing.T) {
+	t.Parallel()
+	large := modRule(newNamespace(t), "r", onKind("ConfigMap")+", rejectMessage: "+strings.Repeat("x ", rules.Allowance))
+	_, err := try(large, "create -f -")
+	require.ErrorContains(t, err, "the rules of a namespace have an allowance of 250000 elements")
 }
