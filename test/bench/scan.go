@@ -19,20 +19,27 @@ import (
 	"dragnet/test/bench/workload"
 )
 
-// scan runs last, as it leaves 10,000 Pods behind.
+const scannedNamespace = "scanned"
+
+func scannedPods() []*doc.Value {
+	pod, pods := workload.Pod(2).WithPath([]string{"metadata", "namespace"}, doc.NewString(scannedNamespace)), make([]*doc.Value, 10_000)
+	for i := range pods {
+		pods[i] = pod.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("checkout-", i)))
+	}
+	return pods
+}
+
+// scan runs late, as it leaves 10,000 Pods behind.
 func (b *bench) scan(ctx context.Context) error {
 	b.heading("dragnet scan: stored Pods, core rules, of which four would patch every Pod")
-	const name = "scanned"
+	const name = scannedNamespace
 	rules := b.path("scan.json")
 	httpClient, err := rest.HTTPClientFor(b.config)
 	if err := errors.Join(err, b.create(ctx, namespace(name)),
 		os.WriteFile(rules, workload.List(workload.ModRules(name, workload.Core())...), 0o600)); err != nil {
 		return err
 	}
-	pod, pods := workload.Pod(2).WithPath([]string{"metadata", "namespace"}, doc.NewString(name)), make([]*doc.Value, 10_000)
-	for i := range pods {
-		pods[i] = pod.WithPath([]string{"metadata", "name"}, doc.NewString(fmt.Sprint("checkout-", i)))
-	}
+	pods := scannedPods()
 	env := []string{"KUBECONFIG=" + b.cluster.Kubeconfig, "KUBECACHEDIR=" + b.path("kubectl")}
 	scan := func(format string) []func() (float64, error) {
 		return b.command(ctx, env, b.cluster.Binary, "scan", "-r", rules, "-o", format)
