@@ -3,6 +3,9 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -22,9 +25,7 @@ func pullSecretsOf(r *rule.Rule) []string {
 	return r.Verify.Trust.PullSecrets
 }
 
-// watchedSources returns what the lookups of a rule read, and its pull Secrets.
-func watchedSources(r *rule.Rule, kinds *kube.Kinds) []Source {
-	sources := LookupSources(r, kinds)
+func pullSecretSources(r *rule.Rule) (sources []Source) {
 	for _, name := range pullSecretsOf(r) {
 		sources = append(sources, pullSecretSource(r.Namespace, name))
 	}
@@ -37,7 +38,10 @@ func (c *Cluster) PullSecret(ctx context.Context, namespace, name string) (*doc.
 	if from == nil {
 		return nil, fmt.Errorf("the pull Secret %s is no longer watched, as the rule has just changed", name)
 	}
-	from.awaitFirstList(ctx)
+	if from.Loading() {
+		settled := func(context.Context) (bool, error) { return !from.Loading(), nil }
+		_ = wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, liveReadTimeout, false, settled) // Err tells the outcome
+	}
 	if err := from.Err(); err != nil {
 		return nil, fmt.Errorf("the pull Secret %s cannot be read: %w", name, err)
 	}
