@@ -28,9 +28,12 @@ import (
 	"dragnet/app/operator/telemetry"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/images"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/rights"
 	"dragnet/controllers/rules"
+	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/store"
 )
@@ -77,8 +80,17 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 	})
 }
 
-func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster) rulehook.Options {
-	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known}
+func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster, registries *images.Client) rulehook.Options {
+	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known, Images: registries}
+}
+
+func newImages(o Options, known *cluster.Cluster) (*images.Client, error) {
+	registries := images.New(images.PullSecrets(func(ctx context.Context, name string) (*doc.Value, error) {
+		return known.PullSecret(ctx, o.SystemNamespace, name)
+	}))
+	return registries, metrics.Registry.Register(prometheus.NewCounterFunc(prometheus.CounterOpts{
+		Name: "dragnet_image_verifications_total", Help: "Times that the signatures of a digest were fetched and checked.",
+	}, func() float64 { return float64(registries.Verifications()) }))
 }
 
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
@@ -88,25 +100,33 @@ func newSettings(o Options) registration.Settings {
 		Settings: o.Settings, URL: o.WebhookURL, ListenAddress: o.WebhookAddr,
 		Paths: registration.Paths{
 			Mutate: rulehook.MutatePath, Validate: rulehook.ValidatePath, CriticalWorkload: rulehook.CriticalWorkloadPath,
-			ModRule: modrulehook.ModRulePath, Binding: modrulehook.BindingPath, OptOut: modrulehook.OptOutPath,
+			ModRule: modrulehook.ModRulePath, Author: modrulehook.AuthorPath,
+			Binding: modrulehook.BindingPath, OptOut: modrulehook.OptOutPath,
 		},
 	}
+}
+
+func newRights(mgr manager.Manager, known *cluster.Cluster) (rights.Checker, error) {
+	api, err := authorization.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return rights.Checker{}, err
+	}
+	return rights.Checker{Reviews: api.SubjectAccessReviews(), Kinds: known.Kinds}, nil
 }
 
 // routes holds the handlers that run no rules, by path.
 type routes map[string]http.Handler
 
-func newRoutes(mgr manager.Manager, settings engine.Settings, known *cluster.Cluster, stored *store.Store) (routes, error) {
-	api, err := authorization.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
-	if err != nil {
-		return nil, err
-	}
-	validator := modrulehook.Validator{Settings: settings, Reviews: api.SubjectAccessReviews(), Kinds: known.Kinds, Rules: stored}
+func newRoutes(mgr manager.Manager, settings engine.Settings, checker rights.Checker, loader *rules.Loader, stored *store.Store) routes {
+	validator := modrulehook.Validator{Settings: settings, Rights: checker, Loader: loader, Rules: stored}
+	recorder := validator
+	recorder.RecordAuthor = true
 	return routes{
 		modrulehook.ModRulePath: &admission.Webhook{Handler: validator},
+		modrulehook.AuthorPath:  &admission.Webhook{Handler: recorder},
 		modrulehook.BindingPath: modrulehook.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
-		modrulehook.OptOutPath:  modrulehook.OptOutGuard(api.SubjectAccessReviews(), settings.SystemNamespace),
-	}, nil
+		modrulehook.OptOutPath:  modrulehook.OptOutGuard(checker, settings.SystemNamespace),
+	}
 }
 
 func newReplicas(o Options, mgr manager.Manager) (*rules.Replicas, error) {
