@@ -21,6 +21,7 @@ require (
 	github.com/go-openapi/runtime v0.33.6
 	github.com/google/go-containerregistry v0.22.1
 	github.com/google/wire v0.7.0
+	github.com/jmespath-community/go-jmespath v1.1.1
 	github.com/moby/sys/atomicwriter v0.2.0
 	github.com/openreports/reports-api v0.2.1
 	github.com/prometheus/client_golang v1.25.0

@@ -64,7 +64,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(newApplyCommand(), newManifestsCommand(), newServeCommand(), newUninstallCommand())
 	root.AddCommand(newTestCommand(), newExplainCommand())
-	root.AddCommand(newLintCommand(), newScanCommand())
+	root.AddCommand(newLintCommand(), newScanCommand(), newImportCommand())
 	addVersion(root)
 	completeTheRest(root)
 	return root

@@ -1,6 +1,7 @@
 package offline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ type RuleSet struct {
 	SystemNamespace string
 	// Params, unless nil, replaces spec.params in the rules that have any.
 	Params *doc.Value
+	// Action, unless empty, replaces that of every rule.
+	Action v1beta1.Action
 	// AllAreSystem lets every rule take exceptions. It is for KubeMod's dry run, which moves all rules into one namespace.
 	AllAreSystem bool
 
@@ -42,6 +45,7 @@ func (s *RuleSet) Compile(modRule *doc.Value, namespace string, force bool) (*ru
 	}
 	text := modRule.JSON()
 	compiled, errs := rule.Load(text, s.SystemNamespace, func(m *v1beta1.ModRule) {
+		m.Spec.Action = cmp.Or(s.Action, m.Spec.Action)
 		if force || m.Namespace == "" {
 			m.Namespace = namespace
 		}

@@ -3,9 +3,12 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/render"
 	"dragnet/core/redact"
 	"dragnet/core/rule"
@@ -17,7 +20,7 @@ const maxRejections = 50
 // reject runs the Reject rules on the current object.
 func (e *evaluation) reject() {
 	for _, r := range e.find(v1beta1.TypeReject, v1beta1.MinTier) {
-		if r.Action != v1beta1.Enforce && e.namedLater() {
+		if e.namedLater() && (r.Action != v1beta1.Enforce || readsName(r)) {
 			continue
 		}
 		a := e.beginCharged(r)
@@ -67,6 +70,13 @@ func (e *evaluation) refuse(a *attempt, messages []string) {
 func (e *evaluation) namedLater() bool {
 	metadata := e.input.Get("metadata")
 	return !e.req.FromFile && !e.req.RejectOnly && metadata.Get("name").Text() == "" && metadata.Get("generateName").Text() != ""
+}
+
+// readsName reports whether a rule could misjudge an object whose name is yet to be generated.
+func readsName(r *rule.Rule) bool {
+	return slices.ContainsFunc(r.Facts.Reads, func(keys []string) bool {
+		return doc.Overlap(keys, []string{"metadata", "name"}) || doc.Overlap(keys, []string{eval.RefsKey, eval.Request, "name"})
+	})
 }
 
 // messages returns one for each item. The rule has matched, so it rejects even if its template fails.

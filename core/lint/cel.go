@@ -92,6 +92,9 @@ func (w celWalker) member(e, operand ast.Expr, key string) []place {
 		case celexpr.Variables:
 			return w.variables[key]
 		case celexpr.Refs:
+			if key == celexpr.Object {
+				return w.top("")
+			}
 			return w.ref(key)
 		case celexpr.Object, celexpr.OldObject:
 			if key == eval.RefsKey {

@@ -8,6 +8,7 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
+	"dragnet/core/lang/celexpr"
 	"dragnet/core/lang/eval"
 	"dragnet/core/lang/render"
 )
@@ -56,6 +57,11 @@ func (f *Facts) WritesOnly(key string) bool {
 // builtInRefs are the names under $.syntheticRefs that a lookup cannot take.
 var builtInRefs = []string{
 	eval.Authored, eval.Containers, eval.Namespace, eval.Node, eval.OldObject, eval.Params, eval.PodMetadata, eval.PodSpec, eval.Request,
+}
+
+// IsReservedRef reports whether a new lookup should not take a name.
+func IsReservedRef(name string) bool {
+	return name == eval.Variables || name == celexpr.Object || slices.Contains(builtInRefs, name)
 }
 
 func (f *Facts) addTemplates(templates render.Outline) {

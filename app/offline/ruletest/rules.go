@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 	"dragnet/core/doc"
@@ -47,6 +48,7 @@ func (s *suite) rulePaths() ([]string, error) {
 type ruleSource struct {
 	documents                  []*manifest.Document
 	namespace, systemNamespace string
+	action                     v1beta1.Action
 	compiled                   map[string]*store.Snapshot
 	// objects is the RuleSet.Objects of the rules as they are written.
 	objects []*doc.Value
@@ -61,7 +63,7 @@ func (s *suite) readRules(ctx context.Context, systemNamespace string) (*ruleSou
 	if err != nil {
 		return nil, s.errorAt("rules", err)
 	}
-	source := &ruleSource{manifest.Documents(files), s.namespace, systemNamespace, map[string]*store.Snapshot{}, nil}
+	source := &ruleSource{manifest.Documents(files), s.namespace, systemNamespace, s.action, map[string]*store.Snapshot{}, nil}
 	rules, err := source.with(ctx, nil)
 	if err == nil && rules.Len() == 0 {
 		err = fmt.Errorf("%s: no ModRule found in %s", s.File.Name, strings.Join(paths, ", "))
@@ -75,7 +77,7 @@ func (r *ruleSource) with(ctx context.Context, params *doc.Value) (*store.Snapsh
 	if rules := r.compiled[key]; rules != nil {
 		return rules, nil
 	}
-	set := offline.RuleSet{SystemNamespace: r.systemNamespace, Params: params}
+	set := offline.RuleSet{SystemNamespace: r.systemNamespace, Params: params, Action: r.action}
 	// A file of rules may well hold what they need in a cluster, such as a Role, so there is no warning.
 	if _, err := set.Load(ctx, r.documents, r.namespace); err != nil {
 		return nil, err

@@ -26,6 +26,7 @@ import (
 type format struct {
 	Rules     []string     `json:"rules"`
 	Namespace string       `json:"namespace"`
+	Action    string       `json:"action"`
 	Now       string       `json:"now"`
 	Objects   []*doc.Value `json:"objects"`
 	Tests     []struct {
@@ -55,6 +56,7 @@ var identity = []doc.Pointer{{"kind"}, {"metadata", "name"}, {"metadata", "names
 type suite struct {
 	*manifest.Parsed
 	namespace string
+	action    v1beta1.Action
 	now       time.Time
 	objects   []*doc.Value
 	tests     []test
@@ -88,6 +90,10 @@ func readSuite(file *manifest.File) (*suite, error) {
 	}
 	if len(validation.IsDNS1123Label(s.namespace)) > 0 {
 		s.fault("namespace", fmt.Sprintf("%q is not a valid name for a namespace", s.namespace))
+	}
+	s.action = v1beta1.Action(root.Get("action").Text())
+	if !slices.Contains([]v1beta1.Action{"", v1beta1.Enforce, v1beta1.Warn}, s.action) {
+		s.fault("action", fmt.Sprintf("%q is not one of Enforce, Warn", s.action))
 	}
 	if root.Get("tests").Len() == 0 {
 		s.fault("tests", "the file has no tests")

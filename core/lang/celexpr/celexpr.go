@@ -85,6 +85,12 @@ type Expression struct {
 
 var compiled intern.Table[Expression]
 
+// Check returns the error of an expression in itself, whatever variables its rule has.
+func Check(source string) error {
+	_, err := compiled.Get(source, compile)
+	return err
+}
+
 func compile(source string) (*Expression, error) {
 	env, err := environment()
 	if err != nil {

@@ -24,6 +24,8 @@ func evaluate(t *testing.T, source string) (bool, error) {
 
 func TestValues(t *testing.T) {
 	for _, source := range []string{
+		`object.list.orValue([]) == [1, 2] && object.?nope.orValue(1) == 1 && object.?map.orValue({}).?a.orValue("") == "x"`,
+		`"a/b".split("/")[object.list.size() - 1].startsWith("b") && object.list[size(object.map) - 1] == 1`,
 		`object.n == 9007199254740993 && object.n != 9007199254740992`,
 		`object.f < 1 && object.none == null && oldObject == null`,
 		`object.list == [1, 2] && object.list.all(n, n > 0) && 2 in object.list`,

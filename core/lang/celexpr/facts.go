@@ -22,6 +22,8 @@ func (e *Expression) Paths() (paths [][]string) {
 		switch ref, isRef := RefOf[keys[0]]; {
 		case isRef:
 			paths = append(paths, slices.Concat([]string{eval.RefsKey, ref}, keys[1:]))
+		case keys[0] == Refs && keys[1] == Object:
+			paths = append(paths, keys[2:])
 		case keys[0] == Refs:
 			paths = append(paths, slices.Concat([]string{eval.RefsKey}, keys[1:]))
 		case keys[0] == Object:

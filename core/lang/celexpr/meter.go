@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
 
@@ -35,6 +36,8 @@ type charge struct {
 	slot int
 	// call is set on the last argument that is evaluated.
 	call *call
+	// optional is set on the target of orValue. Kubernetes 1.34 lets that be a plain value, and later cel-go does not.
+	optional bool
 }
 
 type call struct {
@@ -70,6 +73,9 @@ func (p *meter) charge(e ast.Expr) *charge {
 }
 
 func (p *meter) addCall(function string, args []ast.Expr) {
+	if function == "orValue" {
+		p.charge(args[0]).optional = true
+	}
 	c := &call{cost: costOf(function), from: p.slots, to: p.slots + len(args), constants: make([]ref.Val, len(args))}
 	if c.cost == nil || len(args) == 0 {
 		return
@@ -104,11 +110,25 @@ func (p *meter) compilePattern(source string) (*pattern.Pattern, error) {
 }
 
 func (p *meter) decorate(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
-	if t := p.charges[node.ID()]; t != nil {
-		return &meteredNode{node, t}, nil
+	t := p.charges[node.ID()]
+	if t == nil {
+		return node, nil
 	}
-	return node, nil
+	if attribute, isAttribute := node.(interpreter.InterpretableAttribute); isAttribute {
+		return &meteredAttribute{attribute, meteredNode{node, t}}, nil
+	}
+	return &meteredNode{node, t}, nil
 }
+
+// meteredAttribute stays an attribute. The key in a[f(b)] has the ID of the whole, and cel-go needs it to be one.
+type meteredAttribute struct {
+	interpreter.InterpretableAttribute
+	node meteredNode
+}
+
+func (t *meteredAttribute) Eval(vars interpreter.Activation) ref.Val { return t.node.Eval(vars) }
+
+func (t *meteredAttribute) Exec(frame *interpreter.ExecutionFrame) ref.Val { return t.node.Exec(frame) }
 
 type meteredNode struct {
 	interpreter.InterpretableV2
@@ -124,6 +144,9 @@ func (t *meteredNode) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 }
 
 func (t *meteredNode) spend(vars interpreter.Activation, v ref.Val) ref.Val {
+	if _, isOptional := v.(*types.Optional); t.charge.optional && !isOptional && !types.IsError(v) {
+		v = types.OptionalOf(v)
+	}
 	found, _ := vars.ResolveName(runName)
 	r, running := found.(*run)
 	if !running {

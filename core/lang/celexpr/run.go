@@ -59,6 +59,9 @@ func (r *run) variable(name string) (ref.Val, bool) {
 }
 
 func (r *run) ref(name string) (ref.Val, bool) {
+	if name == Object { // as a select sees it, so on DELETE it is the stored one
+		return valueOf(r.context.Object), true
+	}
 	v := r.context.Ref(name)
 	return valueOf(v), v != nil
 }

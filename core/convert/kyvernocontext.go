@@ -1,0 +1,354 @@
+package convert
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"dragnet/api/v1beta1"
+	cel "dragnet/core/convert/celcode"
+	"dragnet/core/doc"
+	"dragnet/core/kube"
+	"dragnet/core/kube/schema"
+	"dragnet/core/lang/eval"
+)
+
+// This file has what the variables of a Kyverno rule can read: the request, the images, and the rule's context.
+
+// virtualMap returns a map that has only these members.
+func virtualMap(members map[string]func() value) value {
+	return value{virtual: true, member: func(key value) (value, bool) {
+		get := members[key.constant.Text()]
+		if get == nil {
+			return value{}, false
+		}
+		return get(), true
+	}}
+}
+
+func always(v value) func() value { return func() value { return v } }
+
+func plainText(get cel.Expr) value { return value{get: get, kind: doc.String, plain: true} }
+
+func (t translator) contextMember(key value) (value, bool) {
+	if get := t.names[key.constant.Text()]; get != nil {
+		return get(), true
+	}
+	return virtualMap(map[string]func() value{
+		"request": t.request, "images": t.images, "serviceAccountName": always(plainText(serviceAccountPart(username, "Name"))),
+		"serviceAccountNamespace": always(plainText(serviceAccountPart(username, "Namespace"))),
+	}).member(key)
+}
+
+// serviceAccountPart returns the Namespace or the Name in the name of a user, or "" if that is no service account.
+func serviceAccountPart(user cel.Expr, part string) cel.Expr {
+	const pattern = `^system:serviceaccount:(?P<Namespace>[^:]*):(?P<Name>[^:]*).*|^.*`
+	return cel.Call("regexReplace", user, cel.Text(pattern), cel.Text("$"+part))
+}
+
+func (t translator) request() value {
+	part := func(name string, fields ...string) func() value {
+		members := map[string]func() value{}
+		for _, field := range fields {
+			members[field] = always(plainText(cel.Name("request." + name + "." + field)))
+		}
+		return always(virtualMap(members))
+	}
+	operation, namespace := plainText(requestOperation), plainText(t.d.targets.namespaceName())
+	operation.nonEmpty, namespace.template = true, "{{ .Namespace }}"
+	if !namespace.get.Is(requestNamespace) {
+		namespace.template = ""
+	}
+	user := value{get: cel.Name("request.userInfo"), key: "userInfo", mustExist: true}
+	user.member = virtualMap(map[string]func() value{
+		"username": always(plainText(user.get.Field("username"))),
+		"groups": always(value{
+			get: groups, guard: cel.Compare(groups, "!=", cel.List()), orEmpty: groups, kind: doc.List, plain: true, key: "groups", item: plainText,
+		}),
+	}).member
+	return virtualMap(map[string]func() value{
+		"object": t.admitted, "oldObject": t.oldObject, "object" + ofPod: t.pod, "oldObject" + ofPod: t.oldPod,
+		"operation": always(operation), "namespace": always(namespace), "userInfo": always(user),
+		"name": always(plainText(requestName)), "subResource": always(plainText(cel.Name("request.subResource"))),
+		"dryRun": always(typed(cel.Name("request.dryRun"), doc.Bool)),
+		"kind":   part("kind", "group", "version", "kind"), "resource": part("resource", "group", "version", "resource"),
+	})
+}
+
+func typeOf(api kube.API) *schema.Type { return schema.Of(api.Kind.ToAPIVersionAndKind()) }
+
+var podType = sync.OnceValue(func() *schema.Type { return schema.Of("v1", "Pod") })
+
+func (t translator) objectTypes() (types []*schema.Type) {
+	for _, api := range t.d.targets.apis {
+		types = append(types, typeOf(api))
+	}
+	if t.d.targets.others {
+		types = append(types, schema.Of("", ""))
+	}
+	return types
+}
+
+// podSpecSelect returns the select that object gives the pod spec, or "" if the rule's kinds do not have it in one place.
+func (t translator) podSpecSelect() string {
+	if t.d.derived {
+		return "$.syntheticRefs.podSpec"
+	}
+	var paths []string
+	for _, api := range t.d.targets.apis {
+		keys, hasTemplate := eval.TemplateOf(api.Kind.ToAPIVersionAndKind())
+		if !hasTemplate {
+			return ""
+		}
+		paths = append(paths, strings.Join(slices.Concat([]string{"$"}, keys, []string{"spec"}), "."))
+	}
+	if t.d.targets.others || len(distinct(paths)) != 1 {
+		return ""
+	}
+	return paths[0]
+}
+
+// podView returns the spec or the metadata of the pod template.
+func podView(key string) value {
+	view := map[string]string{"spec": eval.PodSpec, "metadata": eval.PodMetadata}[key]
+	v := value{get: cel.Name("refs." + view), key: key, selects: "$.syntheticRefs." + view, pipeline: ".Target.syntheticRefs." + view, mustExist: true}
+	return v.withTypes([]*schema.Type{podType().Child(key)})
+}
+
+// asPod makes the spec and the metadata of a workload those of its template. Only the namespace stays its own.
+func (t translator) asPod(object value, template func(key string) value) value {
+	workload := object
+	object.member = virtualMap(map[string]func() value{
+		"spec": func() value { return template("spec") },
+		"metadata": func() value {
+			metadata := template("metadata")
+			own := map[string]func() value{"namespace": always(workload.field("metadata").field("namespace"))}
+			if t.inMessage {
+				own["name"] = always(workload.field("metadata").field("name"))
+			}
+			metadata.member = virtualMap(own).member
+			return metadata
+		},
+	}).member
+	return object
+}
+
+// admitted is the object of the request, as it is.
+func (t translator) admitted() value {
+	v := value{get: t.d.object(), selects: "$", pipeline: ".Target", mustExist: true}
+	if t.nullOnDelete && t.d.runsOn(v1beta1.Delete) {
+		v = value{get: cel.Name("object"), nullable: true, mustExist: true}
+	}
+	return v.withTypes(t.objectTypes())
+}
+
+// ofPod marks the paths that Kyverno points at the pod template in its rules for workloads. It goes by their text, so authors
+// write request."object" to keep one as it is.
+const ofPod = "OfPod"
+
+var podPath = regexp.MustCompile(`\brequest\.(object|oldObject)\.(spec|metadata)\b`)
+
+func (t translator) pod() value {
+	v := t.admitted()
+	return t.asPod(v, func(key string) value {
+		view := podView(key)
+		if v.nullable {
+			view.guard, view.selects = v.present(), ""
+		}
+		return view
+	})
+}
+
+func (t translator) oldObject() value {
+	return value{get: cel.Name("oldObject"), nullable: t.d.runsOn(v1beta1.Create), mustExist: true}.withTypes(t.objectTypes())
+}
+
+func (t translator) oldPod() value {
+	pod := value{get: cel.Name("variables." + t.d.oldPodTemplate()), nullable: true, mustExist: true}
+	return t.asPod(t.oldObject(), pod.withTypes([]*schema.Type{podType()}).field)
+}
+
+// images has, for each list of containers, a map from their names to the parts of their images.
+func (t translator) images() value {
+	if !t.d.targets.every(hasPodTemplate) {
+		t.at.refuse("images is converted only for Pods and the built-in workloads")
+	}
+	members := map[string]func() value{}
+	for _, key := range eval.ContainerLists {
+		containers := podView("spec").field(key)
+		list := value{get: containers.get, guard: containers.present(), orEmpty: containers.list(), kind: doc.List, key: key, virtual: true}
+		list.item = imageParts
+		members[key] = always(value{virtual: true, values: always(list), member: func(name value) (value, bool) {
+			_, c := t.bind(list)
+			named := containers.list().Macro("filter", c, cel.Compare(cel.Name(c).Field("name"), "==", name.asText()))
+			return imageParts(named.Index(cel.Name("0"))), true
+		}})
+	}
+	return virtualMap(members)
+}
+
+func hasPodTemplate(api kube.API) bool {
+	_, has := eval.TemplateOf(api.Kind.ToAPIVersionAndKind())
+	return has
+}
+
+func imageParts(container cel.Expr) value {
+	part := func(function string) cel.Expr { return cel.Call(function, container.Field("image")) }
+	return virtualMap(map[string]func() value{
+		"registry": always(plainText(part("imageRegistry"))), "tag": always(plainText(part("imageTag"))),
+		"digest": always(plainText(part("imageDigest"))),
+		"name":   always(plainText(cel.Call("regexReplace", part("imageRepository"), cel.Text("^.*/"), cel.Text("")))),
+	})
+}
+
+// withContext adds the entries of a context.
+func (t translator) withContext(context node) translator {
+	for _, entry := range context.items() {
+		entry.only("name variable configMap apiCall imageRegistry globalReference")
+		name, before := entry.get("name").required().text(), t.in(entry)
+		source := entry.oneOf("variable", "configMap", "apiCall", "imageRegistry", "globalReference")
+		if !cel.IsField(name) {
+			entry.get("name").refuse("the name is converted only if it is letters, digits and _")
+		}
+		var v value
+		switch at := entry.get(source); source {
+		case "variable":
+			v = before.contextVariable(name, at.only("value jmesPath default"))
+		case "configMap":
+			v = before.configMap(name, at.only("name namespace"))
+		case "apiCall":
+			v = before.apiCall(name, at.only("urlPath method jmesPath default service data"))
+		default:
+			at.refuse("a ModRule cannot read this source")
+		}
+		t = t.withName(name, always(v))
+	}
+	return t
+}
+
+// expression translates a field that is JMESPath without braces, in which there may be {{ }}.
+func (t translator) expression(n node, current *value) value {
+	t.at, t.inner = n, nil
+	var text strings.Builder
+	parts := t.parts(n.required().text())
+	for _, part := range parts {
+		if part.constant.Kind() == doc.String {
+			text.WriteString(part.constant.Text())
+			continue
+		}
+		t.inner = append(t.inner, part)
+		text.WriteString(markOf(len(t.inner) - 1))
+	}
+	t.nullOnDelete = true
+	return t.query(text.String(), current)
+}
+
+func (t translator) contextVariable(name string, spec node) value {
+	var v value
+	switch written := spec.get("value"); {
+	case spec.get("jmesPath").isEmpty():
+		v = t.substitute(written)
+	case written.isSet():
+		v = t.expression(spec.get("jmesPath"), new(t.substitute(written)))
+	default:
+		v = t.expression(spec.get("jmesPath"), nil)
+	}
+	return t.named(name, v, spec.get("default"))
+}
+
+// named makes a variable of the rule. Without a default, it is an error for it to be null.
+func (t translator) named(name string, v value, otherwise node) value {
+	if otherwise.isSet() && !v.present().Is(cel.True) {
+		fallback, code := t.substitute(otherwise), v.or(t.substitute(otherwise).or(cel.Null))
+		if fallback.kind == v.kind {
+			v = v.at(code)
+			v.plain = v.plain && fallback.plain
+		} else {
+			v = value{get: cel.If(v.present(), cel.Call("dyn", v.get), fallback.or(cel.Null)), fromLookup: v.fromLookup}
+		}
+	}
+	v = v.assumed()
+	v.mustExist = true
+	if v.constant != nil || t.bound != nil || !slices.ContainsFunc([]string{"(", "?", " "}, func(s string) bool { return strings.Contains(v.get.String(), s) }) {
+		return v
+	}
+	variable := v.at(cel.Name("variables." + t.d.addVariable(name, v.get.Lines(celWidth))))
+	variable.mustExist, variable.template, variable.nonEmpty = true, v.asTemplate(), v.nonEmpty
+	variable.each, variable.indexed = v.each, v.indexed
+	return variable
+}
+
+// lookupPart returns a template for a part of a lookup.
+func (t translator) lookupPart(n node) string {
+	t.at = n
+	v := joinedText(t.parts(n.text()))
+	template := v.asTemplate()
+	if template == "" && v.constant == nil || strings.Contains(template, ".SelectedItem") || strings.Contains(template, "#") {
+		t.at.refuse("a lookup is converted only if its name and namespace are constants or plain fields of the object")
+	}
+	if template == "{{ .Target.metadata.namespace }}" {
+		return "{{ .Namespace }}"
+	}
+	return template
+}
+
+func (t translator) lookup(api kube.API, ref v1beta1.Ref) value {
+	as := t.d.addRef(ref)
+	found := value{get: cel.Name("refs." + as), mustExist: true, fromLookup: true, pipeline: ".Target.syntheticRefs." + as}
+	if ref.Name != "" {
+		found.optional, found.has = cel.Name("refs").OptionalField(as), cel.Call("has", found.get)
+		return found.withTypes([]*schema.Type{typeOf(api)})
+	}
+	found.kind, found.key, found.selects, found.pipeline = doc.List, api.Name, "$.syntheticRefs."+as, ""
+	found.item = func(get cel.Expr) value { return value{get: get}.withTypes([]*schema.Type{typeOf(api)}) }
+	return virtualMap(map[string]func() value{"items": always(found)})
+}
+
+func (t translator) configMap(name string, spec node) value {
+	api := t.lookupKind(spec, "v1", "configmaps")
+	// A ConfigMap that is missing is an error, whatever default follows.
+	return t.lookup(api, lookupOf(api, name, cmp.Or(t.lookupPart(spec.get("namespace")), "default"), t.lookupPart(spec.get("name").required()))).assumed()
+}
+
+var apiPath = regexp.MustCompile(`^/(?:api/(v1)|apis/([-.\w]+/\w+))(?:/namespaces/([^/?]+))?/(\w+)(?:/([^/?]+))?/?(?:\?labelSelector=([^&]*))?$`)
+
+func (t translator) apiCall(name string, spec node) value {
+	spec.without("service", "a ModRule cannot call a service")
+	spec.without("data", "a ModRule can only read objects")
+	spec.get("method").choice("GET")
+	at := spec.get("urlPath").required()
+	found := apiPath.FindStringSubmatch(t.lookupPart(at))
+	if found == nil {
+		at.refuse("only the path of an object or a list is converted, with at most a labelSelector")
+	}
+	api := t.lookupKind(at, found[1]+found[2], found[4])
+	ref := lookupOf(api, name, strings.Replace(found[3], ".Target.metadata.namespace", ".Namespace", 1), found[5])
+	if selector, err := url.QueryUnescape(found[6]); err != nil {
+		at.refuse("%v", err)
+	} else if selector != "" {
+		ref.Selector = rawJSON(doc.NewString(selector))
+	}
+	if ref.Name == "" {
+		ref.As = api.Name
+	}
+	v := t.lookup(api, ref)
+	if !spec.get("default").isSet() {
+		v = v.assumed()
+	} else if ref.Name != "" && !spec.get("jmesPath").isEmpty() {
+		spec.get("default").refuse("a default is converted only without jmesPath")
+	}
+	if spec.get("jmesPath").isEmpty() && v.virtual {
+		return v
+	}
+	if !spec.get("jmesPath").isEmpty() {
+		v = t.expression(spec.get("jmesPath"), &v)
+		if !v.present().Is(cel.True) { // unlike a variable, this may be null
+			v.mustExist = false
+			return v
+		}
+	}
+	return t.named(name, v, spec.get("default"))
+}

@@ -1,0 +1,307 @@
+package convert
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"dragnet/api/v1beta1"
+	cel "dragnet/core/convert/celcode"
+	"dragnet/core/doc"
+	"dragnet/core/kube"
+)
+
+// A block is an entry of any or all in a match or an exclude, or one of those without such a list. All of its fields must hold.
+
+const blockFields = "resources subjects roles clusterRoles"
+
+func blocksOf(match node) []node {
+	match.only("any all " + blockFields)
+	listed := slices.Concat(match.get("any").items(), match.get("all").items())
+	direct := match.withValue(match.value.Without("any").Without("all"))
+	switch {
+	case !match.isSet():
+		return nil
+	case listed == nil && direct.isBlank():
+		return nil
+	case listed == nil:
+		listed = []node{direct}
+	case !direct.isBlank() || !match.get("any").isEmpty() && !match.get("all").isEmpty():
+		match.refuse("must have only one of any, all and resources")
+	}
+	for _, block := range listed {
+		block.only(blockFields).get("resources").only("kinds name names namespaces annotations selector namespaceSelector operations")
+	}
+	return listed
+}
+
+// isBlank reports whether a map has only empty fields. A cluster gives every rule an empty resources.
+func (n node) isBlank() bool {
+	return !slices.ContainsFunc(n.keys(), func(key string) bool { return !n.get(key).isEmpty() })
+}
+
+var versionSyntax = regexp.MustCompile(`^(\*|v\d+((alpha|beta)\d+)?)$`)
+
+// kindFilters reads the kinds of a block: [[GROUP/]VERSION/]KIND[/SUBRESOURCE].
+func (n node) kindFilters() (filters []kindFilter) {
+	for _, item := range n.get("resources", "kinds").items() {
+		parts := strings.Split(item.required().text(), "/")
+		last := parts[len(parts)-1]
+		parts = append(parts[:len(parts)-1], strings.Split(last, ".")...)
+		f := kindFilter{group: "*", version: "*"}
+		if len(parts) > 2 && versionSyntax.MatchString(parts[1]) && (len(parts) == 4 || !versionSyntax.MatchString(parts[0]) || parts[0] == "*") {
+			f.group, parts = parts[0], parts[1:]
+		}
+		if len(parts) > 1 && versionSyntax.MatchString(parts[0]) && (f.group != "*" || parts[1] != strings.ToLower(parts[1]) || parts[0] != "*") {
+			f.version, parts = parts[0], parts[1:]
+		}
+		if len(parts) > 2 || parts[0] == "" || parts[0] == strings.ToLower(parts[0]) && !hasWildcard(parts[0]) {
+			item.refuse("the kind %q is not understood", item.text())
+		}
+		f.kind, f.subresource = parts[0], strings.Join(parts[1:], "")
+		filters = append(filters, f)
+	}
+	return filters
+}
+
+// matcher translates the blocks of one rule or exception.
+type matcher struct {
+	*conversion
+	d *draft
+	// kinds is what the rule covers, as its blocks name it.
+	kinds []kindFilter
+}
+
+// cover gives the draft the kinds and operations of a match.
+func (c *conversion) cover(d *draft, match node, controllers []kube.API) matcher {
+	m := matcher{conversion: c, d: d}
+	var operations []v1beta1.Operation
+	for _, block := range blocksOf(match) {
+		kinds, named := block.kindFilters(), block.get("resources", "operations").operations()
+		if kinds == nil && match.get("all").isEmpty() {
+			kinds = []kindFilter{{group: "*", version: "*", kind: "*"}}
+		}
+		if named == nil {
+			named = []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect}
+		}
+		m.kinds, operations = distinct(append(m.kinds, kinds...)), append(operations, named...)
+	}
+	if m.kinds == nil {
+		match.refuse("it names no kind")
+	}
+	filters := m.kinds
+	if slices.ContainsFunc(m.kinds, kindFilter.isPod) && controllers != nil {
+		if len(m.kinds) > 1 {
+			match.refuse("Pods beside other kinds are converted only with the annotation pod-policies.kyverno.io/autogen-controllers: none")
+		}
+		d.derived, filters = true, []kindFilter{{group: "*", version: "*", kind: "Pod"}}
+		for _, api := range controllers {
+			filters = append(filters, kindFilter{group: "*", version: "*", kind: api.Kind.Kind})
+		}
+	}
+	c.coverKinds(d, filters)
+	if d.derived { // other groups have kinds of these names, with no pod template there
+		d.Match = nil
+		for _, api := range d.targets.apis {
+			d.Resources = append(d.Resources, api.Name)
+		}
+	}
+	d.setOperations(operations)
+	return m
+}
+
+func (r kyvernoRule) coverMatch(controllers []kube.API) matcher {
+	for _, block := range blocksOf(r.rule.get("exclude")) {
+		if kinds := block.kindFilters(); kinds != nil && !slices.ContainsFunc(kinds, kindFilter.isPod) {
+			controllers = nil
+		}
+	}
+	return r.cover(r.d, r.rule.get("match").required(), controllers)
+}
+
+func (r kyvernoRule) applyMatch(m matcher) {
+	m.match(r.rule.get("match"))
+	exclude := r.rule.get("exclude")
+	if !exclude.get("all").isEmpty() {
+		m.d.require(cel.Not(cel.And(m.tests(blocksOf(exclude))...)))
+		return
+	}
+	for _, block := range blocksOf(exclude) {
+		namespaces := block.get("resources", "namespaces")
+		rest := block.withValue(block.value.WithPath([]string{"resources", "namespaces"}, nil))
+		switch {
+		case block.isBlank():
+		case !namespaces.isEmpty() && m.test(rest).Is(cel.True):
+			m.d.excludeNamespaces(namespaces.texts())
+		default:
+			m.d.require(cel.Not(m.test(block)))
+		}
+	}
+}
+
+func (m matcher) tests(blocks []node) (tests []cel.Expr) {
+	for _, block := range blocks {
+		tests = append(tests, m.test(block))
+	}
+	return tests
+}
+
+// match adds criteria for the blocks. What all requests must have goes into the rule's scope and selects, which are indexed.
+func (m matcher) match(match node) {
+	blocks := blocksOf(match)
+	if len(blocks) > 1 && match.get("all").isEmpty() {
+		var rest []node
+		for _, block := range blocks {
+			rest = append(rest, block.withValue(block.value.WithPath([]string{"resources", "kinds"}, nil)))
+		}
+		if slices.ContainsFunc(rest, func(n node) bool { return !doc.Equal(n.value, rest[0].value) }) {
+			m.d.require(cel.Or(m.tests(blocks)...))
+			return
+		}
+		blocks = rest[:1]
+	}
+	for _, block := range blocks {
+		m.d.require(m.test(m.takeIntoScope(block)))
+	}
+}
+
+// takeIntoScope returns the block without the fields that it has applied.
+func (m matcher) takeIntoScope(block node) node {
+	d, resources := m.d, block.get("resources")
+	take := func(keys ...string) { block.value = block.value.WithPath(append([]string{"resources"}, keys...), nil) }
+	if globs := resources.get("namespaces").texts(); globs != nil && d.targets.isNamespace().Is(cel.False) &&
+		d.namespace == "" && d.TargetNamespaceRegex == everywhere {
+		d.TargetNamespaceRegex = regexOf(globs)
+		take("namespaces")
+	}
+	if selector := resources.get("namespaceSelector"); d.targets.allNamespaced() && selector.isSet() && !hasWildcard(string(selector.value.JSON())) {
+		d.selectNamespaces(selector.labelSelector())
+		take("namespaceSelector")
+	}
+	if slices.ContainsFunc(m.kinds, func(f kindFilter) bool { return f.subresource != "" }) {
+		resources.without("selector", "labels are not converted for a subresource")
+		resources.without("annotations", "annotations are not converted for a subresource")
+		return block
+	}
+	if names := resources.get("names").texts(); names != nil && !slices.ContainsFunc(names, hasWildcard) {
+		d.Match = append(d.Match, criterionOn("$.metadata.name", names...))
+		take("names")
+	}
+	labels := resources.get("selector", "matchLabels")
+	for _, key := range labels.keys() {
+		if glob := labels.get(key).text(); !hasWildcard(key) {
+			d.Match = append(d.Match, criterionOn(selectKey("$.metadata.labels", key), glob))
+			take("selector", "matchLabels", key)
+		}
+	}
+	return block
+}
+
+// test translates a block.
+func (m matcher) test(block node) cel.Expr {
+	d, resources := m.d, block.get("resources")
+	tests := []cel.Expr{m.userTest(block)}
+	kinds := block.kindFilters()
+	if kinds != nil && slices.ContainsFunc(m.kinds, func(covered kindFilter) bool {
+		return !slices.ContainsFunc(kinds, func(f kindFilter) bool { return f.covers(covered) || d.derived && f.isPod() })
+	}) {
+		tests = append(tests, m.kindTest(kinds))
+	}
+	if operations := resources.get("operations").operations(); operations != nil {
+		tests = append(tests, d.operationTest(operations))
+	}
+	if name := resources.get("name").text(); name != "" {
+		tests = append(tests, matchesGlobs(d.objectName(name), name))
+	}
+	if names := resources.get("names").texts(); names != nil {
+		tests = append(tests, matchesGlobs(d.objectName(names...), names...))
+	}
+	if namespaces := resources.get("namespaces").texts(); namespaces != nil {
+		tests = append(tests, matchesGlobs(d.targets.namespaceName(), namespaces...))
+	}
+	tests = append(tests, hasEntries(resources.get("annotations"), metadataOf(d.object(), "annotations")),
+		globSelects(resources.get("selector"), metadataOf(d.object(), "labels")))
+	if selector := resources.get("namespaceSelector"); !selector.isEmpty() {
+		if !d.targets.isNamespace().Is(cel.False) {
+			selector.refuse("it is not converted for a rule that covers Namespaces themselves, as Kyverno's releases differ on that")
+		}
+		tests = append(tests, globSelects(selector, metadataOf(cel.Name("namespaceObject"), "labels")))
+	}
+	return cel.And(tests...)
+}
+
+// hasEntries tests a map for keys and values that are globs.
+func hasEntries(wanted node, entries cel.Expr) cel.Expr {
+	var tests []cel.Expr
+	for _, key := range wanted.keys() {
+		glob := wanted.get(key).text()
+		if hasWildcard(key) {
+			tests = append(tests, entries.Exists("key, text", cel.And(matchesGlobs(cel.Name("key"), key), matchesGlobs(cel.Name("text"), glob))))
+		} else {
+			tests = append(tests, cel.Compare(cel.Text(key), "in", entries), matchesGlobs(entries.Index(cel.Text(key)), glob))
+		}
+	}
+	return cel.And(tests...)
+}
+
+// globSelects tests labels with a selector whose matchLabels may be globs.
+func globSelects(selector node, labels cel.Expr) cel.Expr {
+	if exact := selector.get("matchLabels"); exact.isEmpty() || !hasWildcard(string(exact.value.JSON())) {
+		return selects(selector.labelSelector(), labels)
+	}
+	rest := selector.withValue(selector.value.Without("matchLabels"))
+	return cel.And(hasEntries(selector.get("matchLabels"), labels), selects(rest.labelSelector(), labels))
+}
+
+var (
+	username = cel.Name("request.userInfo.username")
+	groups   = cel.Name("request.userInfo.groups")
+)
+
+func (m matcher) userTest(block node) cel.Expr {
+	set := slices.DeleteFunc([]string{"subjects", "roles", "clusterRoles"}, func(key string) bool { return block.get(key).isEmpty() })
+	switch {
+	case len(set) == 0:
+		return cel.True
+	case len(set) > 1:
+		block.refuse("%s in one block are not converted, as Kyverno's releases differ on whether all must hold", strings.Join(set, " and "))
+	case set[0] != "subjects":
+		return m.roleTest(block.get(set[0]), set[0] == "clusterRoles")
+	}
+	var users, groupGlobs []string
+	for _, subject := range block.get("subjects").items() {
+		name := subject.only("kind name namespace apiGroup").get("name").required().text()
+		switch subject.get("kind").required().choice("User", "Group", "ServiceAccount") {
+		case "Group":
+			groupGlobs = append(groupGlobs, name)
+		case "User":
+			users = append(users, name)
+		default:
+			users = append(users, "system:serviceaccount:"+subject.get("namespace").required().text()+":"+name)
+		}
+	}
+	return cel.Or(matchesGlobs(username, users...), groups.Exists("group", matchesGlobs(cel.Name("group"), groupGlobs...)))
+}
+
+// roleTest looks up the bindings, as Kyverno does. A RoleBinding in any namespace counts.
+func (m matcher) roleTest(names node, isClusterRole bool) cel.Expr {
+	if m.d.namespace != "" || m.d.Type == "" {
+		names.refuse("roles are converted only in the rules of a ClusterPolicy")
+	}
+	lookup := func(as, kind, namespace string) cel.Expr {
+		return cel.Name("refs." + m.d.addRef(v1beta1.Ref{As: as, APIVersion: "rbac.authorization.k8s.io/v1", Kind: kind, Namespace: namespace}))
+	}
+	bindings, kind := lookup("roleBindings", "RoleBinding", v1beta1.AllNamespaces), "Role"
+	role := cel.Name(`(b.metadata.namespace + ":" + b.roleRef.name)`)
+	if isClusterRole {
+		bindings, kind, role = cel.Sum(lookup("clusterRoleBindings", "ClusterRoleBinding", ""), bindings), "ClusterRole", cel.Name("b.roleRef.name")
+	}
+	is := func(kind string) cel.Expr { return cel.Compare(cel.Name("s.kind"), "==", cel.Text(kind)) }
+	name := cel.Name("s.name")
+	account := cel.Sum(cel.Text("system:serviceaccount:"), cel.Name(`s.?namespace.or(b.metadata.?namespace).orValue("")`), cel.Text(":"), name)
+	isUser := cel.Or(cel.And(is("User"), cel.Compare(name, "==", username)), cel.And(is("Group"), cel.Compare(name, "in", groups)),
+		cel.And(is("ServiceAccount"), cel.Compare(username, "==", account)))
+	bound := cel.And(matchesGlobs(role, names.texts()...), cel.Compare(cel.Name("b.roleRef.kind"), "==", cel.Text(kind)),
+		cel.Name("b.?subjects.orValue([])").Exists("s", isUser))
+	return cel.Name("variables." + m.d.addVariable("hasRole", bindings.Exists("b", bound).Lines(celWidth)))
+}

@@ -1,0 +1,170 @@
+deny runs on DELETE, and sees the stored object:
+  kyverno:
+    match: {any: [{resources: {kinds: [ConfigMap]}}]}
+    validate: {deny: {conditions: {any: [{key: "{{ request.object.metadata.labels.keep || 'no' }}", operator: Equals, value: "y*"}]}}}
+  checks:
+    - {rejects: {apiVersion: v1, kind: ConfigMap, metadata: {labels: {keep: "yes"}}}, operation: DELETE}
+    - {allows: {apiVersion: v1, kind: ConfigMap}, operation: DELETE}
+a change of the old object:
+  kyverno:
+    match: {any: [{resources: {kinds: [Service]}}]}
+    preconditions: [{key: "{{ request.operation }}", operator: In, value: [UPDATE]}]
+    validate: {deny: {conditions: [{key: "{{ request.object.spec.type }}", operator: NotEquals, value: "{{ request.oldObject.spec.type }}"}]}}
+  spec: {admissionOperations: [UPDATE]}
+  checks:
+    - {rejects: {apiVersion: v1, kind: Service, spec: {type: NodePort}}, stored: &stored {apiVersion: v1, kind: Service, spec: {type: ClusterIP}}}
+    - {allows: *stored, stored: *stored}
+a missing key is an error:
+  kyverno: {validate: {deny: {conditions: [{key: "{{ request.object.spec.hostname }}", operator: Equals, value: a}]}}}
+  checks:
+    - {rejects: {}, message: could not be evaluated}
+    - allows: {spec: {hostname: b}}
+sets:
+  kyverno:
+    validate:
+      deny:
+        conditions:
+          any:
+            - {key: "{{ request.object.spec.containers[].args[] }}", operator: AnyIn, value: ["--unsafe*"], message: unsafe}
+            - {key: "{{ request.object.spec.containers[].name }}", operator: AllNotIn, value: [app, web], message: no app}
+            - {key: "{{ request.object.spec.containers[].ports[].containerPort }}", operator: AnyNotIn, value: 1024-9999}
+  checks:
+    - allows: {spec: {containers: [{name: app, args: [--safe], ports: [{containerPort: 8080}]}, {name: b}]}}
+    - {rejects: {spec: {containers: [{name: app, args: [--unsafe-all]}]}}, message: unsafe}
+    - {rejects: {spec: {containers: [{name: b}]}}, message: no app}
+    - rejects: {spec: {containers: [{name: app, ports: [{containerPort: 80}]}]}}
+functions and amounts:
+  kyverno:
+    context: [{name: limit, variable: {jmesPath: 'request.object.metadata.annotations.limit', default: 1h}}]
+    validate:
+      deny:
+        conditions:
+          any:
+            - {key: "{{ limit }}", operator: GreaterThan, value: 90m}
+            - {key: "{{ split(request.object.spec.containers[-1].image, ':')[1] || '9.0.0' }}", operator: LessThan, value: 1.10.0}
+            - {key: "{{ request.object.spec.containers[?starts_with(to_lower(name), 'x') && !tty] | length(@) }}", operator: Equals, value: 1}
+            - {key: '{{ images.containers."app".registry }}', operator: NotEquals, value: docker.io}
+  checks:
+    - allows: {}
+    - rejects: {metadata: {annotations: {limit: 2h}}}
+    - rejects: {spec: {containers: [{name: app, image: "a:1.9.0"}]}}
+    - rejects: {spec: {containers: [{name: X1, image: a}, {name: app, image: a}]}}
+    - allows: {spec: {containers: [{name: X1, image: a, tty: true}, {name: app, image: a}]}}
+    - rejects: {spec: {containers: [{name: app, image: quay.io/a}]}}
+a ConfigMap:
+  kyverno:
+    context: [{name: zones, configMap: {name: zones, namespace: infra}}]
+    validate:
+      message: 'not one of {{ zones.data."{{ request.namespace }}" }}'
+      deny:
+        conditions: [{key: "{{ request.object.metadata.labels.zone }}", operator: AnyNotIn, value: '{{ zones.data."{{ request.namespace }}" }}'}]
+  objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: zones, namespace: infra}, data: {default: '["north", "s*"]'}}]
+  checks:
+    - allows: {metadata: {labels: {zone: south}}}
+    - {rejects: {metadata: {labels: {zone: east}}}, message: 'not one of ["north", "s*"]'}
+a list from the API:
+  kyverno:
+    match: {any: [{resources: {kinds: [Service], operations: [CREATE]}}]}
+    context:
+      - name: count
+        apiCall: {urlPath: "/api/v1/namespaces/{{ request.namespace }}/services", jmesPath: "items[?spec.type == 'LoadBalancer'] | length(@)"}
+    validate: {deny: {conditions: {all: [{key: "{{ count }}", operator: GreaterThanOrEquals, value: 1}]}}}
+  objects: [{apiVersion: v1, kind: Service, metadata: {name: a, namespace: full}, spec: {type: LoadBalancer}}]
+  checks:
+    - allows: {apiVersion: v1, kind: Service, spec: {}}
+    - rejects: {apiVersion: v1, kind: Service, metadata: {namespace: full}, spec: {}}
+nested foreach:
+  kyverno:
+    validate:
+      message: "{{ element.name }} mounts too much"
+      foreach:
+        - list: request.object.spec.containers
+          preconditions: {all: [{key: "{{ element.name }}", operator: NotEquals, value: agent}]}
+          foreach:
+            - list: element.volumeMounts
+              deny: {conditions: [{key: "{{ element.mountPath }}", operator: Equals, value: "/{{ element0.name }}"}]}
+  checks:
+    - allows: {spec: {containers: [{name: agent, volumeMounts: [{name: v, mountPath: /agent}]}, {name: b}]}}
+    - {rejects: {spec: {containers: [{name: b, volumeMounts: [{name: v, mountPath: /b}]}]}}, message: b mounts too much}
+match and exclude:
+  kyverno:
+    match:
+      any:
+        - resources: {kinds: [Secret], names: [tls-*], namespaces: [team-*]}
+        - resources: {kinds: [ConfigMap], selector: {matchLabels: {"shop.io/*": "?*"}}, operations: [CREATE]}
+    exclude:
+      any:
+        - resources: {namespaces: [team-ops]}
+        - subjects: [{kind: Group, name: admins}, {kind: ServiceAccount, name: ci, namespace: tools}]
+        - clusterRoles: [keeper]
+    validate: {deny: {}}
+  objects:
+    - apiVersion: rbac.authorization.k8s.io/v1
+      kind: ClusterRoleBinding
+      metadata: {name: b}
+      roleRef: {kind: ClusterRole, name: keeper}
+      subjects: [{kind: User, name: kim}]
+  checks:
+    - rejects: &secret {apiVersion: v1, kind: Secret, metadata: {name: tls-a, namespace: team-a}}
+    - {allows: *secret, user: {username: dev, groups: [admins]}}
+    - {allows: *secret, user: {username: "system:serviceaccount:tools:ci"}}
+    - {allows: *secret, user: {username: kim}}
+    - allows: {apiVersion: v1, kind: Secret, metadata: {name: tls-a, namespace: team-ops}}
+    - allows: {apiVersion: v1, kind: Secret, metadata: {name: tls-a}}
+    - allows: {apiVersion: v1, kind: ConfigMap, metadata: {name: tls-a, namespace: team-a}}
+    - rejects: &labelled {apiVersion: v1, kind: ConfigMap, metadata: {labels: {shop.io/a: b}}}
+    - {allows: *labelled, operation: DELETE}
+a subresource:
+  kyverno: {match: {any: [{resources: {kinds: [Pod/exec]}}]}, validate: {deny: {}}}
+  spec: {resources: [pods/exec], admissionOperations: [CREATE, UPDATE, DELETE, CONNECT]}
+Audit stays Audit, with its overrides:
+  sources:
+    - apiVersion: kyverno.io/v1
+      kind: ClusterPolicy
+      metadata: {name: p}
+      spec:
+        failurePolicy: Ignore
+        validationFailureActionOverrides: [{action: Enforce, namespaces: [prod-*]}]
+        rules: [{name: r, match: {resources: {kinds: [Secret]}}, validate: {deny: {}}}]
+  spec: {action: Audit, failurePolicy: Ignore}
+  checks:
+    - allows: {apiVersion: v1, kind: Secret}
+    - rejects: {apiVersion: v1, kind: Secret, metadata: {namespace: prod-a}}
+a Policy stays in its namespace:
+  sources:
+    - apiVersion: kyverno.io/v1
+      kind: Policy
+      metadata: {name: p, namespace: shop}
+      spec: {rules: [{name: r, match: {resources: {kinds: [Secret]}}, validate: {failureAction: Enforce, message: '\{{ a }}', deny: {}}}]}
+  checks:
+    - allows: {apiVersion: v1, kind: Secret}
+    - {rejects: {apiVersion: v1, kind: Secret, metadata: {namespace: shop}}, message: '{{ a }}'}
+an exception:
+  kyverno: {validate: {pattern: {spec: {X(hostPID): "null"}}}}
+  sources:
+    - apiVersion: kyverno.io/v2
+      kind: PolicyException
+      metadata: {name: agent, namespace: infra}
+      spec:
+        exceptions: [{policyName: p, ruleNames: [r]}]
+        match: {any: [{resources: {kinds: [Pod, DaemonSet], namespaces: [infra], names: [agent*]}}]}
+  checks:
+    - allows: {metadata: {name: agent-1, namespace: infra}, spec: &pid {hostPID: true, containers: []}}
+    - rejects: {metadata: {name: web, namespace: infra}, spec: *pid}
+    - rejects: {metadata: {name: agent-1}, spec: *pid}
+    - rejects: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: agent, namespace: infra}, spec: {template: {spec: *pid}}}
+an exception without its policy:
+  sources: [{apiVersion: kyverno.io/v2, kind: PolicyException, metadata: {name: e}, spec: {exceptions: [{policyName: p, ruleNames: [r]}]}}]
+  refused: the ClusterPolicy "p" was not given
+an unknown function:
+  kyverno: {validate: {deny: {conditions: [{key: "{{ x509_decode(request.object.spec.hostname) }}", operator: Equals, value: a}]}}}
+  refused: 'spec.rules[0].validate.deny.conditions[0].key: the JMESPath function x509_decode is not converted'
+an unknown variable:
+  kyverno: {validate: {deny: {conditions: [{key: "{{ request.roles }}", operator: AnyIn, value: [a]}]}}}
+  refused: '"roles" is not known, or not converted'
+a registry:
+  kyverno: {context: [{name: a, imageRegistry: {reference: a}}], validate: {deny: {}}}
+  refused: 'context[0].imageRegistry: a ModRule cannot read this source'
+a misspelt field:
+  kyverno: {validate: {deny: {}}, precondition: []}
+  refused: 'spec.rules[0].precondition: the field is not known; did you mean "preconditions"?'
