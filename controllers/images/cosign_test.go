@@ -65,6 +65,7 @@ func TestKeys(t *testing.T) {
 		f, rules := newFixture(t), rulesFor(t, registry.Host, keysOf(alice))
 		signed, bare := registry.Push("web:1"), registry.Push("web:2")
 		alice.Sign(major, signed)
+		alice.Verify(major, signed)
 		assert.Equal(t, signed.Pinned(), f.admit(rules, signed.Tagged()))
 		assert.Equal(t, unsigned, f.admit(rules, bare.Tagged()))
 		assert.Equal(t, unsigned, f.admit(rules, signed.Tagged()+"@"+bare.Digest), "a signed tag beside an unsigned digest")

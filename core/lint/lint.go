@@ -78,7 +78,7 @@ func Checks() []Check {
 	return []Check{
 		duplicateKey, neverHolds, celType,
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
-		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
+		unanchoredNamespace, anySubject, ignoredNamespaceRegex, sameTier,
 		noKind, unseenKind, misspeltKind, outOfScope, contradiction,
 		eviction, restrictedNodeLabel,
 	}

@@ -48,6 +48,8 @@ func compile(t testing.TB, name string, fields []byte) *rule.Rule {
 		ruleType = v1beta1.TypePatch
 	} else if spec.Get("generate") != nil {
 		ruleType = v1beta1.TypeGenerate
+	} else if spec.Get("verify") != nil {
+		ruleType = v1beta1.TypeVerify
 	}
 	data := doc.NewObject().With("spec", spec.Without("kinds").Without("in").With("type", doc.NewString(string(ruleType)))).JSON()
 	r, errs := rule.Load(data, system, func(m *v1beta1.ModRule) { m.Namespace, m.Name = cmp.Or(spec.Get("in").Text(), "shop"), name })

@@ -17,29 +17,36 @@ import (
 const noPrivilege = `type: Reject, ` +
 	`match: [{select: $.kind, matchValue: Pod}, {select: '$.spec..securityContext.privileged', matchValue: 'true'}]`
 
-func TestALaterMutatorCannotGetAroundARejectRule(t *testing.T) {
-	t.Parallel()
-	ns := newNamespace(t)
+// addLaterMutator has a webhook that runs after Dragnet's patch each new Pod of a namespace.
+func addLaterMutator(t *testing.T, ns string, patch func() string) {
 	later := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
 		if assert.NoError(t, json.NewDecoder(r.Body).Decode(&review)) {
 			review.Response = &admissionv1.AdmissionResponse{
 				UID: review.Request.UID, Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch),
-				Patch: []byte(`[{"op": "add", "path": "/spec/containers/0/securityContext", "value": {"privileged": true}}]`),
+				Patch: []byte(patch()),
 			}
 			assert.NoError(t, json.NewEncoder(w).Encode(review))
 		}
 	}))
-	defer later.Close()
+	t.Cleanup(later.Close)
 	ca := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: later.Certificate().Raw}))
-	configuration := manifest("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "name: later-than-dragnet",
+	configuration := manifest("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "name: later-"+ns,
 		fmt.Sprintf(`webhooks: [{
 		name: later.example.com, clientConfig: {url: %q, caBundle: %s}, sideEffects: None, admissionReviewVersions: [v1],
 		reinvocationPolicy: IfNeeded,
 		rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}],
 		namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}}]`, later.URL, ca, ns))
 	pipe(t, configuration, "create -f -")
-	defer pipe(t, configuration, "delete -f -")
+	t.Cleanup(func() { pipe(t, configuration, "delete -f -") })
+}
+
+func TestALaterMutatorCannotGetAroundARejectRule(t *testing.T) {
+	t.Parallel()
+	ns := newNamespace(t)
+	addLaterMutator(t, ns, func() string {
+		return `[{"op": "add", "path": "/spec/containers/0/securityContext", "value": {"privileged": true}}]`
+	})
 	const create = "create --dry-run=server -f - -o jsonpath={..privileged}"
 	eventually(t, func(c *assert.CollectT) { assert.Equal(c, "true", pipe(c, pod(ns, "web", ""), create)) })
 

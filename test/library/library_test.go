@@ -122,9 +122,13 @@ func TestRulesTogetherPatchOnce(t *testing.T) {
 	entries := read(t)
 	rules := compile(t, entries, "")
 	for _, e := range entries {
+		var objects []*doc.Value
+		for _, m := range e.Tests.Get("objects").Members() {
+			objects = append(objects, m.Value)
+		}
 		for _, test := range e.Tests.Get("tests").Members() {
-			first := admit(t, rules, test.Value.Get("object"), nil)
-			assert.Empty(t, admit(t, rules, first.Object, nil).Patch, "%s: %s", e.Name, test.Value.Get("name"))
+			first := admit(t, rules, test.Value.Get("object"), nil, objects...)
+			assert.Empty(t, admit(t, rules, first.Object, nil, objects...).Patch, "%s: %s", e.Name, test.Value.Get("name"))
 		}
 	}
 }

@@ -98,6 +98,11 @@ func (c testCase) stored() []*doc.Value {
 	return all
 }
 
+// needsRegistry is true of a case with a Verify rule, whose images exist nowhere. test/cluster compares verdicts on real ones.
+func (c testCase) needsRegistry() bool {
+	return slices.ContainsFunc(c.rules, func(rule *doc.Value) bool { return rule.Get("spec", "verify") != nil })
+}
+
 func (c testCase) sharesClusterWith(other testCase) bool {
 	// A case that generates is no dry run, so it changes the cluster.
 	return c.outcome != generated && other.outcome != generated &&

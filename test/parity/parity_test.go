@@ -53,7 +53,7 @@ func TestOneVerdict(t *testing.T) {
 	s := startServer(t)
 	sources := casesBySource(t)
 	for _, source := range slices.Sorted(maps.Keys(sources)) {
-		cases := slices.DeleteFunc(sources[source], func(c testCase) bool { return notSendable[c.name] != "" })
+		cases := slices.DeleteFunc(sources[source], func(c testCase) bool { return notSendable[c.name] != "" || c.needsRegistry() })
 		for _, group := range groups(cases) {
 			t.Run(group[0].file, func(t *testing.T) { compareGroup(t, s, group) })
 		}

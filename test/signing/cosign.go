@@ -41,6 +41,12 @@ func (s Signer) Attest(major int, image Image, predicateType, predicate string) 
 	s.cosign(major, []string{"attest", image.ByDigest(), "--type", predicateType, "--predicate", writeFile(s.t, []byte(predicate))})
 }
 
+// Verify has cosign verify a signature by the key. It gets an empty trusted root, as it would otherwise fetch the public one.
+func (s Signer) Verify(major int, image Image) {
+	root := writeFile(s.t, []byte(`{"mediaType": "application/vnd.dev.sigstore.trustedroot+json;version=0.1"}`))
+	Cosign(s.t, major, "verify", "--key", s.PublicKeyFile, "--insecure-ignore-tlog", "--trusted-root", root, image.Tagged())
+}
+
 func (s Signer) cosign(major int, args []string) {
 	if major == 3 {
 		args = append(args, "--use-signing-config=false")
@@ -53,5 +59,5 @@ func Cosign(t testing.TB, major int, args ...string) string {
 	t.Helper()
 	path, err := controlplane.Cosign(t.Context(), major)
 	require.NoError(t, err)
-	return run(t, path, args...)
+	return Run(t, path, args...)
 }

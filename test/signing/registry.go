@@ -128,11 +128,11 @@ func (r *Registry) pushed(name string, args ...string) Image {
 func Crane(t testing.TB, args ...string) string {
 	path, err := controlplane.Crane(t.Context())
 	require.NoError(t, err)
-	return run(t, path, args...)
+	return Run(t, path, args...)
 }
 
-// run gives a program a proxy and a TUF mirror that fail the test if they are used. Calls to loopback go past a proxy.
-func run(t testing.TB, path string, args ...string) string {
+// Run gives a program a proxy and a TUF mirror that fail the test if they are used. Calls to loopback go past a proxy.
+func Run(t testing.TB, path string, args ...string) string {
 	t.Helper()
 	outside := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		t.Errorf("%s %s tried to reach %s", filepath.Base(path), args[0], req.URL)
