@@ -19,6 +19,8 @@ type Limits struct {
 	MaxBytes, TotalBytes int64
 	// MaxValues is for one body, and for all together.
 	MaxValues int64
+	// ExtraValues is what all together may have beyond MaxValues, so that the largest body does not keep all others waiting.
+	ExtraValues int64
 	// UncountedBytes is the size up to which a body is served without a reservation. With -1, every body needs one.
 	UncountedBytes int64
 	// MinReservation is the least number of bytes that a counted body reserves, which bounds the number of such bodies.
@@ -35,7 +37,7 @@ type Limiter struct {
 
 // New returns a limiter with nothing reserved.
 func New(limits Limits) *Limiter {
-	return &Limiter{limits, semaphore.NewWeighted(limits.TotalBytes), semaphore.NewWeighted(limits.MaxValues)}
+	return &Limiter{limits, semaphore.NewWeighted(limits.TotalBytes), semaphore.NewWeighted(limits.MaxValues + limits.ExtraValues)}
 }
 
 // Refusal is the HTTP error for a request that is not served.

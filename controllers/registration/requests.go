@@ -88,10 +88,11 @@ func (p *planner) subresourcesRead(r *rule.Rule, t rule.Target, update wantedTyp
 		if name == "scale" && reads(p.definitionOf(t.API).Replicas...) {
 			types = append(types, wanted)
 		}
-		// Network plugins write annotations in this way, so those have an entry of their own.
+		// Network plugins write annotations in this way, so those have an entry of their own. No Pod starts without them.
 		for _, fields := range [][]string{rule.MetadataFields[:1], rule.MetadataFields[1:]} {
 			if rule.WritesMetadata(wanted.resource) && slices.ContainsFunc(fields, func(f string) bool { return reads("metadata", f) }) {
 				wanted.changed = strings.Join(fields, ",")
+				wanted.nodeNeeds = update.nodeNeeds || t.Resource == kube.Pods && wanted.changed == "annotations"
 				types = append(types, wanted)
 			}
 		}

@@ -50,10 +50,10 @@ type evaluation struct {
 
 // scratch is the memory that evaluations pass on to each other.
 type scratch struct {
-	env           selector.Env
-	candidates    []*rule.Rule
-	matched       []attempt
-	systemChanges []change
+	env        selector.Env
+	candidates []*rule.Rule
+	matched    []attempt
+	changes    []change
 }
 
 var evaluations = sync.Pool{New: func() any { return &evaluation{scratch: &scratch{}} }}
@@ -169,8 +169,8 @@ func (e *evaluation) run() {
 func (e *evaluation) release() {
 	e.env.Reset()
 	clear(e.matched)
-	clear(e.systemChanges)
-	e.systemChanges = e.systemChanges[:0]
+	clear(e.changes)
+	e.changes = e.changes[:0]
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }

@@ -48,7 +48,10 @@ func (e *evaluation) guardChange(r *rule.Rule, before, patched *doc.Value) (afte
 		heldBack = "the template and selector of a Deployment's ReplicaSet are never patched"
 	}
 	if e.stored() != nil && e.scope.API.AddsToPod() {
-		return e.withinAddition(before, after)
+		if !doc.Equal(before.Get("spec", "volumes"), after.Get("spec", "volumes")) {
+			return before, "the rule is held back, as it would change /spec/volumes of an object that exists"
+		}
+		return e.withinAddition(before, after), ""
 	}
 	if e.update != nil {
 		checked, frozen := e.update.Check(before, after)
@@ -66,4 +69,12 @@ func (e *evaluation) guardChange(r *rule.Rule, before, patched *doc.Value) (afte
 		return before, heldBack
 	}
 	return after, heldBack
+}
+
+// escapes reports whether the request brings a new image or container to a Pod that a rule which is held back would have patched.
+func (e *evaluation) escapes(before, patched *doc.Value) bool {
+	if e.update != nil && e.scope.API.AddsToPod() {
+		return e.withinAddition(before, patched) != before
+	}
+	return e.update != nil && e.update.PatchesNewImage(before, patched)
 }

@@ -142,6 +142,8 @@ func TestACRDFreezesFields(t *testing.T) {
 	}{
 		{`{class: slow}`, "/spec/class", false},
 		{`{}`, "/spec/class", true},
+		{`{}`, "/spec/size", false},
+		{`{size: 1}`, "/spec/size", true},
 		{`{class: slow}`, "/spec/other", true},
 		{`{listeners: [{port: 1, name: a}]}`, "/spec/listeners/0/name", false},
 		{`{listeners: [{port: 1, name: a}]}`, "/spec/listeners/0/other", true},
@@ -192,4 +194,16 @@ func TestHousekeepingDoesNotOpenARuleThatReadsTheUser(t *testing.T) {
 		result, _ := admit(t, rules, req)
 		assert.Equal(t, c.allowed, result.Rejections == nil, "%v", c)
 	}
+}
+
+func TestNoNewImageEscapesARuleThatSaysFailAndIsHeldBack(t *testing.T) {
+	const mirror = `patch: [{op: replace, path: /spec/containers/0/image, value: mirrored},
+		{op: merge, path: /spec/imagePullSecrets/-, value: {name: mirror}}]}`
+	old, fresh := pod(`{containers: [{name: a, image: old}]}`), pod(`{containers: [{name: a, image: new}]}`)
+	result, _ := admit(t, rulesOf(t, `{failurePolicy: Fail, `+mirror), update(t, old, fresh))
+	assert.Contains(t, result.Denial(), "could not be applied: the rule is held back, as it would change /spec/imagePullSecrets")
+	result, _ = admit(t, rulesOf(t, `{failurePolicy: Fail, `+mirror), update(t, old, old))
+	assert.Empty(t, result.Rejections)
+	result, _ = admit(t, rulesOf(t, `{`+mirror), update(t, old, fresh))
+	assert.Empty(t, result.Rejections)
 }

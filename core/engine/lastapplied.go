@@ -71,6 +71,10 @@ func (m *mirror) follow(manifest, before, after *doc.Value, t *schema.Type, path
 		// The next apply must not try to take that out, and the rule may be held back then.
 		m.unsafe = true
 		return manifest
+	case len(path) > 0 && path[len(path)-1] == "finalizers":
+		// kubectl would delete each one that the annotation has and the file lacks, and most are other controllers'.
+		m.unsafe = true
+		return manifest
 	case manifest.Kind() == doc.List && after.Kind() == doc.List && t.PatchMergeKey() != "":
 		return m.followItems(manifest, before, after, t, path)
 	}

@@ -54,6 +54,8 @@ func TestLastApplied(t *testing.T) {
 		{"frozen fields", pod(`{}`), `{metadata: {annotations: {}}, spec: {}}`,
 			`{patch: [{op: add, path: /spec/hostname, value: h}, {op: add, path: /metadata/annotations/a, value: b}]}`,
 			`{spec: {}, metadata: {annotations: {}}}`},
+		{"finalizers", `{kind: W, metadata: {finalizers: [own, other]}}`, `{metadata: {finalizers: [own]}}`,
+			`{patch: [{op: merge, path: /metadata/finalizers/-, value: rule}]}`, `{metadata: {finalizers: [own]}}`},
 		{"Argo CD", `{kind: W, metadata: {annotations: {argocd.argoproj.io/tracking-id: x}}}`, `{}`, addLabel, `{}`},
 		{"no room", `{kind: W}`, `{}`, `{patch: [{op: add, path: /x, value: ` + strings.Repeat("x", 256<<10) + `}]}`, `{}`},
 	} {

@@ -47,6 +47,17 @@ func TestAMergeKeepsTheOtherItemsAndNeverCombinesAUnion(t *testing.T) {
 			`spec: {egress: [{to: [{namespaceSelector: {}, podSelector: {}}, {podSelector: {}}]}]}`},
 		"an item of a custom resource": {widget, `spec: {hosts: [{id: a}]}`, `op: merge, path: /spec/hosts/-, value: {name: b}`,
 			`spec: {hosts: [{id: a}, {name: b}]}`},
+		"a reference to an object of the same name": {widget, `spec: {to: [{kind: Service, name: web}]}`,
+			`op: merge, path: /spec/to/-, value: {kind: Secret, name: web}`, `spec: {to: [{kind: Service, name: web}, {kind: Secret, name: web}]}`},
+		"another port of a backend": {widget, `spec: {backendRefs: [{name: a, port: 1}]}`,
+			`op: merge, path: /spec/backendRefs, value: [{name: a, port: 2}]`, `spec: {backendRefs: [{name: a, port: 1}, {name: a, port: 2}]}`},
+		"names that repeat": {widget, `spec: {list: [{name: a, v: 1}, {name: a, v: 2}]}`, `op: merge, path: /spec/list/-, value: {name: a, v: 3}`,
+			`spec: {list: [{name: a, v: 1}, {name: a, v: 2}, {name: a, v: 3}]}`},
+		"a name for an address": {barePod, `spec: {hostAliases: [{ip: a, hostnames: [b]}]}`,
+			`op: merge, path: /spec/hostAliases/-, value: {ip: a, hostnames: [c]}`, `spec: {hostAliases: [{ip: a, hostnames: [b, c]}]}`},
+		"a port by its name": {barePod, container(`ports: [{name: http, containerPort: 80}]`),
+			`op: merge, ` + first + `ports, value: [{name: http, hostPort: 80}]`,
+			container(`ports: [{name: http, containerPort: 80, hostPort: 80}]`)},
 		"finalizers": {barePod, `metadata: {finalizers: [a]}`, `op: merge, path: /metadata, value: {finalizers: [b]}`,
 			`metadata: {finalizers: [a, b]}`},
 		"pull secrets": {`apiVersion: v1, kind: ServiceAccount`, `imagePullSecrets: [{name: a}]`,
@@ -114,6 +125,7 @@ spec:
         openAPIV3Schema:
           properties:
             spec:
+              x-kubernetes-validations: [{rule: has(self.size) == has(oldSelf.size)}]
               properties:
                 class: {x-kubernetes-validations: [{rule: self == oldSelf}]}
                 zones: {x-kubernetes-list-type: set, items: {type: string}}

@@ -23,9 +23,8 @@ type patching struct {
 	lastApplied lastApplied
 	// authors is kept only for a trace.
 	authors *authorship
-	// namespaceChanged says that a rule of the namespace has changed the object, the latest in the tier namespaceTier.
+	// namespaceChanged says that a rule of the namespace has changed the object.
 	namespaceChanged bool
-	namespaceTier    int
 	// reinvoking says that the system's rules run for the second time.
 	reinvoking bool
 }
@@ -46,12 +45,10 @@ func (e *evaluation) patch() {
 
 func (e *evaluation) runTiers() {
 	s := &e.env.Context
-	start := s.Object
+
 	for pending := e.find(v1beta1.TypePatch, v1beta1.MinTier); len(pending) > 0; {
 		tier, input := pending[0].Tier, s.Object
-		if e.reinvoking && tier > e.namespaceTier && input == start {
-			return // the rest have seen this object
-		}
+
 		e.matched = e.matched[:0]
 		for ; len(pending) > 0 && pending[0].Tier == tier; pending = pending[1:] {
 			a := e.beginCharged(pending[0])
@@ -83,12 +80,17 @@ func (e *evaluation) apply(a *attempt) {
 	}
 	before := e.env.Context.Object
 	patched, ok := e.runOperations(a)
-	if !ok || e.reinvoking && e.wouldRepeatItself(a, patched) {
+	if !ok {
 		return
+	}
+	if e.reinvoking {
+		patched = e.withoutRepeats(a.rule, patched)
 	}
 	e.trackWrites(a.rule, before, patched)
 	after, heldBack := e.guardChange(a.rule, before, patched)
 	switch {
+	case after == before && heldBack != "" && a.rule.FailurePolicy == v1beta1.Fail && e.escapes(before, patched):
+		e.cannotPatch(a, redact.Public(errors.New(heldBack+"; recreate the Pod")))
 	case after == before && heldBack != "":
 		e.record(a, Exempt, heldBack)
 	case a.rule.Action != v1beta1.Enforce:
@@ -124,7 +126,7 @@ func (e *evaluation) runOperations(a *attempt) (after *doc.Value, ok bool) {
 	}
 	if unjudged != nil {
 		e.cannotJudge(a, unjudged)
-	} else if failure != nil {
+	} else if failure != nil && !e.isDone(a.rule) {
 		e.cannotPatch(a, failure)
 	}
 	return after, unjudged == nil && failure == nil
@@ -134,13 +136,10 @@ func (e *evaluation) runOperations(a *attempt) (after *doc.Value, ok bool) {
 func (e *evaluation) commit(a *attempt, before, after *doc.Value, reason string) {
 	r := a.rule
 	e.env.Context.Object = after
-	switch {
-	case !r.Scope.System:
-		e.namespaceChanged, e.namespaceTier = true, r.Tier
-	case e.reinvoking:
+	e.changes = append(e.changes, change{r, before, after, e.reinvoking})
+	e.namespaceChanged = e.namespaceChanged || !r.Scope.System
+	if e.reinvoking {
 		reason = "it ran again, as a rule of the namespace had changed the object since"
-	default:
-		e.systemChanges = append(e.systemChanges, change{r, before, after})
 	}
 	if !e.onlyPatching {
 		e.lastApplied.repeat(r, before, after, &e.definition, e.req)

@@ -1,72 +1,131 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/lang/eval"
 	"dragnet/core/rule"
 )
 
 // When a rule of the namespace has changed the object after the system's rules, those run once more, so that the namespace
-// gains nothing that writing the object by hand would not. This file decides which of them must not.
+// gains nothing that writing the object by hand would not. This file keeps that second run from doing anything else.
 
-// change is what a system rule did in its first run.
+// change is what one rule did.
 type change struct {
 	rule          *rule.Rule
 	before, after *doc.Value
+	// again says that a system rule made it in its second run.
+	again bool
 }
 
-// mayReinvoke leaves out the rules that would only repeat a warning.
+// differsAt reports whether the change reaches any of some paths from $.
+func (c change) differsAt(paths [][]string) bool {
+	return slices.ContainsFunc(paths, func(keys []string) bool {
+		path, inObject := eval.PathInObject(c.after, keys)
+		before, after := c.before, c.after
+		for ; len(path) > 0 && cmp.Or(before, after).Kind() == doc.Object; path = path[1:] {
+			before, after = before.Get(path[0]), after.Get(path[0])
+		}
+		return inObject && !doc.Equal(before, after)
+	})
+}
+
+// changesSince returns the changes that a system rule has not seen, and for which a namespace is to blame.
+func (e *evaluation) changesSince(r *rule.Rule) []change {
+	return slices.DeleteFunc(slices.Clone(e.changes), func(c change) bool {
+		return !c.again && (c.rule.Scope.System || c.rule.Tier < r.Tier)
+	})
+}
+
+// mayReinvoke leaves out the rules that have nothing new to see, and those that would only repeat a warning.
 func (e *evaluation) mayReinvoke(r *rule.Rule) bool {
 	hasFailed := func(o Outcome) bool { return o.Rule == r && o.Status == Failed }
-	return r.Action == v1beta1.Enforce && !slices.ContainsFunc(e.result.Outcomes, hasFailed)
+	concerns := func(c change) bool { return c.differsAt(r.Facts.Reads) || c.differsAt(r.Facts.Writes) }
+	return r.Action == v1beta1.Enforce && slices.ContainsFunc(e.changesSince(r), concerns) &&
+		!slices.ContainsFunc(e.result.Outcomes, hasFailed)
 }
 
-// wouldRepeatItself reports whether a rule's first change is still there, and it would change its own output again, as one
-// that appends to a list does. patched is the result of its second run.
-func (e *evaluation) wouldRepeatItself(a *attempt, patched *doc.Value) (repeats bool) {
+// firstChange returns what a system rule did in its first run, if anything.
+func (e *evaluation) firstChange(r *rule.Rule) (first change, found bool) {
+	at := slices.IndexFunc(e.changes, func(c change) bool { return c.rule == r })
+	if at < 0 {
+		return change{}, false
+	}
+	return e.changes[at], true
+}
+
+// isDone reports whether a rule has patched the object, and nothing has touched what it writes since. If it then fails in its
+// second run, as one that renames a label does, that says nothing of the object.
+func (e *evaluation) isDone(r *rule.Rule) bool {
+	_, found := e.firstChange(r)
+	return e.reinvoking && found && !slices.ContainsFunc(e.changesSince(r), func(c change) bool { return c.differsAt(r.Facts.Writes) })
+}
+
+// withoutRepeats takes the result of a rule's second run. If the rule would change its own output again, as one that appends
+// does, it keeps only the changes in what the namespace has changed.
+func (e *evaluation) withoutRepeats(r *rule.Rule, patched *doc.Value) *doc.Value {
 	s := &e.env.Context
 	current := s.Object
-	first := slices.IndexFunc(e.systemChanges, func(c change) bool { return c.rule == a.rule })
-	if patched == current || first < 0 || !isStillThere(e.systemChanges[first].before, e.systemChanges[first].after, current) {
-		return false
+	first, found := e.firstChange(r)
+	if patched == current || !found {
+		return patched
 	}
-	s.Object = patched
-	defer func() { s.Object = current }()
-	third := e.beginCharged(a.rule)
+	repeats, trial := false, e.beginCharged(r)
+	s.Object = first.after
 	// A rule that fails on its own output leaves that alone.
-	_ = e.within(&third, func() {
-		if len(a.rule.Find(&e.env).Items) > 0 {
-			again, err := a.rule.Patch.Apply(&e.env, e.definition.Type)
-			repeats = err == nil && !doc.Equal(again, patched)
+	_ = e.within(&trial, func() {
+		if len(r.Find(&e.env).Items) > 0 {
+			again, err := r.Patch.Apply(&e.env, e.definition.Type)
+			repeats = err == nil && !doc.Equal(again, first.after)
 		}
 	})
-	return repeats
+	s.Object = current
+	if !repeats {
+		return patched
+	}
+	return onlyWhereChanged(e.changesSince(r)[0].before, current, patched)
 }
 
-// isStillThere reports whether current has any value that was written between before and after. An item counts as long as
-// one has its name.
-func isStillThere(before, after, current *doc.Value) bool {
-	if before == after || after == nil || !after.IsContainer() {
-		return after != nil && !doc.Equal(before, after) && doc.Equal(after, current)
+// onlyWhereChanged returns current with the changes that lead to patched, in the places where it differs from earlier.
+func onlyWhereChanged(earlier, current, patched *doc.Value) *doc.Value {
+	switch {
+	case current == patched || doc.Equal(earlier, current):
+		return current
+	case !current.IsContainer() || current.Kind() != patched.Kind() || current.Kind() != earlier.Kind():
+		return patched
 	}
-	if before.Kind() != after.Kind() {
-		before = nil
-	}
-	for pair := range doc.Pairs(before, after) {
-		counterpart := current.Get(pair.Key)
-		if after.Kind() == doc.List && !doc.Equal(pair.Was, pair.Now) {
-			counterpart = sameItem(current, pair.Now)
-			if counterpart != nil && pair.Was == nil {
-				return true
+	var members []doc.Member
+	isList, position := current.Kind() == doc.List, 0
+	for pair := range doc.Pairs(current, patched) {
+		was := earlier.Get(pair.Key)
+		if isList {
+			was = sameItem(earlier, cmp.Or(pair.Was, pair.Now))
+		}
+		if isList && was == nil && pair.Was != nil && pair.Was.Get("name") == nil && earlier.Len() == current.Len() {
+			was = earlier.At(position)
+		}
+		if pair.Was != nil {
+			position++
+		}
+		value := onlyWhereChanged(was, pair.Was, pair.Now)
+		if isList && pair.Was == nil {
+			// An item goes in again only if it was there and has been taken out.
+			value = nil
+			if sameItem(current, pair.Now) == nil && (was != nil || current.Len() < earlier.Len()) {
+				value = pair.Now
 			}
 		}
-		if isStillThere(pair.Was, pair.Now, counterpart) {
-			return true
+		if value != nil {
+			members = append(members, doc.Member{Key: pair.Key, Value: value})
 		}
 	}
-	return false
+	if slices.Equal(members, current.Members()) {
+		return current
+	}
+	return doc.Container(current.Kind(), members)
 }
 
 func sameItem(list, item *doc.Value) *doc.Value {

@@ -37,10 +37,7 @@ func (e *evaluation) addition() (with *doc.Value, baselines []*doc.Value) {
 }
 
 // withinAddition keeps a patch only in the containers that a debug or resize request touches. The API server drops the rest.
-func (e *evaluation) withinAddition(before, patched *doc.Value) (after *doc.Value, heldBack string) {
-	if !doc.Equal(before.Get("spec", "volumes"), patched.Get("spec", "volumes")) {
-		return before, "the rule is held back, as it would change /spec/volumes of an object that exists"
-	}
+func (e *evaluation) withinAddition(before, patched *doc.Value) (after *doc.Value) {
 	touched, _ := e.addition()
 	after = before
 	for _, list := range eval.ContainerLists {
@@ -55,5 +52,5 @@ func (e *evaluation) withinAddition(before, patched *doc.Value) (after *doc.Valu
 			after = after.WithPath(path, doc.ListOf(containers))
 		}
 	}
-	return after, ""
+	return after
 }

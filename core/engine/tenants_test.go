@@ -29,8 +29,18 @@ func TestTheSystemHasTheLastWord(t *testing.T) {
 			`op: add, path: /spec/hostPID, value: true`, `{containers: [{name: a}]}`},
 		"an append is not repeated": {agent, `op: add, select: '$.spec.containers[*]', path: ./tty, value: true`,
 			`{containers: [{name: a, tty: true}, {name: agent, tty: true}]}`},
-		"unless it was taken out":   {agent, `op: remove, path: /spec/containers/1`, `{containers: [{name: a}, {name: agent}]}`},
-		"nor is a prefix":           {prefix, `op: add, path: /spec/subdomain, value: s`, `{containers: [{name: a}], hostname: x, subdomain: s}`},
+		"unless it was taken out": {agent, `op: remove, path: /spec/containers/1`, `{containers: [{name: a}, {name: agent}]}`},
+		"nor is a prefix":         {prefix, `op: add, path: /spec/subdomain, value: s`, `{containers: [{name: a}], hostname: x, subdomain: s}`},
+		"a value beside an append is undone": {
+			`patch: [{op: add, path: /spec/hostPID, value: false}, {op: add, path: /spec/tolerations/-, value: {key: a}}]`,
+			`op: add, path: /spec/hostPID, value: true`, `{containers: [{name: a}], hostPID: false, tolerations: [{key: a}]}`},
+		"a prefix goes only before what is new": {
+			`patch: [{op: add, select: '$.spec.containers[*]', path: ./image, value: 'm/{{ .SelectedItem.image | default "a" }}'}]`,
+			`op: add, path: /spec/containers/0, value: {name: b, image: evil}`, `{containers: [{name: b, image: m/evil}, {name: a, image: m/a}]}`},
+		"a rule that fails on its own output": {
+			`failurePolicy: Fail, patch: [{op: add, path: /spec/hostname, value: '{{ (first .Target.spec.containers).name }}'},
+				{op: remove, path: /spec/containers/0/name}]`,
+			`op: add, path: /spec/subdomain, value: s`, `{containers: [{}], hostname: a, subdomain: s}`},
 		"unless it was overwritten": {prefix, `op: add, path: /spec/hostname, value: own`, `{containers: [{name: a}], hostname: xown}`},
 	} {
 		for _, tier := range []string{"0", "9"} {
@@ -38,10 +48,25 @@ func TestTheSystemHasTheLastWord(t *testing.T) {
 			for _, trace := range []bool{false, true} {
 				req := create(t, pod(`{containers: [{name: a}]}`))
 				req.Trace = trace
-				_, patched := admit(t, rules, req)
+				result, patched := admit(t, rules, req)
+				assert.Empty(t, result.Rejections, name)
 				assert.JSONEq(t, string(parse(t, c.want).JSON()), string(patched.Get("spec").JSON()), "%s, in tier %s", name, tier)
 			}
 		}
+	}
+}
+
+func TestAHarmlessRuleOfTheNamespaceChangesNoSystemRulesResult(t *testing.T) {
+	system := []*rule.Rule{
+		systemRule(t, "a", `patch: [{op: remove, path: /spec/containers/0/args/0}, {op: add, path: /spec/containers/0/args/-, value: info}]`),
+		systemRule(t, "b", `executionTier: 1, patch: [{op: replace, select: '$..args[? @ == "info"]', path: ., value: debug}]`),
+	}
+	req := create(t, pod(`{containers: [{name: a, args: [x, z]}]}`))
+	_, alone := admit(t, snapshot(system...), req)
+	for _, path := range []string{"/metadata/labels/team", "/spec/containers/0/workingDir"} {
+		own := compile(t, "team", "t", `{executionTier: 1, patch: [{op: add, path: `+path+`, value: x}]}`)
+		_, patched := admit(t, snapshot(append(system, own)...), req)
+		requireSame(t, alone.Get("spec", "containers").At(0).Get("args"), patched.Get("spec", "containers").At(0).Get("args"))
 	}
 }
 
@@ -153,5 +178,13 @@ func TestARuleThatSaysFailRefusesWhatItCannotRead(t *testing.T) {
 		assert.False(t, refused("failurePolicy: Fail, ", "weight: '1'"), fields)
 		assert.False(t, refused("failurePolicy: Fail, ", ""), "a missing value leaves no doubt: %s", fields)
 		assert.False(t, refused("", "weight: heavy"), fields)
+	}
+}
+
+func TestAnOperandThatSurelyDecidesRemovesADoubtInEitherOrder(t *testing.T) {
+	for _, text := range []string{`$.port < 1024 && $.udp`, `$.udp && $.port < 1024`} {
+		rules := rulesOf(t, `{type: Reject, failurePolicy: Fail, match: [{select: '`+text+`'}]}`)
+		result, _ := admit(t, rules, create(t, `{kind: A, port: http}`))
+		assert.Empty(t, result.Rejections, text)
 	}
 }

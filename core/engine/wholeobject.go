@@ -143,7 +143,8 @@ func (e *evaluation) judgesWrite(a *attempt) bool {
 	if w.unread == nil || !w.readsMoreThanScale(a.rule) {
 		return true
 	}
-	if mismatch, _ := a.rule.Scope.Check(&e.scope); mismatch == rule.InScope {
+	// A rule that reads the replicas only as a part of all fields, as $..image does, must not stop an autoscaler for want of a right.
+	if mismatch, _ := a.rule.Scope.Check(&e.scope); mismatch == rule.InScope && !w.sparesOldViolations(a.rule) {
 		e.cannotJudge(a, w.unread)
 	}
 	return false

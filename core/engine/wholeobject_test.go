@@ -38,6 +38,7 @@ func TestScaleIsJudgedAsTheWholeWorkload(t *testing.T) {
 
 	unread := scale(deployments, "missing", "replicas: 6")
 	assert.Equal(t, "team/r0", unread.Rejections[0], "the Scale tells all that this rule reads")
+	assert.Len(t, unread.Rejections, 2, "a rule that does not name the replicas lets it through")
 	assert.Contains(t, unread.Rejections[1], `team/r1: "could not be evaluated: the Deployment missing is needed`)
 }
 

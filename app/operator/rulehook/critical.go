@@ -1,6 +1,7 @@
 package rulehook
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -19,10 +20,14 @@ const CriticalWorkloadPath = "/dragnet-webhook-critical-workload"
 // while Dragnet is down, so a tenant could otherwise leave the workload waiting for an outage.
 func (h *Handler) CriticalWorkload() http.Handler { return h.handle(h.judgeTemplate) }
 
+// podOwners holds the kinds through which a workload makes its Pods.
+var podOwners = map[string]string{"Deployment": "ReplicaSet", "CronJob": "Job"}
+
 func (h *Handler) judgeTemplate(ctx context.Context, req *engine.Request) *engine.Result {
 	path, _ := eval.TemplatePath(req.Object)
 	template, workload := req.Object.Get(path...), req.Object.Get("metadata")
-	owner := doc.NewObject().With("apiVersion", req.Object.Get("apiVersion")).With("kind", req.Object.Get("kind")).
+	kind := req.Object.Get("kind").Text()
+	owner := doc.NewObject().With("apiVersion", req.Object.Get("apiVersion")).With("kind", doc.NewString(cmp.Or(podOwners[kind], kind))).
 		With("name", workload.Get("name")).With("controller", doc.NewBool(true))
 	metadata := template.Get("metadata").With("namespace", workload.Get("namespace")).
 		With("name", workload.Get("name")).With("ownerReferences", doc.NewList(owner))
@@ -30,6 +35,10 @@ func (h *Handler) judgeTemplate(ctx context.Context, req *engine.Request) *engin
 		With("metadata", metadata).With("spec", template.Get("spec"))
 	req.Operation, req.Resource, req.OldObject = v1beta1.Create, kube.Pods, nil
 	req.UserInfo = doc.NewObject().With("username", doc.NewString(guard.ControllerManager))
+	req.RejectOnly = true // in an outage no rule patches the Pod
 	pod := engine.Evaluate(ctx, h.rules.Snapshot(), req)
+	if last := len(pod.Rejections) - 1; last >= 0 {
+		pod.Rejections[last] += " (judged as an unpatched Pod, since Pods of this priority class are admitted while Dragnet is down)"
+	}
 	return &engine.Result{Input: pod.Input, Rejections: pod.Rejections}
 }

@@ -17,7 +17,8 @@ import (
 
 const (
 	// largeBytesPerNamespace is how much of a namespace's large reviews is served at once. A larger one is served alone.
-	largeBytesPerNamespace = 3 << 20
+	// So many bytes hold at most the JSON values that one review may have, and leave room for other namespaces'.
+	largeBytesPerNamespace = 2 << 20
 	// costlyAtOnce bounds the memory of costly requests, each of which can take some 100 MiB. It is the same on any number of
 	// cores. With two, one namespace never keeps another waiting.
 	costlyAtOnce = 2

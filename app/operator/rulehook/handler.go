@@ -45,6 +45,7 @@ var limits = bodylimit.Limits{
 	MaxBytes:       MaxReview,
 	TotalBytes:     2 * MaxReview,
 	MaxValues:      1_000_000,
+	ExtraValues:    250_000,
 	UncountedBytes: 64 << 10,
 	MaxWait:        defaultTimeout / 4,
 }
@@ -133,15 +134,22 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, judge judgeFunc)
 	x := h.exchanges.Get().(*exchange)
 	x.turn = turn{handler: h, request: r, start: start}
 	defer h.recycle(x)
+	var head reviewHead
 	if r.ContentLength < 0 || r.ContentLength > limits.UncountedBytes && r.ContentLength <= limits.MaxBytes {
-		release := h.awaitLargeReviews(w, r, x)
+		head = peek(r)
+		release := h.awaitLargeReviews(r, x, head.namespace)
 		if release == nil {
+			h.refuseAsBusy(w, r, x, head)
 			return
 		}
 		defer release()
 	}
 	reservation, refusal := h.read(w, r, x)
 	defer reservation.Release()
+	if refusal != nil && refusal.Status == http.StatusTooManyRequests {
+		h.refuseAsBusy(w, r, x, head)
+		return
+	}
 	if refusal != nil {
 		h.refuse(w, r, refusal)
 		return
@@ -166,32 +174,31 @@ func (h *Handler) recycle(x *exchange) {
 	}
 }
 
-// awaitLargeReviews waits behind the other large reviews of the namespace. If that takes too long, it answers and returns nil.
-func (h *Handler) awaitLargeReviews(w http.ResponseWriter, r *http.Request, x *exchange) (release func()) {
-	head := peek(r)
+// awaitLargeReviews waits behind the other large reviews of the namespace. It returns nil if that takes too long.
+func (h *Handler) awaitLargeReviews(r *http.Request, x *exchange, namespace string) (release func()) {
 	ctx, cancel := x.turn.waiting(false)
 	defer cancel()
 	size := r.ContentLength
 	if size < 0 {
 		size = limits.MaxBytes
 	}
-	release = h.largeReviews.acquire(ctx, head.namespace, size)
-	if release != nil {
-		return release
-	}
-	const busy = "too many large requests of this namespace are waiting; try again"
-	// An HTTP error would let a namespace flood itself past a system rule with failurePolicy: Ignore.
+	return h.largeReviews.acquire(ctx, namespace, size)
+}
+
+// refuseAsBusy denies the request where a system rule is enforced. An HTTP error would let whoever floods Dragnet past a rule
+// with failurePolicy: Ignore.
+func (h *Handler) refuseAsBusy(w http.ResponseWriter, r *http.Request, x *exchange, head reviewHead) {
+	const busy = "too many large requests at once: try again in a second"
 	if head.uid == "" || !h.rules.Snapshot().SystemEnforcesIn(head.namespace) {
 		w.Header().Set("Retry-After", "1")
 		h.refuse(w, r, &bodylimit.Refusal{Status: http.StatusTooManyRequests, Message: busy})
-		return nil
+		return
 	}
 	// A caller that cannot finish sending reports a broken connection, and not the answer.
 	_, _ = io.CopyN(io.Discard, r.Body, limits.MaxBytes)
 	x.review = review{apiVersion: "admission.k8s.io/v1", uid: head.uid}
 	x.respond(&engine.Result{Rejections: []string{busy}}, http.StatusTooManyRequests)
 	x.send(w)
-	return nil
 }
 
 func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, refusal *bodylimit.Refusal) {

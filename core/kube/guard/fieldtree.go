@@ -133,14 +133,18 @@ var builtInTrees = sync.OnceValue(func() map[runtimeschema.GroupKind]*fieldTree 
 	return trees
 })
 
+func keepsPresence(stored, value *doc.Value) bool { return stored.IsSet() == value.IsSet() }
+
 func fieldTreeOf(kind runtimeschema.GroupKind, definition *schema.Definition) *fieldTree {
 	if definition.Frozen == nil {
 		return cmp.Or(builtInTrees()[kind], builtInTrees()[runtimeschema.GroupKind{}])
 	}
 	// The strictest constraint on a field comes last.
-	var conditional, onceSet, always []entry
+	var presence, conditional, onceSet, always []entry
 	for _, field := range definition.Frozen {
 		switch {
+		case field.OnlyPresence:
+			presence = append(presence, entry{field.Path, constraint{mutability: frozen, allows: keepsPresence}})
 		case field.Conditional:
 			conditional = append(conditional, entry{field.Path, constraint{mutability: requestOnly}})
 		case field.OnceSet:
@@ -149,7 +153,13 @@ func fieldTreeOf(kind runtimeschema.GroupKind, definition *schema.Definition) *f
 			always = append(always, entry{field.Path, constraint{mutability: frozen}})
 		}
 	}
-	return newFieldTree(slices.Concat(everyKind, conditional, onceSet, always))
+	// A field that can neither change once it is set, nor be set or removed, is frozen outright.
+	for _, e := range onceSet {
+		if slices.ContainsFunc(presence, func(other entry) bool { return slices.Equal(other.path, e.path) }) {
+			always = append(always, entry{e.path, constraint{mutability: frozen}})
+		}
+	}
+	return newFieldTree(slices.Concat(everyKind, presence, conditional, onceSet, always))
 }
 
 // Frozen reports whether a change at path may touch a field of a kind that an update cannot take back. object decides the

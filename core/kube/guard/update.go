@@ -58,6 +58,13 @@ func (u *Update) Check(before, after *doc.Value) (allowed *doc.Value, frozenFiel
 	return after, nil
 }
 
+// PatchesNewImage reports whether a rule changes an image that the request gives a running Pod.
+func (u *Update) PatchesNewImage(before, after *doc.Value) bool {
+	return slices.ContainsFunc(u.changed, func(d difference) bool {
+		return d.isRunningImage() && !doc.Equal(d.path.in(before), d.path.in(after))
+	})
+}
+
 // addsOnly reports whether stored has all that changes from before to after. It may have more, such as defaults.
 func addsOnly(t *schema.Type, stored, before, after *doc.Value) bool {
 	switch {

@@ -70,6 +70,8 @@ type FrozenField struct {
 	OnceSet bool
 	// Conditional says that the rule has other ways to pass, so that some changes may be allowed.
 	Conditional bool
+	// OnlyPresence says that the rule compares has(), so that the value may change.
+	OnlyPresence bool
 }
 
 // DefinitionOf describes a built-in kind, or a custom one whose CRD is not known.
@@ -145,20 +147,22 @@ func (t *Type) setListType(spec *doc.Value) bool {
 }
 
 // comparison finds self == oldSelf either way round, and the same for fields below them.
-var comparison = regexp.MustCompile(`\b(self|oldSelf)((?:\.\??\w+)*)\)?\s*==\s*(?:has\()?(self|oldSelf)((?:\.\??\w+)*)`)
+var comparison = regexp.MustCompile(`\b(self|oldSelf)((?:\.\??\w+)*)(\)?)\s*==\s*(?:has\()?(self|oldSelf)((?:\.\??\w+)*)`)
 
 // addFrozen also takes a comparison that is only part of a rule. Leaving a patch out never makes a request fail.
 func (d *Definition) addFrozen(spec *doc.Value, path []string) {
 	for _, validation := range spec.Get("x-kubernetes-validations").Members() {
 		rule := validation.Value.Get("rule").Text()
-		conditional := strings.Contains(rule, "||") || strings.Contains(strings.ReplaceAll(rule, ".?", "."), "?")
+		conditional := strings.Contains(rule, "||") || strings.Contains(rule, "!(") || strings.Contains(strings.ReplaceAll(rule, ".?", "."), "?")
 		for _, match := range comparison.FindAllStringSubmatch(rule, -1) {
-			left, right := fieldsOf(match[2]), fieldsOf(match[4])
-			if match[1] == match[3] || !slices.Equal(left, right) {
+			left, right := fieldsOf(match[2]), fieldsOf(match[5])
+			if match[1] == match[4] || !slices.Equal(left, right) {
 				continue
 			}
 			onceSet := len(left) == 0 && !validation.Value.Get("optionalOldSelf").IsTrue()
-			d.Frozen = append(d.Frozen, FrozenField{Path: slices.Concat(path, left), OnceSet: onceSet, Conditional: conditional})
+			d.Frozen = append(d.Frozen, FrozenField{
+				Path: slices.Concat(path, left), OnceSet: onceSet, Conditional: conditional, OnlyPresence: match[3] != "",
+			})
 		}
 	}
 }

@@ -57,7 +57,7 @@ func describeList(field reflect.StructField, name string, item *Type) *Type {
 	for key := range strings.FieldsSeq(keys) {
 		t.itemKeys = append(t.itemKeys, strings.Split(key, "."))
 	}
-	t.isSet = keys == "" && (name == "tolerations" || field.Tag.Get("patchStrategy") == "merge")
+	t.isSet = keys == "" && (name == "tolerations" || name == "hostnames" || field.Tag.Get("patchStrategy") == "merge")
 	return t
 }
 
@@ -72,8 +72,14 @@ func (t *Type) PatchMergeKey() string {
 // MergesItems reports whether a list is known to have keys, or to be a set.
 func (t *Type) MergesItems() bool { return t != nil && (t.itemKeys != nil || t.isSet) }
 
+// HasKeys reports whether the items of a list are known to have keys.
+func (t *Type) HasKeys() bool { return t != nil && t.itemKeys != nil }
+
 // KeyedByName returns the type of a list that is t, but for having the key name.
 func (t *Type) KeyedByName() *Type { return &Type{elem: t.Child(""), itemKeys: [][]string{{"name"}}} }
+
+// AsSet returns the type of a list that is t, but for being a set.
+func (t *Type) AsSet() *Type { return &Type{elem: t.Child(""), isSet: true} }
 
 // HasKey reports whether an item of a list has the key of that list.
 func (t *Type) HasKey(item *doc.Value) bool {

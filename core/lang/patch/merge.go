@@ -3,6 +3,9 @@ package patch
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
@@ -43,10 +46,10 @@ func (m merger) merge(container *schema.Type, key string, current, patch *doc.Va
 	case kind == doc.Object && t.Form().Accepts(patch):
 		return m.maps(t, current, patch)
 	case kind == doc.List && t.Form().Accepts(patch):
-		if keyed := withKeys(t, current, patch); keyed.MergesItems() {
+		if keyed := withKeys(t, key, current, patch); keyed.MergesItems() {
 			return m.lists(keyed, current, patch)
 		}
-		if keyed := withKeys(t, nil, patch); keyed.MergesItems() && (!m.keep || !current.IsSet()) {
+		if keyed := withKeys(t, key, nil, patch); keyed.MergesItems() && (!m.keep || !current.IsSet()) {
 			// Next time this list merges by name, so it must be what that leaves alone.
 			m.noteReplaced(t, current)
 			return m.lists(keyed, nil, patch)
@@ -113,18 +116,41 @@ func (m merger) maps(t *schema.Type, current, patch *doc.Value) (*doc.Value, err
 	return draft.Value(), nil
 }
 
-// withKeys returns the type of a list. One of a custom resource that has no known key merges by name, if all items have one.
-func withKeys(t *schema.Type, current, patch *doc.Value) *schema.Type {
-	nameless := func(m doc.Member) bool { return !m.Value.Get("name").IsSet() || m.Value.Get("name").IsContainer() }
-	if t.Form() != schema.Unknown || t.MergesItems() || slices.ContainsFunc(patch.Members(), nameless) ||
-		current.Kind() == doc.List && slices.ContainsFunc(current.Members(), nameless) {
+// withKeys returns the type of the list under a key. One of a custom resource that has no known key merges by name, if all items
+// have one.
+func withKeys(t *schema.Type, key string, current, patch *doc.Value) *schema.Type {
+	if current.Kind() != doc.List {
+		current = nil
+	}
+	if t.Form() != schema.Unknown || t.MergesItems() || slices.ContainsFunc(slices.Concat(current.Members(), patch.Members()), isNameless) {
 		return t
 	}
-	if patch.At(0).Get("mountPath").IsSet() {
-		// One volume may be mounted twice.
-		return schema.Of("", "").Child("volumeMounts")
+	switch {
+	case patch.At(0).Get("mountPath").IsSet():
+		return schema.Of("", "").Child("volumeMounts") // one volume may be mounted twice
+	case strings.HasSuffix(key, "Refs") || slices.ContainsFunc(slices.Concat(current.Members(), patch.Members()), isReference):
+		return t.AsSet()
+	}
+	names := sets.New[string]()
+	for _, item := range current.Members() {
+		names.Insert(item.Value.Get("name").Text())
+	}
+	if len(names) < current.Len() {
+		return t.AsSet()
 	}
 	return t.KeyedByName()
+}
+
+func isNameless(item doc.Member) bool {
+	name := item.Value.Get("name")
+	return !name.IsSet() || name.IsContainer()
+}
+
+// isReference recognises an item whose name is that of another object, and so does not tell it from other items.
+func isReference(item doc.Member) bool {
+	return slices.ContainsFunc([]string{"kind", "group", "apiGroup", "namespace", "sectionName"}, func(key string) bool {
+		return item.Value.Get(key) != nil
+	})
 }
 
 // lists merges items by key. An item without one is added unless the list has its equal. Of two in
@@ -143,7 +169,11 @@ func (m merger) lists(t *schema.Type, current, patch *doc.Value) (*doc.Value, er
 		}
 	}
 	for i, fresh := range alone {
-		list, hasKey := draft.Value(), t.HasKey(fresh)
+		list, t := draft.Value(), t
+		if t.HasKeys() && !t.HasKey(fresh) && fresh.Get("name").IsSet() {
+			t = t.KeyedByName() // as for a port that gives only its name
+		}
+		hasKey := t.HasKey(fresh)
 		stepsPerItem := 2
 		if !hasKey {
 			stepsPerItem += fresh.Count()

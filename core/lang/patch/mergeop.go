@@ -3,6 +3,7 @@ package patch
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -63,7 +64,7 @@ func (t *target) mergeAt(c change) error {
 		// Going key by key edits the draft in place, however often the rule comes back to one map.
 		return t.mergeMembers(c)
 	case c.oneItem:
-		merged, err = m.oneItem(containerType.Child(key), current, c.value)
+		merged, err = m.oneItem(containerType.Child(key), key, current, c.value)
 	default:
 		merged, err = m.merge(containerType, key, current, c.value)
 	}
@@ -80,14 +81,15 @@ func (t *target) mergeAt(c change) error {
 }
 
 // oneItem merges a list of one item, and keeps the others whether or not the list has a key.
-func (m merger) oneItem(t *schema.Type, current, patch *doc.Value) (*doc.Value, error) {
+func (m merger) oneItem(t *schema.Type, key string, current, patch *doc.Value) (*doc.Value, error) {
 	if !t.Form().Accepts(patch) || current.IsSet() && current.Kind() != doc.List {
 		return nil, errors.New("a path that ends in - needs a list before it")
 	}
 	if !patch.At(0).IsSet() {
 		return current, nil
 	}
-	return m.lists(withKeys(t, nil, patch), current, patch)
+	named := doc.ListOf(slices.DeleteFunc(slices.Clone(current.Members()), isNameless))
+	return m.lists(withKeys(t, key, named, patch), current, patch)
 }
 
 // setTo returns the change that turns current into a value, which is nil to remove it.

@@ -26,25 +26,27 @@ func (c *chain) isLogical() bool {
 func (c *chain) decide(env *Env, item *node) (*doc.Value, error) {
 	decisive := c.operators[0].precedence == logicalOr
 	var firstError error
-	outerDoubt := env.doubt
+	outerDoubt, decided := env.doubt, false
 	for _, operand := range c.operands {
 		earlierDoubt := env.doubt
 		env.doubt = nil
 		v, err := operand.eval(env, item)
 		switch {
-		case err == nil && truth(v) == decisive:
-			env.doubt = cmp.Or(outerDoubt, env.doubt)
+		case err == nil && truth(v) == decisive && env.doubt == nil:
+			env.doubt = outerDoubt
 			return doc.NewBool(decisive), nil
+		case err == nil && truth(v) == decisive:
+			decided = true // a later operand may still remove the doubt
 		case err != nil && env.Context.Budget.Err() != nil:
 			return nil, err
 		}
 		firstError = cmp.Or(firstError, err)
 		env.doubt = cmp.Or(earlierDoubt, env.doubt, asDoubt(err))
 	}
-	if firstError != nil {
+	if firstError != nil && !decided {
 		return nil, firstError
 	}
-	return doc.NewBool(!decisive), nil
+	return doc.NewBool(decided == decisive), nil
 }
 
 // markTested finds the paths in x that branch and stand for a yes or no. asked says that x itself does.

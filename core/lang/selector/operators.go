@@ -116,7 +116,8 @@ func same(a, b *doc.Value, cost *budget.Budget) bool {
 	return a != nil && (!a.IsContainer() || cost.Scan(a.Size())) && doc.Equal(a, b)
 }
 
-// ordering compares numbers and quantities by size, and other text by its bytes. A word is neither less nor greater than a number.
+// ordering compares numbers, quantities and percentages by size, and other text by its bytes.
+// A word is neither less nor greater than a number or a quantity.
 func ordering(symbol string, test func(order int) bool) *operator {
 	return &operator{symbol: symbol, precedence: comparison, apply: func(env *Env, a, b *doc.Value) (*doc.Value, error) {
 		if !a.IsSet() || !b.IsSet() {
@@ -128,12 +129,29 @@ func ordering(symbol string, test func(order int) bool) *operator {
 		if order, ok := compareNumbers(a, b, &env.Context.Budget); ok {
 			return doc.NewBool(test(order)), nil
 		}
-		if a.Kind() == doc.Number || b.Kind() == doc.Number {
+		if order, ok := doc.CompareNumbers(percentage(a), percentage(b)); ok {
+			return doc.NewBool(test(order)), nil
+		}
+		if isAmount(a) || isAmount(b) {
 			env.passOver(errNotANumber)
 			return doc.NewBool(false), nil
 		}
 		return doc.NewBool(test(strings.Compare(a.Text(), b.Text()))), nil
 	}}
+}
+
+// percentage returns the number of a text such as 25%, or nil.
+func percentage(v *doc.Value) *doc.Value {
+	if number, found := strings.CutSuffix(v.Text(), "%"); found {
+		return doc.NewString(number)
+	}
+	return nil
+}
+
+// isAmount recognises a number, and a quantity with a unit. A string of digits alone may also be a version or a date.
+func isAmount(v *doc.Value) bool {
+	_, isDecimal := v.Float()
+	return v.Kind() == doc.Number || !isDecimal && len(v.Text()) < 32 && funcs.Number(v) != nil
 }
 
 // Text returns the text that v is compared as, at the cost of b. Undefined and null have none.
