@@ -53,7 +53,7 @@ type scratch struct {
 	env           selector.Env
 	candidates    []*rule.Rule
 	matched       []attempt
-	systemChanges []change
+	changes       []change
 	verifications []verification
 	checks        []imageCheck
 }
@@ -172,11 +172,10 @@ func (e *evaluation) run() {
 func (e *evaluation) release() {
 	e.env.Reset()
 	clear(e.matched)
-	clear(e.systemChanges)
-	e.systemChanges = e.systemChanges[:0]
+	clear(e.changes)
 	clear(e.verifications)
 	clear(e.checks)
-	e.verifications, e.checks = e.verifications[:0], e.checks[:0]
+	e.changes, e.verifications, e.checks = e.changes[:0], e.verifications[:0], e.checks[:0]
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }
