@@ -82,7 +82,8 @@ func (c *Client) Fetch(ctx context.Context, queries []image.Query) []*image.Answ
 			continue
 		}
 		q.Ref = image.Ref{
-			Registry: strings.Clone(q.Registry), Repository: strings.Clone(q.Repository), Tag: strings.Clone(q.Tag), Digest: strings.Clone(q.Digest),
+			Registry: strings.Clone(q.Registry), Repository: strings.Clone(q.Repository),
+			Tag: strings.Clone(q.Tag), Digest: strings.Clone(q.Digest),
 		}
 		pending[i] = c.requests.DoChan(fmt.Sprint(keyOf(q, logins), q.Recent), func() (any, error) { return c.inspect(q, logins), nil })
 	}

@@ -69,6 +69,7 @@ func TestKeys(t *testing.T) {
 		assert.Equal(t, signed.Pinned(), f.admit(rules, signed.Tagged()))
 		assert.Equal(t, unsigned, f.admit(rules, bare.Tagged()))
 		assert.Equal(t, unsigned, f.admit(rules, signed.Tagged()+"@"+bare.Digest), "a signed tag beside an unsigned digest")
+		assert.Equal(t, "rejected: "+string(notSHA256), f.admit(rules, signed.Repository+"@sha512:"+strings.Repeat("a", 128)))
 		assert.Equal(t, "rejected: does not exist in its registry", f.admit(rules, signed.Repository+":3"))
 		assert.Equal(t, unsigned+": one is by another key", f.admit(rulesFor(t, registry.Host, keysOf(bob)), signed.Tagged()))
 

@@ -43,7 +43,8 @@ type guard struct {
 }
 
 func newGuard() *guard {
-	g := &guard{lookup: net.DefaultResolver.LookupNetIP, dial: (&net.Dialer{Timeout: dialTimeout}).DialContext, proxy: http.ProxyFromEnvironment}
+	dialer := &net.Dialer{Timeout: dialTimeout}
+	g := &guard{lookup: net.DefaultResolver.LookupNetIP, dial: dialer.DialContext, proxy: http.ProxyFromEnvironment}
 	g.anyAddress = http.DefaultTransport.(*http.Transport).Clone()
 	g.anyAddress.MaxResponseHeaderBytes, g.anyAddress.MaxIdleConnsPerHost = maxHeaderBytes, fetchesPerNamedHost
 	g.publicOnly = g.anyAddress.Clone()
@@ -77,8 +78,8 @@ func (g *guard) publicAddresses(ctx context.Context, host, hostAndPort string) (
 		return nil, err
 	}
 	if len(addresses) == 0 || slices.ContainsFunc(addresses, isPrivate) {
-		return nil, fmt.Errorf("%s has a private address, which Dragnet contacts only if spec.verify.images names the host without a wildcard",
-			image.NormalHost(hostAndPort))
+		return nil, fmt.Errorf("%s has a private address, which Dragnet contacts "+
+			"only if spec.verify.images names the host without a wildcard", image.NormalHost(hostAndPort))
 	}
 	return addresses, nil
 }

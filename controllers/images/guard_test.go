@@ -89,7 +89,8 @@ func TestAWildcardReachesNoPrivateAddress(t *testing.T) {
 	}
 
 	s := newStandIn(t, nil)
-	assert.Equal(t, "inner.example.com/web:1@"+someDigest, s.admit(rulesFor(t, "inner.example.com", "pinOnly: true"), "inner.example.com/web:1"))
+	naming := rulesFor(t, "inner.example.com", "pinOnly: true")
+	assert.Equal(t, "inner.example.com/web:1@"+someDigest, s.admit(naming, "inner.example.com/web:1"))
 	assert.Contains(t, s.admit(rulesFor(t, "*", "pinOnly: true"), "inner.example.com/web:1"), "has a private address",
 		"neither the answer nor the connection of another rule is reused")
 	assert.Equal(t, "cdn.example.com/web:1@"+someDigest, s.admit(rulesFor(t, "*", "pinOnly: true"), "cdn.example.com/web:1"))

@@ -39,9 +39,10 @@ type refusal string
 func (r refusal) Error() string { return string(r) }
 
 const (
-	notFound refusal = image.NotFound
-	tooMany  refusal = "has more than 200 signatures and attestations"
-	tooLarge refusal = "has signatures and attestations that are too large: the limits are 16 MiB in all, and 1 MiB for a manifest"
+	notFound  refusal = image.NotFound
+	notSHA256 refusal = "has a digest other than SHA-256, which cosign does not sign"
+	tooMany   refusal = "has more than 200 signatures and attestations"
+	tooLarge  refusal = "has signatures and attestations that are too large: the limits are 16 MiB in all, and 1 MiB for a manifest"
 )
 
 // repository reads from that of one query. It logs in once.
@@ -106,6 +107,9 @@ func (r *repository) evidence(ctx context.Context, digest string) ([]*evidence, 
 		return nil, err
 	}
 	algorithm, hash := image.SplitDigest(digest)
+	if algorithm != "sha256" {
+		return nil, notSHA256
+	}
 	var found [3][]*evidence
 	lists, listing := errgroup.WithContext(ctx)
 	list := func(i int, read func() ([]*evidence, error)) {

@@ -39,6 +39,8 @@ type Request struct {
 
 	// RejectOnly skips the Patch rules, for the validating phase.
 	RejectOnly bool
+	// InOutage asks, with RejectOnly, about a Pod that would be admitted unpatched while Dragnet is down.
+	InOutage bool
 	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.
 	Trace bool
 	// Generate has the Generate rules say what they want for the object.

@@ -83,15 +83,16 @@ func (e *evaluation) isPod() bool { return e.scope.API.Kind.GroupKind() == kube.
 func (e *evaluation) addChecks(v *verification) {
 	coveredBefore := e.findInStored(v)
 	for _, item := range v.items {
-		c := imageCheck{verification: len(e.verifications), container: item.Value, text: item.Value.Get("image").Text(), settled: true}
-		ref, valid := image.Parse(c.text)
+		text := item.Value.Get("image").Text()
+		ref, valid := image.Parse(text)
+		c := imageCheck{verification: len(e.verifications), container: item.Value, text: text, settled: true}
 		c.query = image.Query{Ref: ref, Trust: &v.rule.Verify.Trust}
 		e.compareWithStored(&c, coveredBefore)
 		switch {
 		case e.spares(v.rule, &c):
 		case !valid:
 			c.fault = "is not a valid image name"
-		case v.rule.Verify.PinOnly && (ref.Digest != "" || !e.isPod()):
+		case v.rule.Verify.PinOnly && (ref.Digest != "" || !e.isPod() || e.req.InOutage):
 			c.verified = true
 		default:
 			c.settled = false
@@ -104,7 +105,8 @@ func (e *evaluation) addChecks(v *verification) {
 	v.end = len(e.checks)
 }
 
-// findInStored returns the containers that the rule applies to in the object that an update replaces.
+// findInStored returns the containers of the object that an update replaces to which the rule applies, also with the
+// action of the current exception.
 func (e *evaluation) findInStored(v *verification) (items []selector.Item) {
 	if e.stored() == nil || e.req.Scanning {
 		return nil
@@ -112,9 +114,15 @@ func (e *evaluation) findInStored(v *verification) (items []selector.Item) {
 	s := &e.env.Context
 	current := s.Object
 	s.Object, e.refs.judgingStored = visible(e.stored()), true
-	v.err = e.within(&v.attempt, func() { items = v.rule.Find(&e.env).Items })
+	var found rule.Finding
+	v.err = e.within(&v.attempt, func() { found = v.rule.Find(&e.env) })
 	s.Object, e.refs.judgingStored = current, false
-	return items
+	for _, spared := range found.Spared {
+		if v.exception != nil && spared.By.Action == v.exception.Action {
+			items = append(items, spared.Item)
+		}
+	}
+	return append(items, found.Items...)
 }
 
 // compareWithStored takes a Pod's tag for the digest that it was pinned to. Resolving it again would restart the container
@@ -208,6 +216,8 @@ func (e *evaluation) judgeImage(v *verification, c *imageCheck, answer *image.An
 	case !needsDigest:
 	case c.leftAlone:
 		c.fault = "runs without a digest, so nobody can tell what was pulled; create the Pod again"
+	case e.req.InOutage:
+		c.fault = "needs a digest"
 	case e.req.RejectOnly && r.Action == v1beta1.Enforce:
 		c.fault = "is not pinned to a digest: another webhook set it after Dragnet's mutating call, or that call failed"
 	default:
@@ -256,7 +266,8 @@ func (e *evaluation) imageFaults(r *rule.Rule, checks []imageCheck) (messages []
 		if c.fault == "" || len(messages) == maxRejections {
 			continue
 		}
-		if message := redact.Line("the image "+redact.Shorten(c.text, tracedSize)+" "+c.fault, maxMessage); !slices.Contains(messages, message) {
+		message := redact.Line("the image "+redact.Shorten(c.text, tracedSize)+" "+c.fault, maxMessage)
+		if !slices.Contains(messages, message) {
 			messages = append(messages, message)
 		}
 	}

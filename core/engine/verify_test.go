@@ -67,7 +67,8 @@ func (r *registry) Fetch(_ context.Context, queries []image.Query) (answers []*i
 func verifyRule(t testing.TB, name, verify, spec string) *rule.Rule {
 	defaults := parse(t, `{images: ['example.com/shop/**'], signers: [{issuer: ci, subject: alice}]}`)
 	whole := doc.NewObject(append(defaults.Members(), parse(t, "{"+verify+"}").Members()...)...)
-	return compile(t, system, name, fmt.Sprintf(`{type: Verify, match: [], targetNamespaceRegex: team, verify: %s, %s}`, whole.JSON(), spec))
+	spec = fmt.Sprintf(`{type: Verify, match: [], targetNamespaceRegex: team, verify: %s, %s}`, whole.JSON(), spec)
+	return compile(t, system, name, spec)
 }
 
 func verifyRules(t testing.TB, verify, spec string) *store.Snapshot {
@@ -149,8 +150,10 @@ func TestVerifyVerdicts(t *testing.T) {
 		"an attestation is no signature": {
 			signed: []image.Signed{{By: alice, PredicateType: provenance}}, want: "has no signature from the rule's signers",
 		},
-		"two signers":      {verify: both, signed: []image.Signed{{By: alice}, {By: bob}}},
-		"one signer twice": {verify: both, signed: []image.Signed{{By: alice}, {By: alice}}, want: "is signed by 1 of the rule's signers, and needs 2"},
+		"two signers": {verify: both, signed: []image.Signed{{By: alice}, {By: bob}}},
+		"one signer twice": {
+			verify: both, signed: []image.Signed{{By: alice}, {By: alice}}, want: "is signed by 1 of the rule's signers, and needs 2",
+		},
 		"one signer under two entries": {
 			verify: overlap, signed: []image.Signed{{By: alice}, {By: alice}}, want: "is signed by 1 of the rule's signers, and needs 2",
 		},
@@ -160,7 +163,8 @@ func TestVerifyVerdicts(t *testing.T) {
 			{By: alice, PredicateType: provenance, Statement: statement("ci")},
 		}},
 		"an attestation alone": {
-			verify: attested + ", minSigners: 0", signed: []image.Signed{{By: alice, PredicateType: provenance, Statement: statement("ci")}},
+			verify: attested + ", minSigners: 0",
+			signed: []image.Signed{{By: alice, PredicateType: provenance, Statement: statement("ci")}},
 		},
 		"criteria not met": {
 			verify: attested, signed: []image.Signed{{By: alice}, {By: alice, PredicateType: provenance, Statement: statement("laptop")}},
@@ -207,6 +211,18 @@ func TestVerifyAdmitsOnlyADigestThatVerifies(t *testing.T) {
 	}
 }
 
+func TestVerifyOfAPodThatAnOutageWouldLetIn(t *testing.T) {
+	denial := func(verify, text string) string {
+		req := validating(create(t, podWith("", text)))
+		req.InOutage = true
+		result, _ := newRegistry(image.Signed{By: alice}).admit(t, verifyRules(t, verify, ""), req)
+		return result.Denial()
+	}
+	assert.Contains(t, denial("", shop+"web:1"), "web:1 needs a digest")
+	assert.Empty(t, denial("", signedWeb))
+	assert.Empty(t, denial("signers: [], pinOnly: true", shop+"web:1"))
+}
+
 func TestVerifyWithAnUnreachableRegistry(t *testing.T) {
 	r := newRegistry(image.Signed{By: alice})
 	result, _ := r.admit(t, verifyRules(t, "", ""), create(t, podWith("", shop+"web:down")))
@@ -245,7 +261,8 @@ func TestVerifyLeavesUnchangedImagesAlone(t *testing.T) {
 		"a Pod older than the rule": {stored: podWith("", unsigned), requested: podWith("a: b", unsigned), images: []string{unsigned}},
 		"a tag that has moved":      {stored: podWith("", pinned), requested: podWith("", shop+"web:1"), images: []string{pinned}},
 		"a new image beside an old one": {
-			stored: podWith("", unsigned, "other"), requested: podWith("", unsigned, shop+"web:1"), images: []string{unsigned, signedWeb}, asks: true,
+			stored: podWith("", unsigned, "other"), requested: podWith("", unsigned, shop+"web:1"),
+			images: []string{unsigned, signedWeb}, asks: true,
 		},
 		"a new unsigned image": {stored: podWith("", signedWeb), requested: podWith("", unsigned), want: "has no signature", asks: true},
 		"the end of an exception": {
@@ -283,7 +300,8 @@ func TestVerifyLeavesUnchangedImagesAlone(t *testing.T) {
 
 func TestVerifyCoversDebugContainers(t *testing.T) {
 	stored := podWith("", shop+"web:2")
-	req := update(t, stored, strings.Replace(stored, "containers:", "ephemeralContainers: [{name: e, image: '"+shop+"web:1'}], containers:", 1))
+	debugged := strings.Replace(stored, "containers:", "ephemeralContainers: [{name: e, image: '"+shop+"web:1'}], containers:", 1)
+	req := update(t, stored, debugged)
 	req.Resource = kube.Resource{Name: "pods", Subresource: "ephemeralcontainers"}
 	result, images := newRegistry(image.Signed{By: alice}).admit(t, verifyRules(t, "", ""), req)
 	assert.Empty(t, result.Rejections)
@@ -307,6 +325,21 @@ func TestVerifyActionsAndExceptions(t *testing.T) {
 	assert.Equal(t, []string{shop + "web:2", signedWeb}, images)
 }
 
+func TestVerifyWithAModRuleExceptionThatWarns(t *testing.T) {
+	rules := excepted(t, `{type: Verify, targetNamespaceRegex: team, verify: {images: ['**'], signers: [{issuer: ci, subject: alice}]}}`,
+		`action: Warn, match: [{select: '@.name', matchValue: c0}]`)
+	r := newRegistry(image.Signed{By: alice})
+	result, images := r.admit(t, rules, create(t, podWith("", shop+"web:2", shop+"web:1")))
+	assert.Empty(t, result.Rejections)
+	assert.Len(t, result.Warnings, 1)
+	assert.Equal(t, []string{shop + "web:2", signedWeb}, images)
+
+	r.fetches = nil
+	result, _ = r.admit(t, rules, update(t, podWith("", images...), podWith("a: b", images...)))
+	assert.Empty(t, result.Warnings)
+	assert.Empty(t, r.fetches)
+}
+
 func TestPinOnly(t *testing.T) {
 	r, rules := newRegistry(), verifyRules(t, "signers: [], pinOnly: true", "")
 	_, images := r.admit(t, rules, create(t, podWith("", shop+"web:2")))
@@ -326,7 +359,8 @@ func TestAttestationCriteriaReadLookupsOfTheObject(t *testing.T) {
 	for team, rejected := range map[string]bool{"red": false, "blue": true} {
 		req := create(t, podWith("", signedWeb))
 		req.Cluster = &cluster{objects: map[string]*doc.Value{"ConfigMap/p": parse(t, `{data: {team: red}}`)}}
-		r := newRegistry(image.Signed{By: alice}, image.Signed{By: alice, PredicateType: "urn:a", Statement: parse(t, `{predicate: {team: `+team+`}}`)})
+		statement := parse(t, `{predicate: {team: `+team+`}}`)
+		r := newRegistry(image.Signed{By: alice}, image.Signed{By: alice, PredicateType: "urn:a", Statement: statement})
 		result, _ := r.admit(t, rules, req)
 		assert.Equal(t, rejected, result.Rejections != nil, team)
 	}
@@ -348,26 +382,29 @@ func TestInvalidVerifyRules(t *testing.T) {
 	require.NoError(t, err)
 	key := string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
 	const images = `images: ['**'], `
-	for verify, want := range map[string]string{
-		`pinOnly: true`: "spec.verify.images: Required",
-		images:          "spec.verify.signers: Required",
-		images + `pinOnly: true, signers: [{issuer: a, subject: b}]`:                                                    "only pins has no signers",
-		images + `signers: [{subject: b}]`:                                                                              "signers[0].issuer: Required",
-		images + `signers: [{issuer: a}]`:                                                                               "either subject or subjectRegex",
-		images + `signers: [{issuer: a, subjectRegex: 'a)|(b'}]`:                                                        "unexpected )",
-		images + `signers: [{publicKey: cosign.pub}]`:                                                                   "must be PEM",
-		images + `signers: [{issuer: a, subject: b}], minSigners: 2`:                                                    "must be from 1 to the number of signers, 1",
-		images + `signers: [{issuer: a, subject: b}], minSigners: 0`:                                                    "must be from 1",
-		images + `signers: [{issuer: a, subject: b}], trustedRoot: '{}'`:                                                "mediaType",
-		images + `signers: [{issuer: a, subject: b}], attestations: [{predicateType: spdxjson}]`:                        "must be the URI",
-		images + fmt.Sprintf(`signers: [{publicKey: %q}]`, key+key):                                                     "must be one key",
-		images + fmt.Sprintf(`signers: [{publicKey: %q}, {publicKey: %q}]`, key, strings.ReplaceAll(key, "\n", "\r\n")): "same signer",
+	const signer = `signers: [{issuer: a, subject: b}], `
+	for _, c := range [][2]string{
+		{`pinOnly: true`, "spec.verify.images: Required"},
+		{images, "spec.verify.signers: Required"},
+		{images + signer + `pinOnly: true`, "only pins has no signers"},
+		{images + `signers: [{subject: b}]`, "signers[0].issuer: Required"},
+		{images + `signers: [{issuer: a}]`, "either subject or subjectRegex"},
+		{images + `signers: [{issuer: a, subjectRegex: 'a)|(b'}]`, "unexpected )"},
+		{images + `signers: [{publicKey: cosign.pub}]`, "must be PEM"},
+		{images + signer + `minSigners: 2`, "must be from 1 to the number of signers, 1"},
+		{images + signer + `minSigners: 0`, "must be from 1"},
+		{images + signer + `trustedRoot: '{}'`, "mediaType"},
+		{images + signer + `attestations: [{predicateType: spdxjson}]`, "must be the URI"},
+		{images + fmt.Sprintf(`signers: [{publicKey: %q}]`, key+key), "must be one key"},
+		{images + fmt.Sprintf(`signers: [{publicKey: %q}, {publicKey: %q}]`, key, strings.ReplaceAll(key, "\n", "\r\n")), "same signer"},
 	} {
+		verify, want := c[0], c[1]
 		spec := parse(t, `{metadata: {namespace: `+system+`}, spec: {type: Verify, verify: {`+verify+`}}}`)
 		_, errs := rule.Load(spec.JSON(), system, nil)
 		require.Len(t, errs, 1, verify)
 		assert.ErrorContains(t, errs[0], want)
 	}
-	_, errs := rule.Load(parse(t, `{metadata: {namespace: team}, spec: {type: Verify, verify: {`+images+`pinOnly: true}}}`).JSON(), system, nil)
+	tenants := parse(t, `{metadata: {namespace: team}, spec: {type: Verify, verify: {`+images+`pinOnly: true}}}`)
+	_, errs := rule.Load(tenants.JSON(), system, nil)
 	assert.ErrorContains(t, errs.ToAggregate(), "must be in the system namespace")
 }

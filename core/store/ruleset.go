@@ -43,7 +43,8 @@ func (s *ruleSet) of(ruleType v1beta1.RuleType) []*chunk {
 }
 
 func (s *ruleSet) chunks() iter.Seq[*chunk] {
-	return slices.Values(slices.Concat(s.of(v1beta1.TypePatch), s.of(v1beta1.TypeVerify), s.of(v1beta1.TypeReject), s.of(v1beta1.TypeGenerate)))
+	return slices.Values(slices.Concat(
+		s.of(v1beta1.TypePatch), s.of(v1beta1.TypeVerify), s.of(v1beta1.TypeReject), s.of(v1beta1.TypeGenerate)))
 }
 
 func (s *ruleSet) len() int {

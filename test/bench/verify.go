@@ -87,7 +87,9 @@ func (b *bench) seenDigests(ctx context.Context, rule, pod *doc.Value) error {
 }
 
 // newImages times the first admission of each image, and the programs that verify it.
-func (b *bench) newImages(ctx context.Context, t testing.TB, major int, images []signing.Image, signer signing.Signer, rule *doc.Value) error {
+func (b *bench) newImages(
+	ctx context.Context, t testing.TB, major int, images []signing.Image, signer signing.Signer, rule *doc.Value,
+) error {
 	errs := []error{os.WriteFile(b.path("signed.json"), rule.JSON(), 0o600)}
 	timed := func(work func(signing.Image)) float64 {
 		var times []time.Duration

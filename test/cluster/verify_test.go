@@ -59,7 +59,8 @@ func TestVerify(t *testing.T) {
 	pipe(t, s.pod("old", s.unsigned.Tagged())+deploymentWith(s.ns, "old", running(s.unsigned.Tagged())), "create -f -")
 	applyRule(t, system, s.ns, s.spec(""))
 	mirror := fmt.Sprintf(`type: Patch, match: [{select: $.kind, matchValue: Pod}],
-		patch: [{op: replace, select: '$.spec.containers[? @.image == "web"].image', path: '/spec/containers/#0/image', value: %q}]`, s.signed.Tagged())
+		patch: [{op: replace, select: '$.spec.containers[? @.image == "web"].image', path: '/spec/containers/#0/image', value: %q}]`,
+		s.signed.Tagged())
 	applyRule(t, s.ns, "mirror", mirror)
 
 	web := podWith(s.ns, "web", running("web")+", initContainers: [{name: init, image: '"+s.signed.Tagged()+"'}]")

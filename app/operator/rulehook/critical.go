@@ -35,7 +35,7 @@ func (h *Handler) judgeTemplate(ctx context.Context, req *engine.Request) *engin
 		With("metadata", metadata).With("spec", template.Get("spec"))
 	req.Operation, req.Resource, req.OldObject = v1beta1.Create, kube.Pods, nil
 	req.UserInfo = doc.NewObject().With("username", doc.NewString(guard.ControllerManager))
-	req.RejectOnly = true // in an outage no rule patches the Pod
+	req.RejectOnly, req.InOutage = true, true // in an outage no rule patches the Pod
 	pod := engine.Evaluate(ctx, h.rules.Snapshot(), req)
 	if last := len(pod.Rejections) - 1; last >= 0 {
 		pod.Rejections[last] += " (judged as an unpatched Pod, since Pods of this priority class are admitted while Dragnet is down)"
