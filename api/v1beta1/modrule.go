@@ -18,6 +18,7 @@ import (
 // +kubebuilder:printcolumn:name="Tier",type=integer,JSONPath=`.spec.executionTier`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Violations",type=integer,JSONPath=`.status.report.violations`
 // +kubebuilder:printcolumn:name="Matched",type=integer,JSONPath=`.status.generate.matched`
 // +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.generate.failed`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`

@@ -59,6 +59,10 @@ type ModRuleStatus struct {
 	// Generate tells how far a Generate rule has come.
 	// +optional
 	Generate *GenerateStatus `json:"generate,omitempty"`
+
+	// Report counts the stored objects that break a Patch, Reject or Verify rule.
+	// +optional
+	Report *ReportStatus `json:"report,omitempty"`
 }
 
 // GenerateStatus counts the objects that a Generate rule matches. Its size does not depend on their number.

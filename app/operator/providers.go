@@ -127,7 +127,9 @@ func newRegistration(
 }
 
 // newObserver also registers the metrics of the replica itself.
-func newObserver(mgr manager.Manager, rules *store.Store, keeper *certs.Keeper, election *leader.Election) (*telemetry.Observer, error) {
+func newObserver(
+	mgr manager.Manager, rules *store.Store, known *cluster.Cluster, keeper *certs.Keeper, election *leader.Election,
+) (*telemetry.Observer, error) {
 	api, err := core.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
@@ -151,7 +153,7 @@ func newObserver(mgr manager.Manager, rules *store.Store, keeper *certs.Keeper, 
 			return 0
 		}),
 		mgr.Add(leader.OnEveryReplica(func(ctx context.Context) {
-			observer.Run(ctx, &core.EventSinkImpl{Interface: api.Events("")}, mgr.GetLogger().WithName("admission"))
+			observer.Run(ctx, &core.EventSinkImpl{Interface: api.Events("")}, known, mgr.GetLogger().WithName("admission"))
 		})),
 	)
 }

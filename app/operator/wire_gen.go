@@ -41,7 +41,7 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	observer, err := newObserver(manager, store, keeper, election)
+	observer, err := newObserver(manager, store, clusterCluster, keeper, election)
 	if err != nil {
 		return nil, err
 	}

@@ -103,6 +103,7 @@ func (r *remover) remainder(ctx context.Context, system string) ([]object, error
 	}
 	objects := []object{
 		{rbac, "ClusterRoleBinding", "", name + "-extra"}, {rbac, "ClusterRole", "", name + "-extra"},
+		{rbac, "ClusterRole", "", name + "-view"},
 		{rbac, "RoleBinding", system, name}, {rbac, "Role", system, name},
 		{"apps", "Deployment", system, name}, {"policy", "PodDisruptionBudget", system, name},
 		{"monitoring.coreos.com", "ServiceMonitor", system, name}, {"networking.k8s.io", "NetworkPolicy", system, name},

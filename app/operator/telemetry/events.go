@@ -85,8 +85,8 @@ func (o *Observer) enqueue(n notice) {
 	}
 }
 
-// Run sends the Events, with a line in the log for each, until ctx ends.
-func (o *Observer) Run(ctx context.Context, sink record.EventSink, log logr.Logger) {
+// Run sends the Events, with a line in the log for each of a rule, until ctx ends.
+func (o *Observer) Run(ctx context.Context, sink record.EventSink, stored engine.Workloads, log logr.Logger) {
 	// The broadcaster merges repeats. Its own limit for a rule is set to what the Observer's let through.
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{
 		BurstSize: 2 * ruleEventBurst, QPS: float32(2 * rate.Every(ruleEventInterval)),
@@ -95,6 +95,7 @@ func (o *Observer) Run(ctx context.Context, sink record.EventSink, log logr.Logg
 	broadcaster.StartRecordingToSink(sink)
 	// A reference needs no scheme.
 	recorder := broadcaster.NewRecorder(nil, corev1.EventSource{Component: component})
+	go o.workloads.run(ctx, recorder, stored)
 
 	pace := rate.NewLimiter(eventsPerSecond, eventsPerSecond)
 	for forget := time.Tick(forgetInterval); pace.Wait(ctx) == nil; {

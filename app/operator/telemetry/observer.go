@@ -1,5 +1,5 @@
-// Package telemetry reports what admission does: as Prometheus metrics, as Events on the rules, and in
-// the log. It keeps nothing for a request, and passes on no text of an object but its kind and name.
+// Package telemetry reports what admission does: as Prometheus metrics, as Events on the rules and on
+// workloads, and in the log. It keeps nothing for a request, and passes on no text of an object but its kind and name.
 package telemetry
 
 import (
@@ -45,6 +45,7 @@ func newTally() *tally {
 type Observer struct {
 	rules   *store.Store
 	notices chan notice
+	workloads *workloadEvents
 
 	mu       sync.RWMutex
 	tallies  map[string]*tally // by the rule's ID
@@ -65,6 +66,7 @@ type phase struct{ allowed, denied prometheus.Observer }
 func NewObserver(rules *store.Store) *Observer {
 	o := &Observer{
 		rules: rules, notices: make(chan notice, maxNotices), tallies: map[string]*tally{}, overflow: newTally(),
+		workloads: newWorkloadEvents(),
 		outcomes: prometheus.NewDesc("dragnet_rule_outcomes_total", "Requests by the rule that acted on them, and how.",
 			[]string{"rule_namespace", "rule", "outcome"}, nil),
 		loaded: prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "dragnet_rules", Help: "Valid rules that are loaded."},
@@ -99,6 +101,9 @@ func (o *Observer) Observe(req *engine.Request, result *engine.Result, elapsed t
 		p.allowed.Observe(elapsed.Seconds())
 	}
 
+	if o.workloads.observe(req, result) {
+		o.dropped.Inc()
+	}
 	for i := range result.Outcomes {
 		outcome := &result.Outcomes[i]
 		kind := slices.Index(counted[:], outcome.Status)

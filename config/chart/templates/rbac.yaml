@@ -23,6 +23,22 @@
     resources: [pods]
     verbs: [get, patch]
 {{- end }}
+{{- define "dragnet.reportRights" }}
+  # To judge stored workloads, and to find the workload of a Pod. Other kinds are added through dragnet-extra.
+  - apiGroups: [""]
+    resources: [pods, replicationcontrollers]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get, list]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get, list]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [reports, policyreports]
+    resourceNames: [dragnet]
+    verbs: [list, create, patch, delete]
+{{- end }}
 {{- define "dragnet.extraMetadata" -}}
 metadata:
   name: dragnet-extra
@@ -70,14 +86,19 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [dragnet]
     verbs: [get, list, watch, create, patch, update, delete]
-  # This role owns the webhook configurations, so that they go when it goes.
+  # This role owns the webhook configurations and the reports, so that they go when it goes.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     resourceNames: [dragnet]
     verbs: [get]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [clusterreports, clusterpolicyreports]
+    resourceNames: [dragnet]
+    verbs: [list, create, patch, delete]
   {{- if not .Values.managedNamespaces }}
   {{- include "dragnet.ruleRights" . }}
   {{- include "dragnet.podRights" . }}
+  {{- include "dragnet.reportRights" . }}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -100,6 +121,23 @@ kind: ClusterRoleBinding
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: dragnet-extra}
 subjects:
   - {kind: ServiceAccount, name: dragnet, namespace: {{ .Release.Namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: dragnet-view
+  labels:
+    {{ include "dragnet.labels" . }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules, modruleexceptions]
+    verbs: [get, list, watch]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [reports, policyreports]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -147,6 +185,7 @@ kind: Role
 rules:
   {{- include "dragnet.ruleRights" . }}
   {{- include "dragnet.podRights" . }}
+  {{- include "dragnet.reportRights" . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
