@@ -54,7 +54,7 @@ endif
 
 # The packages that start goroutines, or whose values several share.
 race:
-	go test -race -count=1 ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp ./app/cli/scan \
+	go test -race -count=1 ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp \
 		./core/store ./core/engine ./core/simulate ./core/lang/render ./core/lang/intern
 
 demo:

@@ -1,6 +1,10 @@
 package v1beta1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // ReportStatus counts stored objects. A workload is one object with its ReplicaSets, Jobs and Pods.
 type ReportStatus struct {
@@ -25,4 +29,14 @@ type ReportStatus struct {
 	// Message says what could not be listed, and gives the role that would allow it.
 	// +optional
 	Message string `json:"message,omitempty"`
+}
+
+// HasCountsOf reports whether two reports differ in nothing but their time. Either may be nil.
+func (r *ReportStatus) HasCountsOf(other *ReportStatus) bool {
+	if r == nil || other == nil {
+		return r == other
+	}
+	dated := *r
+	dated.Time = other.Time
+	return reflect.DeepEqual(&dated, other)
 }

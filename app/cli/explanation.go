@@ -54,8 +54,7 @@ func printExplanation(out page, e explain.Explanation, inFull bool) {
 	if e.Namespace != "" {
 		where = "in the namespace " + e.Namespace
 	}
-	place := out.paint(dim, fmt.Sprintf("%s:%d", e.File, e.Line))
-	out.line(out.paint(bold, e.Object), printable(fmt.Sprintf(": %s, %s  ", e.Operation, where)), place)
+	out.line(out.paint(bold, e.Object), printable(fmt.Sprintf(": %s, %s", e.Operation, where)), out.paint(dim, placeOf(e.File, e.Line)))
 
 	idle := map[engine.Status][]explain.Rule{}
 	for _, r := range e.Rules {
@@ -82,6 +81,25 @@ func printExplanation(out page, e explain.Explanation, inFull bool) {
 	printVerdict(out, e)
 }
 
+// printPods goes on from the explanation of a workload.
+func printPods(out page, workload explain.Explanation, inFull bool) {
+	if workload.PodsError != "" {
+		out.line("  ", out.paint(yellow, "its Pods cannot be judged:"), " ", printable(workload.PodsError))
+	}
+	if workload.Pods != nil {
+		out.line()
+		printExplanation(out, *workload.Pods, inFull)
+	}
+}
+
+// placeOf returns "" for what has come from a cluster.
+func placeOf(file string, line int) string {
+	if file == "" {
+		return ""
+	}
+	return fmt.Sprintf("  %s:%d", file, line)
+}
+
 func printRule(out page, r explain.Rule) {
 	about := string(r.Type)
 	if r.Type == v1beta1.TypePatch {
@@ -93,7 +111,7 @@ func printRule(out page, r explain.Rule) {
 	l := lookOf(r.Status)
 	out.line()
 	out.line(out.paint(l.colour, strings.ToUpper(l.word)), " ", out.paint(bold, r.ID), "  ",
-		out.paint(dim, fmt.Sprintf("%s  %s:%d", about, r.File, r.Line)))
+		out.paint(dim, about+placeOf(r.File, r.Line)))
 	if r.Scope != "" {
 		out.line("  ", out.paint(dim, "in scope: "+r.Scope))
 	}

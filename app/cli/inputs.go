@@ -62,14 +62,20 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 	return batch, files, err
 }
 
-// batch reads the rules, and the objects that the flags name.
-func (in *inputs) batch(cmd *cobra.Command) (offline.Batch, error) {
+// emptyBatch has no rules and no objects.
+func (in *inputs) emptyBatch() offline.Batch {
 	batch := offline.Batch{Settings: in.settings.Settings, Namespace: in.namespace, Now: time.Now(), Secrets: engine.HideSecrets}
 	if in.showSecrets {
 		batch.Secrets = engine.ShowSecrets
 	}
 	batch.Operation = v1beta1.Operation(strings.ToUpper(in.operation))
 	batch.User = doc.NewObject().With("username", doc.NewString(in.user)).With("groups", doc.Strings(in.groups...))
+	return batch
+}
+
+// batch reads the rules, and the objects that the flags name.
+func (in *inputs) batch(cmd *cobra.Command) (offline.Batch, error) {
+	batch := in.emptyBatch()
 	var errs [3]error
 	in.loaded, errs[0] = in.loadRules(cmd)
 	batch.Objects, errs[1] = readObjects(cmd, in.objects)
@@ -88,6 +94,10 @@ func (in *inputs) check(cmd *cobra.Command, paths []string) error {
 	if first := slices.Index(all, manifest.Stdin); first >= 0 && slices.Contains(all[first+1:], manifest.Stdin) {
 		return errors.New("standard input can be read only once: name files for the rules or for the manifests")
 	}
+	return in.checkFlags(cmd)
+}
+
+func (in *inputs) checkFlags(cmd *cobra.Command) error {
 	switch operation := v1beta1.Operation(strings.ToUpper(in.operation)); operation {
 	case "", v1beta1.Update:
 	case v1beta1.Create, v1beta1.Delete:

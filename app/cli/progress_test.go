@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"dragnet/app/cli/scan"
+	"dragnet/controllers/scan"
 )
 
 func TestTheProgressBarRedrawsOneLine(t *testing.T) {

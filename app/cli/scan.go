@@ -4,25 +4,28 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/klog/v2"
 
-	"dragnet/app/cli/scan"
-	"dragnet/controllers/cluster"
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/scan"
+	"dragnet/core/rule"
+	"dragnet/core/store"
 )
 
 type scanOptions struct {
 	scan.Options
-	rules                       []string
-	kubeconfig, context, output string
-	settings                    settings
-	pageSize                    int
+	// given is what the files in rules hold.
+	given       []*rule.Rule
+	rules, only []string
+	connection  connection
+	output      string
+	settings    settings
+	pageSize    int
 }
 
 func newScanCommand() *cobra.Command {
@@ -32,13 +35,14 @@ func newScanCommand() *cobra.Command {
 		Short: "Report what the rules would do to the objects now in the cluster",
 		Long: `Report what the installed rules, or those of -r, would do to the objects now in the cluster.
 
-Each object is judged as if it were created today. The scan only reads, and lists only
-what a rule could match.
+Each object is judged as if it were created today. A workload counts once, with its
+ReplicaSets, Jobs and Pods. The scan only reads, and lists only what a rule could match.
 
 The exit code is 1 if a rule that enforces would reject an object or fails on one, if
 something could not be listed, or if none of the rules of -r could be scanned. Patches,
 and Warn and Audit rules, leave it at 0.`,
 		Example: `  dragnet scan
+  dragnet scan --rule no-host-path
   dragnet scan -r new-rule.yaml -n shop
   dragnet scan -o json | jq '.findings[] | select(.effect == "reject")'
   dragnet scan -o policyreport | kubectl apply --server-side -f -`,
@@ -52,17 +56,17 @@ and Warn and Audit rules, leave it at 0.`,
 			if err := o.complete(cmd); err != nil {
 				return err
 			}
-			return failed(o.run(cmd))
+			return o.run(cmd)
 		},
 	}
 	f := cmd.Flags()
 	f.StringArrayVarP(&o.rules, "rules", "r", nil,
 		"`file` or folder of ModRules to use instead of the installed ones, or - for standard input; may be repeated")
 	f.StringVarP(&o.Namespace, "namespace", "n", "", "scan only this namespace; it is also that of the rules of -r that name none")
-	f.StringVar(&o.context, "context", "", "the context of the kubeconfig (default: the current one)")
+	f.StringSliceVar(&o.only, "rule", nil, "report only the rule of this `name`, or NAMESPACE/NAME; may be repeated")
 	f.IntVar(&o.Examples, "examples", 3, "how many objects the text names for each rule and namespace")
 	f.IntVar(&o.pageSize, "chunk-size", scan.DefaultPageSize, "the most objects to ask for in one request")
-	addKubeconfigFlag(cmd, &o.kubeconfig)
+	o.connection.addFlags(cmd)
 	addOutputFlag(cmd, &o.output, "text", "json", "policyreport")
 	o.settings.addFlags(cmd)
 	return cmd
@@ -86,7 +90,7 @@ func (o *scanOptions) complete(cmd *cobra.Command) error {
 	}
 	rules, err := in.loadRules(cmd)
 	if err == nil {
-		o.Rules = slices.Collect(rules.Snapshot().All())
+		o.given = slices.Collect(rules.Snapshot().All())
 	}
 	return err
 }
@@ -98,21 +102,31 @@ type scanWriter interface {
 }
 
 func (o *scanOptions) run(cmd *cobra.Command) error {
-	klog.SetLogger(logr.Discard())
-	config, err := cluster.LoadConfig(o.kubeconfig, o.context)
+	client, err := o.connection.client(o.pageSize)
 	if err != nil {
+		return failed(err)
+	}
+	notes, err := o.settings.followInstallation(cmd, client)
+	if err != nil {
+		return failed(err)
+	}
+	reader, err := scan.NewReader(cmd.Context(), client, o.settings.Settings, o.Namespace)
+	rules := o.given
+	if err == nil && o.rules == nil {
+		rules, err = reader.InstalledRules(cmd.Context())
+	}
+	if err != nil {
+		return failed(err)
+	}
+	if err := checkRuleNames("--rule", o.only, rules); err != nil {
 		return err
 	}
-	client, err := scan.NewClient(config, o.pageSize)
-	if err != nil {
-		return err
-	}
-	notes, err := o.followInstallation(cmd, client)
-	if err != nil {
-		return err
-	}
-	o.Settings, o.Now = o.settings.Settings, time.Now()
+	notes = slices.Concat(reader.Notes, o.chooseRules(rules), notes)
+	return failed(o.report(cmd, client, reader, notes))
+}
 
+func (o *scanOptions) report(cmd *cobra.Command, client *scan.Client, reader *scan.Reader, notes []string) error {
+	o.Cluster, o.Settings, o.Now, o.Workers = reader.Cluster(), o.settings.Settings, time.Now(), runtime.GOMAXPROCS(0)
 	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	writer := map[string]scanWriter{
 		"text": scanText{stdout}, "json": &scanJSON{out: bufio.NewWriterSize(stdout, 64<<10)},
@@ -126,7 +140,7 @@ func (o *scanOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	summary.Notes = append(summary.Notes, notes...)
+	summary.Notes, summary.Gaps = append(summary.Notes, notes...), reader.Gaps(summary.Gaps...)
 	for _, note := range summary.Notes {
 		printLine(stderr, "note: "+note)
 	}
@@ -139,35 +153,18 @@ func (o *scanOptions) run(cmd *cobra.Command) error {
 	return o.verdict(summary)
 }
 
-// followInstallation leaves out the namespaces that the installed Deployment does, unless flags say which.
-func (o *scanOptions) followInstallation(cmd *cobra.Command, client *scan.Client) (notes []string, err error) {
-	if slices.ContainsFunc(namespaceFlags, cmd.Flags().Changed) {
-		return nil, nil
-	}
-	args, err := client.ServeArgs(cmd.Context(), o.settings.SystemNamespace)
-	if apierrors.IsForbidden(err) {
-		ignored := strings.Join(o.settings.IgnoredNamespaces, ", ")
-		return []string{"Dragnet's Deployment may not be read, so it is taken to ignore " + ignored + "; see --ignored-namespaces"}, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the cluster: %w", err)
-	}
-	return nil, o.followArgs(cmd, args)
-}
-
-var namespaceFlags = []string{"managed-namespaces", "ignored-namespaces"}
-
-// followArgs takes over namespaceFlags from the arguments of serve, as --flag=value or --flag value.
-func (o *scanOptions) followArgs(cmd *cobra.Command, args []string) (err error) {
-	for i, arg := range args {
-		name, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
+// chooseRules sets the rules that run, and those that are reported. It returns a note for each that it leaves out.
+func (o *scanOptions) chooseRules(rules []*rule.Rule) (notes []string) {
+	o.Reports = func(r *rule.Rule) bool { return o.only == nil || isNamed(r, o.only) }
+	o.Rules = store.Of(o.settings.SystemNamespace, slices.DeleteFunc(rules, func(r *rule.Rule) bool {
+		if o.rules == nil && o.only == nil && r.Type == v1beta1.TypeGenerate && r.Action == v1beta1.Enforce {
+			notes = append(notes, "the rule "+r.ID()+" is not scanned: it generates already; --rule lists what")
+			return true
 		}
-		if strings.HasPrefix(arg, "-") && slices.Contains(namespaceFlags, name) {
-			err = errors.Join(err, cmd.Flags().Set(name, value))
-		}
-	}
-	return errors.Join(err, o.settings.complete(cmd))
+		// A Patch rule changes what the others see.
+		return r.Type != v1beta1.TypePatch && !o.Reports(r)
+	}))
+	return notes
 }
 
 func (o *scanOptions) verdict(s *scan.Summary) error {
@@ -181,7 +178,7 @@ func (o *scanOptions) verdict(s *scan.Summary) error {
 	if len(s.Gaps) > 0 {
 		faults = append(faults, "the scan is incomplete")
 	}
-	if s.Rules == 0 && o.rules != nil { // it would look like a clean cluster
+	if s.Rules == 0 && (o.rules != nil || o.only != nil) { // it would look like a clean cluster
 		faults = append(faults, "none of the rules was scanned")
 	}
 	if faults == nil {

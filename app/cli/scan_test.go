@@ -14,7 +14,7 @@ func TestScanReadsEachSpellingOfTheDeploymentsFlags(t *testing.T) {
 		"-ignored-namespaces a --operator --ignored-namespaces=b"} {
 		o, cmd := scanOptions{}, &cobra.Command{}
 		o.settings.addFlags(cmd)
-		require.NoError(t, o.followArgs(cmd, strings.Fields("serve "+args)))
+		require.NoError(t, o.settings.followArgs(cmd, strings.Fields("serve "+args)))
 		assert.Equal(t, []string{"a", "b"}, o.settings.IgnoredNamespaces, args)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/cli/scan"
+	"dragnet/controllers/scan"
 )
 
 // scanText prints a scan for people: by rule, then by namespace, with a few objects of each.
@@ -30,7 +30,7 @@ func (t scanText) Close(s *scan.Summary) error {
 		for _, group := range groups[:count] {
 			out.line("  ", out.paint(cyan, cmp.Or(group.Namespace, "(cluster-scoped)")), fmt.Sprint(": ", group.Objects))
 			for _, f := range group.Examples {
-				out.line("    ", printable(strings.TrimSuffix(f.Object.Kind+" "+f.Object.Name+": "+f.Message, ": ")))
+				out.line("    ", printable(describeFinding(f)))
 			}
 			if more := group.Objects - len(group.Examples); more > 0 && len(group.Examples) > 0 {
 				out.line("    ", out.paint(dim, fmt.Sprintf("and %d more", more)))
@@ -38,20 +38,39 @@ func (t scanText) Close(s *scan.Summary) error {
 		}
 		groups = groups[count:]
 	}
-	out.line(fmt.Sprintf("Scanned %s with %s: %d rejected, %d patched, %d warned or audited, %d with errors.",
-		counted(s.Objects, "object"), counted(s.Rules, "rule"), s.Rejected, s.Patched, s.Warned, s.Errors))
+	totals := fmt.Sprintf("%d rejected, %d patched, %d warned or audited, %d with errors", s.Rejected, s.Patched, s.Warned, s.Errors)
+	if s.Excepted > 0 {
+		totals += fmt.Sprintf(", %d excepted", s.Excepted)
+	}
+	if s.Generating > 0 {
+		totals += fmt.Sprintf(", %d with generated objects", s.Generating)
+	}
+	out.line(fmt.Sprintf("Scanned %s with %s: %s.", counted(s.Objects, "object"), counted(s.Rules, "rule"), totals))
 	return out.Flush()
+}
+
+func describeFinding(f scan.Finding) string {
+	text := f.Object.Kind + " " + f.Object.Name
+	if f.FoundIn != nil {
+		text += " (in " + f.FoundIn.Kind + " " + f.FoundIn.Name + ")"
+	}
+	return strings.TrimSuffix(text+": "+f.Message, ": ")
 }
 
 func headline(p palette, group *scan.Group, total int) string {
 	text, c := "would "+string(group.Effect)+" "+counted(total, "object"), red
-	if group.Effect == scan.Error {
+	switch group.Effect {
+	case scan.Except:
+		return p.paint(cyan, "has exceptions for "+counted(total, "object"))
+	case scan.Error:
 		text = "fails on " + counted(total, "object")
+	case scan.Generate:
+		text = "would generate for " + counted(total, "object")
 	}
 	if group.Action != v1beta1.Enforce {
 		text += " (" + string(group.Action) + ")"
 	}
-	if group.Action != v1beta1.Enforce || group.Effect == scan.Patch {
+	if group.Action != v1beta1.Enforce || group.Effect == scan.Patch || group.Effect == scan.Generate {
 		c = yellow
 	}
 	return p.paint(c, text)

@@ -70,6 +70,7 @@ Both run if neither --operator nor --webapp is given. The HTTP API alone needs n
 		"after SIGTERM, answer until no request has come for this long, and at most three times as long")
 	f.DurationVar(&o.CertificateOverlap, "certificate-overlap", 2*time.Minute, "how long the old CA stays registered beside a new one")
 	f.StringVar(&o.CertificateSecret, "certificate-secret", "", "a TLS Secret in the system namespace to serve, instead of issuing one")
+	f.DurationVar(&o.ReportInterval, "report-interval", 10*time.Minute, "how often stored objects are judged for reports, or 0 for no reports")
 	f.BoolVar(&o.LeaderElection, "enable-leader-election", false, "let one of several replicas write statuses and the registration")
 	f.BoolVar(&o.devLog, "enable-dev-mode-log", false, "log in detail, as text instead of JSON")
 	return cmd
@@ -88,6 +89,9 @@ func (o *serveOptions) complete(cmd *cobra.Command) error {
 	o.Settings = o.settings.Settings
 	if o.ShutdownDelay < 0 {
 		errs = append(errs, errors.New("--shutdown-delay must not be negative"))
+	}
+	if o.ReportInterval != 0 && o.ReportInterval < time.Second {
+		errs = append(errs, errors.New("--report-interval must be at least 1s, or 0 for no reports"))
 	}
 	if o.CertificateOverlap < time.Second {
 		errs = append(errs, errors.New("--certificate-overlap must be at least 1s"))

@@ -32,12 +32,17 @@ type Batch struct {
 	User      *doc.Value
 	// Objects is what lookups may find.
 	Objects, OldObjects []*doc.Value
+	// Pods has a Pod of each workload judged too. It needs Trace.
+	Pods bool
 }
 
 // Verdict is what the rules made of a manifest.
 type Verdict struct {
 	*simulate.Verdict
 	Manifest *manifest.Object
+	// Pod is set for a workload if Batch.Pods is, unless PodErr says why not.
+	Pod    *simulate.Verdict
+	PodErr error
 }
 
 // Visit takes the verdicts on the objects of the document with that index. It is called from
@@ -76,7 +81,11 @@ func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Vi
 		verdicts := make([]Verdict, len(parsed.Objects))
 		err = Parallel(ctx, len(verdicts), func(j int) error {
 			v, err := admit(parsed.Objects[j].Value)
-			verdicts[j] = Verdict{v, parsed.Objects[j]}
+			verdicts[j] = Verdict{Verdict: v, Manifest: parsed.Objects[j]}
+			if err == nil && b.Pods {
+				pod, podErr := b.AdmitPod(ctx, v)
+				verdicts[j].Pod, verdicts[j].PodErr = pod, withHint(podErr)
+			}
 			return parsed.Objects[j].Error("", err)
 		})
 		if err != nil {
@@ -94,10 +103,14 @@ func (b Batch) admit(ctx context.Context, object, old *doc.Value) (*simulate.Ver
 		return nil, errors.New("none of the old objects has this kind, namespace and name")
 	}
 	v, err := b.Admit(ctx, req)
+	return v, withHint(err)
+}
+
+func withHint(err error) error {
 	if _, missing := errors.AsType[*rule.MissingError](err); missing {
-		err = fmt.Errorf("%w: add it to the manifests or to --objects", err)
+		return fmt.Errorf("%w: add it to the manifests or to --objects", err)
 	}
-	return v, err
+	return err
 }
 
 // sharedKinds are the kinds of manifest that the verdicts on other manifests depend on.

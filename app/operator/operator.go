@@ -25,6 +25,8 @@ type Options struct {
 	ShutdownDelay time.Duration
 	// CertificateOverlap is how long the old CA stays registered beside a new one.
 	CertificateOverlap time.Duration
+	// ReportInterval is the time between two checks of all stored objects. With 0 there are none.
+	ReportInterval time.Duration
 	// CertificateSecret names the Secret with a supplied certificate. If it is empty, Dragnet issues one.
 	CertificateSecret string
 

@@ -30,6 +30,7 @@ import (
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/reports"
 	"dragnet/controllers/rights"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
@@ -80,6 +81,10 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 
 func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster) rulehook.Options {
 	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known}
+}
+
+func newReportOptions(o Options) reports.Options {
+	return reports.Options{Settings: o.Settings, Interval: o.ReportInterval}
 }
 
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }

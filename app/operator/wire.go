@@ -9,6 +9,7 @@ import (
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/generate"
+	"dragnet/controllers/reports"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
 )
@@ -18,6 +19,7 @@ var providers = wire.NewSet(
 	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration,
 	cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)),
 	generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)),
+	reports.New, newReportOptions, wire.Bind(new(rules.Reporter), new(*reports.Controller)),
 	rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
 )
 

@@ -10,6 +10,7 @@ import (
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/generate"
+	"dragnet/controllers/reports"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
 	"github.com/go-logr/logr"
@@ -77,7 +78,12 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	statusWriter, err := rules.NewStatusWriter(manager, loader, reconciler, engineSettings, clusterCluster, controller)
+	reportsOptions := newReportOptions(options)
+	reportsController, err := reports.New(manager, reportsOptions, store, loader, clusterCluster, election)
+	if err != nil {
+		return nil, err
+	}
+	statusWriter, err := rules.NewStatusWriter(manager, loader, reconciler, engineSettings, clusterCluster, controller, reportsController)
 	if err != nil {
 		return nil, err
 	}
@@ -94,5 +100,5 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 // wire.go:
 
 var providers = wire.NewSet(wire.FieldsOf(new(Options), "Settings"), newConfig, newElection, newManager, newKeeper, newReadiness, newServer, newRoutes,
-	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration, cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)), generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)), rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration, cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)), generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)), reports.New, newReportOptions, wire.Bind(new(rules.Reporter), new(*reports.Controller)), rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
 )

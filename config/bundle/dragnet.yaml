@@ -67,6 +67,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.report.violations
+      name: Violations
+      type: integer
     - jsonPath: .status.generate.matched
       name: Matched
       type: integer
@@ -753,6 +756,42 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              report:
+                description: Report counts the stored objects that break a Patch,
+                  Reject or Verify rule.
+                properties:
+                  checked:
+                    description: Checked is how many objects are in the rule's scope.
+                    format: int32
+                    type: integer
+                  errors:
+                    description: Errors is how many objects the rule fails on.
+                    format: int32
+                    type: integer
+                  excepted:
+                    description: Excepted is how many objects an exception spares.
+                    format: int32
+                    type: integer
+                  message:
+                    description: Message says what could not be listed, and gives
+                      the role that would allow it.
+                    type: string
+                  time:
+                    description: Time is when these counts were first found. A check
+                      that finds the same writes nothing.
+                    format: date-time
+                    type: string
+                  violations:
+                    description: |-
+                      Violations is how many objects the rule would reject or patch if they were created now. It is absent if
+                      nothing could be checked.
+                    format: int32
+                    type: integer
+                required:
+                - checked
+                - excepted
+                - time
+                type: object
             type: object
         required:
         - spec
@@ -798,11 +837,15 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [dragnet]
     verbs: [get, list, watch, create, patch, update, delete]
-  # This role owns the webhook configurations, so that they go when it goes.
+  # This role owns the webhook configurations and the reports, so that they go when it goes.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     resourceNames: [dragnet]
     verbs: [get]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [clusterreports, clusterpolicyreports]
+    resourceNames: [dragnet]
+    verbs: [list, create, patch, delete]
   # patch is for the finalizer of Generate rules.
   - apiGroups: [api.kubemod.io]
     resources: [modrules]
@@ -824,6 +867,20 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, patch]
+  # To judge stored workloads, to look them up, and to find the workload of a Pod. Other kinds are added through dragnet-extra.
+  - apiGroups: [""]
+    resources: [pods, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get, list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get, list, watch]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [reports, policyreports]
+    resourceNames: [dragnet]
+    verbs: [list, create, patch, delete]
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -835,6 +892,24 @@ metadata:
 aggregationRule:
   clusterRoleSelectors:
     - matchLabels: {admission.kubemod.io/aggregate-to-dragnet: "true"}
+---
+# Source: dragnet/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: dragnet-view
+  labels:
+    app.kubernetes.io/name: dragnet
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules, modruleexceptions]
+    verbs: [get, list, watch]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [reports, policyreports]
+    verbs: [get, list, watch]
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"strings"
 
@@ -60,6 +62,19 @@ func Do[T any](ctx context.Context, request *rest.Request, decode func([]byte) (
 
 // Grant tells an administrator how to give Dragnet rights on a resource. purpose goes into the role's name.
 func Grant(purpose string, resource schema.GroupResource, verbs ...string) string {
+	return GrantAll(purpose, []schema.GroupResource{resource}, verbs...)
+}
+
+// GrantAll is Grant for several resources. Roles for different ones have different names, so that none replaces another.
+func GrantAll(purpose string, resources []schema.GroupResource, verbs ...string) string {
+	var rules string
+	for _, r := range resources {
+		rules += fmt.Sprintf("  - {apiGroups: [%q], resources: [%q], verbs: [%s]}\n", r.Group, r.Resource, strings.Join(verbs, ", "))
+	}
+	name := "dragnet-" + purpose + "-" + resources[0].String()
+	if len(resources) > 1 {
+		name += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(rules)))
+	}
 	return fmt.Sprintf(`An administrator can allow it with:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -67,8 +82,7 @@ metadata:
   name: %q
   labels: {%s: "true"}
 rules:
-  - {apiGroups: [%q], resources: [%q], verbs: [%s]}
-`, "dragnet-"+purpose+"-"+resource.String(), v1beta1.AggregateLabel, resource.Group, resource.Resource, strings.Join(verbs, ", "))
+%s`, name, v1beta1.AggregateLabel, rules)
 }
 
 // OwnManagers begins the name of each field manager whose field set is kept.
@@ -122,12 +136,21 @@ func decodeItem(data []byte, itemType metav1.TypeMeta) (*Object, error) {
 	return o, nil
 }
 
-// LoadConfig finds a cluster as kubectl does. The path of the kubeconfig and the name of the context may be empty.
-func LoadConfig(kubeconfig, name string) (*rest.Config, error) {
+func clientConfig(kubeconfig, name string) clientcmd.ClientConfig {
 	sources := clientcmd.NewDefaultClientConfigLoadingRules()
 	sources.ExplicitPath = kubeconfig
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: name}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(sources, overrides).ClientConfig()
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(sources, &clientcmd.ConfigOverrides{CurrentContext: name})
+}
+
+// ContextNamespace returns the namespace that kubectl would use. It leaves it to LoadConfig to report a bad kubeconfig.
+func ContextNamespace(kubeconfig, name string) string {
+	namespace, _, _ := clientConfig(kubeconfig, name).Namespace()
+	return cmp.Or(namespace, metav1.NamespaceDefault)
+}
+
+// LoadConfig finds a cluster as kubectl does. The path of the kubeconfig and the name of the context may be empty.
+func LoadConfig(kubeconfig, name string) (*rest.Config, error) {
+	config, err := clientConfig(kubeconfig, name).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured: set --kubeconfig or $KUBECONFIG; the HTTP API (serve --webapp) needs none")
 	}

@@ -91,6 +91,9 @@ func (c *Cluster) Kinds() *kube.Kinds {
 	return nil
 }
 
+// Listable returns the kinds that can be listed now. Kinds must not be nil.
+func (c *Cluster) Listable() *kube.Kinds { return kube.NewKinds(c.served.Load().APIs("list")) }
+
 // KindsWith is Kinds with those of an earlier process's APIs that have only become unavailable.
 func (c *Cluster) KindsWith(earlier []kube.API) *kube.Kinds {
 	current := c.served.Load()

@@ -54,6 +54,14 @@ type Generator interface {
 	Changes() source.Source
 }
 
+// Reporter counts the stored objects that break rules.
+type Reporter interface {
+	// Report reports false until it has judged by this version of the rule. The status is nil if the rule has none.
+	Report(*Stored) (*v1beta1.ReportStatus, bool)
+	// Changes names the rules of which Report may have another answer.
+	Changes() source.Source
+}
+
 // StatusWriter is the one place where a ModRule's status is written. It runs on the leader, and writes
 // only what has changed.
 type StatusWriter struct {
@@ -63,6 +71,7 @@ type StatusWriter struct {
 	settings     engine.Settings
 	cluster      *cluster.Cluster
 	generator    Generator
+	reporter     Reporter
 	// reported is the latest state whose changes were queued.
 	reported atomic.Pointer[registration.State]
 }
@@ -70,10 +79,10 @@ type StatusWriter struct {
 // NewStatusWriter adds a StatusWriter to mgr.
 func NewStatusWriter(
 	mgr manager.Manager, loader *Loader, reg *registration.Reconciler,
-	settings engine.Settings, cluster *cluster.Cluster, generator Generator,
+	settings engine.Settings, cluster *cluster.Cluster, generator Generator, reporter Reporter,
 ) (*StatusWriter, error) {
 	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster,
-		generator: generator}
+		generator: generator, reporter: reporter}
 	inNamespace := func(ctx context.Context, namespace client.Object) []reconcile.Request {
 		return w.rulesIn(ctx, namespace.GetName())
 	}
@@ -85,6 +94,7 @@ func NewStatusWriter(
 		WatchesRawSource(cluster.LookupsChanged.Source(w.withLookups)).
 		WatchesRawSource(loader.toReport.Source(w.stoppedOrResumed)).
 		WatchesRawSource(generator.Changes()).
+		WatchesRawSource(reporter.Changes()).
 		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
 }
 
@@ -151,12 +161,29 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 		ready.Status = metav1.ConditionTrue
 	}
 	status := stored.ReadStatus()
+	status.Report = w.reportOf(loaded, status)
 	status.ObservedGeneration = stored.Generation
 	meta.SetStatusCondition(&status.Conditions, ready)
 	if progressed {
 		status.Generate = progress.Status
 	}
 	return reconcile.Result{}, w.write(ctx, &stored, status)
+}
+
+// reportOf keeps the stored report while its counts hold, or while a new leader has yet to count. It drops that of an earlier spec.
+func (w *StatusWriter) reportOf(loaded entry, stored v1beta1.ModRuleStatus) *v1beta1.ReportStatus {
+	before := stored.Report
+	if stored.ObservedGeneration != loaded.stored.Generation {
+		before = nil
+	}
+	report, counted := w.reporter.Report(loaded.stored)
+	switch {
+	case loaded.inEffect() == nil:
+		return nil
+	case !counted || report.HasCountsOf(before):
+		return before
+	}
+	return report
 }
 
 func (w *StatusWriter) judge(loaded entry, generating registration.Condition) (v registration.Condition, decided bool) {

@@ -93,7 +93,7 @@ func (e *evaluation) match(a *attempt) bool {
 	case len(a.items) > 0:
 		return true
 	case found.Spared != nil:
-		e.record(a, Exempt, redact.Line("there is an exception: "+found.Spared.Reason, maxMessage))
+		e.record(a, Exempt, redact.Line("there is an exception: "+found.Spared.Reason, maxMessage)).Exception = found.Spared
 	case e.req.Trace:
 		e.record(a, NoMatch, "")
 	}

@@ -76,6 +76,8 @@ type Outcome struct {
 	// Reason may quote the object, so it is for the client alone: not for logs, events or metrics.
 	// For WouldPatch it lists the operations and paths, without values.
 	Reason string `json:"reason,omitempty"`
+	// Exception is the one that has made the rule Exempt, or has lowered the Action of Rule to Warn or Audit. It may be nil.
+	Exception *rule.Exception `json:"-"`
 	// Manifests holds what a Generate rule wants, or would, and Generated the same as it may be shown.
 	Manifests []*doc.Value `json:"-"`
 	Generated []*doc.Value `json:"generated,omitempty"`

@@ -13,10 +13,14 @@ var (
 )
 
 // MakesPodsForWorkload reports whether objects of a kind may stand between a workload and its Pods.
-func MakesPodsForWorkload(kind schema.GroupKind) bool { return kind == ReplicaSetKind || kind == JobKind }
+func MakesPodsForWorkload(kind schema.GroupKind) bool {
+	return kind == ReplicaSetKind || kind == JobKind
+}
 
 // IsPartOfWorkload reports whether people know an object of a kind by the name of its controller, if it has one.
-func IsPartOfWorkload(kind schema.GroupKind) bool { return kind == PodKind || MakesPodsForWorkload(kind) }
+func IsPartOfWorkload(kind schema.GroupKind) bool {
+	return kind == PodKind || MakesPodsForWorkload(kind)
+}
 
 // ControllerOf returns the owner reference to an object's controller, or nil. The Node of a static Pod is none.
 func ControllerOf(object *doc.Value) *doc.Value {

@@ -14,7 +14,6 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/kube"
 	"dragnet/core/lang/eval"
 	"dragnet/core/store"
 )
@@ -26,6 +25,8 @@ type Pipeline struct {
 	Cluster engine.Cluster
 	// Images, unless nil, is asked about the images for which the Cluster was given no ImageAnswer.
 	Images engine.Images
+	// Queue may be nil.
+	Queue engine.Queue
 	// Namespace is that of an object which names none.
 	Namespace string
 	Now       time.Time
@@ -55,6 +56,8 @@ type Verdict struct {
 	Patched, Stored *doc.Value
 	// Others is for CollectGenerated.
 	Others Generated
+	// IsStored says that the object is one of the Cluster. Patched, Stored and Others are then not set.
+	IsStored bool
 }
 
 // Admit judges a request, and then the objects that are generated for it. It returns a *rule.MissingError, and no
@@ -102,7 +105,7 @@ func (p Pipeline) request(ctx context.Context, operation v1beta1.Operation, obje
 	req := &engine.Request{
 		Operation: operation, Namespace: p.Namespace, Object: object, OldObject: old, Cluster: p.Cluster, Images: p.Images,
 		Now: p.Now, Secrets: p.Secrets, Trace: p.Trace, AnyKind: p.KubeModScope, DefaultFailurePolicy: p.DefaultFailurePolicy,
-		Late: func(bool) bool { return ctx.Err() != nil },
+		Late: func(bool) bool { return ctx.Err() != nil }, Queue: p.Queue,
 	}
 	req.Workloads, _ = p.Cluster.(engine.Workloads)
 	if operation == v1beta1.Delete {
@@ -112,18 +115,6 @@ func (p Pipeline) request(ctx context.Context, operation v1beta1.Operation, obje
 		req.Exclusions = &p.Exclusions
 	}
 	return req
-}
-
-// JudgeStored judges an object of the Cluster as if it were created now, or else updated with no change.
-func (p Pipeline) JudgeStored(ctx context.Context, operation v1beta1.Operation, resource kube.Resource, object *doc.Value) *engine.Result {
-	req := p.request(ctx, operation, object, nil)
-	req.Namespace, req.Resource, req.Scanning = object.Get(namespacePath...).Text(), resource, true
-	if operation == v1beta1.Update {
-		req.OldObject = object
-	} else {
-		req.Cluster = withoutObject{p.Cluster, engine.RefOf(object)}
-	}
-	return engine.Evaluate(ctx, p.Rules, req)
 }
 
 // keepNamespace leaves metadata.namespace in the patch as the manifest has it, although the rules saw it filled in.

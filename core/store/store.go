@@ -25,6 +25,13 @@ func New(systemNamespace string) *Store {
 	return s
 }
 
+// Of returns a snapshot of some rules.
+func Of(systemNamespace string, rules []*rule.Rule) *Snapshot {
+	s := New(systemNamespace)
+	s.Put(rules...)
+	return s.Snapshot()
+}
+
 // Snapshot returns the rules as they are now.
 func (s *Store) Snapshot() *Snapshot { return s.current.Load() }
 

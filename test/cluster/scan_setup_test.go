@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"dragnet/app/cli/scan"
+	"dragnet/controllers/scan"
 )
 
 // scanner runs dragnet scan as an account that may only read some resources, through a proxy that sees each request.

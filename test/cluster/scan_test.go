@@ -228,12 +228,17 @@ func TestScanReadsEachVersionThatRulesName(t *testing.T) {
 	assert.Equal(t, []string{"old reject web: autoscaling/v1", "any reject web: autoscaling/v2"}, found)
 }
 
-func TestScanPassesOverGenerateRules(t *testing.T) {
+func TestScanPreviewsGenerateRules(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
+	pipe(t, storedPod(ns, "web", ""), "create -f -")
 	s := newScanner(t, ns, "rolebinding", "namespaces, pods")
-	_, summary := s.findings(1, "-n", ns, "-r", s.file(modRule(ns, "makes", // a scan of nothing is no clean bill
-		"type: Generate, generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: made}}}], "+matchKind("Pod", ""))))
-	assert.Contains(t, summary.Notes, "the rule "+ns+"/makes is not scanned: it neither patches nor rejects")
-	assert.Zero(t, s.asked("/pods"))
+	rules := s.file(modRule(ns, "makes", `type: Generate, generate: [
+		{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: 'of-{{ .Target.metadata.name }}'}}},
+		{object: {apiVersion: v1, kind: Pod, metadata: {name: '{{ .Target.metadata.name }}', labels: {a: b}}}}], `+matchKind("Pod", "")) +
+		modRule(ns, "rejects", "type: Reject, action: Warn, "+matchKind("Pod", "")))
+	found, summary := s.findings(0, "-n", ns, "-r", rules)
+	assert.Equal(t, []string{"makes generate web: ConfigMap " + ns + "/of-web, fields on the object itself", "rejects reject web"}, found)
+	assert.Equal(t, []int{1, 1}, []int{summary.Objects, summary.Generating})
+	assert.Empty(t, kubectl(t, "get configmaps -o name -n "+ns))
 }

@@ -13,14 +13,16 @@ import (
 	"dragnet/core/engine"
 	"dragnet/core/kube"
 	"dragnet/core/lang/eval"
+	"dragnet/core/simulate"
 )
 
 // Explanation is what the rules made of an object. Its lists are never null.
 type Explanation struct {
 	// Object names it, as in "Pod shop/web".
 	Object string `json:"object"`
-	File   string `json:"file"`
-	Line   int    `json:"line"`
+	// File is empty for a stored object, as it is for an installed rule.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 	// Namespace is empty for a cluster-scoped object.
 	Namespace  string            `json:"namespace,omitempty"`
 	Operation  v1beta1.Operation `json:"operation"`
@@ -30,13 +32,16 @@ type Explanation struct {
 	Undone string `json:"undone,omitempty"`
 	// Rules are in the order in which they ran.
 	Rules []Rule `json:"rules"`
+	// Pods is about a new Pod of a workload, unless PodsError says why that cannot be judged.
+	Pods      *Explanation `json:"pods,omitempty"`
+	PodsError string       `json:"podsError,omitempty"`
 }
 
 // Rule is the account of one rule.
 type Rule struct {
 	engine.Outcome
-	File string `json:"file"`
-	Line int    `json:"line"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 	// Scope says why the rule reached the object. If it did not, Reason says why.
 	Scope string `json:"scope,omitempty"`
 	// Diff shows Patch; see manifest.Outline.
@@ -45,12 +50,38 @@ type Rule struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
+// forCluster takes the flags for manifests out of a note.
+var forCluster = strings.NewReplacer(
+	" among --objects", "", "is not among the manifests or --objects", "does not exist", "--old-object", "--operation UPDATE",
+)
+
 // Explain takes a verdict that was traced at the time now. It is safe for concurrent use on those of different documents.
 func Explain(v offline.Verdict, rules *offline.RuleSet, now time.Time) Explanation {
-	result, place := v.Result, v.Manifest.Place("")
+	e := explainVerdict(v.Verdict, v.Manifest.String(), rules, now)
+	if v.PodErr != nil {
+		e.PodsError = v.PodErr.Error()
+	} else if v.Pod != nil {
+		e.Pods = new(explainVerdict(v.Pod, "A new Pod of "+e.Object, rules, now))
+	}
+	if !v.IsStored {
+		place := v.Manifest.Place("")
+		e.File, e.Line = place.File, place.Line
+		return e
+	}
+	for part := &e; part != nil; part = part.Pods {
+		for _, r := range part.Rules {
+			for i, note := range r.Notes {
+				r.Notes[i] = forCluster.Replace(note)
+			}
+		}
+	}
+	return e
+}
+
+func explainVerdict(v *simulate.Verdict, name string, rules *offline.RuleSet, now time.Time) Explanation {
+	result := v.Result
 	e := Explanation{
-		Object: v.Manifest.String(), File: place.File, Line: place.Line, Operation: v.Operation,
-		Namespace:  v.Namespace,
+		Object: name, Operation: v.Operation, Namespace: v.Namespace,
 		Rejections: append([]string{}, result.Rejections...), Warnings: append([]string{}, result.Warnings...),
 		Rules: make([]Rule, len(result.Outcomes)),
 	}

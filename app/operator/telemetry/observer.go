@@ -43,8 +43,8 @@ func newTally() *tally {
 
 // Observer implements rulehook.Observer and prometheus.Collector.
 type Observer struct {
-	rules   *store.Store
-	notices chan notice
+	rules     *store.Store
+	notices   chan notice
 	workloads *workloadEvents
 
 	mu       sync.RWMutex

@@ -31,6 +31,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.report.violations
+      name: Violations
+      type: integer
     - jsonPath: .status.generate.matched
       name: Matched
       type: integer
@@ -717,6 +720,42 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              report:
+                description: Report counts the stored objects that break a Patch,
+                  Reject or Verify rule.
+                properties:
+                  checked:
+                    description: Checked is how many objects are in the rule's scope.
+                    format: int32
+                    type: integer
+                  errors:
+                    description: Errors is how many objects the rule fails on.
+                    format: int32
+                    type: integer
+                  excepted:
+                    description: Excepted is how many objects an exception spares.
+                    format: int32
+                    type: integer
+                  message:
+                    description: Message says what could not be listed, and gives
+                      the role that would allow it.
+                    type: string
+                  time:
+                    description: Time is when these counts were first found. A check
+                      that finds the same writes nothing.
+                    format: date-time
+                    type: string
+                  violations:
+                    description: |-
+                      Violations is how many objects the rule would reject or patch if they were created now. It is absent if
+                      nothing could be checked.
+                    format: int32
+                    type: integer
+                required:
+                - checked
+                - excepted
+                - time
+                type: object
             type: object
         required:
         - spec

@@ -24,16 +24,16 @@
     verbs: [get, patch]
 {{- end }}
 {{- define "dragnet.reportRights" }}
-  # To judge stored workloads, and to find the workload of a Pod. Other kinds are added through dragnet-extra.
+  # To judge stored workloads, to look them up, and to find the workload of a Pod. Other kinds are added through dragnet-extra.
   - apiGroups: [""]
     resources: [pods, replicationcontrollers]
-    verbs: [list]
+    verbs: [list, watch]
   - apiGroups: [apps]
     resources: [daemonsets, deployments, replicasets, statefulsets]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [batch]
     resources: [cronjobs, jobs]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [openreports.io, wgpolicyk8s.io]
     resources: [reports, policyreports]
     resourceNames: [dragnet]

@@ -33,39 +33,39 @@ func (c *Client) ServeArgs(ctx context.Context, systemNamespace string) (args []
 	return args, nil
 }
 
-// installedRules returns the cluster's rules that can concern the scan. One that cannot be read or
+// InstalledRules returns the cluster's rules that can concern the scan. One that cannot be read or
 // compiled, or that Dragnet has stopped, leaves a gap.
-func (s *scan) installedRules(ctx context.Context) (compiled []*rule.Rule, err error) {
+func (r *Reader) InstalledRules(ctx context.Context) (compiled []*rule.Rule, err error) {
 	modRules := kube.API{Resource: kube.ModRules, Version: v1beta1.GroupVersion.Version}
-	sources := []source{{modRules, s.Namespace}}
-	if s.Namespace != "" {
-		sources = append(sources, source{modRules, s.Settings.SystemNamespace})
+	sources := []source{{modRules, r.namespace}}
+	if r.namespace != "" {
+		sources = append(sources, source{modRules, r.settings.SystemNamespace})
 	}
 	var refusals []error
 	for _, from := range sources {
-		err := s.client.pages(ctx, from, func(p cluster.Page) error {
+		err := r.client.pages(ctx, from, func(p cluster.Page) error {
 			for _, item := range p.Items {
 				var stored rules.Stored
 				if err := json.Unmarshal(item, &stored); err != nil {
 					return err
 				}
 				if reason := stored.StopReason(); reason != "" {
-					s.gap("the rule "+stored.Namespace+"/"+stored.Name, errors.New("it has no effect: "+reason))
-				} else if r, faults := stored.Compile(s.Settings.SystemNamespace); r != nil {
-					compiled = append(compiled, r)
+					r.gap("the rule "+stored.Namespace+"/"+stored.Name, errors.New("it has no effect: "+reason))
+				} else if valid, faults := stored.Compile(r.settings.SystemNamespace); valid != nil {
+					compiled = append(compiled, valid)
 				} else {
-					s.gap("the rule "+stored.Namespace+"/"+stored.Name, faults.ToAggregate())
+					r.gap("the rule "+stored.Namespace+"/"+stored.Name, faults.ToAggregate())
 				}
 			}
 			return nil
 		})
 		if err != nil && !apierrors.IsNotFound(err) {
-			s.gap(from.String(), err)
+			r.add(from.gap(from.String(), err))
 			refusals = append(refusals, err)
 		}
 	}
 	switch {
-	case len(compiled) > 0 || len(refusals) == 0 && len(s.summary.Gaps) > 0:
+	case len(compiled) > 0 || len(refusals) == 0 && len(r.Gaps()) > 0:
 		return compiled, nil
 	case len(refusals) > 0:
 		return nil, fmt.Errorf("cannot list the installed rules: %w", refusals[0])

@@ -18,6 +18,48 @@ import (
 	"dragnet/core/yamldoc"
 )
 
+// The API groups of reports. Their summaries and results are alike.
+const (
+	OpenReportsGroup = "openreports.io"
+	WGPolicyGroup    = "wgpolicyk8s.io"
+)
+
+// isStandingReport reports whether Dragnet keeps an object. A finding on it would keep it in existence.
+func isStandingReport(o Object) bool {
+	return o.Name == v1beta1.InstallationName && (o.ref().Group == OpenReportsGroup || o.ref().Group == WGPolicyGroup)
+}
+
+// CountIn adds the finding to the summary of a report, and returns the word for that kind of result.
+func (f *Finding) CountIn(summary *reports.ReportSummary) reports.Result {
+	result, count := reports.Result("warn"), &summary.Warn
+	switch {
+	case f.Effect == Except:
+		result, count = "skip", &summary.Skip
+	case f.Effect == Error:
+		result, count = "error", &summary.Error
+	case f.Effect == Reject && f.Action == v1beta1.Enforce:
+		result, count = "fail", &summary.Fail
+	}
+	*count++
+	return result
+}
+
+// Result returns the finding as an entry of a report. Of FoundIn it has only the kind, so it outlasts the Pod.
+func (f *Finding) Result(found time.Time) reports.ReportResult {
+	properties := map[string]string{"effect": string(f.Effect), "action": string(f.Action), "operation": string(f.Operation)}
+	if f.FoundIn != nil {
+		properties["foundIn"] = f.FoundIn.Kind
+	}
+	o := f.Object
+	return reports.ReportResult{
+		Source: "dragnet", Policy: f.Rule, Result: f.CountIn(&reports.ReportSummary{}), Scored: true, Description: f.Message,
+		Timestamp: metav1.Timestamp{Seconds: found.Unix()}, Properties: properties,
+		Subjects: []corev1.ObjectReference{
+			{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, UID: types.UID(o.UID)},
+		},
+	}
+}
+
 // maxReportSize keeps a report within the 256 KiB that kubectl apply can keep in an annotation, with
 // room for one more result.
 const maxReportSize = 200 << 10
@@ -53,21 +95,8 @@ func (w *PolicyReportWriter) Add(f Finding) error {
 		}
 		w.key = key
 	}
-	verdict, count := reports.Result("warn"), &w.summary.Warn
-	if f.Effect == Error {
-		verdict, count = "error", &w.summary.Error
-	} else if f.Effect == Reject && f.Action == v1beta1.Enforce {
-		verdict, count = "fail", &w.summary.Fail
-	}
-	*count++
-	text, err := json.Marshal(reports.ReportResult{
-		Source: "dragnet", Policy: f.Rule, Result: verdict, Scored: true, Description: f.Message,
-		Timestamp:  metav1.Timestamp{Seconds: w.now.Unix()},
-		Properties: map[string]string{"effect": string(f.Effect), "action": string(f.Action), "operation": string(f.Operation)},
-		Subjects: []corev1.ObjectReference{
-			{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, UID: types.UID(o.UID)},
-		},
-	})
+	f.CountIn(&w.summary)
+	text, err := json.Marshal(f.Result(w.now))
 	result, parseErr := doc.Parse(text)
 	w.results, w.size = append(w.results, result), w.size+len(text)
 	return cmp.Or(err, parseErr)
@@ -80,7 +109,7 @@ func (w *PolicyReportWriter) Close(*Summary) error {
 	}
 	w.written[w.key]++
 	report := reports.Report{
-		APIVersion: "wgpolicyk8s.io/v1alpha2", Kind: "PolicyReport", Summary: w.summary,
+		APIVersion: WGPolicyGroup + "/v1alpha2", Kind: "PolicyReport", Summary: w.summary,
 		Namespace: w.key.namespace, Name: fmt.Sprintf("dragnet-%s-%d", strings.ToLower(w.key.kind), w.written[w.key]),
 		Labels: map[string]string{"app.kubernetes.io/managed-by": "dragnet"},
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -49,9 +50,17 @@ func (s source) String() string {
 	return s.Resource.String() + " in " + s.namespace
 }
 
+func (s source) listed() cluster.Source {
+	return cluster.Source{Resource: s.GroupVersionResource(), Namespace: s.namespace}
+}
+
+func (s source) gap(what string, err error) Gap {
+	return Gap{What: what, Reason: err.Error(), Source: s.listed(), Forbidden: apierrors.IsForbidden(err)}
+}
+
 // pages calls visit for each page in turn.
 func (c *Client) pages(ctx context.Context, from source, visit func(cluster.Page) error) error {
-	return c.api.Pages(ctx, cluster.Source{Resource: from.GroupVersionResource(), Namespace: from.namespace}, c.pageSize, visit)
+	return c.api.Pages(ctx, from.listed(), c.pageSize, visit)
 }
 
 // typed adds the apiVersion and kind that the API server leaves out of the items of a list.

@@ -21,6 +21,10 @@ type policyReport struct {
 	Results  []json.RawMessage
 }
 
+func newFinding(rule string, action v1beta1.Action, effect Effect, object Object, message string) Finding {
+	return Finding{Rule: rule, Action: action, Effect: effect, Operation: v1beta1.Create, Object: object, Message: message}
+}
+
 func reportsOf(t *testing.T, findings ...Finding) []string {
 	var out strings.Builder
 	w := NewPolicyReportWriter(&out, time.Unix(1800000000, 0))
@@ -34,11 +38,11 @@ func reportsOf(t *testing.T, findings ...Finding) []string {
 func TestPolicyReport(t *testing.T) {
 	pod := Object{APIVersion: "v1", Kind: "Pod", Namespace: "shop", Name: "web", UID: "1"}
 	reports := reportsOf(t,
-		Finding{"shop/a", v1beta1.Enforce, Reject, v1beta1.Create, Object{APIVersion: "v1", Kind: "Node", Name: "1e3"},
-			"x\n---\nkind: Secret"},
-		Finding{"shop/a", v1beta1.Audit, Reject, v1beta1.Create, pod, ""},
-		Finding{"shop/b", v1beta1.Enforce, Patch, v1beta1.Create, pod, ""},
-		Finding{"shop/c", v1beta1.Enforce, Error, v1beta1.Create, pod, ""})
+		newFinding("shop/a", v1beta1.Enforce, Reject, Object{APIVersion: "v1", Kind: "Node", Name: "1e3"},
+			"x\n---\nkind: Secret"),
+		newFinding("shop/a", v1beta1.Audit, Reject, pod, ""),
+		newFinding("shop/b", v1beta1.Enforce, Patch, pod, ""),
+		newFinding("shop/c", v1beta1.Enforce, Error, pod, ""))
 	require.Len(t, reports, 2)
 	assert.YAMLEq(t, `
 apiVersion: wgpolicyk8s.io/v1alpha2
@@ -65,8 +69,8 @@ func TestLargeReportsAreCutToWhatKubectlCanApply(t *testing.T) {
 	for _, message := range []string{"", strings.Repeat(`"<`, maxMessage/2)} {
 		findings := make([]Finding, 1000)
 		for i := range findings {
-			findings[i] = Finding{"shop/a", v1beta1.Enforce, Reject, v1beta1.Create, Object{"v1", "Pod", "shop", "web",
-				strings.Repeat("0", 36)}, message}
+			findings[i] = newFinding("shop/a", v1beta1.Enforce, Reject, Object{"v1", "Pod", "shop", "web",
+				strings.Repeat("0", 36)}, message)
 		}
 		results := 0
 		for i, text := range reportsOf(t, findings...) {
