@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/images"
 	"dragnet/controllers/scan"
 	"dragnet/core/rule"
 	"dragnet/core/store"
@@ -134,7 +135,7 @@ func (o *scanOptions) report(cmd *cobra.Command, client *scan.Client, reader *sc
 	}[o.output]
 	// The other formats are written during the scan, and would run into the bar.
 	bar := progressBar{stderr, isTerminal(stderr) && (o.output == "text" || !isTerminal(stdout))}
-	o.Found, o.Progress = writer.Add, bar.show
+	o.Found, o.Progress, o.Images = writer.Add, bar.show, images.New(images.DockerCredentials{})
 	summary, err := scan.Run(cmd.Context(), client, o.Options)
 	bar.clear()
 	if err != nil {

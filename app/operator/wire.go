@@ -20,7 +20,7 @@ var providers = wire.NewSet(
 	cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)),
 	generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)),
 	reports.New, newReportOptions, wire.Bind(new(rules.Reporter), new(*reports.Controller)),
-	rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+	rulehook.New, newAdmissionOptions, newImages, newObserver, wire.Struct(new(operator), "*"),
 )
 
 func newOperator(Options, logr.Logger) (*operator, error) {

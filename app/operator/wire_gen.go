@@ -46,7 +46,11 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	rulehookOptions := newAdmissionOptions(options, observer, clusterCluster)
+	client, err := newImages(options, clusterCluster)
+	if err != nil {
+		return nil, err
+	}
+	rulehookOptions := newAdmissionOptions(options, observer, clusterCluster, client)
 	handler := rulehook.New(store, clusterCluster, rulehookOptions, logger)
 	replicas, err := newReplicas(options, manager)
 	if err != nil {
@@ -78,7 +82,7 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	reportsOptions := newReportOptions(options)
+	reportsOptions := newReportOptions(options, client)
 	reportsController, err := reports.New(manager, reportsOptions, store, loader, clusterCluster, election)
 	if err != nil {
 		return nil, err
@@ -100,5 +104,5 @@ func newOperator(options Options, logger logr.Logger) (*operator, error) {
 // wire.go:
 
 var providers = wire.NewSet(wire.FieldsOf(new(Options), "Settings"), newConfig, newElection, newManager, newKeeper, newReadiness, newServer, newRoutes,
-	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration, cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)), generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)), reports.New, newReportOptions, wire.Bind(new(rules.Reporter), new(*reports.Controller)), rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration, cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)), generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)), reports.New, newReportOptions, wire.Bind(new(rules.Reporter), new(*reports.Controller)), rulehook.New, newAdmissionOptions, newImages, newObserver, wire.Struct(new(operator), "*"),
 )

@@ -200,8 +200,18 @@ func (c *Controller) schedule(ctx context.Context, namespace string, err error) 
 	case namespace == metav1.NamespaceAll && c.Interval == 0:
 		c.due, c.failures = time.Time{}, 0
 	case namespace == metav1.NamespaceAll:
-		c.due, c.failures = time.Now().Add(c.Interval), 0
+		c.due, c.failures = nextScan(c.scanned, c.scannedAt, time.Now().Add(c.Interval)), 0
 	}
+}
+
+// nextScan returns due, unless an exception to a system rule ends between the last scan and then.
+func nextScan(scanned *store.Snapshot, last, due time.Time) time.Time {
+	for r := range scanned.All() {
+		if end := rule.NextExpiry(r.ExceptionsIn(v1beta1.AllNamespaces), last); r.Scope.System && !end.IsZero() && end.Before(due) {
+			due = end
+		}
+	}
+	return due
 }
 
 // mayListMore reports whether a list that was refused is allowed now. A new role sends Dragnet no event.

@@ -116,9 +116,22 @@ func (n *neededRights) addLookup(lookup *rule.Lookup, at *field.Path) {
 	n.addRight(wanted, at, "the rule looks up "+name)
 }
 
-// addAdmitted covers the objects that a Patch or Reject rule runs on.
+// addVerified covers what a Verify rule does besides rejecting.
+func (n *neededRights) addVerified() {
+	at := field.NewPath("spec", "verify")
+	n.add("update", kube.Pods, at, "the rule pins the images of Pods")
+	for i, name := range n.rule.Verify.Trust.PullSecrets {
+		wanted := Right{Verb: "get", Resource: kube.Secrets, Namespace: n.rule.Namespace, Name: name}
+		n.addRight(wanted, at.Child("pullSecrets").Index(i), "the rule logs in with this Secret")
+	}
+}
+
+// addAdmitted covers the objects that a Patch, Reject or Verify rule runs on.
 func (n *neededRights) addAdmitted(at *field.Path) {
 	r := n.rule
+	if r.Verify != nil {
+		n.addVerified()
+	}
 	grants := slices.ContainsFunc([]string{"rules", "aggregationRule", "subjects", "roleRef"}, func(key string) bool {
 		return r.Facts.MayWrite(key)
 	})

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"strings"
-
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/rule"
@@ -18,6 +16,8 @@ type Result struct {
 	Patch doc.Patch
 	// Rejections read `NS/NAME: "MESSAGE"`, or `NS/NAME`.
 	Rejections []string
+	// Expired has a line for each rule that rejects what one of its exceptions used to spare.
+	Expired []string
 	// Warnings are one line each.
 	Warnings []string
 	// Generated holds the manifests that Generate rules want. One that names the object sets fields on it.
@@ -33,14 +33,6 @@ type Result struct {
 	// Outcomes lists the rules that matched or failed in the order in which they ran; with
 	// Request.Trace, every rule.
 	Outcomes []Outcome
-}
-
-// Denial returns the message that refuses the request, or "" if it is allowed.
-func (r *Result) Denial() string {
-	if len(r.Rejections) == 0 {
-		return ""
-	}
-	return "operation rejected by the following ModRule(s): " + strings.Join(r.Rejections, ",")
 }
 
 // Status is what became of a rule.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -67,7 +68,7 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	}
 	compiled, errs := v.Loader.CompileNew(ctx, &stored)
 	if len(errs) == 0 {
-		errs = lint.Refusals(compiled)
+		errs = append(lint.Refusals(compiled), checkTrustedRoot(compiled)...)
 	}
 	if len(errs) == 0 {
 		errs, err = v.Rights.Missing(ctx, compiled, request.UserInfo)
@@ -83,7 +84,7 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 		invalid := apierrors.NewInvalid(v1beta1.GroupVersion.WithKind(v1beta1.Kind).GroupKind(), stored.Name, errs)
 		return admission.Response{Result: &invalid.ErrStatus}
 	}
-	findings := lint.Without(lint.Among(compiled, v.Rules.Snapshot()), stored.Annotations[lint.IgnoreAnnotation])
+	findings := lint.Without(lint.Among(compiled, v.Rules.Snapshot(), time.Now()), stored.Annotations[lint.IgnoreAnnotation])
 	return v.withAuthor(&stored, author).WithWarnings(warnings(compiled.ID(), findings)...)
 }
 

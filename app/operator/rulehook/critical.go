@@ -20,5 +20,5 @@ func (h *Handler) judgeTemplate(ctx context.Context, req *engine.Request) *engin
 		return &engine.Result{Input: req.Object}
 	}
 	pod := engine.Evaluate(ctx, h.rules.Snapshot(), podRequest)
-	return &engine.Result{Input: pod.Input, Rejections: pod.Rejections}
+	return &engine.Result{Input: pod.Input, Rejections: pod.Rejections, Expired: pod.Expired}
 }
