@@ -1,7 +1,7 @@
 // Command bench measures Dragnet beside a webhook that does nothing and the API server's own CEL
 // policies, and prints each figure beside its target. It needs Linux.
 //
-//	bench [hook] [api] [store] [apply] [wide] [library] [scan] [generate] [isolation] [lookups]
+//	bench [hook] [api] [store] [apply] [wide] [library] [scan] [reports] [generate] [isolation] [lookups]
 package main
 
 import (
@@ -44,7 +44,7 @@ func run(chosen []string) error {
 		run  func(context.Context) error
 	}{
 		{"apply", b.apply}, {"wide", b.wide}, {"store", b.store}, {"library", b.library}, {"api", b.api}, {"hook", b.hook},
-		{"scan", b.scan}, {"generate", b.generate},
+		{"scan", b.scan}, {"reports", b.reports}, {"generate", b.generate},
 		{"isolation", b.isolation}, {"lookups", b.lookups},
 	} {
 		if len(chosen) == 0 || slices.Contains(chosen, section.name) {

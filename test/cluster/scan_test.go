@@ -56,7 +56,7 @@ func TestScanOfInstalledRules(t *testing.T) {
 
 NS/no-host would reject 1 object
   NS: 1
-    Pod host:  [2Jhost
+    Pod host: [2Jhost
 
 NS/no-pid would reject 1 object (Audit)
   NS: 1
@@ -95,11 +95,11 @@ func TestScanLeavesOutWhatTheWebhookDoes(t *testing.T) {
 		{select: $.metadata.name, matchValues: [`+name+`, dragnet, kube-system, `+ns+`-out, scan-filler-0]}]`))
 
 	found, _ := s.findings(1, "-r", rules)
-	assert.Equal(t, []string{"all reject " + name + ": ConfigMap " + ns, "all reject scan-filler-0: Namespace "}, found)
+	assert.Equal(t, []string{"all reject " + name + ": ConfigMap " + ns, "all reject scan-filler-0: Namespace"}, found)
 	assert.Equal(t, s.asked("/configmaps"), s.asked("/v1/configmaps"))
 
 	found, _ = s.findings(1, "-r", rules, "--managed-namespaces", "kube-system")
-	assert.Equal(t, []string{"all reject " + name + ": ConfigMap kube-system", "all reject kube-system: Namespace "}, found)
+	assert.Equal(t, []string{"all reject " + name + ": ConfigMap kube-system", "all reject kube-system: Namespace"}, found)
 
 	_, stderr := s.run(1, "-r", rules, "-n", ns+"-out")
 	assert.Contains(t, stderr, "no rule applies in "+ns+"-out")

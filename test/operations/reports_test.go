@@ -26,7 +26,7 @@ func installCRDs(t *testing.T, printCRDs string) {
 }
 
 func counts(namespace, name string) string {
-	return field("modrule "+name+" -n "+namespace, "{.status.report['violations','excepted','checked']}")
+	return field("modrule "+name+" -n "+namespace, "{.status.report.violations} {.status.report.excepted} {.status.report.checked}")
 }
 
 func results(resource, namespace string) string {
