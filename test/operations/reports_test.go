@@ -43,17 +43,17 @@ func awaitScans(t *testing.T, r *harness.Replica) {
 	})
 }
 
-// reportWrites counts Dragnet's writes of reports and of the status of rules.
-func reportWrites(t *testing.T) (count int) {
+// reportWrites returns Dragnet's writes of reports and of the status of rules. The registration makes dry runs of its own.
+func reportWrites(t *testing.T) (writes []string) {
 	log, err := cluster.AuditLog()
 	require.NoError(t, err)
 	written := regexp.MustCompile(`"username":"system:serviceaccount:` + system + `:dragnet".*"resource":"(\w*reports|modrules)"`)
 	for line := range bytes.Lines(log) {
-		if written.Match(line) {
-			count++
+		if written.Match(line) && !bytes.Contains(line, []byte("dryRun=")) {
+			writes = append(writes, string(line))
 		}
 	}
-	return count
+	return writes
 }
 
 func barePod(namespace, name, image string) string {
@@ -109,10 +109,10 @@ func TestStandingReports(t *testing.T) {
 	// Neither a new leader nor further scans write anything.
 	require.NoError(t, r.Stop())
 	before := reportWrites(t)
-	require.Positive(t, before)
+	require.NotEmpty(t, before)
 	r = start(t, "--report-interval=1s")
 	awaitScans(t, r)
-	assert.Equal(t, before, reportWrites(t))
+	assert.Empty(t, reportWrites(t)[len(before):])
 
 	sh(t, "kubectl delete modrule namespaces -n %s; kubectl delete -n %s pod/old pod/spared secret/login", system, ns)
 	shows(t, "0 0 1", "%s", counts(system, "no-old"))
