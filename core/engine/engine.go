@@ -173,9 +173,10 @@ func (e *evaluation) release() {
 	e.env.Reset()
 	clear(e.matched)
 	clear(e.changes)
+	e.changes = e.changes[:0]
 	clear(e.verifications)
 	clear(e.checks)
-	e.changes, e.verifications, e.checks = e.changes[:0], e.verifications[:0], e.checks[:0]
+	e.verifications, e.checks = e.verifications[:0], e.checks[:0]
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }
