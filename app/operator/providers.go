@@ -31,6 +31,7 @@ import (
 	"dragnet/controllers/images"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/reports"
 	"dragnet/controllers/rights"
 	"dragnet/controllers/rules"
 	"dragnet/core/doc"
@@ -93,6 +94,10 @@ func newImages(o Options, known *cluster.Cluster) (*images.Client, error) {
 	}, func() float64 { return float64(registries.Verifications()) }))
 }
 
+func newReportOptions(o Options, registries *images.Client) reports.Options {
+	return reports.Options{Settings: o.Settings, Interval: o.ReportInterval, Images: registries}
+}
+
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
 
 func newSettings(o Options) registration.Settings {
@@ -147,7 +152,9 @@ func newRegistration(
 }
 
 // newObserver also registers the metrics of the replica itself.
-func newObserver(mgr manager.Manager, rules *store.Store, keeper *certs.Keeper, election *leader.Election) (*telemetry.Observer, error) {
+func newObserver(
+	mgr manager.Manager, rules *store.Store, known *cluster.Cluster, keeper *certs.Keeper, election *leader.Election,
+) (*telemetry.Observer, error) {
 	api, err := core.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
@@ -171,7 +178,7 @@ func newObserver(mgr manager.Manager, rules *store.Store, keeper *certs.Keeper, 
 			return 0
 		}),
 		mgr.Add(leader.OnEveryReplica(func(ctx context.Context) {
-			observer.Run(ctx, &core.EventSinkImpl{Interface: api.Events("")}, mgr.GetLogger().WithName("admission"))
+			observer.Run(ctx, &core.EventSinkImpl{Interface: api.Events("")}, known, mgr.GetLogger().WithName("admission"))
 		})),
 	)
 }

@@ -53,7 +53,7 @@ type scratch struct {
 	env           selector.Env
 	candidates    []*rule.Rule
 	matched       []attempt
-	systemChanges []change
+	changes       []change
 	verifications []verification
 	checks        []imageCheck
 }
@@ -172,8 +172,8 @@ func (e *evaluation) run() {
 func (e *evaluation) release() {
 	e.env.Reset()
 	clear(e.matched)
-	clear(e.systemChanges)
-	e.systemChanges = e.systemChanges[:0]
+	clear(e.changes)
+	e.changes = e.changes[:0]
 	clear(e.verifications)
 	clear(e.checks)
 	e.verifications, e.checks = e.verifications[:0], e.checks[:0]
