@@ -8,21 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	"k8s.io/klog/v2"
 
 	"dragnet/app/cli/importer"
-	"dragnet/app/cli/scan"
-	"dragnet/controllers/cluster"
+	"dragnet/controllers/scan"
 	"dragnet/core/convert"
 	"dragnet/samples"
 )
 
 type importOptions struct {
 	convert.Options
-	outputDir, kubeconfig, context string
-	fromCluster                    bool
+	connection  connection
+	outputDir   string
+	fromCluster bool
 }
 
 func newImportCommand() *cobra.Command {
@@ -46,9 +44,8 @@ If a policy is left out, the reason goes to standard error, and the exit code is
 	f := cmd.Flags()
 	f.StringVar(&o.outputDir, "output-dir", "", "write a file for each policy into this `folder`, and convert kyverno-test.yaml files")
 	f.BoolVar(&o.fromCluster, "from-cluster", false, "read the policies that are installed in the cluster")
-	f.StringVar(&o.context, "context", "", "the context of the kubeconfig (default: the current one)")
 	f.StringVarP(&o.Namespace, "namespace", "n", "default", "namespace of the namespaced policies that name none")
-	addKubeconfigFlag(cmd, &o.kubeconfig)
+	o.connection.addFlags(cmd)
 	addSystemNamespaceFlag(cmd, &o.SystemNamespace)
 	return cmd
 }
@@ -96,12 +93,7 @@ func (o *importOptions) read(cmd *cobra.Command, paths []string) (*importer.Sour
 		}
 		return importer.FromFiles(files)
 	}
-	klog.SetLogger(logr.Discard())
-	config, err := cluster.LoadConfig(o.kubeconfig, o.context)
-	if err != nil {
-		return nil, failed(err)
-	}
-	client, err := scan.NewClient(config, scan.DefaultPageSize)
+	client, err := o.connection.client(scan.DefaultPageSize)
 	if err != nil {
 		return nil, failed(err)
 	}

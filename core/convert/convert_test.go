@@ -95,7 +95,8 @@ func TestCases(t *testing.T) {
 
 // load reads the rules back from their text.
 func load(t *testing.T, policies []*convert.Policy) (_ *store.Snapshot, text string) {
-	rules := store.New(system)
+	var rules []*rule.Rule
+	var exceptions []*rule.Exception
 	for _, p := range policies {
 		require.Nil(t, p.Refusal)
 		text += string(p.YAML())
@@ -105,15 +106,17 @@ func load(t *testing.T, policies []*convert.Policy) (_ *store.Snapshot, text str
 			if object.Get("kind").Text() == v1beta1.ExceptionKind {
 				exception, errs := rule.LoadException(object.JSON(), system, nil)
 				require.Empty(t, errs)
-				rules.PutExceptions(exception)
+				exceptions = append(exceptions, exception)
 			}
 		}
-		rules.Put(p.Rules...)
-		for _, findings := range lint.Rules(p.Rules, system) {
+		rules = append(rules, p.Rules...)
+		for _, findings := range lint.Rules(p.Rules, system, time.Now()) {
 			assert.Empty(t, lint.Without(findings, "eviction"), text)
 		}
 	}
-	return rules.Snapshot(), text
+	all := store.New(system)
+	all.Put(rule.ApplyExceptions(rules, exceptions)...)
+	return all.Snapshot(), text
 }
 
 // objectOf completes one that is written without its type, as a Pod, or without a name.

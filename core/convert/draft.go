@@ -15,6 +15,7 @@ import (
 	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
+	"dragnet/core/kube"
 	"dragnet/core/lint"
 	"dragnet/core/rule"
 )
@@ -256,6 +257,11 @@ func (c *conversion) leaveOutWorkloads(d *draft) {
 func (c *conversion) finish(d *draft, p *Policy) {
 	if d.namespace == c.SystemNamespace {
 		d.at.refuse("no rule applies in the system namespace")
+	}
+	// The API server shows its admission policies to no other engine either, so those may be named along with others.
+	isHidden := func(api kube.API) bool { return rule.NeverSent(api) && api.Group != admissionGroup }
+	if d.Type != v1beta1.TypeGenerate && (d.targets.every(rule.NeverSent) || slices.ContainsFunc(d.targets.apis, isHidden)) {
+		d.at.refuse("no rule sees webhook configurations, admission policies, or token and access reviews")
 	}
 	d.tidy()
 	c.leaveOutWorkloads(d)

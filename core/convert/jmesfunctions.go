@@ -36,7 +36,7 @@ func arithmetic(op string) jmesFunction {
 		if a[0].kind != doc.Number || a[1].kind != doc.Number {
 			t.at.refuse("arithmetic is converted only for values that are known to be numbers, not for quantities or durations")
 		}
-		return typed(cel.Arithmetic(cel.Call("double", a[0].get), op, cel.Call("double", a[1].get)), doc.Number)
+		return typed(cel.Call("dyn", cel.Arithmetic(cel.Call("double", a[0].get), op, cel.Call("double", a[1].get))), doc.Number)
 	}}
 }
 
@@ -166,6 +166,7 @@ func (t translator) toNumber(args []value) value {
 		return v
 	}
 	number := typed(cel.Call("double", v.get), doc.Number)
+	number.get = cel.Call("dyn", number.get) // so that it compares with an int
 	number.guard = folded(v.asText().Method("matches", cel.Text(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)))
 	return number
 }

@@ -26,6 +26,7 @@ type kyvernoRule struct {
 }
 
 func (c *conversion) kyvernoPolicy(policy node, out *Policy) {
+	policy = withoutBlankParts(policy)
 	spec := policy.get("spec").only(kyvernoSpecFields)
 	webhook := spec.get("webhookConfiguration").only("failurePolicy timeoutSeconds matchConditions")
 	rules := spec.get("rules").required().items()
@@ -55,6 +56,20 @@ func (c *conversion) kyvernoPolicy(policy node, out *Policy) {
 		r := kyvernoRule{translator{conversion: c, d: d, at: rule}, spec, rule, out}
 		out.drafts = append(out.drafts, r.convert(controllers)...)
 	}
+}
+
+// withoutBlankParts leaves out the empty maps that Kyverno's own tools write for what a rule does not have.
+func withoutBlankParts(policy node) node {
+	var rules []*doc.Value
+	for _, rule := range policy.get("spec", "rules").items() {
+		for _, path := range [][]string{{"generate", "clone"}, {"generate", "cloneList"}, {"generate"}, {"mutate"}, {"validate"}} {
+			if part := rule.get(path...); part.isSet() && part.isBlank() {
+				rule.value = rule.value.WithPath(path, nil)
+			}
+		}
+		rules = append(rules, rule.value)
+	}
+	return policy.withValue(policy.value.WithPath([]string{"spec", "rules"}, doc.NewList(rules...)))
 }
 
 func (r kyvernoRule) convert(controllers []kube.API) (drafts []*draft) {

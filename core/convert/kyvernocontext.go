@@ -199,6 +199,9 @@ func imageParts(container cel.Expr) value {
 	part := func(function string) cel.Expr { return cel.Call(function, container.Field("image")) }
 	return virtualMap(map[string]func() value{
 		"registry": always(plainText(part("imageRegistry"))), "tag": always(plainText(part("imageTag"))),
+		// Kyverno adds no library/ to an image on Docker Hub.
+		"path": always(plainText(cel.If(container.Field("image").Method("contains", cel.Text("library/")), part("imageRepository"),
+			cel.Call("regexReplace", part("imageRepository"), cel.Text("^library/"), cel.Text(""))))),
 		"digest": always(plainText(part("imageDigest"))),
 		"name":   always(plainText(cel.Call("regexReplace", part("imageRepository"), cel.Text("^.*/"), cel.Text("")))),
 	})

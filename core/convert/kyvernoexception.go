@@ -44,7 +44,7 @@ func (c *conversion) kyvernoException(source node, out *Policy) {
 			d.require(c.kindTest(m.kinds))
 		}
 		named := d.Operations()
-		d.AdmissionOperations = []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete}
+		d.AdmissionOperations = distinct(append([]v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete}, named...))
 		d.isException = true
 		d.require(d.operationTest(named))
 		m.match(spec.get("match"))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
@@ -141,7 +142,7 @@ func (v value) or(other cel.Expr) cel.Expr {
 		return v.get
 	case v.guarded().Is(cel.True) && !v.optional.IsZero():
 		return v.optional.Method("orValue", other)
-	case other.Is(cel.Null):
+	case other.Is(cel.Null) && !strings.HasPrefix(v.get.String(), "dyn("):
 		return cel.If(present, cel.Call("dyn", v.get), other)
 	default:
 		return cel.If(present, v.get, other)

@@ -134,7 +134,8 @@ func (r kyvernoRule) verifyImages(list node) (drafts []*draft) {
 func (r kyvernoRule) signedBy(base *draft, set node) *draft {
 	d := base.clone()
 	for _, entry := range set.only("count entries").get("entries").required().items() {
-		kind := entry.only("keys keyless").oneOf("keys", "keyless")
+		entry.only("keys keyless signatureAlgorithm").get("signatureAlgorithm").choice("sha256")
+		kind := entry.oneOf("keys", "keyless")
 		signer := entry.get(kind)
 		signer.get("rekor").checkLog("ignoreTlog", kind == "keys")
 		signer.get("ctlog").checkLog("ignoreSCT", kind == "keys")
