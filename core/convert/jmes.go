@@ -50,6 +50,8 @@ func (t translator) withName(name string, get func() value) translator {
 	return t
 }
 
+var irregularPlural = regexp.MustCompile(`(ss|sses|ies)$`)
+
 // bind returns a name for the items of a list that hides no other.
 func (t translator) bind(list value) (translator, string) {
 	wanted := "x"
@@ -57,7 +59,7 @@ func (t translator) bind(list value) (translator, string) {
 	reserved := []string{"item", "object", "param", "ref", "request", "variable", "type", "namespace", "string", "list", "map", "package", "function"}
 	if slices.Contains(eval.ContainerLists[:], list.key) {
 		wanted = "container"
-	} else if isPlural && len(singular) > 2 && len(singular) < 12 && !strings.HasSuffix(singular, "s") && !slices.Contains(reserved, singular) {
+	} else if isPlural && len(singular) > 2 && len(singular) < 12 && !irregularPlural.MatchString(list.key) && !slices.Contains(reserved, singular) {
 		wanted = singular
 	}
 	name := unusedName(wanted, func(name string) bool { return slices.Contains(t.bound, name) })

@@ -63,7 +63,7 @@ func withoutBlankParts(policy node) node {
 	var rules []*doc.Value
 	for _, rule := range policy.get("spec", "rules").items() {
 		for _, path := range [][]string{{"generate", "clone"}, {"generate", "cloneList"}, {"generate"}, {"mutate"}, {"validate"}} {
-			if part := rule.get(path...); part.isSet() && part.isBlank() {
+			if part := rule.get(path...); part.isEmpty() {
 				rule.value = rule.value.WithPath(path, nil)
 			}
 		}

@@ -62,6 +62,8 @@ func (t translator) request() value {
 	if !namespace.get.Is(requestNamespace) {
 		namespace.template = ""
 	}
+	name := plainText(requestName)
+	name.pipeline = ".Target.syntheticRefs.request.name"
 	user := value{get: cel.Name("request.userInfo"), key: "userInfo", mustExist: true}
 	user.member = virtualMap(map[string]func() value{
 		"username": always(plainText(user.get.Field("username"))),
@@ -72,7 +74,7 @@ func (t translator) request() value {
 	return virtualMap(map[string]func() value{
 		"object": t.admitted, "oldObject": t.oldObject, "object" + ofPod: t.pod, "oldObject" + ofPod: t.oldPod,
 		"operation": always(operation), "namespace": always(namespace), "userInfo": always(user),
-		"name": always(plainText(requestName)), "subResource": always(plainText(cel.Name("request.subResource"))),
+		"name": always(name), "subResource": always(plainText(cel.Name("request.subResource"))),
 		"dryRun": always(typed(cel.Name("request.dryRun"), doc.Bool)),
 		"kind":   part("kind", "group", "version", "kind"), "resource": part("resource", "group", "version", "resource"),
 	})
@@ -182,6 +184,9 @@ func (t translator) images() value {
 		list := value{get: containers.get, guard: containers.present(), orEmpty: containers.list(), kind: doc.List, key: key, virtual: true}
 		list.item = imageParts
 		members[key] = always(value{virtual: true, values: always(list), member: func(name value) (value, bool) {
+			if name.get.Is(cel.Name("item.name")) && name.selects == containers.eachItem()+".name" {
+				return imageParts(cel.Name("item")), true
+			}
 			_, c := t.bind(list)
 			named := containers.list().Macro("filter", c, cel.Compare(cel.Name(c).Field("name"), "==", name.asText()))
 			return imageParts(named.Index(cel.Name("0"))), true

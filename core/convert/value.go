@@ -141,6 +141,9 @@ func (v value) or(other cel.Expr) cel.Expr {
 	case present.Is(cel.True), v.nullable && other.Is(cel.Null) && v.guarded().Is(cel.True):
 		return v.get
 	case v.guarded().Is(cel.True) && !v.optional.IsZero():
+		if other.Is(cel.Null) && strings.Contains(v.optional.String(), "(") {
+			other = cel.Call("dyn", other) // the result of a function may have a type
+		}
 		return v.optional.Method("orValue", other)
 	case other.Is(cel.Null) && !strings.HasPrefix(v.get.String(), "dyn("):
 		return cel.If(present, cel.Call("dyn", v.get), other)

@@ -67,6 +67,8 @@ func TestImportedNativePoliciesGiveTheAPIServersVerdicts(t *testing.T) {
 		eventually(t, func(c *assert.CollectT) {
 			assert.Equal(c, inEffect, verdictOn(tooMany) == "refused MESSAGE: at most 3.")
 			assert.Equal(c, inEffect, verdictOn(badName) == "refused MESSAGE: bad name.")
+			_, err := try(patched, "create --dry-run=server -f -")
+			assert.NoError(c, err)
 			assert.Equal(c, inEffect, strings.Contains(verdictOn(patched), "proxy"))
 		})
 	}
