@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"dragnet/api/v1beta1"
 	"dragnet/app/operator/rulehook"
 	"dragnet/core/doc"
@@ -28,12 +30,7 @@ func (b *bench) verify(ctx context.Context) error {
 
 func (b *bench) verifyWith(ctx context.Context, t testing.TB) error {
 	registry, signer := signing.NewRegistry(t, true), signing.NewSigner(t)
-	rule, err := yamldoc.Parse(fmt.Sprintf(`{apiVersion: %s, kind: ModRule, metadata: {name: signed, namespace: %s}, spec: {type: Verify,
-		targetNamespaceRegex: '^%s$', verify: {images: ['%s/**'], signers: [{publicKey: %q}]}}}`,
-		v1beta1.GroupVersion, v1beta1.DefaultSystemNamespace, workload.Namespace, registry.Host, signer.PublicKey))
-	if err != nil {
-		return err
-	}
+	rule := verifyRule(t, registry, signer)
 	images := map[int][]signing.Image{}
 	for major := 2; major <= 3; major++ {
 		for i := range 7 {
@@ -54,6 +51,14 @@ func (b *bench) verifyWith(ctx context.Context, t testing.TB) error {
 		}
 	}
 	return b.delete(ctx, append(core, rule)...)
+}
+
+func verifyRule(t testing.TB, registry *signing.Registry, signer signing.Signer) *doc.Value {
+	rule, err := yamldoc.Parse(fmt.Sprintf(`{apiVersion: %s, kind: ModRule, metadata: {name: signed, namespace: %s}, spec: {type: Verify,
+		targetNamespaceRegex: '^%s$', verify: {images: ['%s/**'], signers: [{publicKey: %q}]}}}`,
+		v1beta1.GroupVersion, v1beta1.DefaultSystemNamespace, workload.Namespace, registry.Host, signer.PublicKey))
+	require.NoError(t, err)
+	return rule
 }
 
 func podRunning(images ...string) *doc.Value {
