@@ -7,14 +7,13 @@
 package operator
 
 import (
-	"github.com/go-logr/logr"
-	"github.com/google/wire"
-
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/generate"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
+	"github.com/go-logr/logr"
+	"github.com/google/wire"
 )
 
 // Injectors from wire.go:
