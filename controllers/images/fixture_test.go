@@ -96,7 +96,8 @@ func (f *fixture) admit(rules *store.Snapshot, image string) string {
 // admitWithin returns the image that a Pod gets, or else why it is rejected or cannot be judged.
 func (f *fixture) admitWithin(ctx context.Context, rules *store.Snapshot, image string) string {
 	pod := parse(f.t, `{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: %q}]}}`, image)
-	result := engine.Evaluate(ctx, rules, &engine.Request{Operation: v1beta1.Create, Namespace: "shop", Object: pod, Images: f.Client})
+	req := &engine.Request{Operation: v1beta1.Create, Namespace: "shop", Object: pod, Images: f.Client, Trace: true}
+	result := engine.Evaluate(ctx, rules, req)
 	switch outcome := result.Outcomes[0]; outcome.Status {
 	case engine.Rejected:
 		return strings.Replace(outcome.Reason, "the image "+image, "rejected:", 1)

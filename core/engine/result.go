@@ -51,6 +51,7 @@ const (
 	Generated Status = "Generated"
 	Failed    Status = "Failed"
 	// Verified means that the images pass a Verify rule. One that has also pinned them is Patched.
+	// It is recorded only with Request.Trace or Request.Scanning.
 	Verified Status = "Verified"
 	// These are the statuses of a rule whose action is Warn or Audit.
 	WouldPatch    Status = "WouldPatch"

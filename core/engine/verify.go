@@ -249,7 +249,9 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 	case !slices.ContainsFunc(checks, func(c imageCheck) bool { return c.verified }):
 		e.record(&v.attempt, Unchanged, "the update leaves the images alone")
 	case after == before || !r.Verify.PinOnly && (r.Action != v1beta1.Enforce || e.req.Scanning):
-		e.record(&v.attempt, Verified, e.describeVerified(r, checks))
+		if e.req.Trace || e.req.Scanning { // in an admission nothing reads this outcome, which costs a fifth of the rule's time
+			e.record(&v.attempt, Verified, e.describeVerified(r, checks))
+		}
 	case r.Action != v1beta1.Enforce:
 		e.recordWouldPatch(&v.attempt, before, after)
 	default:

@@ -119,7 +119,9 @@ func TestVerifyPinsPodsAfterThePatches(t *testing.T) {
 	require.Len(t, r.fetches, 1)
 	assert.Len(t, r.fetches[0], 2)
 
-	result, _ = r.admit(t, verifyRules(t, "", ""), create(t, deploymentWith(1, "", shop+"web:1")))
+	traced := create(t, deploymentWith(1, "", shop+"web:1"))
+	traced.Trace = true
+	result, _ = r.admit(t, verifyRules(t, "", ""), traced)
 	assert.Empty(t, result.Patch)
 	assert.Equal(t, engine.Verified, result.Outcomes[0].Status)
 }
