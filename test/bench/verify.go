@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ import (
 	"dragnet/test/bench/workload"
 	"dragnet/test/signing"
 )
+
+// unverified is a namespace that the Verify rule does not cover.
+const unverified = "unverified"
 
 func (b *bench) verify(ctx context.Context) error {
 	b.heading("Verify: a key's signature in a registry on loopback")
@@ -38,11 +42,12 @@ func (b *bench) verifyWith(ctx context.Context, t testing.TB) error {
 			signer.Sign(major, images[major][i])
 		}
 	}
-	core := workload.ModRules(workload.Namespace, workload.Core())
-	if err := errors.Join(b.renew(ctx), b.install(ctx, core)); err != nil {
+	rules := slices.Concat(
+		workload.ModRules(workload.Namespace, workload.Core()), workload.ModRules(unverified, workload.Core()), []*doc.Value{rule})
+	if err := errors.Join(b.renew(ctx), b.create(ctx, namespace(unverified)), b.install(ctx, rules)); err != nil {
 		return err
 	}
-	if err := b.seenDigests(ctx, rule, podRunning(images[2][0].Pinned(), images[3][0].Pinned())); err != nil {
+	if err := b.seenDigests(ctx, podRunning(images[2][0].Pinned(), images[3][0].Pinned())); err != nil {
 		return err
 	}
 	for major := 2; major <= 3; major++ {
@@ -50,7 +55,7 @@ func (b *bench) verifyWith(ctx context.Context, t testing.TB) error {
 			return err
 		}
 	}
-	return b.delete(ctx, append(core, rule)...)
+	return b.delete(ctx, rules...)
 }
 
 func verifyRule(t testing.TB, registry *signing.Registry, signer signing.Signer) *doc.Value {
@@ -70,24 +75,23 @@ func podRunning(images ...string) *doc.Value {
 	return pod.WithPath(path, doc.NewList(containers...))
 }
 
-// seenDigests leaves the rule installed.
-func (b *bench) seenDigests(ctx context.Context, rule, pod *doc.Value) error {
-	without, err := b.costOf(ctx, pod)
+// seenDigests admits a Pod in turns in a namespace that the Verify rule covers, and in one with only the core rules.
+func (b *bench) seenDigests(ctx context.Context, pod *doc.Value) error {
+	base := b.dragnet.WebhookURL()
+	cpu := func(review []byte) func() (float64, error) {
+		urls := []string{base + rulehook.MutatePath, base + rulehook.ValidatePath}
+		return (&traffic{client: direct(), body: review, want: "patchType", urls: urls}).cpu(ctx, b.dragnet.Pid())
+	}
+	covered := workload.Review(pod, false)
+	uncovered := bytes.ReplaceAll(covered, []byte(`"namespace":"`+workload.Namespace), []byte(`"namespace":"`+unverified))
+	figures, err := inTurns(cpu(covered), cpu(uncovered))
 	if err != nil {
 		return err
 	}
-	before, err := usageOf(b.dragnet.Pid())
-	if err := errors.Join(err, b.install(ctx, []*doc.Value{rule})); err != nil {
-		return err
-	}
-	with, err := b.costOf(ctx, pod)
-	if err != nil {
-		return err
-	}
-	b.note("core", without.String())
-	b.target("core, and two digests that have been seen", with.ratio()/without.ratio(), 1.15, "× core", with.String())
-	after, err := usageOf(b.dragnet.Pid())
-	b.note("RSS under load", fmt.Sprintf("%.0f MiB without the rule, %.0f MiB with it", before.rssMiB, after.rssMiB))
+	b.target("core, and two digests that have been seen", figures[0]/figures[1], 1.15, "× core",
+		fmt.Sprintf("%.0f µs; core %.0f µs", figures[0], figures[1]))
+	used, err := usageOf(b.dragnet.Pid())
+	b.note("RSS under that load", fmt.Sprintf("%.0f MiB", used.rssMiB))
 	return err
 }
 
