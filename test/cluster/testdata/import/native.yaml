@@ -60,7 +60,7 @@ spec:
         expression: |
           Object{spec: Object.spec{containers: [
             Object.spec.containers{name: "proxy", image: "proxy:" + string(variables.count)},
-            Object.spec.containers{name: "app", image: "app:2", env: [{"name": "B", "value": "2"}]}]}}
+            Object.spec.containers{name: "app", image: "app:2", env: [Object.spec.containers.env{name: "B", value: "2"}]}]}}
     - patchType: JSONPatch
       jsonPatch:
         expression: |
