@@ -60,7 +60,8 @@ func newUninstallCommand() *cobra.Command {
 		Use:   "uninstall",
 		Short: "Remove Dragnet from the cluster, and keep the ModRules",
 		Long: `Remove the webhooks first, and then the rest of Dragnet, from the cluster of the current context.
-The ModRules, their CRD and their namespaces stay. For a Helm release, use "helm uninstall".`,
+The ModRules and exceptions, their CRDs and their namespaces stay. For a Helm release,
+use "helm uninstall".`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := checkNamespace("--cluster-modrules-namespace", system); err != nil {

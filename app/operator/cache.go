@@ -48,7 +48,8 @@ func cacheOptions(o Options, log logr.Logger) cache.Options {
 	options.NewInformer = func(
 		source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers,
 	) toolscache.SharedIndexInformer {
-		if _, ok := kind.(*rules.Stored); ok {
+		switch kind.(type) {
+		case *rules.Stored, *rules.StoredException:
 			source = emptyIfForbidden(toolscache.ToListerWatcherWithContext(source), log)
 		}
 		return toolscache.NewSharedIndexInformer(source, kind, resync, indexers)

@@ -80,8 +80,16 @@ func New(mgr manager.Manager, settings engine.Settings, loader *rules.Loader, cl
 		c.queuesOf(request.NamespacedName).rules.Add(request.NamespacedName, fairqueue.Bulk)
 		return reconcile.Result{}, nil
 	}
+	systemRules := func(context.Context) (requests []reconcile.Request) {
+		for _, r := range c.allStates() {
+			if r.key.Namespace == settings.SystemNamespace {
+				requests = append(requests, reconcile.Request{NamespacedName: r.key})
+			}
+		}
+		return requests
+	}
 	return c, errors.Join(mgr.Add(manager.RunnableFunc(c.runQueues)), mgr.Add(manager.RunnableFunc(c.watchForUninstall)),
-		builder.ControllerManagedBy(mgr).Named("generate").WithOptions(options).
+		builder.ControllerManagedBy(mgr).Named("generate").WithOptions(options).WatchesRawSource(loader.ExceptionsChanged().Source(systemRules)).
 			For(&rules.Stored{}, builder.WithPredicates(changes)).Complete(reconcile.Func(enqueue)))
 }
 

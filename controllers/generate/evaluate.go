@@ -114,6 +114,9 @@ func (r *ruleState) evaluate(
 	if outcome.Status == engine.Failed {
 		return &target{failure: outcome.Reason}
 	}
+	if outcome.Exception != nil {
+		return &target{exempt: true} // as under a rule that says Warn or Audit itself, what exists stays
+	}
 	t := &target{desired: make(map[outputKey]desired, len(outcome.Manifests))}
 	for i, manifest := range outcome.Manifests {
 		key := outputKey{engine.RefOf(manifest), engine.RefOf(manifest) == ref}

@@ -172,7 +172,7 @@ func (r *ruleState) watch(compiled *rule.Rule, served *kube.Kinds, inventory []v
 	if compiled != nil {
 		lookups = cluster.LookupSources(compiled, served)
 	}
-	if compiled != nil && compiled.Facts.ReadsRef(eval.Node) {
+	if compiled != nil && compiled.FactsIn(v1beta1.AllNamespaces).ReadsRef(eval.Node) {
 		lookups = append(lookups, c.cluster.Nodes.Source)
 	}
 	byRole := map[bool][]cluster.Source{}

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"dragnet/api/v1beta1"
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/generate/writer"
 	"dragnet/core/engine"
@@ -178,13 +179,11 @@ func (r *ruleState) listEverything(targets sets.Set[engine.Ref]) (generated []ou
 	return generated
 }
 
-func nextExpiry(r *rule.Rule, now time.Time) (next time.Time) {
-	for i := 0; r != nil && i < len(r.Exceptions); i++ {
-		if until := r.Exceptions[i].Until; until.After(now) && (next.IsZero() || until.Before(next)) {
-			next = until
-		}
+func nextExpiry(r *rule.Rule, now time.Time) time.Time {
+	if r == nil {
+		return time.Time{}
 	}
-	return next
+	return rule.NextExpiry(r.ExceptionsIn(v1beta1.AllNamespaces), now)
 }
 
 func sameOutputs(a, b *target) bool {

@@ -147,7 +147,7 @@ func (p *pass) whyBlocked() (condition registration.Condition, blocked bool) {
 	if blocked || p.rule == nil {
 		return condition, blocked
 	}
-	condition.Reason, condition.Message = p.controller.cluster.LookupProblem(p.rule)
+	condition.Reason, condition.Message = p.controller.cluster.LookupProblem(p.rule.AsWritten())
 	return condition, condition.Reason != ""
 }
 

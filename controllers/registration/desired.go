@@ -96,13 +96,13 @@ func (s Settings) addProbes(w *webhooks, caBundle []byte) {
 	w.validating = append(w.validating, probe(w.revisions[1]))
 }
 
-// modRuleEntry covers every namespace. It sends only new specs, new fields beside the spec and changes to the recorded
-// author, so that a rule that is already stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
+// modRuleEntry covers rules and exceptions in every namespace. It sends only new specs, new fields beside the spec and changes to the
+// recorded author, so that what is already stored can be labelled, finalized and deleted, even if it is invalid or Dragnet is down.
 func modRuleEntry() entry {
 	author := fmt.Sprintf(`.metadata.?annotations[?%q].orValue("")`, v1beta1.AuthorAnnotation)
 	return entry{
 		name:  modRulesName,
-		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modrules")},
+		rules: []admissionv1.RuleWithOperations{resources(writes, v1beta1.GroupVersion.Group, "modruleexceptions", "modrules")},
 		conditions: []admissionv1.MatchCondition{
 			{Name: "new-spec", Expression: `request.operation == "CREATE" || object.?spec != oldObject.?spec || ` +
 				`object.exists(key, key != "status" && !(key in oldObject)) || ` +

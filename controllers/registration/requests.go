@@ -57,7 +57,7 @@ func (p *planner) typesFor(r *rule.Rule, t rule.Target, operations []v1beta1.Ope
 		restoring.failureMode = failOpen
 		types = append(types, restoring)
 	}
-	if t.Resource == kube.Pods && updates && r.Facts.ReadsRef(eval.Node) {
+	if t.Resource == kube.Pods && updates && r.FactsIn(v1beta1.AllNamespaces).ReadsRef(eval.Node) {
 		for _, resource := range []kube.Resource{{Name: "bindings"}, {Name: "pods", Subresource: "binding"}} {
 			types = append(types, wantedType{phase: binding, resource: resource, operation: v1beta1.Create, namespaced: true})
 		}
@@ -86,7 +86,7 @@ func (p *planner) failureModeOf(r *rule.Rule) failureMode {
 // subresourcesRead returns the subresources that can write what a Reject rule reads. update is its UPDATE of the resource.
 func (p *planner) subresourcesRead(r *rule.Rule, t rule.Target, update wantedType) (types []wantedType) {
 	reads := func(field ...string) bool {
-		isRead, _ := r.Facts.ReadsField(t.Kind, field)
+		isRead, _ := r.FactsIn(v1beta1.AllNamespaces).ReadsField(t.Kind, field)
 		return isRead
 	}
 	for _, name := range []string{"scale", "status", "finalize"} {

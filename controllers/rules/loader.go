@@ -38,6 +38,7 @@ const (
 // (allowance.go), and whose authors still have their rights (authors.go). It runs on every replica, straight off the watch.
 type Loader struct {
 	informers cache.Informers
+	reader    client.Reader
 	store     *store.Store
 	replicas  *Replicas
 	lookups   lookupCaches
@@ -61,7 +62,8 @@ type Loader struct {
 	listed, published bool
 	// inStore holds the version of each rule that the store reflects, and waiting the next while its caches load.
 	inStore, waiting map[client.ObjectKey]*entry
-	// digest stands for inStore.
+	exceptions       exceptionSet
+	// digest stands for inStore and exceptions.
 	digest digest
 	// recent holds each digest since Current was called, until its wait is over.
 	recent sets.Set[string]
@@ -80,7 +82,7 @@ func NewLoader(
 	mgr manager.Manager, rules *store.Store, replicas *Replicas, lookups *cluster.Cluster, checker rights.Checker,
 ) (*Loader, error) {
 	l := newLoader(rules, lookups, checker, mgr.GetLogger().WithName("rules"))
-	l.informers, l.replicas = mgr.GetCache(), replicas
+	l.informers, l.reader, l.replicas = mgr.GetCache(), mgr.GetAPIReader(), replicas
 	return l, mgr.Add(l)
 }
 
@@ -89,7 +91,7 @@ func newLoader(rules *store.Store, lookups lookupCaches, checker rightsChecker, 
 		store: rules, lookups: lookups, rights: checker, log: log, loaded: make(chan struct{}), largeCompiles: semaphore.NewWeighted(1),
 		toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(), toReport: singleton.NewSignal(), toCheck: singleton.NewSignal(),
 		namespaces: map[string]*namespace{}, unreported: sets.New[client.ObjectKey](), unchecked: sets.New[client.ObjectKey](),
-		inStore: map[client.ObjectKey]*entry{}, waiting: map[client.ObjectKey]*entry{},
+		inStore: map[client.ObjectKey]*entry{}, waiting: map[client.ObjectKey]*entry{}, exceptions: newExceptionSet(),
 	}
 }
 
@@ -117,6 +119,7 @@ func (l *Loader) Start(ctx context.Context) error {
 	case <-ctx.Done():
 		return nil
 	}
+	l.startExceptions(ctx)
 	l.compileFirstList()
 	l.checkAuthors(ctx, l.takeAuthored(true))
 	go l.followAuthors(ctx)
@@ -241,7 +244,8 @@ func (l *Loader) compileFirstList() {
 	}
 }
 
-// Compiled returns this version of a rule once it has been loaded. It is nil if the rule is invalid or stopped.
+// Compiled returns this version of a rule, with its ModRuleExceptions, once it has been loaded.
+// It is nil if the rule is invalid or stopped.
 func (l *Loader) Compiled(stored *Stored) (r *rule.Rule, current bool) {
 	e, current := l.entryOf(stored)
 	return e.inEffect(), current
@@ -255,7 +259,9 @@ func (l *Loader) entryOf(stored *Stored) (e entry, current bool) {
 	if found == nil || !l.published || !sameVersion(found.stored, stored) {
 		return entry{}, false
 	}
-	return *found, true
+	e = *found
+	e.compiled = l.exceptions.apply(e.compiled)
+	return e, true
 }
 
 func (l *Loader) takeUnreported() (keys sets.Set[client.ObjectKey]) {

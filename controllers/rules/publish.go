@@ -72,13 +72,21 @@ func (l *Loader) put(key client.ObjectKey, e *entry) {
 	if e == nil {
 		delete(l.inStore, key)
 	}
+	if key.Namespace == l.store.Snapshot().SystemNamespace() {
+		l.exceptions.replaceRule(key.Name, e.inEffect())
+	}
 	if l.published && e.inEffect() != nil {
-		l.store.Put(e.inEffect())
+		l.store.Put(l.exceptions.apply(e.inEffect()))
 	} else if l.published {
 		l.store.Delete(key.Namespace, key.Name)
 	}
 	l.lookups.StopLookups(before.inEffect())
-	l.digest ^= before.digest() ^ e.digest()
+	l.noteChange(before.digest() ^ e.digest())
+}
+
+// noteChange tells the registration and the other replicas that the store has changed. It needs l.mu.
+func (l *Loader) noteChange(difference digest) {
+	l.digest ^= difference
 	if l.recent != nil {
 		l.recent.Insert(l.digest.String())
 	}
@@ -93,7 +101,7 @@ func (l *Loader) publish() {
 	var rules []*rule.Rule
 	for _, e := range l.inStore {
 		if r := e.inEffect(); r != nil {
-			rules = append(rules, r)
+			rules = append(rules, l.exceptions.apply(r))
 		}
 	}
 	l.store.Put(rules...)

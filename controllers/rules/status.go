@@ -80,6 +80,9 @@ func NewStatusWriter(
 	w.reported.Store(reg.State())
 	options := singleton.Options(true)
 	options.MaxConcurrentReconciles = writers
+	if err := w.followExceptions(mgr); err != nil {
+		return nil, err
+	}
 	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
 		WatchesRawSource(cluster.Namespaces.Events(handler.EnqueueRequestsFromMapFunc(inNamespace))).
 		WatchesRawSource(cluster.LookupsChanged.Source(w.withLookups)).
@@ -143,20 +146,28 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 		// The registration or the generator will bring the rule back here. A restart thus changes no status.
 		return reconcile.Result{}, nil
 	}
+	again := noteExpiredEntries(&v, loaded.compiled, time.Now())
+	status := stored.ReadStatus()
+	setReady(&status, v, stored.Generation)
+	if progressed {
+		status.Generate = progress.Status
+	}
+	if err := w.writeStatus(ctx, &stored, stored.ReadStatus(), status); err != nil {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: again}, nil
+}
+
+func setReady(status *v1beta1.ModRuleStatus, v registration.Condition, generation int64) {
 	ready := metav1.Condition{
 		Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v.Reason,
-		Message: redact.Shorten(v.Message, maxMessage), ObservedGeneration: stored.Generation,
+		Message: redact.Shorten(v.Message, maxMessage), ObservedGeneration: generation,
 	}
 	if v.Ready {
 		ready.Status = metav1.ConditionTrue
 	}
-	status := stored.ReadStatus()
-	status.ObservedGeneration = stored.Generation
+	status.ObservedGeneration = generation
 	meta.SetStatusCondition(&status.Conditions, ready)
-	if progressed {
-		status.Generate = progress.Status
-	}
-	return reconcile.Result{}, w.write(ctx, &stored, status)
 }
 
 func (w *StatusWriter) judge(loaded entry, generating registration.Condition) (v registration.Condition, decided bool) {
@@ -170,7 +181,7 @@ func (w *StatusWriter) judge(loaded entry, generating registration.Condition) (v
 	if loaded.compiled.Type != v1beta1.TypeGenerate {
 		v, decided = w.registration.State().Of(loaded.compiled)
 	}
-	if reason, message := w.cluster.LookupProblem(loaded.compiled); v.Ready && reason != "" {
+	if reason, message := w.cluster.LookupProblem(loaded.compiled.AsWritten()); v.Ready && reason != "" {
 		v = registration.Condition{Reason: reason, Message: message}
 	}
 	ignored := registration.Condition{Reason: v1beta1.ReasonNamespaceIgnored}
@@ -195,8 +206,8 @@ func errorLines(errs field.ErrorList) string {
 	return strings.Join(lines, "\n")
 }
 
-func (w *StatusWriter) write(ctx context.Context, stored *Stored, status v1beta1.ModRuleStatus) error {
-	if equality.Semantic.DeepEqual(status, stored.ReadStatus()) {
+func (w *StatusWriter) writeStatus(ctx context.Context, stored client.Object, before, status v1beta1.ModRuleStatus) error {
+	if equality.Semantic.DeepEqual(status, before) {
 		return nil
 	}
 	statusJSON, err := json.Marshal(status)
@@ -205,7 +216,7 @@ func (w *StatusWriter) write(ctx context.Context, stored *Stored, status v1beta1
 	}
 	// The version keeps this status from landing on a newer spec.
 	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/metadata/resourceVersion","value":%q},{"op":"add","path":"/status","value":%s}]`,
-		stored.ResourceVersion, statusJSON)
+		stored.GetResourceVersion(), statusJSON)
 	err = w.client.Status().Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch))
 	if apierrors.IsConflict(err) {
 		return nil // the watch will bring the newer version

@@ -2,6 +2,7 @@
 package rules
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,8 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-
-	"bytes"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/rule"
@@ -53,26 +52,32 @@ type storedList struct {
 	Items []Stored `json:"items"`
 }
 
-// AddToScheme makes Stored the type of ModRules.
+// AddToScheme makes Stored the type of ModRules, and StoredException that of ModRuleExceptions.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypeWithName(v1beta1.GroupVersion.WithKind(v1beta1.Kind), &Stored{})
 	scheme.AddKnownTypeWithName(v1beta1.GroupVersion.WithKind(v1beta1.Kind+"List"), &storedList{})
+	scheme.AddKnownTypeWithName(v1beta1.GroupVersion.WithKind(v1beta1.ExceptionKind), &StoredException{})
+	scheme.AddKnownTypeWithName(v1beta1.GroupVersion.WithKind(v1beta1.ExceptionKind+"List"), &storedExceptionList{})
 	metav1.AddToGroupVersion(scheme, v1beta1.GroupVersion)
 	return nil
 }
 
 // Compile judges the spec alone: the metadata is the API server's concern, and the status is Dragnet's.
 func (s *Stored) Compile(systemNamespace string) (*rule.Rule, field.ErrorList) {
+	return load(s, v1beta1.Kind, func(data []byte) (*rule.Rule, field.ErrorList) { return rule.Load(data, systemNamespace, nil) })
+}
+
+func load[T any](s *Stored, kind string, compile func([]byte) (*T, field.ErrorList)) (*T, field.ErrorList) {
 	source := Stored{
-		APIVersion: v1beta1.GroupVersion.String(), Kind: v1beta1.Kind,
-		Namespace: s.Namespace, Name: s.Name, UID: s.UID, Generation: s.Generation,
+		APIVersion: v1beta1.GroupVersion.String(), Kind: kind,
+		Namespace: s.Namespace, Name: s.Name, UID: s.UID, Generation: s.Generation, CreationTimestamp: s.CreationTimestamp,
 		Spec: s.Spec,
 	}
 	data, err := json.Marshal(source)
 	if err != nil {
 		return nil, field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
 	}
-	compiled, errs := rule.Load(data, systemNamespace, nil)
+	compiled, errs := compile(data)
 	for _, name := range s.unknown {
 		compiled = nil
 		errs = append(errs, field.Forbidden(field.NewPath(name), "unknown field; a rule's fields go below spec"))
@@ -108,7 +113,11 @@ func (s *Stored) Author() string { return s.Annotations[v1beta1.AuthorAnnotation
 
 // Trim is a cache transform. It drops the metadata of ModRules that Dragnet does not read, which no allowance bounds.
 func Trim(item any) (any, error) {
-	if s, ok := item.(*Stored); ok {
+	s, ok := item.(*Stored)
+	if exception, isException := item.(*StoredException); isException {
+		s, ok = &exception.Stored, true
+	}
+	if ok {
 		author := s.Author()
 		s.ManagedFields, s.Labels, s.Annotations, s.OwnerReferences = nil, nil, nil, nil
 		if author != "" {

@@ -44,6 +44,7 @@ type evaluation struct {
 	patching
 
 	housekeeping, housekeepingKnown bool
+	owners                          owners
 
 	*scratch
 }

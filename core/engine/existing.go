@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/lang/selector"
 )
@@ -10,11 +11,23 @@ import (
 // allowExisting returns why an update that breaks a rule gets through all the same, or "".
 // It leaves only the new violations in a.items.
 func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
-	with, baselines := e.addition()
-	sparesOld := with != nil || a.rule.AllowExisting || e.through.sparesOldViolations(a.rule) || e.isHousekeeping(a.rule)
+	with, _ := e.addition()
+	// A rule that only warns has no old violations to let through, and its warnings are how they get found.
+	allows := a.rule.AllowExisting && a.rule.Action == v1beta1.Enforce
+	sparesOld := with != nil || allows || e.through.sparesOldViolations(a.rule) || e.isHousekeeping(a.rule)
 	if e.stored() == nil || e.req.Scanning || !sparesOld {
 		return "", nil
 	}
+	reason, err = e.compareViolations(a)
+	if reason != "" && allows && with == nil && !e.isHousekeeping(a.rule) && e.hasGrown(a.rule, visible(e.stored()), e.env.Context.Object) {
+		return "", nil
+	}
+	return reason, err
+}
+
+// compareViolations is allowExisting for any rule, in an update.
+func (e *evaluation) compareViolations(a *attempt) (reason string, err error) {
+	with, baselines := e.addition()
 	s := &e.env.Context
 	current := s.Object
 	defer func() { s.Object, e.refs.judgingStored = current, false }()

@@ -36,7 +36,7 @@ func (e *evaluation) rejectItems(a *attempt) {
 		e.cannotJudge(a, err)
 	case reason != "":
 		e.record(a, Exempt, reason)
-	default:
+	case !e.inherit(a):
 		e.refuse(a, e.messages(a))
 	}
 }

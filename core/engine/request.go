@@ -63,6 +63,8 @@ type Request struct {
 	Queue Queue
 	// SystemOnly leaves out the namespace's own rules. It is for the writes of the system's Generate rules.
 	SystemOnly bool
+	// Workload is set for a Pod that is only tried, in place of the stored workloads that its owner reference would lead to.
+	Workload *doc.Value
 	// Workloads and Images may be nil.
 	Workloads Workloads
 	Images    Images

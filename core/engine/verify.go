@@ -225,6 +225,7 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 			after = withImage(after, original, c.container, c.pinned)
 		}
 	}
+	isSpared := e.inheritImages(v, checks)
 	if messages := e.imageFaults(r, checks); messages != nil {
 		e.refuse(&v.attempt, messages)
 		return
@@ -236,6 +237,7 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 	switch {
 	case v.err != nil:
 		e.cannotJudge(&v.attempt, v.err)
+	case isSpared: // that is its outcome
 	case !slices.ContainsFunc(checks, func(c imageCheck) bool { return c.verified }):
 		e.record(&v.attempt, Unchanged, "the update leaves the images alone")
 	case after == before || !r.Verify.PinOnly && (r.Action != v1beta1.Enforce || e.req.Scanning):
@@ -248,6 +250,32 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 			e.showChange(outcome, before, after)
 		}
 	}
+}
+
+// inheritImages takes back the faults of the images that are spared in the object's workload, and reports whether that is all.
+func (e *evaluation) inheritImages(v *verification, checks []imageCheck) (isSpared bool) {
+	faulty := v.attempt
+	faulty.items, faulty.spared = nil, nil
+	for i, c := range checks {
+		if c.fault != "" {
+			faulty.items = append(faulty.items, v.items[i])
+		}
+	}
+	if faulty.items == nil {
+		return false
+	}
+	isSpared = e.inherit(&faulty)
+	judged := slices.Clone(checks)
+	for _, s := range faulty.spared {
+		checks[slices.IndexFunc(checks, func(c imageCheck) bool { return c.container == s.Value })].fault = ""
+	}
+	for faulty.lowerAction() {
+		isOther := func(c imageCheck) bool {
+			return !slices.ContainsFunc(faulty.items, func(item selector.Item) bool { return item.Value == c.container })
+		}
+		e.refuse(&faulty, e.imageFaults(faulty.rule, slices.DeleteFunc(slices.Clone(judged), isOther)))
+	}
+	return isSpared
 }
 
 // imageFaults returns one message for each image that fails.

@@ -16,7 +16,7 @@ import (
 	"dragnet/core/store"
 )
 
-// Workloads reads the stored object behind a Scale.
+// Workloads reads the stored object behind a Scale, and the owners of a Pod.
 type Workloads interface {
 	Workload(ctx context.Context, api kube.API, namespace, name string) (*doc.Value, error)
 }

@@ -3,6 +3,7 @@ package rule
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/lang/selector"
@@ -21,6 +22,15 @@ type Finding struct {
 type Spared struct {
 	selector.Item
 	By *Exception
+}
+
+// All returns the items that match, whether or not they are spared.
+func (f Finding) All() []selector.Item {
+	all := slices.Clone(f.Items)
+	for _, s := range f.Spared {
+		all = append(all, s.Item)
+	}
+	return all
 }
 
 var wholeObject = []selector.Item{{}}

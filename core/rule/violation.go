@@ -5,12 +5,14 @@ import (
 	"strconv"
 
 	"dragnet/core/doc"
+	"dragnet/core/lang/funcs"
 	"dragnet/core/lang/selector"
 )
 
 // Violations names the ways in which the object of env matches the rule, so that each is known again
 // after an update. With forEach there is one for each of items. Otherwise they are the results of a
-// list that each make a criterion hold; an expression, or a test for something missing, gives none.
+// list that each make a criterion hold, and the texts that one compares. An expression, a number or a test for
+// something missing gives none.
 func (r *Rule) Violations(env *selector.Env, items []selector.Item) (names []string) {
 	if r.ForEach != nil {
 		around := r.ForEach.ItemReads()
@@ -21,6 +23,9 @@ func (r *Rule) Violations(env *selector.Env, items []selector.Item) (names []str
 			} else if c.PerItem {
 				paths = slices.Concat(paths, c.Select.EachReads())
 			}
+		}
+		if r.Verify != nil {
+			paths = slices.Concat(paths, [][]string{{"image"}})
 		}
 		for _, item := range items {
 			names = append(names, violation(env, nil, item, around, paths))
@@ -37,7 +42,11 @@ func (r *Rule) Violations(env *selector.Env, items []selector.Item) (names []str
 }
 
 func (c *Criterion) culprits(env *selector.Env) []selector.Item {
-	if _, selected, _ := c.Judge(env); selected.Kind() != doc.List || c.All != c.Negate {
+	_, selected, _ := c.Judge(env)
+	if selected.Kind() == doc.String && c.Compares() && funcs.Number(selected) == nil {
+		return []selector.Item{{Value: selected}}
+	}
+	if selected.Kind() != doc.List || c.All != c.Negate {
 		return nil
 	}
 	items, _ := c.Select.Each(env)
@@ -69,4 +78,22 @@ func violation(env *selector.Env, name []byte, item selector.Item, around, paths
 		name = v.AppendSortedJSON(append(name, '='))
 	}
 	return string(name)
+}
+
+// ItemID is equal for an item of forEach in a workload and in its Pods. It is the names on the way to the item, such as
+// that of its container, or else its key and value.
+func ItemID(item selector.Item) string {
+	id := item.Value.Get("name").Text()
+	for _, key := range item.Keys {
+		if name := key.In.At(key.Position).Get("name").Text(); name != "" {
+			id += "/" + name
+		}
+	}
+	if id != "" {
+		return id
+	}
+	if last := len(item.Keys) - 1; last >= 0 && !item.Keys[last].IsIndex() {
+		id = item.Keys[last].String()
+	}
+	return string(item.Value.AppendSortedJSON([]byte(id + "=")))
 }

@@ -37,7 +37,7 @@ func withoutRules(t *testing.T) {
 	deleteAll := func() {
 		kubectl(t, "delete modrules --all -A --wait=false")
 		eventually(t, func(c *assert.CollectT) {
-			assert.Equal(c, strings.Fields("modrules modrules namespaces namespaces/finalize namespaces/status"), registered(c))
+			assert.Equal(c, strings.Fields("modruleexceptions modruleexceptions modrules modrules namespaces namespaces/finalize namespaces/status"), registered(c))
 		})
 	}
 	deleteAll()

@@ -74,7 +74,7 @@ func Run(ctx context.Context, config *rest.Config, systemNamespace string, out i
 	if err := r.release(ctx); err != nil {
 		return err
 	}
-	summary := "Dragnet is removed. The ModRules, their CRD, their namespaces and the generated objects are kept."
+	summary := "Dragnet is removed. The ModRules and exceptions, their CRDs, their namespaces and the generated objects are kept."
 	if len(r.removed) == 0 {
 		summary = "Dragnet is not installed."
 	}

@@ -52,6 +52,8 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	case v.Unmanaged(request.Namespace):
 		return admission.Denied("the namespace " + request.Namespace +
 			" is not one of Dragnet's --managed-namespaces, so a rule in it would have no effect")
+	case request.Kind.Kind == v1beta1.ExceptionKind:
+		return v.handleException(ctx, request)
 	}
 	var stored, old rules.Stored
 	err := json.Unmarshal(request.Object.Raw, &stored)
@@ -85,16 +87,16 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 		return admission.Response{Result: &invalid.ErrStatus}
 	}
 	findings := lint.Without(lint.Among(compiled, v.Rules.Snapshot(), time.Now()), stored.Annotations[lint.IgnoreAnnotation])
-	return v.withAuthor(&stored, author).WithWarnings(warnings(compiled.ID(), findings)...)
+	return v.withAuthor(&stored, author).WithWarnings(warnings(v1beta1.Kind+" "+compiled.ID(), findings)...)
 }
 
 // warnings names the rule in each line, as kubectl does not when it applies several.
-func warnings(id string, findings []lint.Finding) (lines []string) {
+func warnings(name string, findings []lint.Finding) (lines []string) {
 	for i, f := range findings {
 		if i == maxWarnings {
-			return append(lines, fmt.Sprintf("ModRule %s: and %d more; dragnet lint lists them", id, len(findings)-i))
+			return append(lines, fmt.Sprintf("%s: and %d more; dragnet lint lists them", name, len(findings)-i))
 		}
-		lines = append(lines, "ModRule "+id+": "+redact.Line(f.String(), maxWarningLength))
+		lines = append(lines, name+": "+redact.Line(f.String(), maxWarningLength))
 	}
 	return lines
 }
