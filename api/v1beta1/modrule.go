@@ -88,8 +88,8 @@ type ModRuleSpec struct {
 	// +optional
 	Match []Criterion `json:"match,omitempty"`
 
-	// ForEach, on a Reject rule, is a select. Match is then judged for each of its results as @, and
-	// each that matches is one rejection, whose message sees it as .SelectedItem.
+	// ForEach, on a Reject or Generate rule, is a select. Match is then judged for each of its results as @.
+	// Each that matches is one rejection, or gets the entries of generate, which see it as .SelectedItem.
 	// +optional
 	ForEach string `json:"forEach,omitempty"`
 
@@ -132,6 +132,10 @@ type ModRuleSpec struct {
 	// Generate lists what a Generate rule keeps in existence for each stored object that matches.
 	// +optional
 	Generate []GenerateEntry `json:"generate,omitempty"`
+
+	// GenerateOptions says when a Generate rule writes, and what becomes of that.
+	// +optional
+	GenerateOptions *GenerateOptions `json:"generateOptions,omitempty"`
 
 	// Verify says which images a Verify rule covers, and who must have signed them.
 	// +optional

@@ -65,7 +65,7 @@ type ModRuleStatus struct {
 	Report *ReportStatus `json:"report,omitempty"`
 }
 
-// GenerateStatus counts the objects that a Generate rule matches. Its size does not depend on their number.
+// GenerateStatus counts the objects that a Generate rule matches. Only Made grows with their number.
 type GenerateStatus struct {
 	// Matched is the number of objects that the rule matches, or cannot judge.
 	Matched int32 `json:"matched"`
@@ -85,6 +85,11 @@ type GenerateStatus struct {
 	// +optional
 	// +listType=atomic
 	Kinds []GeneratedKind `json:"kinds,omitempty"`
+
+	// Made has a short digest of each object that a rule with sync: Once has made, so that one which
+	// its users have deleted is not made again.
+	// +optional
+	Made string `json:"made,omitempty"`
 }
 
 // GeneratedKind is a kind that a rule may have written.

@@ -74,6 +74,8 @@ var enums = map[string][]string{
 	"admissionOperations": texts(v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect),
 	"matchFor":            texts(v1beta1.MatchAny, v1beta1.MatchAll),
 	"op":                  texts(patch.Ops...),
+	"sync":                texts(v1beta1.SyncAlways, v1beta1.SyncOnce),
+	"onRemove":            texts(v1beta1.RemoveDelete, v1beta1.RemoveKeep),
 	"operator":            {"In", "NotIn", "Exists", "DoesNotExist"},
 }
 

@@ -11,6 +11,7 @@ package generate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -122,6 +123,7 @@ func (c *Controller) startRule(stored *rules.Stored) *ruleState {
 	}
 	c.stopRule(key)
 	r := newRuleState(c, key, stored.UID)
+	r.made = parseMade(cmp.Or(stored.ReadStatus().Generate, &v1beta1.GenerateStatus{}).Made)
 	r.startWatchers()
 	c.mu.Lock()
 	defer c.mu.Unlock()

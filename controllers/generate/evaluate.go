@@ -107,15 +107,17 @@ func (r *ruleState) evaluate(
 		Operation: v1beta1.Create, Namespace: ref.Namespace, Resource: api.Resource, Object: object,
 		Cluster: reads, Generate: true, Written: earlier, Now: time.Now(),
 	})
-	if len(result.Outcomes) == 0 || result.Outcomes[0].Status == engine.Exempt {
+	if len(result.Outcomes) == 0 || result.Outcomes[0].Status == engine.Exempt && result.Outcomes[0].Exception != nil {
 		return nil
 	}
 	outcome := &result.Outcomes[0]
 	if outcome.Status == engine.Failed {
 		return &target{failure: outcome.Reason}
 	}
-	if outcome.Exception != nil {
-		return &target{exempt: true} // as under a rule that says Warn or Audit itself, what exists stays
+	// What exists stays under an exception that says Warn or Audit, as under such a rule. It also stays for an object that
+	// is older than the rule, which after a restore from a backup they all may be.
+	if outcome.Exception != nil || outcome.Status == engine.Exempt {
+		return &target{exempt: true}
 	}
 	t := &target{desired: make(map[outputKey]desired, len(outcome.Manifests))}
 	for i, manifest := range outcome.Manifests {

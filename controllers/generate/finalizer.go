@@ -34,6 +34,9 @@ func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 	if c.ruleOrphans(p.stored) {
 		return "The rule is deleted with --cascade=orphan.", nil
 	}
+	if p.stored.DeletionTimestamp != nil && keepsOnRemove(p.stored) {
+		return "The rule is deleted, and says onRemove: Keep.", nil
+	}
 	if at := c.uninstallAnnounced.Load(); at != nil && time.Since(*at) < uninstallPeriod {
 		return "Dragnet is being uninstalled.", nil
 	}
@@ -62,4 +65,10 @@ func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 		return "The CRD of ModRules is being deleted.", nil
 	}
 	return "", err
+}
+
+// keepsOnRemove reads the spec as it is stored, as the rule may be invalid or stopped.
+func keepsOnRemove(stored *rules.Stored) bool {
+	spec, _ := doc.Parse(stored.Spec)
+	return spec.Get("generateOptions", "onRemove").Text() == string(v1beta1.RemoveKeep)
 }

@@ -73,6 +73,9 @@ func (c *Controller) reconcile(ctx context.Context, stored *rules.Stored) (again
 	if compiled != nil && compiled.MayReadSecrets() {
 		p.readsSecrets.Store(true)
 	}
+	if p.rule != nil {
+		p.setOptions(p.rule.GenerateOptions)
+	}
 	if why, err := p.whyRelease(ctx); why != "" || err != nil {
 		p.halt(paused, registration.Condition{Reason: v1beta1.ReasonDisabled, Message: why})
 		if err == nil {
@@ -159,7 +162,7 @@ func (p *pass) updateStatus(ctx context.Context, again time.Duration) (time.Dura
 	}
 	p.lastCounted = time.Now()
 	status, idle := p.count()
-	status.Kinds = p.status.Kinds
+	status.Kinds, status.Made = p.status.Kinds, p.madeForStatus()
 	if idle {
 		p.syncedGeneration, p.busySince = p.stored.Generation, time.Time{}
 	} else {

@@ -17,6 +17,7 @@ import (
 	"dragnet/controllers/rules"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/rule"
 )
 
 // ruleState is the work on one rule. The rule's reconciler fills in what is desired, and the workers bring that about.
@@ -49,6 +50,9 @@ type ruleState struct {
 	// pending holds the outputs that a worker has yet to look at, and failures those that are not as desired.
 	pending  sets.Set[outputKey]
 	failures map[outputKey]failure
+	// options are those of the rule when it was last in effect. made is for sync: Once; see once.go.
+	options rule.GenerateOptions
+	made    sets.Set[string]
 	// progress is for the rule's generation progressOf.
 	progress   rules.Progress
 	progressOf int64
@@ -83,7 +87,7 @@ type target struct {
 	desired map[outputKey]desired
 	// failure says why the rule could not be evaluated.
 	failure string
-	// exempt says that the object is being deleted, or is in a namespace that Dragnet leaves alone.
+	// exempt says that the object is being deleted, is in a namespace that Dragnet leaves alone, or is left alone by the rule.
 	exempt bool
 	// orphans says that it is being deleted with --cascade=orphan.
 	orphans bool

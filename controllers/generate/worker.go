@@ -59,7 +59,12 @@ func (r *ruleState) startTask(key outputKey) (task *writer.Task, enqueued int) {
 		r.markDone(key, failure{})
 		return nil, 0
 	}
-	task = &writer.Task{Owner: r.Owner, History: &o.history, Cache: cache, Ref: key.Ref, FieldsOnly: key.fieldsOnly}
+	if r.wasMade(key) {
+		r.noteMade(key)
+		r.markDone(key, failure{})
+		return nil, 0
+	}
+	task = &writer.Task{Owner: r.Owner, History: &o.history, Cache: cache, Ref: key.Ref, FieldsOnly: key.fieldsOnly, Once: r.options.Once}
 	task.Desired = make(map[engine.Ref]*writer.Desired, len(o.wantedBy))
 	for ref := range o.wantedBy {
 		task.Desired[ref] = r.targets[ref].desired[key].Desired
@@ -80,10 +85,12 @@ func (r *ruleState) fateOf(o *output, m mode, made writer.Provenance) writer.Fat
 		return writer.Unlabel
 	case orphaned:
 		return writer.Orphan
-	case m == cleanup || m == active && r.knownToBeUnwanted(made):
-		return writer.Remove
+	case m != cleanup && (m != active || !r.knownToBeUnwanted(made)):
+		return writer.Keep
+	case r.options.Keep:
+		return writer.Orphan
 	}
-	return writer.Keep
+	return writer.Remove
 }
 
 // knownToBeUnwanted reports false if a target that cannot be judged may still want what was made. The caller holds the lock.
@@ -109,6 +116,9 @@ func (r *ruleState) finishTask(key outputKey, enqueued int, task *writer.Task, r
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o := r.outputs[key]
+	if result.Err == nil && len(task.Desired) > 0 {
+		r.noteMade(key)
+	}
 	if o.enqueued != enqueued {
 		return
 	}
@@ -120,7 +130,7 @@ func (r *ruleState) finishTask(key outputKey, enqueued int, task *writer.Task, r
 		f = failure{"cannot remove " + name + ": " + r.errorText(key, result.Err), []engine.Ref{cmp.Or(result.Target, key.Ref)}}
 	case result.Err != nil:
 		f = failure{name + ": " + r.errorText(key, result.Err), targets}
-	default:
+	case !task.Once:
 		f.targets = slices.DeleteFunc(targets, func(ref engine.Ref) bool {
 			return task.Desired[ref].Digest == task.Desired[result.Target].Digest
 		})

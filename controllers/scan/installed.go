@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -66,9 +67,38 @@ func (r *Reader) InstalledRules(ctx context.Context) (compiled []*rule.Rule, err
 	}
 	switch {
 	case len(compiled) > 0 || len(refusals) == 0 && len(r.Gaps()) > 0:
-		return compiled, nil
+		return r.withExceptions(ctx, compiled, sources), nil
 	case len(refusals) > 0:
 		return nil, fmt.Errorf("cannot list the installed rules: %w", refusals[0])
 	}
 	return nil, errors.New("no ModRule is installed: name a file or folder of them with -r")
+}
+
+// withExceptions gives the rules their ModRuleExceptions, from the namespaces of sources.
+func (r *Reader) withExceptions(ctx context.Context, compiled []*rule.Rule, sources []source) []*rule.Rule {
+	if !slices.ContainsFunc(compiled, func(each *rule.Rule) bool { return each.Scope.System }) {
+		return compiled
+	}
+	var exceptions []*rule.Exception
+	for _, from := range sources {
+		from.Resource = kube.ModRuleExceptions
+		err := r.client.pages(ctx, from, func(p cluster.Page) error {
+			for _, item := range p.Items {
+				var stored rules.StoredException
+				if err := json.Unmarshal(item, &stored); err != nil {
+					return err
+				}
+				if valid, _ := stored.Compile(r.settings.SystemNamespace); valid != nil {
+					exceptions = append(exceptions, valid)
+				}
+			}
+			return nil
+		})
+		if apierrors.IsForbidden(err) {
+			r.Notes = append(r.Notes, from.String()+" may not be listed, so what they spare counts as a violation")
+		} else if client.IgnoreNotFound(err) != nil {
+			r.gap(from.String(), err)
+		}
+	}
+	return rule.ApplyExceptions(compiled, exceptions)
 }

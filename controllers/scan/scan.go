@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/lru"
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/cluster"
@@ -128,6 +129,7 @@ func compareGaps(a, b Gap) int { return strings.Compare(a.What, b.What) }
 func (s *scan) preparePipelines() {
 	s.admitting = simulate.Pipeline{
 		Settings: s.Settings, Rules: s.Rules, Cluster: s.Cluster.References, Images: s.Images, Now: s.Now, Secrets: engine.HideSecrets,
+		Workloads: recentWorkloads{s.client, lru.New(maxRecentWorkloads)},
 	}
 	var generateRules []*rule.Rule
 	for r := range s.Rules.All() {

@@ -6,14 +6,14 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/lang/selector"
+	"dragnet/core/rule"
 )
 
 // allowExisting returns why an update that breaks a rule gets through all the same, or "".
 // It leaves only the new violations in a.items.
 func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
 	with, _ := e.addition()
-	// A rule that only warns has no old violations to let through, and its warnings are how they get found.
-	allows := a.rule.AllowExisting && a.rule.Action == v1beta1.Enforce
+	allows := e.allowsExisting(a.rule)
 	sparesOld := with != nil || allows || e.through.sparesOldViolations(a.rule) || e.isHousekeeping(a.rule)
 	if e.stored() == nil || e.req.Scanning || !sparesOld {
 		return "", nil
@@ -23,6 +23,11 @@ func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
 		return "", nil
 	}
 	return reason, err
+}
+
+// allowsExisting is false for a scan and for a rule that only warns or audits, as those are how old violations get found.
+func (e *evaluation) allowsExisting(r *rule.Rule) bool {
+	return r.AllowExisting && r.Action == v1beta1.Enforce && !e.req.Scanning
 }
 
 // compareViolations is allowExisting for any rule, in an update.

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"fmt"
-	"slices"
+	"iter"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -10,6 +10,7 @@ import (
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/patch"
 	"dragnet/core/lang/render"
+	"dragnet/core/lang/selector"
 	"dragnet/core/redact"
 	"dragnet/core/rule"
 )
@@ -27,6 +28,10 @@ func (e *evaluation) generate() {
 		if !e.match(&a) {
 			continue
 		}
+		if r.GenerateOptions.OnlyNew && r.IsNewerThan(e.input) {
+			e.record(&a, Exempt, "the object is older than the rule, whose generateOptions.existing is false")
+			continue
+		}
 		var objects []*doc.Value
 		var failure error
 		if err := e.within(&a, func() { objects, failure = e.entries(&a) }); err != nil {
@@ -40,9 +45,9 @@ func (e *evaluation) generate() {
 		switch {
 		case failure != nil:
 			e.skip(&a, failure)
-		case r.Action != v1beta1.Enforce:
+		case a.rule.Action != v1beta1.Enforce:
 			e.recordGenerated(&a, WouldGenerate, objects)
-			e.warn(r, fmt.Sprintf("would generate %d object(s)", len(objects)))
+			e.warn(a.rule, fmt.Sprintf("would generate %d object(s)", len(objects)))
 		default:
 			e.recordGenerated(&a, Generated, objects)
 			e.result.Generated = append(e.result.Generated, objects...)
@@ -61,29 +66,39 @@ func (e *evaluation) recordGenerated(a *attempt, status Status, manifests []*doc
 // wanted is an object, with the entries that it is merged from.
 type wanted struct {
 	object  *doc.Value
-	entries []int
+	entries []entryFor
+}
+
+// entryFor is an index into spec.generate, and the item of forEach for which that entry is made.
+type entryFor struct {
+	index int
+	item  selector.Item
 }
 
 func (e *evaluation) entries(a *attempt) (objects []*doc.Value, err error) {
 	var all []wanted
-	for i := range a.rule.Generate {
-		holds, err := a.rule.Generate[i].Holds(&e.env)
+	positions, b := map[Ref]int{}, &e.env.Context.Budget
+	for entry := range entriesFor(a) {
+		holds, err := a.rule.Generate[entry.index].Holds(&e.env, entry.item)
 		if err != nil {
-			return nil, fmt.Errorf("spec.generate[%d].%w", i, err)
+			return nil, fmt.Errorf("spec.generate[%d].%w", entry.index, err)
+		}
+		if !b.Spend(1) {
+			return nil, b.Err()
 		}
 		if !holds {
 			continue
 		}
-		object, err := e.renderEntry(a.rule, i, nil)
-		at := slices.IndexFunc(all, func(other wanted) bool { return RefOf(other.object) == RefOf(object) })
-		if at >= 0 && err == nil {
-			all[at].entries = append(all[at].entries, i)
-			all[at].object, err = patch.Merged(all[at].object, object, &e.env.Context.Budget)
+		object, err := e.renderEntry(a.rule, entry, nil)
+		if at, exists := positions[RefOf(object)]; exists && err == nil {
+			all[at].entries = append(all[at].entries, entry)
+			all[at].object, err = patch.Merged(all[at].object, object, b)
 		} else {
-			all = append(all, wanted{object, []int{i}})
+			positions[RefOf(object)] = len(all)
+			all = append(all, wanted{object, []entryFor{entry}})
 		}
 		if err != nil {
-			return nil, fmt.Errorf("spec.generate[%d]: %w", i, err)
+			return nil, fmt.Errorf("spec.generate[%d]: %w", entry.index, err)
 		}
 	}
 	if e.req.Written != nil && e.env.Context.Budget.Err() == nil {
@@ -95,11 +110,24 @@ func (e *evaluation) entries(a *attempt) (objects []*doc.Value, err error) {
 	return objects, nil
 }
 
-func (e *evaluation) renderEntry(r *rule.Rule, i int, draw render.Draw) (*doc.Value, error) {
-	entry := &r.Generate[i]
+// entriesFor yields every entry for each item that matches.
+func entriesFor(a *attempt) iter.Seq[entryFor] {
+	return func(yield func(entryFor) bool) {
+		for _, item := range a.items {
+			for index := range a.rule.Generate {
+				if !yield(entryFor{index, item}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (e *evaluation) renderEntry(r *rule.Rule, which entryFor, draw render.Draw) (*doc.Value, error) {
+	entry := &r.Generate[which.index]
 	api, served := e.cluster().Kinds().Of(entry.Kind)
 	if !served {
 		return nil, redact.Public(kube.NotServed(entry.Kind))
 	}
-	return entry.Render(&e.env, !api.Namespaced, draw)
+	return entry.Render(&e.env, which.item, !api.Namespaced, draw)
 }

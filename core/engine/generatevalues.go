@@ -33,11 +33,11 @@ func (e *evaluation) keepWrittenValues(r *rule.Rule, all []wanted) (objects []*d
 			spent += s.Budget.Spent()
 			return object, cmp.Or(err, s.Budget.Err())
 		}
-		if slices.ContainsFunc(w.entries, func(i int) bool { return r.Generate[i].Varies }) {
+		if slices.ContainsFunc(w.entries, func(entry entryFor) bool { return r.Generate[entry.index].Varies }) {
 			w.object, err = keeper.Keep(w.object, renderAgain)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("spec.generate[%d]: %w", w.entries[0], err)
+			return nil, fmt.Errorf("spec.generate[%d]: %w", w.entries[0].index, err)
 		}
 		objects = append(objects, w.object)
 	}
@@ -45,9 +45,9 @@ func (e *evaluation) keepWrittenValues(r *rule.Rule, all []wanted) (objects []*d
 }
 
 // renderEntries merges entries that name one object.
-func (e *evaluation) renderEntries(r *rule.Rule, entries []int, draw render.Draw) (merged *doc.Value, err error) {
-	for _, i := range entries {
-		object, err := e.renderEntry(r, i, draw)
+func (e *evaluation) renderEntries(r *rule.Rule, entries []entryFor, draw render.Draw) (merged *doc.Value, err error) {
+	for _, entry := range entries {
+		object, err := e.renderEntry(r, entry, draw)
 		if err == nil && merged != nil {
 			object, err = patch.Merged(merged, object, &e.env.Context.Budget)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -63,10 +62,10 @@ func (e *evaluation) recordInherited(a *attempt, by *rule.Exception, workload *d
 // mayInherit is quick to say no, as the owners have to be read from the API server.
 func (e *evaluation) mayInherit(a *attempt) bool {
 	r := a.rule
-	if e.req.Scanning || a.exception != nil || ownerKinds[e.scope.API.Kind.Kind] == nil || !e.isMadeByController() {
+	if a.exception != nil || ownerKinds[e.scope.API.Kind.Kind] == nil || !e.isMadeByController() {
 		return false
 	}
-	spares := r.AllowExisting && r.Action == v1beta1.Enforce && e.stored() == nil
+	spares := e.allowsExisting(r) && e.stored() == nil
 	for exception := range r.ExceptionsIn(e.req.Namespace) {
 		spares = spares || !exception.Expired(e.req.Now)
 	}
@@ -83,10 +82,9 @@ func (e *evaluation) mayInherit(a *attempt) bool {
 func (e *evaluation) sparedIn(r *rule.Rule, workload *doc.Value) (spared map[string]*rule.Exception) {
 	s, withPod := &e.env.Context, e.withPodOfObject(workload)
 	defer e.beginJudgingWorkload(workload)()
-	created, _ := time.Parse(time.RFC3339, workload.Get("metadata", "creationTimestamp").Text())
-	isOlder := !created.IsZero() && (r.Created.IsZero() || created.Before(r.Created))
+	isOlder := r.IsNewerThan(workload)
 	// A rule that does not judge updates cannot tell what is old. A tag that has verified may have been moved since.
-	allowsOld := r.AllowExisting && r.Action == v1beta1.Enforce && r.Scope.RunsOn(v1beta1.Update) && (r.Verify == nil || isOlder)
+	allowsOld := e.allowsExisting(r) && r.Scope.RunsOn(v1beta1.Update) && (r.Verify == nil || isOlder)
 	judge, a := r, e.beginCharged(r)
 	if !isOlder {
 		judge = r.ForAdmitted(e.req.Namespace)

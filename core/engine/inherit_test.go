@@ -111,6 +111,15 @@ func TestAPodInheritsTheActionOfAnException(t *testing.T) {
 	assert.Equal(t, []string{"Exempt there is an exception for the StatefulSet db: old (ModRuleException team/x)"}, statuses(result))
 }
 
+func TestThePodOfAWorkloadThatIsOnlyTriedInherits(t *testing.T) {
+	for name, want := range map[string]engine.Status{"web": engine.Exempt, "other": engine.Rejected} {
+		req := create(t, appsWorkload("Deployment", name, "", `{name: a, privileged: true}`))
+		result, _ := admit(t, excepted(t, noPrivileged, `match: [{select: '$.kind == "Deployment" && $.metadata.name == "web"'}]`),
+			req.ForPod(req.Object))
+		assert.Equal(t, want, result.Outcomes[0].Status)
+	}
+}
+
 func TestAnOldViolationMayNotGrow(t *testing.T) {
 	const privileged = `cel: 'object.spec.containers.exists(c, c.?privileged.orValue(false))'`
 	for _, c := range []struct {

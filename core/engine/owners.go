@@ -29,17 +29,18 @@ type owners struct {
 }
 
 // isMadeByController reports whether the owner reference of the request's object can be believed. That is so when a built-in
-// controller creates it. In an update, the stored object must at least be named after its owner.
+// controller creates it. One that is stored already must at least be named after its owner.
 func (e *evaluation) isMadeByController() bool {
-	if stored := e.stored(); stored != nil {
-		return isNamedAfter(stored, kube.ControllerOf(stored).Get("name").Text())
+	if e.stored() != nil || e.req.Scanning {
+		return isNamedAfterOwner(cmp.Or(e.stored(), e.input))
 	}
 	return e.req.Operation == v1beta1.Create && kube.ControllerOf(e.input) != nil && guard.MakesFromTemplates(e.req.UserInfo)
 }
 
-// isNamedAfter allows for the controllers, which shorten a very long name.
-func isNamedAfter(object *doc.Value, owner string) bool {
+// isNamedAfterOwner allows for the controllers, which shorten a very long name.
+func isNamedAfterOwner(object *doc.Value) bool {
 	const longName = 200
+	owner := kube.ControllerOf(object).Get("name").Text()
 	name := cmp.Or(object.Get("metadata", "generateName").Text(), object.Get("metadata", "name").Text())
 	return owner != "" && strings.HasPrefix(name, (owner + "-")[:min(len(owner)+1, longName)])
 }
@@ -54,8 +55,8 @@ func (e *evaluation) owner(level int) *doc.Value {
 		o.isRead[level] = true
 		if level == 0 {
 			o.workloads[0] = e.readController(cmp.Or(e.stored(), e.input))
-		} else if child := e.owner(0); isNamedAfter(child, kube.ControllerOf(child).Get("name").Text()) {
-			o.workloads[1] = e.readController(child)
+		} else if isNamedAfterOwner(e.owner(0)) {
+			o.workloads[1] = e.readController(e.owner(0))
 		}
 	}
 	return e.owners.workloads[level]

@@ -27,6 +27,7 @@ func (req *Request) ForPod(workload *doc.Value) *Request {
 	metadata := template.Get("metadata").With("namespace", workload.Get("metadata", "namespace")).
 		With("name", name).With("ownerReferences", doc.NewList(owner))
 	pod := *req
+	pod.Workload = workload
 	pod.Object = doc.NewObject().With("apiVersion", doc.NewString("v1")).With("kind", doc.NewString(kube.PodKind.Kind)).
 		With("metadata", metadata).With("spec", template.Get("spec"))
 	pod.Operation, pod.Resource, pod.OldObject = v1beta1.Create, kube.Pods, nil

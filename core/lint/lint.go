@@ -81,7 +81,7 @@ func Checks() []Check {
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
 		unanchoredNamespace, ignoredNamespaceRegex, sameTier,
 		noKind, unseenKind, misspeltKind, outOfScope, contradiction,
-		eviction, restrictedNodeLabel, ineffectiveException,
+		eviction, restrictedNodeLabel, ineffectiveException, invalidManifest,
 	}
 }
 

@@ -248,7 +248,7 @@ func (s *subject) addOperation(o *operation) {
 func (s *subject) addEntry(e *rule.Entry, field string) {
 	s.addCriteria(field+".match", e.Match.Criteria, false)
 	s.values = append(s.values, value{e.Object, field + ".object"})
-	s.addTemplate(template{e.Object.Outline(), field + ".object", true}, nil)
+	s.addTemplate(template{e.Object.Outline(), field + ".object", true}, s.item)
 	k := s.kindOf(e.Kind)
 	s.addValue(nil, e.Object.Sketch(), []place{{kind: k, typ: k.schema()}}, field+".object", "")
 }

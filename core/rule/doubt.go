@@ -16,13 +16,22 @@ func (r *Rule) IsStrict() bool {
 	return r.Type == v1beta1.TypeGenerate || r.FailurePolicy == v1beta1.Fail
 }
 
-// Holds reports whether the entry is wanted for the object of env. The error says why nobody can tell.
-func (e *Entry) Holds(env *selector.Env) (bool, error) {
+// Holds reports whether the entry is wanted for the object of env and an item of forEach. The error says why nobody can tell.
+func (e *Entry) Holds(env *selector.Env, item selector.Item) (bool, error) {
 	holds, doubt := e.Match.holdsWithDoubt(env, false, true)
-	if doubt != nil {
+	if !holds && doubt == nil {
+		return false, nil
+	}
+	env.Context.Item = item.Value
+	defer func() { env.Context.Item = nil }()
+	holds, itemDoubt := e.Match.holdsWithDoubt(env, true, true)
+	if !holds && itemDoubt == nil {
+		return false, nil
+	}
+	if doubt := cmp.Or(doubt, itemDoubt); doubt != nil {
 		return false, redact.Public(doubt)
 	}
-	return holds, nil
+	return true, nil
 }
 
 // judge is Match.holds, with a doubt if the rule is strict.

@@ -42,7 +42,21 @@ type Entry struct {
 	confinedTo string
 }
 
+// GenerateOptions is spec.generateOptions. Its zero value has the defaults.
+type GenerateOptions struct {
+	// Once is sync: Once, OnlyNew is existing: false, and Keep is onRemove: Keep.
+	Once, OnlyNew, Keep bool
+}
+
 func (c *compiler) compileGenerate() {
+	if options, at := c.spec.GenerateOptions, c.at.Child("generateOptions"); options != nil {
+		optional(c, at.Child("sync"), options.Sync, v1beta1.SyncAlways, v1beta1.SyncOnce)
+		optional(c, at.Child("onRemove"), options.OnRemove, v1beta1.RemoveDelete, v1beta1.RemoveKeep)
+		c.GenerateOptions = GenerateOptions{
+			Once: options.Sync == v1beta1.SyncOnce, OnlyNew: options.Existing != nil && !*options.Existing,
+			Keep: options.OnRemove == v1beta1.RemoveKeep,
+		}
+	}
 	at := c.at.Child("generate")
 	if c.Type == v1beta1.TypeGenerate && len(c.spec.Generate) == 0 {
 		c.Report(field.Required(at, "a Generate rule needs at least one entry"))
@@ -64,9 +78,9 @@ func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Ent
 		return e
 	}
 	var err error
-	e.Object, err = render.CompileJSON(spec.Object.Raw)
+	e.Object, err = render.CompileManifest(spec.Object.Raw)
 	if err == nil {
-		err = selector.CheckKeys(e.Object.Keys(), "", nil)
+		err = c.checkItemKeys(e.Object.Keys())
 	}
 	c.Check(at, field.OmitValueType{}, err, e.Object.Reads)
 	if err != nil {
@@ -96,10 +110,10 @@ func (c *compiler) compileEntry(spec *v1beta1.GenerateEntry, at *field.Path) Ent
 // Fixed returns the text under keys, if the manifest has it written out; see render.Value.Fixed.
 func (e *Entry) Fixed(keys ...string) string { return e.Object.Fixed(keys...) }
 
-// Render returns the manifest for the object of env. It has a name, and a namespace unless it is cluster-scoped.
-// draw may be nil.
-func (e *Entry) Render(env *selector.Env, clusterScoped bool, draw render.Draw) (*doc.Value, error) {
-	object, err := e.Object.Render(&render.Input{Context: &env.Context, Draw: draw})
+// Render returns the manifest for the object of env and an item of forEach. It has a name, and a namespace unless it is
+// cluster-scoped. draw may be nil.
+func (e *Entry) Render(env *selector.Env, item selector.Item, clusterScoped bool, draw render.Draw) (*doc.Value, error) {
+	object, err := e.Object.Render(&render.Input{Context: &env.Context, Item: item, Draw: draw})
 	if err != nil {
 		return nil, err
 	}

@@ -54,6 +54,8 @@ type Rule struct {
 	Message  *render.Text
 	Generate []Entry
 	Verify   *Verify
+	// GenerateOptions is zero for other rules.
+	GenerateOptions GenerateOptions
 	// MessageExpression may be nil.
 	MessageExpression *celexpr.Expression
 
@@ -72,6 +74,13 @@ func (r *Rule) ID() string { return r.id }
 
 // CanReject reports whether the rule is a Reject or a Verify rule, which both judge the final object.
 func (r *Rule) CanReject() bool { return r.Type == v1beta1.TypeReject || r.Type == v1beta1.TypeVerify }
+
+// IsNewerThan reports whether an object was stored before the rule, by their times, which are whole seconds. What is not stored
+// yet is the newer.
+func (r *Rule) IsNewerThan(object *doc.Value) bool {
+	created, err := time.Parse(time.RFC3339, object.Get("metadata", "creationTimestamp").Text())
+	return err == nil && (r.Created.IsZero() || created.Before(r.Created))
+}
 
 // MayReadSecrets reports whether the rule can match Secrets, or looks one up.
 func (r *Rule) MayReadSecrets() bool {
@@ -171,16 +180,20 @@ func (c *compiler) compileAction() {
 	var err error
 	c.Message, err = render.CompileText(spec.RejectMessage)
 	if err == nil {
-		keys := c.Message.Keys()
-		if c.ForEach != nil && !c.ForEach.Branches() && keys == 1 {
-			keys = 0 // the index in the list that forEach names
-		}
-		err = selector.CheckKeys(keys, spec.ForEach, c.ForEach)
+		err = c.checkItemKeys(c.Message.Keys())
 	}
 	c.Check(at.Child("rejectMessage"), field.OmitValueType{}, err, c.Message.Reads)
 	if c.Type == v1beta1.TypePatch && len(spec.Patch) == 0 {
 		c.Report(field.Required(at.Child("patch"), "a Patch rule needs at least one operation"))
 	}
+}
+
+// checkItemKeys returns an error if forEach does not capture as many keys as a template reads.
+func (c *compiler) checkItemKeys(keys int) error {
+	if c.ForEach != nil && !c.ForEach.Branches() && keys == 1 {
+		keys = 0 // the index in the list that forEach names
+	}
+	return selector.CheckKeys(keys, c.spec.ForEach, c.ForEach)
 }
 
 // checkFields refuses the fields of other types of rule.
@@ -199,9 +212,10 @@ func (c *compiler) checkFields() {
 	only("patch", len(spec.Patch) > 0, patching)
 	only("rejectMessage", spec.RejectMessage != "", rejecting)
 	only("messageExpression", spec.MessageExpression != "", rejecting)
-	only("forEach", spec.ForEach != "", rejecting)
+	only("forEach", spec.ForEach != "", rejecting, generating)
 	only("allowExisting", spec.AllowExisting, rejecting, verifying)
 	only("generate", len(spec.Generate) > 0, generating)
+	only("generateOptions", spec.GenerateOptions != nil, generating)
 	only("verify", spec.Verify != nil, verifying)
 	only("admissionOperations", len(spec.AdmissionOperations) > 0, patching, rejecting)
 	only("executionTier", spec.ExecutionTier != 0, patching, rejecting)

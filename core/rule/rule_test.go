@@ -111,7 +111,7 @@ func TestMistakesInTheAdditions(t *testing.T) {
 		{reject + `exceptions: [{match: [{select: $.a}]}]`, `spec.exceptions[0].reason: Required`},
 		{reject + `exceptions: [{reason: r}]`, `spec.exceptions[0].match: Required`},
 		{reject + `exceptions: [{match: [{select: $.a}], reason: r, until: soon}]`, `spec.exceptions[0].until`},
-		{patch + `forEach: $.a`, `spec.forEach: Forbidden: only a Reject rule has this field`},
+		{patch + `forEach: $.a`, `spec.forEach: Forbidden: only a Reject or Generate rule has this field`},
 		{patch + `allowExisting: true`, `spec.allowExisting: Forbidden`},
 		{`type: Reject, match: [{select: '@.a'}]`, `spec.match[0].select: Invalid value: "@.a": @ stands for`},
 		{

@@ -25,6 +25,8 @@ type Pipeline struct {
 	Cluster engine.Cluster
 	// Images, unless nil, is asked about the images for which the Cluster was given no ImageAnswer.
 	Images engine.Images
+	// Workloads, unless nil, is asked instead of the Cluster for the owners of a Pod.
+	Workloads engine.Workloads
 	// Queue may be nil.
 	Queue engine.Queue
 	// Namespace is that of an object which names none.
@@ -43,6 +45,8 @@ type Request struct {
 	Object, OldObject, User *doc.Value
 	// These describe the rule that has generated the object.
 	fromSecret, bySystemRule bool
+	// workload is set for a Pod that is made from its template.
+	workload *doc.Value
 }
 
 // Verdict is what became of a request. The patch of its Result is against the manifest as given, and the generated
@@ -79,7 +83,7 @@ func (p Pipeline) admit(ctx context.Context, req Request) (v *Verdict, err error
 	given := withoutToolAnnotations(req.Object)
 	admission := p.request(ctx, req.Operation, given, req.OldObject)
 	admission.FromFile, admission.Generate, admission.FromSecret, admission.UserInfo = true, true, req.fromSecret, req.User
-	admission.SystemOnly = req.bySystemRule
+	admission.SystemOnly, admission.Workload = req.bySystemRule, req.workload
 	if !p.KubeModScope {
 		admission.Namespace = namespaceOf(p.Cluster.Kinds(), given, p.Namespace)
 		admission.Object = inNamespace(admission.Object, admission.Namespace)
@@ -107,7 +111,10 @@ func (p Pipeline) request(ctx context.Context, operation v1beta1.Operation, obje
 		Now: p.Now, Secrets: p.Secrets, Trace: p.Trace, AnyKind: p.KubeModScope, DefaultFailurePolicy: p.DefaultFailurePolicy,
 		Late: func(bool) bool { return ctx.Err() != nil }, Queue: p.Queue,
 	}
-	req.Workloads, _ = p.Cluster.(engine.Workloads)
+	req.Workloads = p.Workloads
+	if req.Workloads == nil {
+		req.Workloads, _ = p.Cluster.(engine.Workloads)
+	}
 	if operation == v1beta1.Delete {
 		req.Object, req.OldObject = nil, object
 	}

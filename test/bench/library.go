@@ -21,7 +21,7 @@ type wholeLibrary struct {
 }
 
 func newWholeLibrary(ctx context.Context, containers int) (l wholeLibrary, err error) {
-	entries, err := library.Read()
+	entries, err := library.ReadAdmitting()
 	if err != nil {
 		return l, err
 	}

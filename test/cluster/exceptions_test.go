@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -137,6 +138,13 @@ func TestSparedWorkloadsKeepRunning(t *testing.T) {
 		awaitPods(app, 1)
 	}
 	kubectl(t, "label pods -l app=web seen=yes -n "+ns)
+	// Only "old" breaks the rule. The Pods of the others count as excepted, in a scan and in the status.
+	scan := exec.CommandContext(t.Context(), cluster.Binary, "scan", "--kubeconfig", cluster.Kubeconfig, "-n", ns, "--rule", ns)
+	output, _ := scan.CombinedOutput()
+	assert.Regexp(t, `(?s)would reject 1 object.*has exceptions for 3 objects`, string(output))
+	eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, "1 3", get(c, "modrule -n "+system+" "+ns, "{.status.report['violations','excepted']}"))
+	})
 
 	// A namespace's rule cannot add a violation to the Pods.
 	applyRule(t, ns, "sidecar", `type: Patch, admissionOperations: [CREATE], match: [{select: $.kind, matchValue: Pod}],

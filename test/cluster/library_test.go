@@ -15,7 +15,7 @@ import (
 func TestLibrary(t *testing.T) {
 	withoutRules(t)
 	ns := newNamespace(t)
-	entries, err := library.Read()
+	entries, err := library.ReadAdmitting()
 	require.NoError(t, err)
 	var rules strings.Builder
 	for _, e := range entries {

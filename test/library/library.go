@@ -4,8 +4,10 @@ package library
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/yamldoc"
 	"dragnet/samples"
@@ -41,6 +43,12 @@ func Read() ([]Entry, error) {
 		entries = append(entries, e)
 	}
 	return entries, nil
+}
+
+// ReadAdmitting is Read without the Generate rules.
+func ReadAdmitting() ([]Entry, error) {
+	entries, err := Read()
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Rule.Get("spec", "type").Text() == string(v1beta1.TypeGenerate) }), err
 }
 
 func parse(file string) (*doc.Value, error) {

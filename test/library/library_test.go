@@ -78,7 +78,7 @@ func TestEachRuleIsShownActingAndNot(t *testing.T) {
 		var acts []bool
 		for _, test := range e.Tests.Get("tests").Members() {
 			expect := test.Value.Get("expect")
-			acts = append(acts, expect.Get("rejections").Len() > 0 || expect.Get("object") != nil &&
+			acts = append(acts, expect.Get("rejections").Len()+expect.Get("generated").Len() > 0 || expect.Get("object") != nil &&
 				!doc.Equal(expect.Get("object"), test.Value.Get("object")))
 		}
 		require.Contains(t, acts, false, e.Name)

@@ -19,13 +19,18 @@ func TestGenerateLosesNothing(t *testing.T) {
 	installGenerating(t, "garbagecollector")
 	require.NoError(t, apply(`---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: policies, labels: {`+v1beta1.AggregateLabel+`: "true"}},
- rules: [{apiGroups: ["", rbac.authorization.k8s.io], resources: [limitranges, roles, rolebindings, clusterroles], verbs: ["*"]}]}`))
+ rules: [{apiGroups: ["", rbac.authorization.k8s.io], resources: [limitranges, roles, rolebindings, clusterroles], verbs: ["*"]},
+         {apiGroups: [apps], resources: [daemonsets, statefulsets], verbs: [get, list, watch, patch]}]}`))
 	t.Cleanup(func() { sh(t, "kubectl delete clusterrole policies") })
 	shows(t, "yes", "kubectl auth can-i create limitranges --as system:serviceaccount:%s:dragnet", system)
 	r := start(t)
 
 	cases := map[string]func(tenant) outage{
 		"unreadable values": keepsWhatItCannotJudge,
+		"made once":         makesOnce,
+		"kept on remove":    keepsOnRemove,
+		"excepted":          followsExceptions,
+		"restart on change": restartsOnChange,
 		"orphaning rules":   orphansWithTheRule,
 		"orphaning targets": orphansWithTheTarget,
 		"drawn values":      keepsDrawnValues,

@@ -34,12 +34,26 @@ const (
 	generatedLabel = "admission.kubemod.io/generated-by"
 )
 
-// generateRights binds the role of the namespace profiles, as no controller aggregates roles here.
+// generateRights binds the roles of the namespace profiles and of the library, as no controller aggregates roles here.
 const generateRights = `
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: dragnet-namespace-profiles}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: dragnet-namespace-profiles}
+subjects: [{kind: ServiceAccount, name: dragnet, namespace: kubemod-system}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: library-generate}
+rules:
+  - apiGroups: ["", apps, policy]
+    resources: [configmaps, secrets, daemonsets, deployments, statefulsets, poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: library-generate}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: library-generate}
 subjects: [{kind: ServiceAccount, name: dragnet, namespace: kubemod-system}]
 `
 

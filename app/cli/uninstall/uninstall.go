@@ -1,4 +1,4 @@
-// Package uninstall removes Dragnet from a cluster, and keeps the ModRules, their CRD, their namespace
+// Package uninstall removes Dragnet from a cluster, and keeps the ModRules and exceptions, their CRDs, their namespace
 // and what they generated. It needs no garbage collector, works while replicas still run, and can be repeated.
 package uninstall
 

@@ -162,8 +162,8 @@ spec:
                 type: string
               forEach:
                 description: |-
-                  ForEach, on a Reject rule, is a select. Match is then judged for each of its results as @, and
-                  each that matches is one rejection, whose message sees it as .SelectedItem.
+                  ForEach, on a Reject or Generate rule, is a select. Match is then judged for each of its results as @.
+                  Each that matches is one rejection, or gets the entries of generate, which see it as .SelectedItem.
                 type: string
               generate:
                 description: Generate lists what a Generate rule keeps in existence
@@ -224,6 +224,26 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
+              generateOptions:
+                description: GenerateOptions says when a Generate rule writes, and
+                  what becomes of that.
+                properties:
+                  existing:
+                    description: Existing, if false, limits the rule to objects that
+                      were created after it. The default is true.
+                    type: boolean
+                  onRemove:
+                    description: |-
+                      OnRemove is what becomes of the objects and fields when the match or the rule ends: Delete (the
+                      default) or Keep.
+                    type: string
+                  sync:
+                    description: |-
+                      Sync is Always (the default), which keeps what is generated as the rule wants it, or Once, which
+                      makes it if it was never made, and then leaves it to its users.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               match:
                 description: |-
                   Match lists the criteria that must all hold for the rule to act. At least one is required,
@@ -699,6 +719,11 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                  made:
+                    description: |-
+                      Made has a short digest of each object that a rule with sync: Once has made, so that one which
+                      its users have deleted is not made again.
+                    type: string
                   matched:
                     description: Matched is the number of objects that the rule matches,
                       or cannot judge.

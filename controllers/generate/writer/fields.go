@@ -32,6 +32,8 @@ func (t *Task) syncTargetFields(ctx context.Context) (exists bool, err error) {
 	switch {
 	case desired == nil && (!t.HasFields(live) || t.Fate(Provenance{Target: t.target}) != Remove):
 		return t.HasFields(live), nil
+	case desired != nil && t.Once && t.HasFields(live):
+		return true, nil
 	case desired == nil || record.Digest != desired.Digest || !t.inSync(desired, live, t.managers.Fields):
 		live, record, err = t.setTargetFields(ctx, desired, live, record)
 		if err != nil {

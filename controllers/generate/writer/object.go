@@ -71,6 +71,9 @@ func (t *Task) applyObject(ctx context.Context, live *cluster.Object) (err error
 		}
 		return redact.Public(fmt.Errorf("conflict: the rule %s made an object of this name", stored.Rule))
 	}
+	if live != nil && t.Once {
+		return nil
+	}
 	live, err = t.writeObject(ctx, desired, mark, live)
 	if err != nil {
 		return err

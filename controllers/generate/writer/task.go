@@ -102,6 +102,8 @@ type Task struct {
 	Ref    engine.Ref
 	// FieldsOnly says that Ref is a target.
 	FieldsOnly bool
+	// Once says that what the rule has written is left as it is found.
+	Once bool
 	// Desired is by target. It is empty if the output should go.
 	Desired map[engine.Ref]*Desired
 	// Fate is asked before what was written is removed.

@@ -19,6 +19,10 @@ type node struct {
 	constant *doc.Value
 	// template is set for a string in a value that is written as YAML. What it gives stays a string.
 	template *Text
+	// asJSON is set for such a string that may stand for a whole value, and neverFits for one in a field that takes no text.
+	// See CompileManifest.
+	asJSON    *Text
+	neverFits bool
 
 	// Any other scalar is texts with a placeholder between each two.
 	style        style
@@ -140,6 +144,8 @@ func (n *node) fill(placeholders []placeholder, in *Input) (*doc.Value, error) {
 	switch {
 	case n.constant != nil:
 		return n.constant, nil
+	case n.asJSON != nil:
+		return n.copyValue(in)
 	case n.template != nil:
 		text, err := n.template.Render(in)
 		return doc.NewString(text), err

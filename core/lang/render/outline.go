@@ -108,6 +108,8 @@ func (n *node) sketch() *doc.Value {
 	switch {
 	case n != nil && n.constant != nil:
 		return n.constant
+	case n != nil && n.neverFits:
+		return doc.NewString(n.template.source)
 	case n == nil || n.kind == doc.Absent:
 		return Computed
 	}
