@@ -21,7 +21,7 @@ import (
 )
 
 // caseCounts keeps a case from dropping out unnoticed, as it would if a page changed its markup.
-var caseCounts = map[string]int{"samples/library": 285, "samples": 20, "docs": 23}
+var caseCounts = map[string]int{"samples/library": 298, "samples": 20, "docs": 28}
 
 // notSendable gives the reason for each case that this API server does not let a rule see.
 var notSendable = map[string]string{
@@ -53,7 +53,7 @@ func TestOneVerdict(t *testing.T) {
 	s := startServer(t)
 	sources := casesBySource(t)
 	for _, source := range slices.Sorted(maps.Keys(sources)) {
-		cases := slices.DeleteFunc(sources[source], func(c testCase) bool { return notSendable[c.name] != "" })
+		cases := slices.DeleteFunc(sources[source], func(c testCase) bool { return notSendable[c.name] != "" || c.needsRegistry() })
 		for _, group := range groups(cases) {
 			t.Run(group[0].file, func(t *testing.T) { compareGroup(t, s, group) })
 		}

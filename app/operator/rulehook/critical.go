@@ -19,7 +19,7 @@ func (h *Handler) judgeTemplate(ctx context.Context, req *engine.Request) *engin
 	if podRequest == nil {
 		return &engine.Result{Input: req.Object}
 	}
-	podRequest.RejectOnly = true // in an outage no rule patches the Pod
+	podRequest.RejectOnly, podRequest.InOutage = true, true // in an outage no rule patches the Pod
 	pod := engine.Evaluate(ctx, h.rules.Snapshot(), podRequest)
 	if last := len(pod.Rejections) - 1; last >= 0 {
 		pod.Rejections[last] += " (judged as an unpatched Pod, since Pods of this priority class are admitted while Dragnet is down)"
