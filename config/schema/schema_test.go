@@ -130,3 +130,18 @@ func TestTheEnumsAreTheCompilers(t *testing.T) {
 		assert.Equal(t, `supported values: "`+strings.Join(allowed, `", "`)+`"`, err.Detail, err.Field)
 	}
 }
+
+func TestTheSchemaOfExceptions(t *testing.T) {
+	compiled, err := jsonschema.NewCompiler().Compile("modruleexception.json")
+	require.NoError(t, err)
+	validate := func(spec string) error {
+		object := modRule(t, "name: a", spec).With("kind", doc.NewString("ModRuleException"))
+		instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(object.JSON()))
+		require.NoError(t, err)
+		return compiled.Validate(instance)
+	}
+	assert.NoError(t, validate("rules: [a], reason: r, action: Skip, match: [{select: $.kind}]"))
+	assert.ErrorContains(t, validate("rules: [a], reason: r, action: Enforce"), "/spec/action")
+	assert.ErrorContains(t, validate("rules: [a], reason: r, untl: x"), "untl")
+	assert.ErrorContains(t, validate("rules: [a]"), "reason")
+}

@@ -81,7 +81,7 @@ func (c *Cluster) crdVersion(name string) string {
 	return ""
 }
 
-// Workload implements engine.Workloads. Scaling is rare, so workloads are not watched.
+// Workload implements engine.Workloads. It is seldom needed, so workloads are not watched.
 func (c *Cluster) Workload(ctx context.Context, api kube.API, namespace, name string) (*doc.Value, error) {
 	ctx, cancel := context.WithTimeout(ctx, liveReadTimeout)
 	defer cancel()

@@ -90,7 +90,8 @@ func New(mgr manager.Manager, settings engine.Settings, loader *rules.Loader, cl
 		return requests
 	}
 	return c, errors.Join(mgr.Add(manager.RunnableFunc(c.runQueues)), mgr.Add(manager.RunnableFunc(c.watchForUninstall)),
-		builder.ControllerManagedBy(mgr).Named("generate").WithOptions(options).WatchesRawSource(loader.ExceptionsChanged().Source(systemRules)).
+		builder.ControllerManagedBy(mgr).Named("generate").WithOptions(options).
+			WatchesRawSource(loader.ExceptionsChanged().Source(systemRules)).
 			For(&rules.Stored{}, builder.WithPredicates(changes)).Complete(reconcile.Func(enqueue)))
 }
 

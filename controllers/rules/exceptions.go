@@ -48,8 +48,9 @@ type exceptionEntry struct {
 
 func newExceptionSet() exceptionSet {
 	return exceptionSet{
-		entries: map[client.ObjectKey]*exceptionEntry{}, byRule: map[string]sets.Set[*rule.Exception]{}, applied: map[*rule.Rule]*rule.Rule{},
-		unreported: sets.New[client.ObjectKey](), toReport: singleton.NewSignal(), changed: singleton.NewSignal(),
+		entries: map[client.ObjectKey]*exceptionEntry{}, byRule: map[string]sets.Set[*rule.Exception]{},
+		applied: map[*rule.Rule]*rule.Rule{}, unreported: sets.New[client.ObjectKey](),
+		toReport: singleton.NewSignal(), changed: singleton.NewSignal(),
 	}
 }
 
@@ -177,7 +178,8 @@ func (l *Loader) putException(key client.ObjectKey, e *exceptionEntry) {
 	maps.DeleteFunc(s.applied, func(r, _ *rule.Rule) bool { return names.Has(r.Name) })
 	var changed []*rule.Rule
 	for name := range names {
-		if r := l.inStore[client.ObjectKey{Namespace: l.store.Snapshot().SystemNamespace(), Name: name}].inEffect(); r != nil && l.published {
+		r := l.inStore[client.ObjectKey{Namespace: l.store.Snapshot().SystemNamespace(), Name: name}].inEffect()
+		if r != nil && l.published {
 			changed = append(changed, s.apply(r))
 		}
 	}

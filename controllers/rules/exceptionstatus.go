@@ -81,14 +81,13 @@ func (w *StatusWriter) judgeException(e *exceptionEntry, now time.Time) (v regis
 			}
 		}
 	}
-	switch list := strings.Join(problems, "; "); len(problems) {
-	case 0:
-		return registration.Condition{Ready: true, Reason: v1beta1.ReasonActive, Message: "The exception is in effect."}, true
-	case len(e.compiled.Rules):
-		return registration.Condition{Reason: v1beta1.ReasonNoRule, Message: "The exception has no effect: " + list + "."}, true
-	default:
-		return registration.Condition{Ready: true, Reason: v1beta1.ReasonActive, Message: "The exception is in effect, but " + list + "."}, true
+	v = registration.Condition{Ready: true, Reason: v1beta1.ReasonActive, Message: "The exception is in effect."}
+	if len(problems) == len(e.compiled.Rules) {
+		v = registration.Condition{Reason: v1beta1.ReasonNoRule, Message: "The exception has no effect: " + strings.Join(problems, "; ") + "."}
+	} else if problems != nil {
+		v.Message = "The exception is in effect, but " + strings.Join(problems, "; ") + "."
 	}
+	return v, true
 }
 
 func expirySentence(e *rule.Exception) string {

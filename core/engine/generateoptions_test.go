@@ -11,7 +11,8 @@ import (
 )
 
 const generatingService = `{apiVersion: v1, kind: Service, metadata: {name: web, creationTimestamp: '2020-01-01T00:00:00Z'},
-	spec: {selector: {app: web}, externalName: '{"app": "other"}', ports: [{name: http, port: 80}, {name: dns, port: 53}, {name: ssh, port: 22}]}}`
+	spec: {selector: {app: web}, externalName: '{"app": "other"}',
+		ports: [{name: http, port: 80}, {name: dns, port: 53}, {name: ssh, port: 22}]}}`
 
 func generateForService(t *testing.T, fields string) *engine.Result {
 	req := create(t, generatingService)
@@ -26,7 +27,8 @@ func TestGenerateForEach(t *testing.T) {
 		 object: {apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .SelectedItem.name }}'}}},
 		{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: all}, data: {'{{ .SelectedItem.name }}': '{{ .#0 }}'}}}]`)
 	requireSame(t, parse(t, `[{apiVersion: v1, kind: ConfigMap, metadata: {name: http, namespace: team}},
-		{apiVersion: v1, kind: ConfigMap, metadata: {name: all, namespace: team}, data: {http: '0', dns: '1'}}]`), doc.NewList(result.Generated...))
+		{apiVersion: v1, kind: ConfigMap, metadata: {name: all, namespace: team}, data: {http: '0', dns: '1'}}]`),
+		doc.NewList(result.Generated...))
 }
 
 func TestValuesAreCopiedWhole(t *testing.T) {

@@ -121,7 +121,10 @@ func (g *growthCheck) listGrew(path []string, was, now *doc.Value, place placer)
 		if before == nil && was.Len() == now.Len() && item.Get("name") == nil {
 			before = was.At(i)
 		}
-		if !doc.Equal(before, item) && g.breaks(alone(item)) && (g.passes(alone(before)) || before != nil && g.grew(path, before, item, alone)) {
+		if doc.Equal(before, item) || !g.breaks(alone(item)) {
+			continue
+		}
+		if g.passes(alone(before)) || before != nil && g.grew(path, before, item, alone) {
 			return true
 		}
 	}

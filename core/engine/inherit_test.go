@@ -12,6 +12,7 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/engine"
+	"dragnet/core/image"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
 	"dragnet/core/rule"
@@ -109,6 +110,29 @@ func TestAPodInheritsTheActionOfAnException(t *testing.T) {
 	assert.Equal(t, []string{"WouldReject a"}, statuses(result))
 	result, _ = admit(t, excepted(t, noPrivileged, forDB), req)
 	assert.Equal(t, []string{"Exempt there is an exception for the StatefulSet db: old (ModRuleException team/x)"}, statuses(result))
+}
+
+func TestAPodInheritsTheImagesThatAreSpared(t *testing.T) {
+	const excepting = `exceptions: [{reason: vendor, match: [{select: $.metadata.name, matchValue: db}]}]`
+	container := func(name, tag string) string { return "{name: " + name + ", image: '" + shop + "web:" + tag + "'}" }
+	for _, c := range []struct {
+		sparing, template, pod string
+		refused                bool
+	}{
+		{excepting, container("a", "2"), container("a", "2") + ", " + container("signed", "1"), false},
+		{excepting, container("a", "down"), container("a", "down"), false},
+		{"allowExisting: true", container("a", "2"), container("a", "2"), false},
+		{excepting, container("a", "2"), container("a", "2") + ", " + container("side", "2"), true},
+		{excepting, container("a", "2"), container("a", "2") + ", " + container("side", "down"), true},
+		{excepting, container("a", "1"), container("a", "2"), true},
+	} {
+		req := create(t, `{apiVersion: v1, kind: Pod, metadata: {name: db-0, `+controlledBy("StatefulSet", "db")+`},
+			spec: {containers: [`+c.pod+`]}}`)
+		req.UserInfo = parse(t, "{username: '"+guard.ControllerManager+"'}")
+		req.Workloads = storedWorkloads{"db": parse(t, appsWorkload("StatefulSet", "db", "", c.template))}
+		result, _ := newRegistry(image.Signed{By: alice}).admit(t, verifyRules(t, "", c.sparing), req)
+		assert.Equal(t, c.refused, result.Denial() != "", "%v: %v", c, statuses(result))
+	}
 }
 
 func TestThePodOfAWorkloadThatIsOnlyTriedInherits(t *testing.T) {

@@ -191,6 +191,7 @@ func (e *evaluation) fetchImages(recent bool) {
 		// An outage takes back no rejection, and does not stop a workload that keeps its image.
 		c.settled = true
 		if c.fault == "" && !c.covered {
+			c.unanswered = true
 			v.err = cmp.Or(v.err, redact.Public(fmt.Errorf("the image %s: %w", c.text, answer.Err)))
 		}
 	}
@@ -245,9 +246,9 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 		s.Object = after
 	}
 	switch {
+	case isSpared && v.budget.Err() == nil: // that is its outcome, even if the registry of a spared image is down
 	case v.err != nil:
 		e.cannotJudge(&v.attempt, v.err)
-	case isSpared: // that is its outcome
 	case !slices.ContainsFunc(checks, func(c imageCheck) bool { return c.verified }):
 		e.record(&v.attempt, Unchanged, "the update leaves the images alone")
 	case after == before || !r.Verify.PinOnly && (r.Action != v1beta1.Enforce || e.req.Scanning):
@@ -267,7 +268,7 @@ func (e *evaluation) inheritImages(v *verification, checks []imageCheck) (isSpar
 	faulty := v.attempt
 	faulty.items, faulty.spared = nil, nil
 	for i, c := range checks {
-		if c.fault != "" {
+		if c.fault != "" || c.unanswered {
 			faulty.items = append(faulty.items, v.items[i])
 		}
 	}

@@ -53,5 +53,7 @@ func (p Pipeline) AdmitPod(ctx context.Context, v *Verdict) (*Verdict, error) {
 	if pod == nil {
 		return nil, nil
 	}
-	return p.Admit(ctx, Request{Operation: pod.Operation, Object: pod.Object, User: pod.UserInfo, workload: workload, fromSecret: fromSecret})
+	return p.Admit(ctx, Request{
+		Operation: pod.Operation, Object: pod.Object, User: pod.UserInfo, workload: workload, fromSecret: fromSecret,
+	})
 }

@@ -37,7 +37,8 @@ func withoutRules(t *testing.T) {
 	deleteAll := func() {
 		kubectl(t, "delete modrules --all -A --wait=false")
 		eventually(t, func(c *assert.CollectT) {
-			assert.Equal(c, strings.Fields("modruleexceptions modruleexceptions modrules modrules namespaces namespaces/finalize namespaces/status"), registered(c))
+			const always = "modruleexceptions modruleexceptions modrules modrules namespaces namespaces/finalize namespaces/status"
+			assert.Equal(c, strings.Fields(always), registered(c))
 		})
 	}
 	deleteAll()

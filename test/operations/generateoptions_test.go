@@ -59,7 +59,8 @@ func keepsOnRemove(n tenant) outage {
 func followsExceptions(n tenant) outage {
 	store(n.T, modRule(system, n.ns, generating(object("ConfigMap", sameName, ""))+", targetNamespaceRegex: '^"+n.ns+"$'"))
 	n.has("a", "configmaps", configMapNames)
-	require.NoError(n, apply(fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {name: x, namespace: %s}, spec: {rules: [%[3]s], reason: r}}",
+	require.NoError(n, apply(fmt.Sprintf(
+		"---\n{apiVersion: %s, kind: %s, metadata: {name: x, namespace: %s}, spec: {rules: [%[3]s], reason: r}}",
 		v1beta1.GroupVersion, v1beta1.ExceptionKind, n.ns)))
 	n.has("", "configmaps", configMapNames)
 	return outage{afterwards: func(n tenant) {

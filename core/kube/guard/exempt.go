@@ -82,7 +82,8 @@ var PodCreators = []string{
 // MakesFromTemplates reports whether a user is one of the controllers that create Pods, ReplicaSets and Jobs.
 func MakesFromTemplates(user *doc.Value) bool {
 	name := user.Get("username").Text()
-	return slices.Contains(PodCreators, name) || name == ControllerPrefix+"deployment-controller" || name == ControllerPrefix+"cronjob-controller"
+	return slices.Contains(PodCreators, name) ||
+		name == ControllerPrefix+"deployment-controller" || name == ControllerPrefix+"cronjob-controller"
 }
 
 // IsCriticalPod reports whether a controller creates a Pod that the cluster may need in order to start.
