@@ -15,7 +15,6 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
-	"dragnet/core/rule"
 )
 
 func hasFinalizer(stored *rules.Stored) bool {
@@ -58,7 +57,7 @@ func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 		return "", nil
 	}
 	// Dragnet may list CRDs, but not get them.
-	options := &metav1.ListOptions{FieldSelector: "metadata.name=" + rule.OwnObject(kube.CRDs)}
+	options := &metav1.ListOptions{FieldSelector: "metadata.name=" + kube.ModRules.String()}
 	request := c.cluster.Client.Request(http.MethodGet, kube.API{Resource: kube.CRDs, Version: "v1"}.GroupVersionResource(), "", options)
 	list, err := cluster.Do(ctx, request, doc.Parse)
 	if crd := list.Get("items").At(0); err == nil && (crd == nil || guard.Terminating(crd)) {

@@ -23,8 +23,8 @@ type requestFilter struct {
 	criticalWorkload bool
 	// skipAPIServer leaves out the API server's own writes.
 	skipAPIServer bool
-	// skipName leaves out an object of Dragnet's own, which must stay open to repair and removal.
-	skipName string
+	// skipNames leaves out Dragnet's own objects, which must stay open to repair and removal. Spaces separate them.
+	skipNames string
 	// unnamed is for a Namespace with generateName that has the name label of one that is not sent.
 	// Until it has a name, the API server leaves that label as the client wrote it.
 	unnamed bool
@@ -80,7 +80,7 @@ func changesMetadata(fields []string) string {
 
 // filterFor leaves out Dragnet's own objects, and what an API server must write in order to start and to be reached.
 func filterFor(resource kube.Resource, namespaces namespaceSet) requestFilter {
-	f := requestFilter{skipName: rule.OwnObject(resource)}
+	f := requestFilter{skipNames: strings.Join(rule.OwnObjects(resource), " ")}
 	switch resource.Parent().String() {
 	case "namespaces", "priorityclasses.scheduling.k8s.io", "apiservices.apiregistration.k8s.io",
 		"flowschemas.flowcontrol.apiserver.k8s.io", "prioritylevelconfigurations.flowcontrol.apiserver.k8s.io",
@@ -93,7 +93,7 @@ func filterFor(resource kube.Resource, namespaces namespaceSet) requestFilter {
 	case "configmaps", "leases.coordination.k8s.io":
 		f.skipAPIServer = namespaces.has(metav1.NamespaceSystem)
 	default:
-		f.skipAPIServer = f.skipName != ""
+		f.skipAPIServer = f.skipNames != ""
 	}
 	return f
 }
@@ -108,8 +108,12 @@ func (l requestFilter) restrict(e *entry) {
 	if l.unnamed {
 		require("unnamed", `object.metadata.?name.orValue("") == ""`)
 	}
-	if l.skipName != "" {
-		require("not-dragnet", `request.?name.orValue("") != `+strconv.Quote(l.skipName))
+	if l.skipNames != "" {
+		var tests []string
+		for name := range strings.FieldsSeq(l.skipNames) {
+			tests = append(tests, `request.?name.orValue("") != `+strconv.Quote(name))
+		}
+		require("not-dragnet", strings.Join(tests, " && "))
 	}
 	if l.changed != "" {
 		require("changes-metadata", changesMetadata(strings.Split(l.changed, ",")))

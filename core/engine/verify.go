@@ -44,6 +44,8 @@ type imageCheck struct {
 	fault string
 	// settled says that no further answer is needed, and verified that the image has passed.
 	settled, verified bool
+	// unanswered says that the registry could not be asked.
+	unanswered bool
 }
 
 // verify runs the Verify rules on the current object, and pins the images of a Pod. What no cache can answer is fetched

@@ -42,7 +42,7 @@ func (x Exclusions) Excludes(resource kube.Resource, namespace, name string) (re
 		return x.excludesNamespace(name)
 	case namespace != "":
 		return x.excludesNamespace(namespace)
-	case name != "" && name == OwnObject(resource):
+	case slices.Contains(OwnObjects(resource), name):
 		return "no rule applies to the objects by which Dragnet is installed"
 	}
 	return ""
@@ -57,14 +57,14 @@ func NeverSent(api kube.API) bool {
 	return api.ReadOnly
 }
 
-// OwnObject returns the name of Dragnet's own object among those of a resource, or "". It is never sent, so that
+// OwnObjects returns the names of Dragnet's own objects among those of a resource. They are never sent, so that
 // Dragnet can always be repaired and removed.
-func OwnObject(resource kube.Resource) string {
+func OwnObjects(resource kube.Resource) []string {
 	switch resource.Parent() {
 	case kube.Resource{Group: rbac, Name: "clusterroles"}, kube.Resource{Group: rbac, Name: "clusterrolebindings"}:
-		return v1beta1.InstallationName
+		return []string{v1beta1.InstallationName}
 	case kube.CRDs:
-		return kube.ModRules.String()
+		return []string{kube.ModRules.String(), kube.ModRuleExceptions.String()}
 	}
-	return ""
+	return nil
 }
