@@ -47,7 +47,7 @@ kind: ClusterRole
 metadata: {name: library-generate}
 rules:
   - apiGroups: ["", apps, policy]
-    resources: [configmaps, secrets, daemonsets, deployments, statefulsets, poddisruptionbudgets]
+    resources: [configmaps, secrets, services, daemonsets, deployments, statefulsets, poddisruptionbudgets]
     verbs: [get, list, watch, create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -32,14 +32,15 @@ const (
 )
 
 func (v verdict) outcome(c testCase) outcome {
+	changed := v.object != nil && !doc.Equal(v.object, c.object)
 	switch {
 	case v.rejection != "":
 		return rejected
-	case len(v.generated) > 0:
+	case len(v.generated) > 0, changed && c.outcome == generated: // a Generate rule may only set fields on the object
 		return generated
 	case len(v.warnings) > 0:
 		return warned
-	case v.object != nil && !doc.Equal(v.object, c.object):
+	case changed:
 		return patched
 	}
 	return allowed
