@@ -141,7 +141,8 @@ func TestSparedWorkloadsKeepRunning(t *testing.T) {
 	// Only "old" breaks the rule. The Pods of the others count as excepted, in a scan and in the status.
 	scan := exec.CommandContext(t.Context(), cluster.Binary, "scan", "--kubeconfig", cluster.Kubeconfig, "-n", ns, "--rule", ns)
 	output, _ := scan.CombinedOutput()
-	assert.Regexp(t, `(?s)would reject 1 object.*has exceptions for 3 objects`, string(output))
+	assert.Regexp(t, `1 rejected, .* 3 excepted`, string(output))
+	kubectl(t, "patch modruleexception x --type merge -n "+ns, "-p", `{"spec": {"reason": "a change starts a new report"}}`)
 	eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, "1 3", get(c, "modrule -n "+system+" "+ns, "{.status.report['violations','excepted']}"))
 	})

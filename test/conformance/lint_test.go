@@ -24,6 +24,7 @@ var (
 		"an item that lacks securityContext.runAsNonRoot gives no result, so All passes over it",
 		"an item that lacks name gives no result, so All passes over it",
 		"the select can never hold",
+		"the exception 'expired' expired on 2020-01-01",
 		"a string never equals a boolean",
 		"a list of results is always defined, even if it is empty",
 		"each result is a list, and never has the text that it is compared with",

@@ -78,7 +78,7 @@ func normalized(object *doc.Value) *doc.Value {
 	// A Job repeats its UID in its selector and labels.
 	uid := object.Get("metadata", "uid").Text()
 	object = must(doc.Parse(bytes.ReplaceAll(object.JSON(), []byte(uid), []byte("UID"))))
-	for _, key := range []string{"creationTimestamp", "resourceVersion", "managedFields"} {
+	for _, key := range []string{"creationTimestamp", "resourceVersion", "generation", "managedFields"} {
 		object = object.WithPath([]string{"metadata", key}, nil)
 	}
 	return withoutGenerateMarks(withoutDefaultTolerations(object))
