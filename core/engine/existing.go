@@ -3,18 +3,36 @@ package engine
 import (
 	"slices"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/lang/selector"
+	"dragnet/core/rule"
 )
 
 // allowExisting returns why an update that breaks a rule gets through all the same, or "".
 // It leaves only the new violations in a.items.
 func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
-	with, baselines := e.addition()
-	sparesOld := with != nil || a.rule.AllowExisting || e.through.sparesOldViolations(a.rule) || e.isHousekeeping(a.rule)
+	with, _ := e.addition()
+	allows := e.allowsExisting(a.rule)
+	sparesOld := with != nil || allows || e.through.sparesOldViolations(a.rule) || e.isHousekeeping(a.rule)
 	if e.stored() == nil || e.req.Scanning || !sparesOld {
 		return "", nil
 	}
+	reason, err = e.compareViolations(a)
+	if reason != "" && allows && with == nil && !e.isHousekeeping(a.rule) && e.hasGrown(a.rule, visible(e.stored()), e.env.Context.Object) {
+		return "", nil
+	}
+	return reason, err
+}
+
+// allowsExisting is false for a scan and for a rule that only warns or audits, as those are how old violations get found.
+func (e *evaluation) allowsExisting(r *rule.Rule) bool {
+	return r.AllowExisting && r.Action == v1beta1.Enforce && !e.req.Scanning
+}
+
+// compareViolations is allowExisting for any rule, in an update.
+func (e *evaluation) compareViolations(a *attempt) (reason string, err error) {
+	with, baselines := e.addition()
 	s := &e.env.Context
 	current := s.Object
 	defer func() { s.Object, e.refs.judgingStored = current, false }()
