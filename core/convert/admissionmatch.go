@@ -47,7 +47,7 @@ func (c *conversion) covered(r resourceRule) (apis []kube.API) {
 			})
 			// A group without a dot is built in, and has only the resources that are known.
 			if len(known) == 0 && (name == "*" || group == "*" || strings.Contains(group, ".") && !isBuiltInElsewhere(group, name)) {
-				apis = append(apis, kube.API{Resource: kube.Resource{Group: group, Name: name, Subresource: subresource}})
+				apis = append(apis, kube.API{Group: group, Name: name, Subresource: subresource})
 			}
 			for _, api := range known {
 				api.Subresource = subresource
@@ -60,7 +60,8 @@ func (c *conversion) covered(r resourceRule) (apis []kube.API) {
 	return apis
 }
 
-// isBuiltInElsewhere recognises the pairs that a rule with several groups and resources names by the way, such as networking.k8s.io and pods.
+// isBuiltInElsewhere recognises the pairs that a rule with several groups and resources names by the way, such as
+// networking.k8s.io and pods.
 func isBuiltInElsewhere(group, resource string) bool {
 	all := kube.BuiltIn().All()
 	return slices.ContainsFunc(all, func(api kube.API) bool { return api.Group == group }) &&
@@ -92,7 +93,7 @@ func (c *conversion) coverResources(d *draft, match node) {
 		case isWildcard(api):
 			d.Resources = append(d.Resources, v1beta1.AllResources)
 		case api.Subresource != "" || !slices.ContainsFunc(apis, func(other kube.API) bool { return other.Name == "*" }):
-			d.Resources = append(d.Resources, api.Resource.String())
+			d.Resources = append(d.Resources, api.String())
 		}
 	}
 	d.Resources = distinct(d.Resources)
@@ -212,7 +213,7 @@ func (c *conversion) narrow(d *draft, match node) {
 func (c *conversion) matchTest(d *draft, match node, rules []resourceRule) cel.Expr {
 	covered := d.targets.apis
 	if d.targets.others {
-		covered = append(slices.Clone(covered), kube.API{Resource: kube.Resource{Group: "*", Name: "*"}})
+		covered = append(slices.Clone(covered), kube.API{Group: "*", Name: "*"})
 	}
 	return c.resourceTest(d, rules, match.get("matchPolicy").choice("Exact", "Equivalent") == "Exact", covered)
 }

@@ -37,10 +37,12 @@ func (c *conversion) admissionPolicy(policy node, out *Policy) {
 }
 
 func (c *conversion) boundPolicy(d *draft, spec, binding node) (drafts []*draft) {
-	const common, commonOfBinding = "paramKind matchConstraints matchConditions variables failurePolicy ", "policyName paramRef matchResources "
+	const common = "paramKind matchConstraints matchConditions variables failurePolicy "
+	const commonOfBinding = "policyName paramRef matchResources "
 	if spec.kind() == "ValidatingAdmissionPolicy" {
 		spec.only(common+"validations auditAnnotations").without("auditAnnotations", "a ModRule cannot add its own audit annotations")
-		d.Type, d.Action = v1beta1.TypeReject, binding.only(commonOfBinding+"validationActions").get("validationActions").required().validationAction()
+		binding.only(commonOfBinding + "validationActions")
+		d.Type, d.Action = v1beta1.TypeReject, binding.get("validationActions").required().validationAction()
 	} else {
 		spec.only(common+"mutations reinvocationPolicy").get("reinvocationPolicy").choice("Never", "IfNeeded")
 		binding.only(commonOfBinding)

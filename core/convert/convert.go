@@ -177,7 +177,8 @@ func (c *conversion) run(convert converter, source node) (p *Policy) {
 // describe takes the title and description from where each engine's authors put them.
 func (p *Policy) describe(source node) {
 	for _, key := range []string{
-		"policies.kyverno.io/title", "metadata.gatekeeper.sh/title", "policies.kyverno.io/description", "description", "kubernetes.io/description",
+		"policies.kyverno.io/title", "metadata.gatekeeper.sh/title",
+		"policies.kyverno.io/description", "description", "kubernetes.io/description",
 	} {
 		if text := source.annotation(key); strings.TrimSpace(text) != "" {
 			p.Comment = append(p.Comment, text)

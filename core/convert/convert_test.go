@@ -135,7 +135,8 @@ func objectOf(t *testing.T, v *doc.Value) *doc.Value {
 
 func judge(t *testing.T, rules *store.Snapshot, objects []*doc.Value, check *doc.Value, text string) {
 	object := objectOf(t, cmp.Or(check.Get("allows"), check.Get("rejects"), check.Get("given")))
-	request := simulate.Request{Operation: v1beta1.Create, Object: object, User: check.Get("user"), OldObject: objectOf(t, check.Get("stored"))}
+	request := simulate.Request{Operation: v1beta1.Create, Object: object, User: check.Get("user")}
+	request.OldObject = objectOf(t, check.Get("stored"))
 	if request.OldObject != nil {
 		request.Operation = v1beta1.Update
 	}

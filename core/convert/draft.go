@@ -33,8 +33,7 @@ type draft struct {
 	// derived says that the rule is one for Pods which the source engine extends to workloads.
 	derived bool
 	// isException says that it is to be a ModRuleException, which has no operations of its own.
-	isException     bool
-	generateOptions *doc.Value
+	isException bool
 }
 
 // clone returns a copy that can be added to.
@@ -265,7 +264,7 @@ func (c *conversion) finish(d *draft, p *Policy) {
 	}
 	d.tidy()
 	c.leaveOutWorkloads(d)
-	manifest := c.manifest(v1beta1.Kind, d, documentOf(d.ModRuleSpec).With("generateOptions", d.generateOptions))
+	manifest := c.manifest(v1beta1.Kind, d, documentOf(d.ModRuleSpec))
 	compiled, errs := rule.Load(manifest.JSON(), c.SystemNamespace, nil)
 	if compiled != nil {
 		errs = lint.Refusals(compiled)

@@ -73,9 +73,14 @@ func (w *manifestWriter) copyOf(at node, manifest *doc.Value, pipeline string) *
 	for _, key := range []string{"labels", "annotations"} {
 		manifest = manifest.WithPath([]string{"metadata", key}, w.mark(value{pipeline: pipeline + ".metadata." + key}))
 	}
-	for _, key := range schema.Of(apiVersion, kind).Fields() {
+	fields := schema.Of(apiVersion, kind)
+	for _, key := range fields.Fields() {
+		field := pipeline + "." + key
+		if fields.Child(key).Form() == schema.String {
+			field = `(default "" ` + field + ")" // null would become text there
+		}
 		if !slices.Contains(strings.Fields("apiVersion kind metadata status stringData"), key) {
-			manifest = manifest.With(key, w.mark(value{pipeline: pipeline + "." + key}))
+			manifest = manifest.With(key, w.mark(value{pipeline: field}))
 		}
 	}
 	return manifest
@@ -92,17 +97,17 @@ func (d *draft) asGenerateRule(synchronize, existing, keep bool) {
 			d.at.refuse("it reads the operation, and a Generate rule matches stored objects")
 		}
 	}
-	options := doc.NewObject()
+	var options v1beta1.GenerateOptions
 	if !synchronize {
-		options = options.With("sync", doc.NewString("Once"))
+		options.Sync = v1beta1.SyncOnce
 	}
 	if !existing {
-		options = options.With("existing", doc.NewBool(false))
+		options.Existing = new(false)
 	}
 	if keep || !synchronize {
-		options = options.With("onRemove", doc.NewString("Keep"))
+		options.OnRemove = v1beta1.RemoveKeep
 	}
-	if options.Len() > 0 {
-		d.generateOptions = options
+	if options != (v1beta1.GenerateOptions{}) {
+		d.GenerateOptions = &options
 	}
 }

@@ -56,10 +56,11 @@ var irregularPlural = regexp.MustCompile(`(ss|sses|ies)$`)
 func (t translator) bind(list value) (translator, string) {
 	wanted := "x"
 	singular, isPlural := strings.CutSuffix(list.key, "s")
-	reserved := []string{"item", "object", "param", "ref", "request", "variable", "type", "namespace", "string", "list", "map", "package", "function"}
+	reserved := strings.Fields("item object param ref request variable type namespace string list map package function")
+	isShort := len(singular) > 2 && len(singular) < 12
 	if slices.Contains(eval.ContainerLists[:], list.key) {
 		wanted = "container"
-	} else if isPlural && len(singular) > 2 && len(singular) < 12 && !irregularPlural.MatchString(list.key) && !slices.Contains(reserved, singular) {
+	} else if isPlural && isShort && !irregularPlural.MatchString(list.key) && !slices.Contains(reserved, singular) {
 		wanted = singular
 	}
 	name := unusedName(wanted, func(name string) bool { return slices.Contains(t.bound, name) })
@@ -374,7 +375,8 @@ func either(a, b value) value {
 		}
 		return v
 	}
-	if b.constant.IsSet() && doc.Equal(b.constant, emptyValues[b.kind]) && (a.kind == b.kind || a.kind == doc.Absent && b.constant.IsContainer()) {
+	isEmpty := b.constant.IsSet() && doc.Equal(b.constant, emptyValues[b.kind])
+	if isEmpty && (a.kind == b.kind || a.kind == doc.Absent && b.constant.IsContainer()) {
 		return withEmpty(b.constant)
 	}
 	first := a.or(cel.Null)

@@ -92,7 +92,7 @@ func (c *conversion) coverSubresources(d *draft, filters []kindFilter) {
 		if f.subresource != "" && !slices.Contains([]string{"status", "ephemeralcontainers", "resize"}, f.subresource) {
 			api.Kind.Kind = "" // its requests carry another kind
 		}
-		d.targets.apis, d.Resources = append(d.targets.apis, api), append(d.Resources, api.Resource.String())
+		d.targets.apis, d.Resources = append(d.targets.apis, api), append(d.Resources, api.String())
 	}
 	d.Resources = distinct(d.Resources)
 }

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	kyvernoSpecFields = `rules validationFailureAction validationFailureActionOverrides failurePolicy background admission applyRules emitWarning
-		schemaValidation webhookTimeoutSeconds webhookConfiguration mutateExistingOnPolicyUpdate generateExisting generateExistingOnPolicyUpdate
-		useServerSideApply`
+	kyvernoSpecFields = `rules validationFailureAction validationFailureActionOverrides failurePolicy background admission
+		applyRules emitWarning schemaValidation webhookTimeoutSeconds webhookConfiguration mutateExistingOnPolicyUpdate generateExisting
+		generateExistingOnPolicyUpdate useServerSideApply`
 	kyvernoRuleFields = `name match exclude context preconditions celPreconditions validate mutate generate verifyImages
 		skipBackgroundRequests reportProperties`
 )

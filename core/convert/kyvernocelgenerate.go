@@ -59,6 +59,8 @@ func (m celManifest) source(e ast.Expr) string {
 	return text
 }
 
+func isOptional(entry ast.EntryExpr) bool { return entry.AsMapEntry().IsOptional() }
+
 // marked returns JSON with a mark for each part that is not written out.
 func (m celManifest) marked(e ast.Expr, key string, depth int) *doc.Value {
 	const maxDepth, maxValues = 50, 100
@@ -75,7 +77,7 @@ func (m celManifest) marked(e ast.Expr, key string, depth int) *doc.Value {
 			members = append(members, doc.Member{Value: m.marked(item, key, depth+1)})
 		}
 		return doc.ListOf(members)
-	case e.Kind() == ast.MapKind && !slices.ContainsFunc(e.AsMap().Entries(), func(entry ast.EntryExpr) bool { return entry.AsMapEntry().IsOptional() }):
+	case e.Kind() == ast.MapKind && !slices.ContainsFunc(e.AsMap().Entries(), isOptional):
 		for _, entry := range e.AsMap().Entries() {
 			name := m.marked(entry.AsMapEntry().Key(), "key", depth+1).Text()
 			members = append(members, doc.Member{Key: name, Value: m.marked(entry.AsMapEntry().Value(), name, depth+1)})

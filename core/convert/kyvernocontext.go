@@ -116,7 +116,8 @@ func (t translator) podSpecSelect() string {
 // podView returns the spec or the metadata of the pod template.
 func podView(key string) value {
 	view := map[string]string{"spec": eval.PodSpec, "metadata": eval.PodMetadata}[key]
-	v := value{get: cel.Name("refs." + view), key: key, selects: "$.syntheticRefs." + view, pipeline: ".Target.syntheticRefs." + view, mustExist: true}
+	v := value{get: cel.Name("refs." + view), key: key, mustExist: true}
+	v.selects, v.pipeline = "$.syntheticRefs."+view, ".Target.syntheticRefs."+view
 	return v.withTypes([]*schema.Type{podType().Child(key)})
 }
 
@@ -280,7 +281,8 @@ func (t translator) named(name string, v value, otherwise node) value {
 	}
 	v = v.assumed()
 	v.mustExist = true
-	if v.constant != nil || t.bound != nil || !slices.ContainsFunc([]string{"(", "?", " "}, func(s string) bool { return strings.Contains(v.get.String(), s) }) {
+	isPath := !strings.ContainsAny(v.get.String(), "(? ")
+	if v.constant != nil || t.bound != nil || isPath {
 		return v
 	}
 	variable := v.at(cel.Name("variables." + t.d.addVariable(name, v.get.Lines(celWidth))))
@@ -317,11 +319,13 @@ func (t translator) lookup(api kube.API, ref v1beta1.Ref) value {
 
 func (t translator) configMap(name string, spec node) value {
 	api := t.lookupKind(spec, "v1", "configmaps")
+	namespace := cmp.Or(t.lookupPart(spec.get("namespace")), "default")
 	// A ConfigMap that is missing is an error, whatever default follows.
-	return t.lookup(api, lookupOf(api, name, cmp.Or(t.lookupPart(spec.get("namespace")), "default"), t.lookupPart(spec.get("name").required()))).assumed()
+	return t.lookup(api, lookupOf(api, name, namespace, t.lookupPart(spec.get("name").required()))).assumed()
 }
 
-var apiPath = regexp.MustCompile(`^/(?:api/(v1)|apis/([-.\w]+/\w+))(?:/namespaces/([^/?]+))?/(\w+)(?:/([^/?]+))?/?(?:\?labelSelector=([^&]*))?$`)
+var apiPath = regexp.MustCompile(`^/(?:api/(v1)|apis/([-.\w]+/\w+))(?:/namespaces/([^/?]+))?` +
+	`/(\w+)(?:/([^/?]+))?/?(?:\?labelSelector=([^&]*))?$`)
 
 func (t translator) apiCall(name string, spec node) value {
 	spec.without("service", "a ModRule cannot call a service")

@@ -90,7 +90,8 @@ func (r kyvernoRule) cloneList(spec node) (drafts []*draft) {
 			kind.refuse("must be an apiVersion and a kind, as in v1/Secret")
 		}
 		w := &manifestWriter{d: r.d}
-		ref := v1beta1.Ref{As: "sources", APIVersion: kind.text()[:at], Kind: kind.text()[at+1:], Namespace: r.lookupPart(list.get("namespace").required())}
+		ref := v1beta1.Ref{As: "sources", APIVersion: kind.text()[:at], Kind: kind.text()[at+1:]}
+		ref.Namespace = r.lookupPart(list.get("namespace").required())
 		if selector := list.get("selector").labelSelector(); selector != nil {
 			ref.Selector = rawJSON(documentOf(selector))
 		}

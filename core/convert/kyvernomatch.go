@@ -174,7 +174,8 @@ func (m matcher) takeIntoScope(block node) node {
 		d.TargetNamespaceRegex = regexOf(globs)
 		take("namespaces")
 	}
-	if selector := resources.get("namespaceSelector"); d.targets.allNamespaced() && selector.isSet() && !hasWildcard(string(selector.value.JSON())) {
+	selector := resources.get("namespaceSelector")
+	if d.targets.allNamespaced() && selector.isSet() && !hasWildcard(string(selector.value.JSON())) {
 		d.selectNamespaces(selector.labelSelector())
 		take("namespaceSelector")
 	}
@@ -294,7 +295,8 @@ func (m matcher) roleTest(names node, isClusterRole bool) cel.Expr {
 	bindings, kind := lookup("roleBindings", "RoleBinding", v1beta1.AllNamespaces), "Role"
 	role := cel.Name(`(b.metadata.namespace + ":" + b.roleRef.name)`)
 	if isClusterRole {
-		bindings, kind, role = cel.Sum(lookup("clusterRoleBindings", "ClusterRoleBinding", ""), bindings), "ClusterRole", cel.Name("b.roleRef.name")
+		bindings = cel.Sum(lookup("clusterRoleBindings", "ClusterRoleBinding", ""), bindings)
+		kind, role = "ClusterRole", cel.Name("b.roleRef.name")
 	}
 	is := func(kind string) cel.Expr { return cel.Compare(cel.Name("s.kind"), "==", cel.Text(kind)) }
 	name := cel.Name("s.name")

@@ -46,7 +46,8 @@ func (m mutation) strategicMerge(patch node) {
 			if key != "spec" && key != "metadata" {
 				patch.get(key).refuse("a patch for Pods and workloads is converted only for a plain spec and metadata")
 			}
-			s.collect(podView(key), patch.get(key), doc.Pointer{"syntheticRefs", map[string]string{"spec": "podSpec", "metadata": "podMetadata"}[key]})
+			view := podView(key)
+			s.collect(view, patch.get(key), strings.Split(view.selects, ".")[1:])
 		}
 	} else {
 		s.collect(object, patch, nil)
@@ -250,10 +251,12 @@ func (s *mergeScope) elementByName(list value, item node, path doc.Pointer) {
 	name := item.value.Get("(name)")
 	t, other := s.bind(list)
 	exists := list.list().Exists(other, cel.Compare(cel.Name(other).Field("name"), "==", t.text(name.Text()).get))
-	plain, defaults := s.splitMap(list.itemAt(cel.Name("item")), item.withValue(item.value.Without("(name)")), append(slices.Clone(path), withinItem))
+	rest := item.withValue(item.value.Without("(name)"))
+	plain, defaults := s.splitMap(list.itemAt(cel.Name("item")), rest, append(slices.Clone(path), withinItem))
 	add := func(op v1beta1.PatchOp, v *doc.Value) {
 		if v.Len() > 0 {
-			s.later(op, path, item.withValue(doc.NewList(doc.NewObject(slices.Concat([]doc.Member{{Key: "name", Value: name}}, v.Members())...))), exists)
+			named := doc.NewObject(slices.Concat([]doc.Member{{Key: "name", Value: name}}, v.Members())...)
+			s.later(op, path, item.withValue(doc.NewList(named)), exists)
 		}
 	}
 	add(v1beta1.OpDefault, defaults)

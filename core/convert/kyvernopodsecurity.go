@@ -21,8 +21,11 @@ var controls = map[string]string{
 	"Running as Non-root": "restricted-run-as-non-root", "Running as Non-root user": "restricted-run-as-user",
 }
 
-// containerControls are those that no field of the Pod itself can break.
-var containerControls = []string{"Privileged Containers", "Capabilities", "Host Ports", "/proc Mount Type", "Privilege Escalation"}
+// The controls that only the fields of a container can break, and those that only the Pod's own can.
+var (
+	containerControls = []string{"Privileged Containers", "Capabilities", "Host Ports", "/proc Mount Type", "Privilege Escalation"}
+	podControls       = []string{"Host Namespaces", "HostPath Volumes", "Sysctls", "Volume Types"}
+)
 
 const everyContainer = "$.syntheticRefs.containers[*]"
 
@@ -37,11 +40,11 @@ func (r kyvernoRule) podSecurity(spec node) (drafts []*draft) {
 	for _, exclusion := range spec.get("exclude").items() {
 		control := exclusion.only("controlName images").get("controlName")
 		images := exclusion.get("images").texts()
-		switch isOfContainers := slices.Contains(containerControls, control.text()); {
+		isOfContainers, isOfPod := slices.Contains(containerControls, control.text()), slices.Contains(podControls, control.text())
+		switch {
 		case controls[control.text()] == "":
 			control.refuse("the control %q is not known", control.text())
-		case isOfContainers == (images == nil), !isOfContainers && slices.Contains([]string{"Seccomp", "SELinux", "HostProcess", "AppArmor"}, control.text()),
-			strings.HasPrefix(control.text(), "Running"):
+		case images != nil && !isOfContainers, images == nil && !isOfPod:
 			exclusion.refuse("an exclusion is converted only for a control of containers with images, or for one of the Pod without")
 		case images == nil:
 			images = []string{"*"}
@@ -50,7 +53,8 @@ func (r kyvernoRule) podSecurity(spec node) (drafts []*draft) {
 			exempt[name] = append(exempt[name], images...)
 		}
 	}
-	glob := map[string]string{"baseline": "pss-baseline-*", "restricted": "pss-*"}[spec.get("level").required().choice("baseline", "restricted")]
+	level := spec.get("level").required().choice("baseline", "restricted")
+	glob := map[string]string{"baseline": "pss-baseline-*", "restricted": "pss-*"}[level]
 	files, _ := fs.Glob(r.Library, glob+".yaml") // the pattern is sound
 	for _, file := range files {
 		name := strings.TrimSuffix(strings.TrimPrefix(file, "pss-"), ".yaml")

@@ -72,7 +72,8 @@ func Roles(policies []*Policy) (roles []*doc.Value) {
 	for _, kind := range slices.Sorted(maps.Keys(bound)) {
 		resource := kube.Resource{Group: rbacv1.GroupName, Name: kube.Plural(kind)}
 		for _, name := range sets.List(bound[kind]) { // the name is empty if a template gives it
-			roles = append(roles, role("bind-"+resource.Name+"-"+cmp.Or(name, "any"), resource, sets.New("bind"), slices.DeleteFunc([]string{name}, isEmptyText)))
+			only := slices.DeleteFunc([]string{name}, isEmptyText)
+			roles = append(roles, role("bind-"+resource.Name+"-"+cmp.Or(name, "any"), resource, sets.New("bind"), only))
 		}
 	}
 	slices.SortFunc(roles, func(a, b *doc.Value) int {
@@ -86,7 +87,8 @@ func isEmptyText(text string) bool { return text == "" }
 // role is named for what it allows, so that those of several imports do not replace each other.
 func role(name string, resource kube.Resource, verbs sets.Set[string], objects []string) *doc.Value {
 	text := doc.NewString
-	rule := rbacv1.PolicyRule{APIGroups: []string{resource.Group}, Resources: []string{resource.Name}, Verbs: sets.List(verbs), ResourceNames: objects}
+	rule := rbacv1.PolicyRule{APIGroups: []string{resource.Group}, Resources: []string{resource.Name}, Verbs: sets.List(verbs)}
+	rule.ResourceNames = objects
 	metadata := doc.NewObject().With("name", text("dragnet-"+name)).With("labels", doc.NewObject().With(v1beta1.AggregateLabel, text("true")))
 	return doc.NewObject().With("apiVersion", text(rbacv1.SchemeGroupVersion.String())).With("kind", text("ClusterRole")).
 		With("metadata", metadata).With("rules", doc.NewList(sortedBy([]string{"apiGroups", "resources", "resourceNames"}, documentOf(rule))))

@@ -217,8 +217,8 @@ func (v value) field(key string) value {
 	}
 	f = f.withTypes(v.memberTypes(key))
 	// The API server writes null for a list that is empty and has no omitempty, such as the rules of a role.
-	mayBeNull := f.kind == doc.List && key != "containers" && slices.ContainsFunc(v.types, func(t *schema.Type) bool { return t.Requires(key) })
-	if mayBeNull {
+	isAlwaysWritten := slices.ContainsFunc(v.types, func(t *schema.Type) bool { return t.Requires(key) })
+	if f.kind == doc.List && key != "containers" && isAlwaysWritten {
 		if v.guarded().Is(cel.True) {
 			f.orEmpty = cel.Call("firstNonEmpty", f.optional, cel.List())
 		}

@@ -172,8 +172,8 @@ func (r kyvernoRule) attested(base *draft, attestation node) (drafts []*draft) {
 const imagePolicyFields = "matchImageReferences attestors credentials validationConfigurations"
 
 // signatureCheck is the one form of validation in an ImageValidatingPolicy that is converted, without white space.
-var signatureCheck = regexp.MustCompile(`^\(?((?:images\.\w+\+?)+)\)?\.map\((\w+),verifyImageSignatures\((\w+),\[((?:attestors\.\w+,?)+)\]\)\)` +
-	`\.all\((\w+),(\w+)>0\)$`)
+var signatureCheck = regexp.MustCompile(`^\(?((?:images\.\w+\+?)+)\)?\.map\((\w+),verifyImageSignatures\((\w+),` +
+	`\[((?:attestors\.\w+,?)+)\]\)\)\.all\((\w+),(\w+)>0\)$`)
 
 func (p *celPolicy) verifyImages(spec node, out *Policy) (drafts []*draft) {
 	d := p.d

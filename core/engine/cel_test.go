@@ -25,13 +25,14 @@ func TestCELOperations(t *testing.T) {
 		applied(`"x"`):           "a b c x",
 		applied(`"x", "b"`):      "a x b c",
 		applied(`"c", "x", "a"`): "b c x a",
-		`{op: merge, prepend: true, path: /spec/containers, value: [{name: x}, {name: c}, {name: z}]}`:                                       "x z a b c",
-		`{op: remove, select: '$.spec.containers[*]', when: 'item.name != "b"', path: .}`:                                                    "b",
-		`{op: add, select: '$.spec.containers[*]', path: ./name, cel: 'item.name + object.metadata.name'}`:                                   "ap bp cp",
-		jsonPatch(`JSONPatch{op: "move", from: "/spec/containers/2", path: "/spec/containers/0"}`):                                           "c a b",
-		jsonPatch(`{"op": "remove", "path": "/spec/containers/0"}, {"op": "remove", "path": "/spec/containers/0"}`):                          "c",
-		jsonPatch(`{"op": "remove", "path": "/spec/containers/0"}, {"op": "test", "path": "/kind", "value": "Service"}`):                     "a b c",
-		applied(`"x"`) + ", " + jsonPatch(`{"op": "add", "path": "/spec/containers/0/name", "value": object.spec.containers[3].name + "2"}`): "x2 b c x",
+		`{op: merge, prepend: true, path: /spec/containers, value: [{name: x}, {name: c}, {name: z}]}`:                   "x z a b c",
+		`{op: remove, select: '$.spec.containers[*]', when: 'item.name != "b"', path: .}`:                                "b",
+		`{op: add, select: '$.spec.containers[*]', path: ./name, cel: 'item.name + object.metadata.name'}`:               "ap bp cp",
+		jsonPatch(`JSONPatch{op: "move", from: "/spec/containers/2", path: "/spec/containers/0"}`):                       "c a b",
+		jsonPatch(`{"op": "remove", "path": "/spec/containers/0"}, {"op": "remove", "path": "/spec/containers/0"}`):      "c",
+		jsonPatch(`{"op": "remove", "path": "/spec/containers/0"}, {"op": "test", "path": "/kind", "value": "Service"}`): "a b c",
+		applied(`"x"`) + ", " +
+			jsonPatch(`{"op": "add", "path": "/spec/containers/0/name", "value": object.spec.containers[3].name + "2"}`): "x2 b c x",
 		jsonPatch(`{"op": "add", "path": "/spec/containers/0/name", "value": "d"}, ` +
 			`{"op": "copy", "from": "/spec/containers/0", "path": "/spec/containers/-"}, ` +
 			`{"op": "replace", "path": "/spec/containers/3/name", "value": "e"}`): "d b c e",

@@ -50,17 +50,22 @@ func TestImportedNativePoliciesGiveTheAPIServersVerdicts(t *testing.T) {
 		return manifest("apps/v1", "Deployment", "namespace: "+ns+", "+metadata, "spec: {"+spec+", selector: {matchLabels: {a: b}}, "+
 			"template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: "+image+"}]}}}")
 	}
-	pod := func(metadata, spec string) string { return manifest("v1", "Pod", "namespace: "+ns+", "+metadata, "spec: {"+spec+"}") }
+	pod := func(metadata, spec string) string {
+		return manifest("v1", "Pod", "namespace: "+ns+", "+metadata, "spec: {"+spec+"}")
+	}
 	const own, pooled = "registry.example.com/a", "nodeSelector: {a: b}, "
-	tooMany, badName, patched := deployment("name: a", "replicas: 4", own), pod("name: bad", pooled+plainContainer), pod("name: a", pooled+plainContainer)
+	tooMany := deployment("name: a", "replicas: 4", own)
+	badName, patched := pod("name: bad", pooled+plainContainer), pod("name: a", pooled+plainContainer)
 	objects := []string{
 		tooMany, badName, patched,
 		deployment("name: a", "replicas: 3", own), deployment("name: a", "replicas: 1", "other"),
 		deployment("name: free", "replicas: 4", own), deployment("name: a, labels: {exempt: x}", "replicas: 4", own),
 		deployment("name: a", "replicas: 4, paused: true", own),
-		deployment("name: a, annotations: {owner: "+ns+"}", "replicas: 1", own), deployment("name: a, annotations: {other: a}", "replicas: 1", own),
+		deployment("name: a, annotations: {owner: "+ns+"}", "replicas: 1", own),
+		deployment("name: a, annotations: {other: a}", "replicas: 1", own),
 		pod("generateName: good-", pooled+plainContainer), pod("generateName: bad-", pooled+plainContainer), pod("name: a", plainContainer),
-		pod("name: a", pooled+"restartPolicy: Never, containers: [{name: x, image: x}, {name: app, image: a, env: [{name: A}]}, {name: z, image: z}]"),
+		pod("name: a", pooled+"restartPolicy: Never, "+
+			"containers: [{name: x, image: x}, {name: app, image: a, env: [{name: A}]}, {name: z, image: z}]"),
 		pod("name: a", pooled+"containers: [{name: app, image: a}, {name: x, image: x}, {name: proxy, image: p}]"),
 	}
 	awaitPolicies := func(inEffect bool) {
@@ -108,7 +113,9 @@ func TestImportedKyvernoAndGatekeeperPoliciesWork(t *testing.T) {
 	stored, err := create("Pod", plainContainer)
 	require.NoError(t, err)
 	assert.Equal(t, "shop Never", stored)
-	for message, spec := range map[string]string{"no latest tag": "containers: [{name: a, image: 'a:latest'}]", "no host PID": "hostPID: true, " + plainContainer} {
+	for message, spec := range map[string]string{
+		"no latest tag": "containers: [{name: a, image: 'a:latest'}]", "no host PID": "hostPID: true, " + plainContainer,
+	} {
 		for _, kind := range []string{"Pod", "Job"} {
 			_, err := create(kind, spec)
 			assert.ErrorContains(t, err, message, kind)

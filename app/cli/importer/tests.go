@@ -68,8 +68,8 @@ func (f Folder) convertFile(ctx context.Context, path string, p *convert.Policy)
 		set.Add(r, nil)
 		needsNamespace = needsNamespace || r.Scope.NamespaceSelector != nil || r.Facts.ReadsRef("namespace")
 	}
-	pipeline := simulate.Pipeline{Settings: engine.DefaultSettings(f.SystemNamespace), Rules: set.Snapshot(), Namespace: "default", Now: time.Now()}
-	pipeline.Secrets = engine.ShowSecrets
+	pipeline := simulate.Pipeline{Settings: engine.DefaultSettings(f.SystemNamespace), Rules: set.Snapshot()}
+	pipeline.Namespace, pipeline.Now, pipeline.Secrets = "default", time.Now(), engine.ShowSecrets
 	for _, c := range source.cases {
 		objects := c.objects
 		if needsNamespace {
@@ -85,7 +85,8 @@ func (f Folder) convertFile(ctx context.Context, path string, p *convert.Policy)
 			f.Warn(fmt.Sprintf("%s: the test of %s fails: %v", path, nameOf(c.object), disagreement))
 		}
 		test := doc.NewObject().With("name", doc.NewString(nameOf(c.object))).With("userInfo", source.user)
-		tests = append(tests, test.With("objects", unlessEmpty(doc.NewList(objects...))).With("object", c.object).With("expect", unlessEmpty(expect)))
+		test = test.With("objects", unlessEmpty(doc.NewList(objects...)))
+		tests = append(tests, test.With("object", c.object).With("expect", unlessEmpty(expect)))
 	}
 	return tests, nil
 }
@@ -111,15 +112,15 @@ func (c *kyvernoCase) expectation(verdict *simulate.Verdict, p *convert.Policy) 
 		isTheirs := func(rejection string) bool { return slices.Contains(ids, strings.SplitN(rejection, ":", 2)[0]) }
 		switch rejected := slices.ContainsFunc(rejections, isTheirs); {
 		case ids != nil && result.fails && !rejected:
-			rejections, disagreement = append(rejections, ids[0]), errors.New("Kyverno's expects a rejection")
+			rejections, disagreement = append(rejections, ids[0]), errors.New("the original expects a rejection")
 		case !result.fails && rejected:
-			rejections, disagreement = slices.DeleteFunc(slices.Clone(rejections), isTheirs), errors.New("Kyverno's expects no rejection")
+			rejections, disagreement = slices.DeleteFunc(slices.Clone(rejections), isTheirs), errors.New("the original expects no rejection")
 		}
 		if result.patched != nil && !isSameManifest(result.patched, patched) {
-			patched, disagreement = result.patched, errors.New("Kyverno's expects another patch")
+			patched, disagreement = result.patched, errors.New("the original expects another patch")
 		}
 		if result.generated != nil && !slices.ContainsFunc(generated, func(v *doc.Value) bool { return isSameManifest(result.generated, v) }) {
-			generated, disagreement = append(generated, result.generated), errors.New("Kyverno's expects another generated object")
+			generated, disagreement = append(generated, result.generated), errors.New("the original expects another generated object")
 		}
 	}
 	if doc.Equal(patched, c.object) {

@@ -60,7 +60,8 @@ func ReplaceCalls(source, function string, replace func(args []string) string) s
 
 var breakable = regexp.MustCompile(`(&&|\|\||[?:,+]) +|\)\.(map|filter|exists|all)\(`)
 
-// Wrap breaks the lines of a source that are wider than width, after && or || or before a macro if it can, and drops the spaces at their ends.
+// Wrap breaks the lines of a source that are wider than width, after && or || or before a macro if it can, and drops
+// the spaces at their ends.
 func Wrap(source string, width int) string {
 	// Strings and comments stay as they are, so they are hidden from the search.
 	hidden := token.ReplaceAllStringFunc(source, func(found string) string {

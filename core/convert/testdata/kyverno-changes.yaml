@@ -84,6 +84,28 @@ generate:
   checks:
     - given: {apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: "a"}}}
       generated: [{apiVersion: v1, kind: ConfigMap, metadata: {name: of-shop, namespace: shop, labels: {team: a}}, data: {team: A}}]
+a copy that is made once:
+  kyverno:
+    match: *namespaces
+    generate: {apiVersion: v1, kind: Secret, name: own, namespace: "{{ request.object.metadata.name }}", clone: {namespace: infra, name: login}}
+  spec: {generateOptions: {sync: Once, existing: false, onRemove: Keep}}
+  objects: &secrets
+    - {apiVersion: v1, kind: Secret, metadata: {name: login, namespace: infra, labels: {copy: "yes"}}, type: Opaque, data: {a: YQ==}}
+    - {apiVersion: v1, kind: Secret, metadata: {name: other, namespace: infra}}
+  checks:
+    - given: {apiVersion: v1, kind: Namespace}
+      generated: [{apiVersion: v1, kind: Secret, metadata: {name: own, namespace: x, labels: {copy: "yes"}}, type: Opaque, data: {a: YQ==}}]
+copies of a list:
+  kyverno:
+    match: *namespaces
+    generate:
+      namespace: "{{ request.object.metadata.name }}"
+      synchronize: true
+      cloneList: {namespace: infra, kinds: [v1/Secret], selector: {matchLabels: {copy: "yes"}}}
+  objects: *secrets
+  checks:
+    - given: {apiVersion: v1, kind: Namespace}
+      generated: [{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: x, labels: {copy: "yes"}}, type: Opaque, data: {a: YQ==}}]
 signatures:
   kyverno:
     verifyImages:

@@ -3,6 +3,7 @@ package selector
 import (
 	"cmp"
 	"errors"
+	"strings"
 	"time"
 
 	"dragnet/core/doc"
@@ -66,7 +67,7 @@ func withShared(all map[string]*function) map[string]*function {
 		add(name, f, Scalar)
 	}
 	all["join"].takes = List
-	for _, name := range []string{"compareVersions", "greaterThan", "atLeast", "lessThan", "atMost", "sameAmount", "regexReplace", "fromJson"} {
+	for name := range strings.FieldsSeq("compareVersions greaterThan atLeast lessThan atMost sameAmount regexReplace fromJson") {
 		all[name].takes = Scalar
 	}
 	for name, f := range all {
