@@ -110,12 +110,13 @@ func TestAHangingRegistryDelaysOnlyItsOwnImages(t *testing.T) {
 	hanging := signing.NewRegistry(t, true)
 	hanging.Intercept(signing.Hang)
 	f, stuck := newFixture(t), rulesFor(t, hanging.Host, signers)
+	f.timeout = time.Hour
 	const slow = "cannot judge: the registry did not answer in time"
 	for i := range 3 * fetchesPerNamedHost {
 		assert.Equal(t, slow, f.admitWithin(noWaiting, stuck, fmt.Sprintf("%s/web:%d", hanging.Host, i)))
 	}
 	require.Eventually(t, func() bool { return hanging.Requests.Load() >= fetchesPerNamedHost }, time.Minute, time.Millisecond)
-	ctx, cancel := context.WithTimeout(t.Context(), fetchTimeout*2/3)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	assert.Equal(t, web.Pinned(), f.admitWithin(ctx, rulesFor(t, registry.Host, signers), web.Tagged()))
 	assert.EqualValues(t, fetchesPerNamedHost, hanging.Requests.Load())

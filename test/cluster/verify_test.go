@@ -93,6 +93,11 @@ func TestVerify(t *testing.T) {
 		rejected := s.ns + " reject old: the image " + s.unsigned.Tagged() + noSignature
 		assert.Equal(t, []string{rejected, rejected}, findings)
 	})
+	t.Run("the report", func(t *testing.T) {
+		eventually(t, func(c *assert.CollectT) {
+			assert.Equal(c, "2", get(c, "modrule -n "+system+" "+s.ns, "{.status.report.violations}"))
+		})
+	})
 	t.Run("updates that leave the images alone", func(t *testing.T) {
 		s.registry.Push("shop/web:1")
 		requests := s.registry.Requests.Load()
