@@ -99,16 +99,16 @@ func TestVerify(t *testing.T) {
 		})
 	})
 	t.Run("updates that leave the images alone", func(t *testing.T) {
-		s.registry.Push("shop/web:1")
-		requests := s.registry.Requests.Load()
+		_, err := try("", "set image pod/web app="+s.unsigned.Tagged()+in)
+		assert.ErrorContains(t, err, noSignature)
+
+		// The reports ask the registry too, so it is shut here instead of having its requests counted.
+		s.registry.Intercept(signing.RequireLogin("nobody", "none"))
 		pipe(t, web, "apply -f -")
 		pipe(t, web, "apply --server-side --force-conflicts -f -")
 		assert.Equal(t, pinned, get(t, "pod web"+in, "{.spec['initContainers','containers'][*].image}"))
 		kubectl(t, "label pod/web pod/old deployment/old still=updatable"+in)
 		kubectl(t, "scale deployment/old --replicas 0"+in)
-		assert.Equal(t, requests, s.registry.Requests.Load())
-		_, err := try("", "set image pod/web app="+s.unsigned.Tagged()+in)
-		assert.ErrorContains(t, err, noSignature)
 	})
 }
 
