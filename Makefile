@@ -38,10 +38,11 @@ build:
 	go build -tags nomsgpack -o bin/dragnet .
 
 # -count=1, because Go's test cache cannot see the sources of the binary that the cluster tests build.
+# -vet=off saves minutes on an empty cache; .ci/run runs all of go vet.
 # The slowest package is named first, so that it starts first. KUBERNETES_VERSION=1.32 chooses another API server;
 # test/pod always runs on the oldest supported one as well.
 test: browser
-	go test -count=1 -timeout 20m ./test/operations ./...
+	go test -count=1 -vet=off -timeout 20m ./test/operations ./...
 
 # The playground's tests need a browser, which conda-forge does not offer. Without one they fail, and say so.
 browser:
@@ -54,7 +55,7 @@ endif
 
 # The packages that start goroutines, or whose values several share.
 race:
-	go test -race -count=1 ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp ./app/cli/scan \
+	go test -race -count=1 -vet=off ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp ./app/cli/scan \
 		./core/store ./core/engine ./core/simulate ./core/lang/render ./core/lang/intern
 
 demo:

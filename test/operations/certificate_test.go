@@ -131,7 +131,7 @@ func TestASuppliedCertificateIsFollowed(t *testing.T) {
 	r, err := cluster.NewReplica()
 	require.NoError(t, err)
 	require.NoError(t, r.Start(flags...))
-	t.Cleanup(r.Kill)
+	t.Cleanup(func() { r.Kill() }) // a restart replaces the process
 	eventually(t, func(c *assert.CollectT) {
 		assert.Contains(c, r.Log(), "the Secret "+system+"/mine: x509: cannot validate certificate for 127.0.0.1")
 	})
