@@ -41,16 +41,16 @@ type PullSecrets func(ctx context.Context, name string) (*doc.Value, error)
 // Logins implements Credentials. It decodes nothing, as every admission calls it.
 func (get PullSecrets) Logins(ctx context.Context, names []string) (Logins, error) {
 	var secrets secretKeychain
-	var version string
+	var version []string
 	for _, name := range names {
 		secret, err := get(ctx, name)
 		if err != nil {
 			return Logins{}, err
 		}
 		secrets = append(secrets, secret)
-		version += secret.Get("metadata", "uid").Text() + " " + secret.Get("metadata", "resourceVersion").Text() + " "
+		version = append(version, secret.Get("metadata", "uid").Text(), secret.Get("metadata", "resourceVersion").Text())
 	}
-	return Logins{version, secrets}, nil
+	return Logins{strings.Join(version, " "), secrets}, nil
 }
 
 type secretKeychain []*doc.Value
