@@ -31,6 +31,7 @@ func (c *compiler) compileRefReads() {
 		return
 	}
 	reads := c.refReads()
+	c.narrowReads(reads)
 	c.Facts.NodeDetails = slices.ContainsFunc(pathsInto(eval.Node, false, reads), func(path []string) bool {
 		return !slices.ContainsFunc(publicNodeFields, func(public []string) bool {
 			return len(path) >= len(public) && slices.Equal(path[:len(public)], public)
@@ -46,6 +47,19 @@ func (c *compiler) compileRefReads() {
 			paths = append(paths, leadingKeys(l.Where.field.Outline().Whole.Steps))
 		}
 		l.Reads = distinct(paths)
+	}
+}
+
+// narrowReads replaces a read of all references by the ones that the rule names, where that read is only a union such as
+// $.syntheticRefs["a", "b"]. The rule would otherwise count as reading the user.
+func (c *compiler) narrowReads(reads []refRead) {
+	isAll := func(keys []string) bool { return slices.Equal(keys, []string{eval.RefsKey}) }
+	if !slices.ContainsFunc(c.Facts.Reads, isAll) || slices.ContainsFunc(reads, func(read refRead) bool { return read.name == "" }) {
+		return
+	}
+	c.Facts.Reads = slices.DeleteFunc(c.Facts.Reads, isAll)
+	for _, read := range reads {
+		c.Facts.Reads = append(c.Facts.Reads, append([]string{eval.RefsKey, read.name}, leadingKeys(read.steps)...))
 	}
 }
 

@@ -1,9 +1,5 @@
 # Rejects a PodDisruptionBudget whose minAvailable takes every replica of the Deployments and StatefulSets that it
 # selects, and so blocks a node's drain. It judges budgets, and never keeps a workload from shrinking. There is nothing to set.
-#
-# First let Dragnet read those, or the rule refuses every budget that has minAvailable:
-#   kubectl create clusterrole dragnet-read-workloads --verb list,watch --resource deployments.apps,statefulsets.apps
-#   kubectl label clusterrole dragnet-read-workloads admission.kubemod.io/aggregate-to-dragnet=true
 apiVersion: api.kubemod.io/v1beta1
 kind: ModRule
 metadata: {name: pdb-below-replicas, namespace: kubemod-system}

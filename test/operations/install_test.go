@@ -66,7 +66,7 @@ func TestHelmUninstallAndReinstall(t *testing.T) {
 func TestOptInRights(t *testing.T) {
 	install(t, "--managed-namespaces=opted-in,roleless")
 	for namespace, want := range map[string]string{"opted-in": "yes", "default": "no"} {
-		for _, right := range []string{"list modrules", "patch modrules --subresource status", "patch pods", "create events"} {
+		for _, right := range []string{"list modrules", "patch modrules --subresource status", "patch pods", "create events", "list jobs"} {
 			answer, _ := try("kubectl auth can-i " + right + " -n " + namespace + " --as system:serviceaccount:" + system + ":dragnet")
 			assert.Equal(t, want, answer, "%s in %s", right, namespace)
 		}
@@ -80,6 +80,11 @@ func TestOptInRights(t *testing.T) {
 
 	require.NoError(t, cluster.Apply(t.Context(), "--managed-namespaces=opted-in,roleless"))
 	requireSeen(t, ruledNamespace(t, "roleless"), "x")
+
+	// Reports make do with the Roles.
+	require.NoError(t, apply(barePod("roleless", "counted", "app")))
+	addRules(t, system, modRule(system, "pods", "type: Reject, action: Audit, targetNamespaceRegex: .+, resources: [pods]"))
+	shows(t, "1 0 1", "%s", counts(system, "pods"))
 
 	// Rules elsewhere still turn Ready when a namespace that has rules loses its Role.
 	sh(t, "kubectl delete role dragnet-managed -n opted-in")
