@@ -65,9 +65,11 @@ func TestKeys(t *testing.T) {
 		f, rules := newFixture(t), rulesFor(t, registry.Host, keysOf(alice))
 		signed, bare := registry.Push("web:1"), registry.Push("web:2")
 		alice.Sign(major, signed)
+		alice.Verify(major, signed)
 		assert.Equal(t, signed.Pinned(), f.admit(rules, signed.Tagged()))
 		assert.Equal(t, unsigned, f.admit(rules, bare.Tagged()))
 		assert.Equal(t, unsigned, f.admit(rules, signed.Tagged()+"@"+bare.Digest), "a signed tag beside an unsigned digest")
+		assert.Equal(t, "rejected: "+string(notSHA256), f.admit(rules, signed.Repository+"@sha512:"+strings.Repeat("a", 128)))
 		assert.Equal(t, "rejected: does not exist in its registry", f.admit(rules, signed.Repository+":3"))
 		assert.Equal(t, unsigned+": one is by another key", f.admit(rulesFor(t, registry.Host, keysOf(bob)), signed.Tagged()))
 
