@@ -68,7 +68,6 @@ kind: ClusterRole
 metadata: {name: library}
 rules:
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch]}
-  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
