@@ -44,6 +44,8 @@ type imageCheck struct {
 	fault string
 	// settled says that no further answer is needed, and verified that the image has passed.
 	settled, verified bool
+	// unanswered says that the registry could not be asked.
+	unanswered bool
 }
 
 // verify runs the Verify rules on the current object, and pins the images of a Pod. What no cache can answer is fetched
@@ -191,6 +193,7 @@ func (e *evaluation) fetchImages(recent bool) {
 		// An outage takes back no rejection, and does not stop a workload that keeps its image.
 		c.settled = true
 		if c.fault == "" && !c.covered {
+			c.unanswered = true
 			v.err = cmp.Or(v.err, redact.Public(fmt.Errorf("the image %s: %w", c.text, answer.Err)))
 		}
 	}
@@ -235,6 +238,7 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 			after = withImage(after, original, c.container, c.pinned)
 		}
 	}
+	isSpared := e.inheritImages(v, checks)
 	if messages := e.imageFaults(r, checks); messages != nil {
 		e.refuse(&v.attempt, messages)
 		return
@@ -244,6 +248,7 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 		s.Object = after
 	}
 	switch {
+	case isSpared && v.budget.Err() == nil: // that is its outcome, even if the registry of a spared image is down
 	case v.err != nil:
 		e.cannotJudge(&v.attempt, v.err)
 	case !slices.ContainsFunc(checks, func(c imageCheck) bool { return c.verified }):
@@ -260,6 +265,32 @@ func (e *evaluation) conclude(v *verification, original *doc.Value) {
 			e.showChange(outcome, before, after)
 		}
 	}
+}
+
+// inheritImages takes back the faults of the images that are spared in the object's workload, and reports whether that is all.
+func (e *evaluation) inheritImages(v *verification, checks []imageCheck) (isSpared bool) {
+	faulty := v.attempt
+	faulty.items, faulty.spared = nil, nil
+	for i, c := range checks {
+		if c.fault != "" || c.unanswered {
+			faulty.items = append(faulty.items, v.items[i])
+		}
+	}
+	if faulty.items == nil {
+		return false
+	}
+	isSpared = e.inherit(&faulty)
+	judged := slices.Clone(checks)
+	for _, s := range faulty.spared {
+		checks[slices.IndexFunc(checks, func(c imageCheck) bool { return c.container == s.Value })].fault = ""
+	}
+	for faulty.lowerAction() {
+		isOther := func(c imageCheck) bool {
+			return !slices.ContainsFunc(faulty.items, func(item selector.Item) bool { return item.Value == c.container })
+		}
+		e.refuse(&faulty, e.imageFaults(faulty.rule, slices.DeleteFunc(slices.Clone(judged), isOther)))
+	}
+	return isSpared
 }
 
 // imageFaults returns one message for each image that fails.
