@@ -35,7 +35,7 @@ func (b *bench) reports(ctx context.Context) error {
 	if err := errors.Join(b.create(ctx, reported...), b.awaitReports(ctx)); err != nil {
 		return err
 	}
-	b.note("from creating the rules until they are counted", fmt.Sprintf("%.1f s", time.Since(start).Seconds()))
+	b.note("from creating the rules until counted", fmt.Sprintf("%.1f s", time.Since(start).Seconds()))
 
 	var latency, peak [2][]float64
 	var written [2]float64

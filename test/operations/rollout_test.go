@@ -1,0 +1,69 @@
+package operations
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	namedFile    = regexp.MustCompile("(?s)```yaml\n# (\\S+\\.yaml)\n(.*?)```")
+	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+	prompt       = regexp.MustCompile(`(?m)^\$ `)
+	// onlyReads finds the commands that can be repeated until the cluster has caught up.
+	onlyReads = regexp.MustCompile(`^(dragnet|kubectl get) |--dry-run`)
+	spaces    = regexp.MustCompile(` +`)
+)
+
+// outputPattern lets ... stand for any text, and the columns of a table have any width.
+func outputPattern(shown string) string {
+	pattern := spaces.ReplaceAllString(regexp.QuoteMeta(strings.TrimSpace(shown)), " +")
+	return "(?s)^" + strings.ReplaceAll(pattern, `\.\.\.`, ".*") + "$"
+}
+
+func TestTheRolloutGuide(t *testing.T) {
+	install(t)
+	installCRDs(t, openReportsCRDs)
+	start(t)
+	runControllers(t, "deployment", "replicaset")
+	// Another test may have left a namespace of that name.
+	sh(t, "kubectl delete namespace shop --ignore-not-found; kubectl create namespace shop")
+	sh(t, "kubectl create rolebinding dana --clusterrole edit --user dana -n shop")
+	t.Cleanup(func() { sh(t, "kubectl delete namespace shop") })
+	for name, image := range map[string]string{"cart": "cart:1.4", "web": "nginx:latest", "agent": "vendor/agent:latest"} {
+		// With no kubelet no Pod gets ready, so a rollout must not wait for one.
+		sh(t, `kubectl create deployment %s --image %s -n shop --dry-run=client -o yaml |
+			sed 's/strategy: {}/strategy: {type: Recreate}/' | kubectl create -f -`, name, image)
+	}
+	shows(t, "3", "kubectl get pods -n shop -o name | wc -l")
+	for _, resource := range []string{"modrules", "modruleexceptions"} {
+		eventually(t, func(c *assert.CollectT) { sh(c, "kubectl get %s -n shop --as dana", resource) })
+	}
+
+	page, err := os.ReadFile(filepath.Join(cluster.Root, "docs", "rollout.md"))
+	require.NoError(t, err)
+	dir := t.TempDir()
+	for _, file := range namedFile.FindAllStringSubmatch(string(page), -1) {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, file[1]), []byte(file[2]), 0o600))
+	}
+	blocks := consoleBlock.FindAllStringSubmatch(string(page), -1)
+	require.NotEmpty(t, blocks)
+	for _, block := range blocks {
+		for _, step := range prompt.Split(block[1], -1)[1:] {
+			command, shown, _ := strings.Cut(step, "\n")
+			check := func(t require.TestingT) {
+				require.Regexp(t, outputPattern(shown), sh(t, "cd %s; %s 2>&1 || true", dir, command), command)
+			}
+			if onlyReads.MatchString(command) {
+				eventually(t, func(c *assert.CollectT) { check(c) })
+			} else {
+				check(t)
+			}
+		}
+	}
+}
