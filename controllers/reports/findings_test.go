@@ -38,7 +38,8 @@ func TestAFullReportKeepsTheSystemsRejectionsAndCountsAll(t *testing.T) {
 	found := collect(t, all...)
 	results := found.results(nil, time.Unix(1, 0))
 	require.Len(t, results, maxResults)
-	assert.Equal(t, []string{"system/z", "system/a", "system/a"}, []string{results[2].Policy, results[3].Policy, results[maxResults-1].Policy})
+	assert.Equal(t, []string{"system/z", "system/a", "system/a"},
+		[]string{results[2].Policy, results[3].Policy, results[maxResults-1].Policy})
 	assert.Equal(t, []int{1003, 1000}, []int{found.summary.Fail, found.summary.Warn})
 
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })

@@ -133,10 +133,11 @@ func (w *writer) update(ctx context.Context, api kube.API, stored *report, found
 	if isOwned && stored.Summary == found.summary && equality.Semantic.DeepEqual(stored.Results, results) {
 		return nil
 	}
+	owner := metav1.OwnerReference{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: name, UID: w.owner}
 	body, err := json.Marshal(report{
 		APIVersion: resource.GroupVersion().String(), Kind: api.Kind.Kind, Namespace: stored.Namespace, Name: name,
 		Labels:          map[string]string{"app.kubernetes.io/managed-by": name},
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: name, UID: w.owner}},
+		OwnerReferences: []metav1.OwnerReference{owner},
 		Summary:         found.summary, Results: results,
 	})
 	if err != nil {

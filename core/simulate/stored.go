@@ -9,7 +9,9 @@ import (
 	"dragnet/core/kube"
 )
 
-func (p Pipeline) storedRequest(ctx context.Context, operation v1beta1.Operation, resource kube.Resource, object *doc.Value) *engine.Request {
+func (p Pipeline) storedRequest(
+	ctx context.Context, operation v1beta1.Operation, resource kube.Resource, object *doc.Value,
+) *engine.Request {
 	req := p.request(ctx, operation, object, nil)
 	req.Namespace, req.Resource, req.Scanning = object.Get(namespacePath...).Text(), resource, true
 	if operation == v1beta1.Create {
