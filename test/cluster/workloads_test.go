@@ -72,7 +72,8 @@ Scanned 5 objects with 1 rule: 2 rejected, 0 patched, 0 warned or audited, 0 wit
 
 	// For a rule on Pods alone, a finished one is all that tells of tonight's.
 	found, _ := s.findings(1, "-n", ns, "-r", rules, "--rule", ns+"/pods")
-	assert.Equal(t, []string{"pods reject bare: old", "pods reject broken: old", "pods reject nightly: old", "pods reject rolling: old"}, found)
+	assert.Equal(t, []string{"pods reject bare: old", "pods reject broken: old", "pods reject nightly: old", "pods reject rolling: old"},
+		found)
 
 	_, stderr := s.run(2, "-n", ns, "-r", rules, "--rule", "pod")
 	assert.Contains(t, stderr, `--rule: no rule is named "pod"; did you mean "pods"?`)
@@ -113,7 +114,8 @@ func TestADeveloperLearnsWhatHappensToPods(t *testing.T) {
 		assert.Equal(c, strings.ReplaceAll(`Pod/bare Normal 1 Pod "bare" was patched by ModRule NS/label. `+
 			`For the details, run: dragnet explain pod/bare -n NS
 Deployment/web Warning 1 Pod "web-1-a" was rejected by ModRule NS/no-old. For the details, run: dragnet explain deployment/web -n NS
-Deployment/web Normal 1 Pod "web-1-c" was patched by ModRule NS/label. For the details, run: dragnet explain deployment/web -n NS`, "NS", ns),
+Deployment/web Normal 1 Pod "web-1-c" was patched by ModRule NS/label. For the details, run: dragnet explain deployment/web -n NS`,
+			"NS", ns),
 			get(c, "events --field-selector involvedObject.kind!=ModRule -n "+ns,
 				`{range .items[*]}{.involvedObject.kind}/{.involvedObject.name} {.type} {.count} {.message}{"\n"}{end}`))
 	})

@@ -57,7 +57,8 @@ func reportWrites(t *testing.T) (writes []string) {
 }
 
 func barePod(namespace, name, image string) string {
-	return fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: %s}, spec: {containers: [{name: a, image: %s}]}}\n",
+	return fmt.Sprintf("---\n{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: %s}, "+
+		"spec: {containers: [{name: a, image: %s}]}}\n",
 		namespace, name, image)
 }
 
@@ -75,7 +76,8 @@ func TestStandingReports(t *testing.T) {
 	// The interval is ten minutes, so each of these steps follows from a change.
 	addRules(t, system, modRule(system, "no-old", noOld+", action: Audit"))
 	shows(t, "2 0 3", "%s", counts(system, "no-old"))
-	addRules(t, system, modRule(system, "no-old", noOld+", exceptions: [{reason: vendor, match: [{select: $.metadata.name, matchValue: spared}]}]"))
+	addRules(t, system, modRule(system, "no-old", noOld+
+		", exceptions: [{reason: vendor, match: [{select: $.metadata.name, matchValue: spared}]}]"))
 	shows(t, "1 1 3", "%s", counts(system, "no-old"))
 	const ofPods = system + "/no-old fail old old image|" + system + "/no-old skip spared vendor|"
 	assert.Equal(t, ofPods, sh(t, "%s", results("policyreport", ns)))
