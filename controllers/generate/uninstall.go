@@ -26,8 +26,15 @@ func (c *Controller) watchForUninstall(ctx context.Context) error {
 	leases := coordinationv1.SchemeGroupVersion.WithResource("leases")
 	source := cluster.Source{Resource: leases, Namespace: c.settings.SystemNamespace, Name: UninstallLease}
 	c.cluster.NewWatcher(func(*cluster.Object) {}).Watch(source)
+	leaseCache := c.cluster.Cache(source)
+	select {
+	case <-leaseCache.Loaded():
+	case <-ctx.Done():
+		return nil
+	}
+	leftBehind := leaseCache.Get(c.settings.SystemNamespace, UninstallLease)
 	announce := func(_ context.Context, created event.CreateEvent, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) {
-		if created.IsInInitialList {
+		if leftBehind != nil && created.Object.GetUID() == leftBehind.UID {
 			return
 		}
 		c.uninstallAnnounced.Store(new(time.Now()))
@@ -35,5 +42,5 @@ func (c *Controller) watchForUninstall(ctx context.Context) error {
 			r.reconcileSoon()
 		}
 	}
-	return c.cluster.Cache(source).Events(handler.Funcs{CreateFunc: announce}).Start(ctx, nil)
+	return leaseCache.Events(handler.Funcs{CreateFunc: announce}).Start(ctx, nil)
 }
