@@ -112,6 +112,25 @@ func TestAPodInheritsTheActionOfAnException(t *testing.T) {
 	assert.Equal(t, []string{"Exempt there is an exception for the StatefulSet db: old (ModRuleException team/x)"}, statuses(result))
 }
 
+func TestControllersMayRunAsAnAdministrator(t *testing.T) {
+	const privileged = `{name: a, privileged: true}`
+	for _, c := range []struct {
+		group, manager string
+		want           engine.Status
+	}{
+		{"system:masters", "kube-controller-manager", engine.Exempt},
+		{"system:masters", "kubectl-create", engine.Rejected},
+		{"tenants", "kube-controller-manager", engine.Rejected},
+	} {
+		req := create(t, `{apiVersion: v1, kind: Pod, spec: {containers: [`+privileged+`]},
+			metadata: {name: db-0, managedFields: [{manager: `+c.manager+`}], `+controlledBy("StatefulSet", "db")+`}}`)
+		req.UserInfo = parse(t, "{username: someone, groups: ['"+c.group+"']}")
+		req.Workloads = storedWorkloads{"db": parse(t, appsWorkload("StatefulSet", "db", "", privileged))}
+		result, _ := admit(t, excepted(t, noPrivileged, `match: [{select: $.metadata.name, matchValue: db}]`), req)
+		assert.Equal(t, c.want, result.Outcomes[0].Status, c)
+	}
+}
+
 func TestAPodInheritsTheImagesThatAreSpared(t *testing.T) {
 	const excepting = `exceptions: [{reason: vendor, match: [{select: $.metadata.name, matchValue: db}]}]`
 	container := func(name, tag string) string { return "{name: " + name + ", image: '" + shop + "web:" + tag + "'}" }

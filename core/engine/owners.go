@@ -34,7 +34,7 @@ func (e *evaluation) isMadeByController() bool {
 	if e.stored() != nil || e.req.Scanning {
 		return isNamedAfterOwner(cmp.Or(e.stored(), e.input))
 	}
-	return e.req.Operation == v1beta1.Create && kube.ControllerOf(e.input) != nil && guard.MakesFromTemplates(e.req.UserInfo)
+	return e.req.Operation == v1beta1.Create && kube.ControllerOf(e.input) != nil && guard.MakesFromTemplates(e.req.UserInfo, e.req.Object)
 }
 
 // isNamedAfterOwner allows for the controllers, which shorten a very long name.

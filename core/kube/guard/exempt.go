@@ -79,11 +79,17 @@ var PodCreators = []string{
 	ControllerPrefix + "replicaset-controller", ControllerPrefix + "replication-controller", ControllerPrefix + "statefulset-controller",
 }
 
-// MakesFromTemplates reports whether a user is one of the controllers that create Pods, ReplicaSets and Jobs.
-func MakesFromTemplates(user *doc.Value) bool {
+// MakesFromTemplates reports whether an object is created by one of the controllers that make Pods, ReplicaSets and Jobs.
+// Where they run with an administrator's credentials, their field manager tells. An administrator gains nothing by forging that.
+func MakesFromTemplates(user, object *doc.Value) bool {
 	name := user.Get("username").Text()
-	return slices.Contains(PodCreators, name) ||
-		name == ControllerPrefix+"deployment-controller" || name == ControllerPrefix+"cronjob-controller"
+	isOwnerController := name == ControllerPrefix+"deployment-controller" || name == ControllerPrefix+"cronjob-controller"
+	if isOwnerController || slices.Contains(PodCreators, name) {
+		return true
+	}
+	isMasters := func(group doc.Member) bool { return group.Value.Text() == "system:masters" }
+	return slices.ContainsFunc(user.Get("groups").Members(), isMasters) &&
+		object.Get("metadata", "managedFields").At(0).Get("manager").Text() == "kube-controller-manager"
 }
 
 // IsCriticalPod reports whether a controller creates a Pod that the cluster may need in order to start.
