@@ -158,7 +158,8 @@ func (c *Controller) Collect(out chan<- prometheus.Metric) {
 		for r := range c.store.Snapshot().All() {
 			status := results[client.ObjectKey{Namespace: r.Namespace, Name: r.Name}].status
 			if r.Scope.System == system && series < maxSeries && status != nil && status.Violations != nil {
-				out <- prometheus.MustNewConstMetric(violationsGauge, prometheus.GaugeValue, float64(*status.Violations), r.Namespace, r.Name)
+				count := float64(*status.Violations)
+				out <- prometheus.MustNewConstMetric(violationsGauge, prometheus.GaugeValue, count, r.Namespace, r.Name)
 				series++
 			}
 		}

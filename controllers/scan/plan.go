@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -126,7 +125,9 @@ func (s *scan) addInterests(r *rule.Rule, operation v1beta1.Operation, targets [
 		if api.Namespaced && len(covered) == 0 || !api.Namespaced && (s.Namespace != "" || !r.Scope.Reaches(api)) {
 			continue
 		}
-		s.interests[api] = cmp.Or(s.interests[api], &interest{operations: map[*rule.Rule]v1beta1.Operation{}, namespaces: sets.New[string]()})
+		if s.interests[api] == nil {
+			s.interests[api] = &interest{operations: map[*rule.Rule]v1beta1.Operation{}, namespaces: sets.New[string]()}
+		}
 		s.interests[api].add(r, operation, covered)
 		added = true
 	}
