@@ -37,7 +37,7 @@ func withoutRules(t *testing.T) {
 	deleteAll := func() {
 		kubectl(t, "delete modrules --all -A --wait=false")
 		eventually(t, func(c *assert.CollectT) {
-			const always = "modruleexceptions modruleexceptions modrules modrules namespaces namespaces/finalize namespaces/status"
+			const always = "modruleexceptions modrules modruleexceptions modrules namespaces namespaces/finalize namespaces/status"
 			assert.Equal(c, strings.Fields(always), registered(c))
 		})
 	}
