@@ -65,8 +65,10 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (offline.Batch, []*ma
 
 // emptyBatch has no rules and no objects.
 func (in *inputs) emptyBatch() offline.Batch {
-	batch := offline.Batch{Settings: in.settings.Settings, Namespace: in.namespace, Now: time.Now(), Secrets: engine.HideSecrets}
-	batch.Images = images.New(images.DockerCredentials{})
+	batch := offline.Batch{
+		Settings: in.settings.Settings, Namespace: in.namespace, Now: time.Now(), Secrets: engine.HideSecrets,
+		Images: images.New(images.DockerCredentials{}),
+	}
 	if in.showSecrets {
 		batch.Secrets = engine.ShowSecrets
 	}

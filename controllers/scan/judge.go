@@ -91,10 +91,10 @@ func (s *scan) findingsOf(result *engine.Result, of *job, operation v1beta1.Oper
 		// Under an exception, the outcome has a copy of the rule with another action.
 		r := s.Rules.Get(outcome.Rule.Namespace, outcome.Rule.Name)
 		if effect != "" && of.operations[r] == operation {
-			findings = append(findings, finding{rule: r, Finding: Finding{
-				Rule: r.ID(), Action: r.Action, Effect: effect, Operation: operation, Object: object,
+			findings = append(findings, finding{
+				rule: r, Rule: r.ID(), Action: r.Action, Effect: effect, Operation: operation, Object: object,
 				Message: strings.Clone(redact.Shorten(message, maxMessage)),
-			}})
+			})
 		}
 	}
 	return findings

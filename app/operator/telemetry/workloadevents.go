@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/record"
@@ -214,7 +215,7 @@ func (n workloadNotice) message(workload corev1.ObjectReference) string {
 	text := fmt.Sprintf("%s was %s by ModRule %s.", n.object, strings.ToLower(string(n.outcome)), n.rules)
 	target := strings.ToLower(workload.Kind) + "/" + workload.Name
 	// People paste the command, so it has nothing that a shell would act on.
-	if workload.UID == "" || len(validation.IsQualifiedName(target)) > 0 {
+	if workload.UID == "" || len(content.IsLabelKey(target)) > 0 {
 		return text
 	}
 	return text + " For the details, run: dragnet explain " + target + " -n " + workload.Namespace
