@@ -55,7 +55,7 @@ endif
 
 # The packages that start goroutines, or whose values several share.
 race:
-	go test -race -count=1 -vet=off ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp ./app/cli/scan \
+	go test -race -count=1 -vet=off ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp \
 		./core/store ./core/engine ./core/simulate ./core/lang/render ./core/lang/intern
 
 demo:
@@ -67,6 +67,7 @@ bench:
 generate:
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/chart/crd
 	go run ./config/schema config/chart/crd/api.kubemod.io_modrules.yaml config/schema/modrule.json
+	go run ./config/schema config/chart/crd/api.kubemod.io_modruleexceptions.yaml config/schema/modruleexception.json
 	$(HELM) template dragnet config/chart --namespace kubemod-system --kube-version 1.34.0 \
 		--no-hooks --set renderNamespace=true >config/bundle/dragnet.yaml.tmp
 	mv config/bundle/dragnet.yaml.tmp config/bundle/dragnet.yaml

@@ -18,6 +18,7 @@ import (
 // +kubebuilder:printcolumn:name="Tier",type=integer,JSONPath=`.spec.executionTier`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Violations",type=integer,JSONPath=`.status.report.violations`
 // +kubebuilder:printcolumn:name="Matched",type=integer,JSONPath=`.status.generate.matched`
 // +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.generate.failed`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
@@ -45,8 +46,8 @@ type ModRuleList struct {
 
 // ModRuleSpec says which objects a rule acts on, and what it does to them.
 type ModRuleSpec struct {
-	// Type is Patch, to change the objects that match, Reject, to refuse them, or Generate, to keep
-	// other objects in existence for each.
+	// Type is Patch, to change the objects that match, Reject, to refuse them, Generate, to keep
+	// other objects in existence for each, or Verify, to check the signatures of their images.
 	Type RuleType `json:"type"`
 
 	// Action is Enforce (the default), Warn, which changes and denies nothing but tells the client
@@ -83,16 +84,16 @@ type ModRuleSpec struct {
 	ExecutionTier int64 `json:"executionTier,omitempty"`
 
 	// Match lists the criteria that must all hold for the rule to act. At least one is required,
-	// unless the rule has forEach.
+	// unless the rule has forEach or is a Verify rule.
 	// +optional
 	Match []Criterion `json:"match,omitempty"`
 
-	// ForEach, on a Reject rule, is a select. Match is then judged for each of its results as @, and
-	// each that matches is one rejection, whose message sees it as .SelectedItem.
+	// ForEach, on a Reject or Generate rule, is a select. Match is then judged for each of its results as @.
+	// Each that matches is one rejection, or gets the entries of generate, which see it as .SelectedItem.
 	// +optional
 	ForEach string `json:"forEach,omitempty"`
 
-	// AllowExisting, on a Reject rule, lets an update keep the violations that the stored object
+	// AllowExisting, on a Reject or Verify rule, lets an update keep the violations that the stored object
 	// has, but add none.
 	// +optional
 	AllowExisting bool `json:"allowExisting,omitempty"`
@@ -111,6 +112,10 @@ type ModRuleSpec struct {
 	// +optional
 	Refs []Ref `json:"refs,omitempty"`
 
+	// Variables names values. CEL reads one as variables.<name>, and a select as $.syntheticRefs.variables.<name>.
+	// +optional
+	Variables []Variable `json:"variables,omitempty"`
+
 	// Patch lists the operations of a Patch rule. They apply in order, all or none.
 	// +optional
 	Patch []PatchOperation `json:"patch,omitempty"`
@@ -119,13 +124,26 @@ type ModRuleSpec struct {
 	// +optional
 	RejectMessage string `json:"rejectMessage,omitempty"`
 
+	// MessageExpression is CEL that gives the message of a Reject rule. If it fails or gives an empty
+	// string, rejectMessage is used.
+	// +optional
+	MessageExpression string `json:"messageExpression,omitempty"`
+
 	// Generate lists what a Generate rule keeps in existence for each stored object that matches.
 	// +optional
 	Generate []GenerateEntry `json:"generate,omitempty"`
 
+	// GenerateOptions says when a Generate rule writes, and what becomes of that.
+	// +optional
+	GenerateOptions *GenerateOptions `json:"generateOptions,omitempty"`
+
+	// Verify says which images a Verify rule covers, and who must have signed them.
+	// +optional
+	Verify *Verify `json:"verify,omitempty"`
+
 	// FailurePolicy decides what happens to a request that the rule cannot judge, because Dragnet is
-	// unreachable, the rule runs out of budget or a lookup is unavailable: Fail (the default) refuses
-	// the request, and Ignore lets it pass.
+	// unreachable, the rule runs out of budget or a lookup or a registry is unavailable: Fail (the default)
+	// refuses the request, and Ignore lets it pass.
 	// +optional
 	FailurePolicy FailurePolicy `json:"failurePolicy,omitempty"`
 }
@@ -139,7 +157,7 @@ type Criterion struct {
 	Select string `json:"select,omitempty"`
 
 	// CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-	// namespaceObject, params and, with forEach, item.
+	// namespaceObject, params, refs, variables and, with forEach, item.
 	// +optional
 	CEL string `json:"cel,omitempty"`
 
@@ -164,11 +182,21 @@ type Criterion struct {
 	Negate bool `json:"negate,omitempty"`
 }
 
+// Variable is a named value. It is worked out when it is first read.
+type Variable struct {
+	// Name is letters, digits and _.
+	Name string `json:"name"`
+
+	// CEL gives the value. It can read the variables before it.
+	CEL string `json:"cel"`
+}
+
 // PatchOperation is one change to an object.
 type PatchOperation struct {
 	// Op is add (which creates missing parents), replace (which fails the rule if the target is
 	// missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
-	// their keys and null deletes) or default (a merge that never changes what is set).
+	// their keys and null deletes) or default (a merge that never changes what is set). With
+	// applyConfiguration and jsonPatch, cel gives the change as in a MutatingAdmissionPolicy.
 	Op PatchOp `json:"op"`
 
 	// Select runs the operation once for each result. The keys that its wildcards and filters took
@@ -178,8 +206,21 @@ type PatchOperation struct {
 
 	// Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
 	// to a list; elsewhere -1 is its last item. It may begin with . for the selected item, and hold
-	// template actions, each of which stays within one step.
-	Path string `json:"path"`
+	// template actions, each of which stays within one step. Only applyConfiguration and jsonPatch need none.
+	// +optional
+	Path string `json:"path,omitempty"`
+
+	// When is a CEL test. The operation is left out where it is false. It sees the result of select as item.
+	// +optional
+	When string `json:"when,omitempty"`
+
+	// CEL gives the value, instead of value. It sees the result of select as item.
+	// +optional
+	CEL string `json:"cel,omitempty"`
+
+	// Prepend, on a merge or default, puts new items at the start of their list.
+	// +optional
+	Prepend bool `json:"prepend,omitempty"`
 
 	// Value is a Go template with Sprig functions, whose output is read as YAML. It sees .Target,
 	// .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,

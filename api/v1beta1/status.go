@@ -59,9 +59,13 @@ type ModRuleStatus struct {
 	// Generate tells how far a Generate rule has come.
 	// +optional
 	Generate *GenerateStatus `json:"generate,omitempty"`
+
+	// Report counts the stored objects that break a Patch, Reject or Verify rule.
+	// +optional
+	Report *ReportStatus `json:"report,omitempty"`
 }
 
-// GenerateStatus counts the objects that a Generate rule matches. Its size does not depend on their number.
+// GenerateStatus counts the objects that a Generate rule matches. Only Made grows with their number.
 type GenerateStatus struct {
 	// Matched is the number of objects that the rule matches, or cannot judge.
 	Matched int32 `json:"matched"`
@@ -81,6 +85,11 @@ type GenerateStatus struct {
 	// +optional
 	// +listType=atomic
 	Kinds []GeneratedKind `json:"kinds,omitempty"`
+
+	// Made has a short digest of each object that a rule with sync: Once has made, so that one which
+	// its users have deleted is not made again.
+	// +optional
+	Made string `json:"made,omitempty"`
 }
 
 // GeneratedKind is a kind that a rule may have written.

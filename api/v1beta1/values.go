@@ -8,6 +8,7 @@ const (
 	TypePatch    RuleType = "Patch"
 	TypeReject   RuleType = "Reject"
 	TypeGenerate RuleType = "Generate"
+	TypeVerify   RuleType = "Verify"
 )
 
 // Action says whether a rule takes effect.
@@ -57,7 +58,13 @@ const (
 	OpRemove  PatchOp = "remove"
 	OpMerge   PatchOp = "merge"
 	OpDefault PatchOp = "default"
+
+	OpApplyConfiguration PatchOp = "applyConfiguration"
+	OpJSONPatch          PatchOp = "jsonPatch"
 )
+
+// PodTemplatePath, as the path of applyConfiguration or jsonPatch, makes the change to the pod template of a workload.
+const PodTemplatePath = "/syntheticRefs/podTemplate"
 
 // FailurePolicy decides the fate of a request that a rule cannot judge.
 type FailurePolicy string

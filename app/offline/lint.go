@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"dragnet/app/manifest"
+	"dragnet/core/doc"
 	"dragnet/core/lint"
 )
 
@@ -25,13 +27,22 @@ func Lint(ctx context.Context, documents []*manifest.Document, namespace, system
 	if ctx.Err() != nil {
 		return nil, 0, ctx.Err()
 	}
-	warnings := lint.Rules(set.rules, systemNamespace)
+	var crds []*doc.Value
+	for _, e := range slices.Concat(entries...) {
+		if e.crd != nil {
+			crds = append(crds, e.crd)
+		}
+	}
+	now := time.Now()
+	warnings := lint.Rules(set.rules, systemNamespace, now, crds...)
 	findings := map[*entry][]lint.Finding{}
 	for _, e := range slices.Concat(entries...) {
 		if e.faults != nil {
 			findings[e] = lint.Errors(e.faults)
 		} else if e.rule != nil {
 			findings[e], warnings = lint.Without(warnings[0], e.ignoredChecks), warnings[1:]
+		} else if e.exception != nil {
+			findings[e] = lint.Without(set.LintException(e.exception, now), e.ignoredChecks)
 		}
 	}
 	remarks := make([][]Remark, len(documents))

@@ -28,10 +28,13 @@ import (
 	"dragnet/app/operator/telemetry"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/cluster"
+	"dragnet/controllers/images"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/registration"
+	"dragnet/controllers/reports"
 	"dragnet/controllers/rights"
 	"dragnet/controllers/rules"
+	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/store"
 )
@@ -78,8 +81,21 @@ func newKeeper(o Options, mgr manager.Manager, settings registration.Settings) (
 	})
 }
 
-func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster) rulehook.Options {
-	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known}
+func newAdmissionOptions(o Options, observer *telemetry.Observer, known *cluster.Cluster, registries *images.Client) rulehook.Options {
+	return rulehook.Options{DefaultFailurePolicy: o.DefaultFailurePolicy, Observer: observer, Workloads: known, Images: registries}
+}
+
+func newImages(o Options, known *cluster.Cluster) (*images.Client, error) {
+	registries := images.New(images.PullSecrets(func(ctx context.Context, name string) (*doc.Value, error) {
+		return known.PullSecret(ctx, o.SystemNamespace, name)
+	}))
+	return registries, metrics.Registry.Register(prometheus.NewCounterFunc(prometheus.CounterOpts{
+		Name: "dragnet_image_verifications_total", Help: "Times that the signatures of a digest were fetched and checked.",
+	}, func() float64 { return float64(registries.Verifications()) }))
+}
+
+func newReportOptions(o Options, registries *images.Client) reports.Options {
+	return reports.Options{Settings: o.Settings, Interval: o.ReportInterval, Images: registries}
 }
 
 func newStore(o Options) *store.Store { return store.New(o.SystemNamespace) }
@@ -136,7 +152,9 @@ func newRegistration(
 }
 
 // newObserver also registers the metrics of the replica itself.
-func newObserver(mgr manager.Manager, rules *store.Store, keeper *certs.Keeper, election *leader.Election) (*telemetry.Observer, error) {
+func newObserver(
+	mgr manager.Manager, rules *store.Store, known *cluster.Cluster, keeper *certs.Keeper, election *leader.Election,
+) (*telemetry.Observer, error) {
 	api, err := core.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
@@ -160,7 +178,7 @@ func newObserver(mgr manager.Manager, rules *store.Store, keeper *certs.Keeper, 
 			return 0
 		}),
 		mgr.Add(leader.OnEveryReplica(func(ctx context.Context) {
-			observer.Run(ctx, &core.EventSinkImpl{Interface: api.Events("")}, mgr.GetLogger().WithName("admission"))
+			observer.Run(ctx, &core.EventSinkImpl{Interface: api.Events("")}, known, mgr.GetLogger().WithName("admission"))
 		})),
 	)
 }

@@ -9,6 +9,7 @@ import (
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/cluster"
 	"dragnet/controllers/generate"
+	"dragnet/controllers/reports"
 	"dragnet/controllers/rules"
 	"dragnet/core/engine"
 )
@@ -18,7 +19,8 @@ var providers = wire.NewSet(
 	newStore, newReplicas, newRights, rules.NewLoader, rules.NewStatusWriter, newSettings, newRegistration,
 	cluster.New, wire.Bind(new(engine.Cluster), new(*cluster.Cluster)),
 	generate.New, wire.Bind(new(rules.Generator), new(*generate.Controller)),
-	rulehook.New, newAdmissionOptions, newObserver, wire.Struct(new(operator), "*"),
+	reports.New, newReportOptions, wire.Bind(new(rules.Reporter), new(*reports.Controller)),
+	rulehook.New, newAdmissionOptions, newImages, newObserver, wire.Struct(new(operator), "*"),
 )
 
 func newOperator(Options, logr.Logger) (*operator, error) {

@@ -67,6 +67,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.report.violations
+      name: Violations
+      type: integer
     - jsonPath: .status.generate.matched
       name: Matched
       type: integer
@@ -118,7 +121,7 @@ spec:
                 type: array
               allowExisting:
                 description: |-
-                  AllowExisting, on a Reject rule, lets an update keep the violations that the stored object
+                  AllowExisting, on a Reject or Verify rule, lets an update keep the violations that the stored object
                   has, but add none.
                 type: boolean
               exceptions:
@@ -138,7 +141,7 @@ spec:
                           cel:
                             description: |-
                               CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                              namespaceObject, params and, with forEach, item.
+                              namespaceObject, params, refs, variables and, with forEach, item.
                             type: string
                           matchFor:
                             description: 'MatchFor says how many of the results must
@@ -190,13 +193,13 @@ spec:
               failurePolicy:
                 description: |-
                   FailurePolicy decides what happens to a request that the rule cannot judge, because Dragnet is
-                  unreachable, the rule runs out of budget or a lookup is unavailable: Fail (the default) refuses
-                  the request, and Ignore lets it pass.
+                  unreachable, the rule runs out of budget or a lookup or a registry is unavailable: Fail (the default)
+                  refuses the request, and Ignore lets it pass.
                 type: string
               forEach:
                 description: |-
-                  ForEach, on a Reject rule, is a select. Match is then judged for each of its results as @, and
-                  each that matches is one rejection, whose message sees it as .SelectedItem.
+                  ForEach, on a Reject or Generate rule, is a select. Match is then judged for each of its results as @.
+                  Each that matches is one rejection, or gets the entries of generate, which see it as .SelectedItem.
                 type: string
               generate:
                 description: Generate lists what a Generate rule keeps in existence
@@ -216,7 +219,7 @@ spec:
                           cel:
                             description: |-
                               CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                              namespaceObject, params and, with forEach, item.
+                              namespaceObject, params, refs, variables and, with forEach, item.
                             type: string
                           matchFor:
                             description: 'MatchFor says how many of the results must
@@ -257,10 +260,30 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
+              generateOptions:
+                description: GenerateOptions says when a Generate rule writes, and
+                  what becomes of that.
+                properties:
+                  existing:
+                    description: Existing, if false, limits the rule to objects that
+                      were created after it. The default is true.
+                    type: boolean
+                  onRemove:
+                    description: |-
+                      OnRemove is what becomes of the objects and fields when the match or the rule ends: Delete (the
+                      default) or Keep.
+                    type: string
+                  sync:
+                    description: |-
+                      Sync is Always (the default), which keeps what is generated as the rule wants it, or Once, which
+                      makes it if it was never made, and then leaves it to its users.
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               match:
                 description: |-
                   Match lists the criteria that must all hold for the rule to act. At least one is required,
-                  unless the rule has forEach.
+                  unless the rule has forEach or is a Verify rule.
                 items:
                   description: |-
                     Criterion selects values from an object and compares them, as text, with the first of
@@ -270,7 +293,7 @@ spec:
                     cel:
                       description: |-
                         CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
-                        namespaceObject, params and, with forEach, item.
+                        namespaceObject, params, refs, variables and, with forEach, item.
                       type: string
                     matchFor:
                       description: 'MatchFor says how many of the results must match:
@@ -299,6 +322,11 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
+              messageExpression:
+                description: |-
+                  MessageExpression is CEL that gives the message of a Reject rule. If it fails or gives an empty
+                  string, rejectMessage is used.
+                type: string
               namespaceSelector:
                 description: |-
                   NamespaceSelector limits the rule to objects in namespaces with these labels. A rule in the
@@ -358,18 +386,27 @@ spec:
                 items:
                   description: PatchOperation is one change to an object.
                   properties:
+                    cel:
+                      description: CEL gives the value, instead of value. It sees
+                        the result of select as item.
+                      type: string
                     op:
                       description: |-
                         Op is add (which creates missing parents), replace (which fails the rule if the target is
                         missing), remove (which does nothing if it is), merge (a deep merge, in which lists merge by
-                        their keys and null deletes) or default (a merge that never changes what is set).
+                        their keys and null deletes) or default (a merge that never changes what is set). With
+                        applyConfiguration and jsonPatch, cel gives the change as in a MutatingAdmissionPolicy.
                       type: string
                     path:
                       description: |-
                         Path is a JSON pointer, such as /metadata/labels/team. At the end of an add, -1 and - append
                         to a list; elsewhere -1 is its last item. It may begin with . for the selected item, and hold
-                        template actions, each of which stays within one step.
+                        template actions, each of which stays within one step. Only applyConfiguration and jsonPatch need none.
                       type: string
+                    prepend:
+                      description: Prepend, on a merge or default, puts new items
+                        at the start of their list.
+                      type: boolean
                     select:
                       description: |-
                         Select runs the operation once for each result. The keys that its wildcards and filters took
@@ -381,9 +418,12 @@ spec:
                         .Namespace, .SelectedItem and .SelectKeyParts. It may also be a map, list, number or boolean,
                         in which each string is a template and stays a string.
                       x-kubernetes-preserve-unknown-fields: true
+                    when:
+                      description: When is a CEL test. The operation is left out where
+                        it is false. It sees the result of select as item.
+                      type: string
                   required:
                   - op
-                  - path
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 type: array
@@ -469,9 +509,149 @@ spec:
                 type: string
               type:
                 description: |-
-                  Type is Patch, to change the objects that match, Reject, to refuse them, or Generate, to keep
-                  other objects in existence for each.
+                  Type is Patch, to change the objects that match, Reject, to refuse them, Generate, to keep
+                  other objects in existence for each, or Verify, to check the signatures of their images.
                 type: string
+              variables:
+                description: Variables names values. CEL reads one as variables.<name>,
+                  and a select as $.syntheticRefs.variables.<name>.
+                items:
+                  description: Variable is a named value. It is worked out when it
+                    is first read.
+                  properties:
+                    cel:
+                      description: CEL gives the value. It can read the variables
+                        before it.
+                      type: string
+                    name:
+                      description: Name is letters, digits and _.
+                      type: string
+                  required:
+                  - cel
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              verify:
+                description: Verify says which images a Verify rule covers, and who
+                  must have signed them.
+                properties:
+                  attestations:
+                    description: Attestations lists those that an image must have,
+                      each from any one of the signers.
+                    items:
+                      description: Attestation is a signed in-toto statement about
+                        an image.
+                      properties:
+                        match:
+                          description: Match lists criteria that must all hold, with
+                            the statement as $.
+                          items:
+                            description: |-
+                              Criterion selects values from an object and compares them, as text, with the first of
+                              matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
+                              other result matches.
+                            properties:
+                              cel:
+                                description: |-
+                                  CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
+                                  namespaceObject, params, refs, variables and, with forEach, item.
+                                type: string
+                              matchFor:
+                                description: 'MatchFor says how many of the results
+                                  must match: Any (the default) or All.'
+                                type: string
+                              matchRegex:
+                                description: MatchRegex is a pattern (RE2, not anchored)
+                                  that a result must match.
+                                type: string
+                              matchValue:
+                                description: MatchValue is the text that a result
+                                  must equal.
+                                type: string
+                              matchValues:
+                                description: MatchValues lists texts, one of which
+                                  a result must equal.
+                                items:
+                                  type: string
+                                type: array
+                              negate:
+                                description: Negate inverts the answer.
+                                type: boolean
+                              select:
+                                description: Select is an expression with JSONPath,
+                                  such as $.spec.containers[*].image.
+                                type: string
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: array
+                        predicateType:
+                          description: PredicateType is that of the statement, such
+                            as https://slsa.dev/provenance/v1.
+                          type: string
+                      required:
+                      - predicateType
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                  images:
+                    description: |-
+                      Images lists patterns for the full name of an image, without its tag, such as registry.example.com/shop/**.
+                      A * stays within one part of the name, and ** does not. Other images are left alone.
+                    items:
+                      type: string
+                    type: array
+                  minSigners:
+                    description: |-
+                      MinSigners is how many different signers must have signed an image. The default is 1. With 0, the
+                      attestations alone decide.
+                    format: int32
+                    type: integer
+                  pinOnly:
+                    description: PinOnly adds digests to the images of Pods, and checks
+                      no signature.
+                    type: boolean
+                  pullSecrets:
+                    description: PullSecrets names the Secrets in the system namespace
+                      with which Dragnet logs in to registries.
+                    items:
+                      type: string
+                    type: array
+                  signers:
+                    description: Signers lists the keys and identities whose signatures
+                      count. It is required, unless pinOnly is set.
+                    items:
+                      description: Signer is either a public key, or an issuer with
+                        a subject.
+                      properties:
+                        issuer:
+                          description: Issuer is the OIDC issuer in the certificate
+                            of a keyless signature.
+                          type: string
+                        publicKey:
+                          description: PublicKey is in PEM, as cosign generate-key-pair
+                            writes it.
+                          type: string
+                        subject:
+                          description: Subject is the email address or URI in that
+                            certificate.
+                          type: string
+                        subjectRegex:
+                          description: SubjectRegex, instead of subject, is a pattern
+                            (RE2) that the whole subject must match.
+                          type: string
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                  trustedRoot:
+                    description: |-
+                      TrustedRoot is a Sigstore trusted root as JSON: the certificate authorities and transparency logs for
+                      signers with an issuer. The default is that of the public Sigstore service.
+                    type: string
+                required:
+                - images
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
             required:
             - type
             type: object
@@ -575,6 +755,11 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                  made:
+                    description: |-
+                      Made has a short digest of each object that a rule with sync: Once has made, so that one which
+                      its users have deleted is not made again.
+                    type: string
                   matched:
                     description: Matched is the number of objects that the rule matches,
                       or cannot judge.
@@ -596,6 +781,42 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              report:
+                description: Report counts the stored objects that break a Patch,
+                  Reject or Verify rule.
+                properties:
+                  checked:
+                    description: Checked is how many objects are in the rule's scope.
+                    format: int32
+                    type: integer
+                  errors:
+                    description: Errors is how many objects the rule fails on.
+                    format: int32
+                    type: integer
+                  excepted:
+                    description: Excepted is how many objects an exception spares.
+                    format: int32
+                    type: integer
+                  message:
+                    description: Message says what could not be listed, and gives
+                      the role that would allow it.
+                    type: string
+                  time:
+                    description: Time is when these counts were first found. A check
+                      that finds the same writes nothing.
+                    format: date-time
+                    type: string
+                  violations:
+                    description: |-
+                      Violations is how many objects the rule would reject or patch if they were created now. It is absent if
+                      nothing could be checked.
+                    format: int32
+                    type: integer
+                required:
+                - checked
+                - excepted
+                - time
+                type: object
             type: object
         required:
         - spec
@@ -605,7 +826,266 @@ spec:
     storage: true
     subresources:
       status: {}
-
+---
+# Source: dragnet/templates/crd.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+  name: modruleexceptions.api.kubemod.io
+spec:
+  group: api.kubemod.io
+  names:
+    kind: ModRuleException
+    listKind: ModRuleExceptionList
+    plural: modruleexceptions
+    singular: modruleexception
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.rules
+      name: Rules
+      type: string
+    - jsonPath: .spec.action
+      name: Action
+      type: string
+    - jsonPath: .spec.until
+      name: Until
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        description: ModRuleException keeps rules of the system namespace away from
+          some objects, without a change to those rules.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says which objects are spared, from which rules, and
+              why.
+            properties:
+              action:
+                description: 'Action is what the rules do instead of their own: Skip
+                  (the default), Audit or Warn.'
+                type: string
+              match:
+                description: |-
+                  Match lists criteria that must all hold. For a rule with forEach they may read its item as @.
+                  Without any, the exception covers the whole namespace.
+                items:
+                  description: |-
+                    Criterion selects values from an object and compares them, as text, with the first of
+                    matchValue, matchValues and matchRegex that is set. With none, a boolean is the answer and any
+                    other result matches.
+                  properties:
+                    cel:
+                      description: |-
+                        CEL, instead of select, is a Kubernetes CEL expression over object, oldObject, request,
+                        namespaceObject, params, refs, variables and, with forEach, item.
+                      type: string
+                    matchFor:
+                      description: 'MatchFor says how many of the results must match:
+                        Any (the default) or All.'
+                      type: string
+                    matchRegex:
+                      description: MatchRegex is a pattern (RE2, not anchored) that
+                        a result must match.
+                      type: string
+                    matchValue:
+                      description: MatchValue is the text that a result must equal.
+                      type: string
+                    matchValues:
+                      description: MatchValues lists texts, one of which a result
+                        must equal.
+                      items:
+                        type: string
+                      type: array
+                    negate:
+                      description: Negate inverts the answer.
+                      type: boolean
+                    select:
+                      description: Select is an expression with JSONPath, such as
+                        $.spec.containers[*].image.
+                      type: string
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              namespaceSelector:
+                description: NamespaceSelector, in the system namespace only, covers
+                  the namespaces with these labels.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: |-
+                        A label selector requirement is a selector that contains values, a key, and an operator that
+                        relates the key and values.
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: |-
+                            operator represents a key's relationship to a set of values.
+                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                          type: string
+                        values:
+                          description: |-
+                            values is an array of string values. If the operator is In or NotIn,
+                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                            the values array must be empty. This array is replaced during a strategic
+                            merge patch.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              reason:
+                description: Reason says why there is an exception.
+                type: string
+              rules:
+                description: Rules names ModRules of the system namespace. The author
+                  of the exception needs the verb except on each.
+                items:
+                  type: string
+                type: array
+              targetNamespaceRegex:
+                description: |-
+                  TargetNamespaceRegex, in the system namespace only, covers every namespace whose name matches, as
+                  in a rule. With neither this nor namespaceSelector, such an exception covers cluster-scoped objects.
+                type: string
+              until:
+                description: 'Until is when the exception ends: an RFC 3339 time,
+                  or a date, which begins at midnight UTC.'
+                type: string
+            required:
+            - reason
+            - rules
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+          status:
+            description: Status tells whether the exception is in effect.
+            properties:
+              conditions:
+                description: 'Conditions holds Ready: true while the exception is
+                  in effect, otherwise false with the reason.'
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      default: ""
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-preserve-unknown-fields: true
+    served: true
+    storage: true
+    subresources:
+      status: {}
 
 ---
 # Source: dragnet/templates/rbac.yaml
@@ -641,24 +1121,34 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [dragnet]
     verbs: [get, list, watch, create, patch, update, delete]
-  # This role owns the webhook configurations, so that they go when it goes.
+  # This role owns the webhook configurations and the reports, so that they go when it goes.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     resourceNames: [dragnet]
     verbs: [get]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [clusterreports, clusterpolicyreports]
+    resourceNames: [dragnet]
+    verbs: [list, create, patch, delete]
   # patch is for the finalizer of Generate rules.
   - apiGroups: [api.kubemod.io]
     resources: [modrules]
     verbs: [get, list, watch, patch]
   - apiGroups: [api.kubemod.io]
-    resources: [modrules/status]
+    resources: [modruleexceptions]
+    verbs: [list, watch]
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules/status, modruleexceptions/status]
     verbs: [patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
-  # To judge the whole workload when it is scaled.
+  # To judge the whole workload when it is scaled, and the owners of a Pod that breaks a rule.
   - apiGroups: [apps]
-    resources: [deployments, replicasets, statefulsets]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
     verbs: [get]
   - apiGroups: [""]
     resources: [replicationcontrollers]
@@ -667,6 +1157,20 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, patch]
+  # To judge stored workloads, to look them up, and to find the workload of a Pod. Other kinds are added through dragnet-extra.
+  - apiGroups: [""]
+    resources: [pods, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get, list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [get, list, watch]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [reports, policyreports]
+    resourceNames: [dragnet]
+    verbs: [list, create, patch, delete]
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -678,6 +1182,24 @@ metadata:
 aggregationRule:
   clusterRoleSelectors:
     - matchLabels: {admission.kubemod.io/aggregate-to-dragnet: "true"}
+---
+# Source: dragnet/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: dragnet-view
+  labels:
+    app.kubernetes.io/name: dragnet
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [api.kubemod.io]
+    resources: [modrules, modruleexceptions]
+    verbs: [get, list, watch]
+  - apiGroups: [openreports.io, wgpolicyk8s.io]
+    resources: [reports, policyreports]
+    verbs: [get, list, watch]
 ---
 # Source: dragnet/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/patch"
 )
 
 func main() {
@@ -52,6 +53,8 @@ type node struct {
 	Required    []string         `json:"required,omitempty"`
 	Properties  map[string]*node `json:"properties,omitempty"`
 	Items       *node            `json:"items,omitempty"`
+	If          *node            `json:"if,omitempty"`
+	Else        *node            `json:"else,omitempty"`
 	// AdditionalProperties is false or a *node.
 	AdditionalProperties any `json:"additionalProperties,omitempty"`
 }
@@ -65,12 +68,14 @@ func texts[T ~string](values ...T) (all []string) {
 
 // enums holds the allowed values by a field's name, which for the items of a list is the list's.
 var enums = map[string][]string{
-	"type":                texts(v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate),
+	"type":                texts(v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate, v1beta1.TypeVerify),
 	"action":              texts(v1beta1.Enforce, v1beta1.Warn, v1beta1.Audit),
 	"failurePolicy":       texts(v1beta1.Fail, v1beta1.Ignore),
 	"admissionOperations": texts(v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect),
 	"matchFor":            texts(v1beta1.MatchAny, v1beta1.MatchAll),
-	"op":                  texts(v1beta1.OpAdd, v1beta1.OpReplace, v1beta1.OpRemove, v1beta1.OpMerge, v1beta1.OpDefault),
+	"op":                  texts(patch.Ops...),
+	"sync":                texts(v1beta1.SyncAlways, v1beta1.SyncOnce),
+	"onRemove":            texts(v1beta1.RemoveDelete, v1beta1.RemoveKeep),
 	"operator":            {"In", "NotIn", "Exists", "DoesNotExist"},
 }
 
@@ -83,14 +88,21 @@ func derive(source []byte) ([]byte, error) {
 		return nil, errors.New("the CRD must have one version, with a schema")
 	}
 	root := convert("", crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
-	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", v1beta1.Kind
+	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", crd.Spec.Names.Kind
 	root.Required = []string{"apiVersion", "kind", "metadata", "spec"}
 	root.Properties["apiVersion"] = constant("The group and version of ModRules.", v1beta1.GroupVersion.String())
-	root.Properties["kind"] = constant("The kind of object.", v1beta1.Kind)
+	root.Properties["kind"] = constant("The kind of object.", crd.Spec.Names.Kind)
 	root.Properties["metadata"] = metadata()
 	root.Properties["status"] = &node{Description: root.Properties["status"].Description, Type: "object"}
-	tier := root.Properties["spec"].Properties["executionTier"]
-	tier.Minimum, tier.Maximum = v1beta1.MinTier, v1beta1.MaxTier
+	fields := root.Properties["spec"].Properties
+	if crd.Spec.Names.Kind == v1beta1.ExceptionKind {
+		fields["action"].Enum = texts(v1beta1.ExceptionSkip, v1beta1.ExceptionAudit, v1beta1.ExceptionWarn)
+	} else {
+		fields["executionTier"].Minimum, fields["executionTier"].Maximum = v1beta1.MinTier, v1beta1.MaxTier
+		operation := fields["patch"].Items
+		operation.If = &node{Properties: map[string]*node{"op": {Enum: texts(v1beta1.OpApplyConfiguration, v1beta1.OpJSONPatch)}}}
+		operation.Else = &node{Required: []string{"path"}}
+	}
 	schema, err := json.MarshalIndent(root, "", "  ")
 	return append(schema, '\n'), err
 }

@@ -47,13 +47,14 @@ func LookupSources(r *rule.Rule, kinds *kube.Kinds) (sources []Source) {
 
 // StartLookups watches what a version of a rule looks up, until StopLookups.
 func (c *Cluster) StartLookups(r *rule.Rule) {
-	if len(r.Lookups) == 0 {
+	if len(r.Lookups) == 0 && pullSecretsOf(r) == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.lookups[r] = &ruleLookups{watcher: c.NewWatcher(func(object *Object) {
-		if object == nil {
+		// The status of a rule also says whether its pull Secrets exist.
+		if object == nil || slices.Contains(pullSecretsOf(r), object.Name) {
 			c.noteLookupsChanged(r)
 		}
 	})}
@@ -66,6 +67,7 @@ func (c *Cluster) StopLookups(r *rule.Rule) {
 	defer c.mu.Unlock()
 	if c.lookups[r] != nil {
 		c.watchLookups(r, nil)
+		c.lookups[r].watcher.Watch()
 		delete(c.lookups, r)
 	}
 }
@@ -73,7 +75,7 @@ func (c *Cluster) StopLookups(r *rule.Rule) {
 // watchLookups needs c.mu. It reports whether the rule has other caches than before.
 func (c *Cluster) watchLookups(r *rule.Rule, kinds *kube.Kinds) (changed bool) {
 	l := c.lookups[r]
-	l.watcher.Watch(LookupSources(r, kinds)...)
+	l.watcher.Watch(append(LookupSources(r, kinds), pullSecretSources(r)...)...)
 	before, after := l.caches, map[*rule.Lookup]*Cache{}
 	for i := range r.Lookups {
 		lookup := &r.Lookups[i]
@@ -228,5 +230,5 @@ func (c *Cluster) LookupProblem(r *rule.Rule) (reason, message string) {
 			return v1beta1.ReasonLookupNotReady, message
 		}
 	}
-	return "", ""
+	return c.pullSecretProblem(r)
 }

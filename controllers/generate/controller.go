@@ -11,6 +11,7 @@ package generate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -80,8 +81,17 @@ func New(mgr manager.Manager, settings engine.Settings, loader *rules.Loader, cl
 		c.queuesOf(request.NamespacedName).rules.Add(request.NamespacedName, fairqueue.Bulk)
 		return reconcile.Result{}, nil
 	}
+	systemRules := func(context.Context) (requests []reconcile.Request) {
+		for _, r := range c.allStates() {
+			if r.key.Namespace == settings.SystemNamespace {
+				requests = append(requests, reconcile.Request{NamespacedName: r.key})
+			}
+		}
+		return requests
+	}
 	return c, errors.Join(mgr.Add(manager.RunnableFunc(c.runQueues)), mgr.Add(manager.RunnableFunc(c.watchForUninstall)),
 		builder.ControllerManagedBy(mgr).Named("generate").WithOptions(options).
+			WatchesRawSource(loader.ExceptionsChanged().Source(systemRules)).
 			For(&rules.Stored{}, builder.WithPredicates(changes)).Complete(reconcile.Func(enqueue)))
 }
 
@@ -114,6 +124,7 @@ func (c *Controller) startRule(stored *rules.Stored) *ruleState {
 	}
 	c.stopRule(key)
 	r := newRuleState(c, key, stored.UID)
+	r.made = parseMade(cmp.Or(stored.ReadStatus().Generate, &v1beta1.GenerateStatus{}).Made)
 	r.startWatchers()
 	c.mu.Lock()
 	defer c.mu.Unlock()

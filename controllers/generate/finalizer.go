@@ -15,7 +15,6 @@ import (
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
-	"dragnet/core/rule"
 )
 
 func hasFinalizer(stored *rules.Stored) bool {
@@ -33,6 +32,9 @@ func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 	c := p.controller
 	if c.ruleOrphans(p.stored) {
 		return "The rule is deleted with --cascade=orphan.", nil
+	}
+	if p.stored.DeletionTimestamp != nil && keepsOnRemove(p.stored) {
+		return "The rule is deleted, and says onRemove: Keep.", nil
 	}
 	if at := c.uninstallAnnounced.Load(); at != nil && time.Since(*at) < uninstallPeriod {
 		return "Dragnet is being uninstalled.", nil
@@ -55,11 +57,17 @@ func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 		return "", nil
 	}
 	// Dragnet may list CRDs, but not get them.
-	options := &metav1.ListOptions{FieldSelector: "metadata.name=" + rule.OwnObject(kube.CRDs)}
+	options := &metav1.ListOptions{FieldSelector: "metadata.name=" + kube.ModRules.String()}
 	request := c.cluster.Client.Request(http.MethodGet, kube.API{Resource: kube.CRDs, Version: "v1"}.GroupVersionResource(), "", options)
 	list, err := cluster.Do(ctx, request, doc.Parse)
 	if crd := list.Get("items").At(0); err == nil && (crd == nil || guard.Terminating(crd)) {
 		return "The CRD of ModRules is being deleted.", nil
 	}
 	return "", err
+}
+
+// keepsOnRemove reads the spec as it is stored, as the rule may be invalid or stopped.
+func keepsOnRemove(stored *rules.Stored) bool {
+	spec, _ := doc.Parse(stored.Spec)
+	return spec.Get("generateOptions", "onRemove").Text() == string(v1beta1.RemoveKeep)
 }

@@ -54,6 +54,14 @@ type Generator interface {
 	Changes() source.Source
 }
 
+// Reporter counts the stored objects that break rules.
+type Reporter interface {
+	// Report reports false until it has judged by this version of the rule. The status is nil if the rule has none.
+	Report(*Stored) (*v1beta1.ReportStatus, bool)
+	// Changes names the rules of which Report may have another answer.
+	Changes() source.Source
+}
+
 // StatusWriter is the one place where a ModRule's status is written. It runs on the leader, and writes
 // only what has changed.
 type StatusWriter struct {
@@ -63,6 +71,7 @@ type StatusWriter struct {
 	settings     engine.Settings
 	cluster      *cluster.Cluster
 	generator    Generator
+	reporter     Reporter
 	// reported is the latest state whose changes were queued.
 	reported atomic.Pointer[registration.State]
 }
@@ -70,21 +79,25 @@ type StatusWriter struct {
 // NewStatusWriter adds a StatusWriter to mgr.
 func NewStatusWriter(
 	mgr manager.Manager, loader *Loader, reg *registration.Reconciler,
-	settings engine.Settings, cluster *cluster.Cluster, generator Generator,
+	settings engine.Settings, cluster *cluster.Cluster, generator Generator, reporter Reporter,
 ) (*StatusWriter, error) {
 	w := &StatusWriter{client: mgr.GetClient(), loader: loader, registration: reg, settings: settings, cluster: cluster,
-		generator: generator}
+		generator: generator, reporter: reporter}
 	inNamespace := func(ctx context.Context, namespace client.Object) []reconcile.Request {
 		return w.rulesIn(ctx, namespace.GetName())
 	}
 	w.reported.Store(reg.State())
 	options := singleton.Options(true)
 	options.MaxConcurrentReconciles = writers
+	if err := w.followExceptions(mgr); err != nil {
+		return nil, err
+	}
 	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
 		WatchesRawSource(cluster.Namespaces.Events(handler.EnqueueRequestsFromMapFunc(inNamespace))).
 		WatchesRawSource(cluster.LookupsChanged.Source(w.withLookups)).
 		WatchesRawSource(loader.toReport.Source(w.stoppedOrResumed)).
 		WatchesRawSource(generator.Changes()).
+		WatchesRawSource(reporter.Changes()).
 		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
 }
 
@@ -143,20 +156,45 @@ func (w *StatusWriter) Reconcile(ctx context.Context, request reconcile.Request)
 		// The registration or the generator will bring the rule back here. A restart thus changes no status.
 		return reconcile.Result{}, nil
 	}
+	again := noteExpiredEntries(&v, loaded.compiled, time.Now())
+	status := stored.ReadStatus()
+	status.Report = w.reportOf(loaded, status)
+	setReady(&status, v, stored.Generation)
+	if progressed {
+		status.Generate = progress.Status
+	}
+	if err := w.writeStatus(ctx, &stored, stored.ReadStatus(), status); err != nil {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: again}, nil
+}
+
+func setReady(status *v1beta1.ModRuleStatus, v registration.Condition, generation int64) {
 	ready := metav1.Condition{
 		Type: v1beta1.ConditionReady, Status: metav1.ConditionFalse, Reason: v.Reason,
-		Message: redact.Shorten(v.Message, maxMessage), ObservedGeneration: stored.Generation,
+		Message: redact.Shorten(v.Message, maxMessage), ObservedGeneration: generation,
 	}
 	if v.Ready {
 		ready.Status = metav1.ConditionTrue
 	}
-	status := stored.ReadStatus()
-	status.ObservedGeneration = stored.Generation
+	status.ObservedGeneration = generation
 	meta.SetStatusCondition(&status.Conditions, ready)
-	if progressed {
-		status.Generate = progress.Status
+}
+
+// reportOf keeps the stored report while its counts hold, or while a new leader has yet to count. It drops that of an earlier spec.
+func (w *StatusWriter) reportOf(loaded entry, stored v1beta1.ModRuleStatus) *v1beta1.ReportStatus {
+	before := stored.Report
+	if stored.ObservedGeneration != loaded.stored.Generation {
+		before = nil
 	}
-	return reconcile.Result{}, w.write(ctx, &stored, status)
+	report, counted := w.reporter.Report(loaded.stored)
+	switch {
+	case loaded.inEffect() == nil:
+		return nil
+	case !counted || report.HasCountsOf(before):
+		return before
+	}
+	return report
 }
 
 func (w *StatusWriter) judge(loaded entry, generating registration.Condition) (v registration.Condition, decided bool) {
@@ -170,7 +208,7 @@ func (w *StatusWriter) judge(loaded entry, generating registration.Condition) (v
 	if loaded.compiled.Type != v1beta1.TypeGenerate {
 		v, decided = w.registration.State().Of(loaded.compiled)
 	}
-	if reason, message := w.cluster.LookupProblem(loaded.compiled); v.Ready && reason != "" {
+	if reason, message := w.cluster.LookupProblem(loaded.compiled.AsWritten()); v.Ready && reason != "" {
 		v = registration.Condition{Reason: reason, Message: message}
 	}
 	ignored := registration.Condition{Reason: v1beta1.ReasonNamespaceIgnored}
@@ -195,8 +233,8 @@ func errorLines(errs field.ErrorList) string {
 	return strings.Join(lines, "\n")
 }
 
-func (w *StatusWriter) write(ctx context.Context, stored *Stored, status v1beta1.ModRuleStatus) error {
-	if equality.Semantic.DeepEqual(status, stored.ReadStatus()) {
+func (w *StatusWriter) writeStatus(ctx context.Context, stored client.Object, before, status v1beta1.ModRuleStatus) error {
+	if equality.Semantic.DeepEqual(status, before) {
 		return nil
 	}
 	statusJSON, err := json.Marshal(status)
@@ -205,7 +243,7 @@ func (w *StatusWriter) write(ctx context.Context, stored *Stored, status v1beta1
 	}
 	// The version keeps this status from landing on a newer spec.
 	patch := fmt.Appendf(nil, `[{"op":"replace","path":"/metadata/resourceVersion","value":%q},{"op":"add","path":"/status","value":%s}]`,
-		stored.ResourceVersion, statusJSON)
+		stored.GetResourceVersion(), statusJSON)
 	err = w.client.Status().Patch(ctx, stored, client.RawPatch(types.JSONPatchType, patch))
 	if apierrors.IsConflict(err) {
 		return nil // the watch will bring the newer version

@@ -1,4 +1,4 @@
-// Package engine holds Evaluate, the one decision path: patch by tier, guard, reject, then generate.
+// Package engine holds Evaluate, the one decision path: patch by tier, guard, verify, reject, then generate.
 package engine
 
 import (
@@ -44,16 +44,19 @@ type evaluation struct {
 	patching
 
 	housekeeping, housekeepingKnown bool
+	owners                          owners
 
 	*scratch
 }
 
 // scratch is the memory that evaluations pass on to each other.
 type scratch struct {
-	env        selector.Env
-	candidates []*rule.Rule
-	matched    []attempt
-	changes    []change
+	env           selector.Env
+	candidates    []*rule.Rule
+	matched       []attempt
+	changes       []change
+	verifications []verification
+	checks        []imageCheck
 }
 
 var evaluations = sync.Pool{New: func() any { return &evaluation{scratch: &scratch{}} }}
@@ -119,7 +122,7 @@ func (e *evaluation) runRecovering() (fault error) {
 	return nil
 }
 
-var ruleTypes = []v1beta1.RuleType{v1beta1.TypePatch, v1beta1.TypeReject, v1beta1.TypeGenerate}
+var ruleTypes = []v1beta1.RuleType{v1beta1.TypePatch, v1beta1.TypeVerify, v1beta1.TypeReject, v1beta1.TypeGenerate}
 
 func (e *evaluation) anyWouldMatch(ruleType v1beta1.RuleType) bool {
 	return e.runsType(ruleType) && slices.ContainsFunc(e.find(ruleType, v1beta1.MinTier), e.wouldMatch)
@@ -150,6 +153,7 @@ func (e *evaluation) run() {
 		e.result.Object = s.Object
 		return
 	}
+	e.verify()
 	patched, before := s.Object, *e.result
 	s.Object = e.lastApplied.write(patched, e.input, e.stored())
 	e.reject()
@@ -171,6 +175,9 @@ func (e *evaluation) release() {
 	clear(e.matched)
 	clear(e.changes)
 	e.changes = e.changes[:0]
+	clear(e.verifications)
+	clear(e.checks)
+	e.verifications, e.checks = e.verifications[:0], e.checks[:0]
 	*e = evaluation{scratch: e.scratch}
 	evaluations.Put(e)
 }

@@ -30,6 +30,8 @@ type refs struct {
 	rule      *rule.Rule
 	lookups   []memo
 	lookupsOf *doc.Value
+	// lookupsFixed says that the lookups hold whatever the current object is; see fixLookups.
+	lookupsFixed bool
 	// judgingStored says that the rule is being tried on the stored object.
 	judgingStored bool
 }
@@ -75,6 +77,10 @@ func (r *refs) Ref(name string) (*doc.Value, error) {
 		return r.authored(), nil
 	case eval.Params:
 		return r.rule.Params, nil
+	case eval.Variables:
+		if r.rule.Variables != nil {
+			return r.rule.SelectedVariables.Document(&e.env.Context), nil
+		}
 	}
 	return r.lookup(name)
 }

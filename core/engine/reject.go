@@ -21,28 +21,44 @@ func (e *evaluation) reject() {
 			continue
 		}
 		a := e.beginCharged(r)
-		if !e.judgesWrite(&a) || !e.match(&a) {
-			continue
+		for more := e.judgesWrite(&a) && e.match(&a); more; more = a.lowerAction() {
+			e.rejectItems(&a)
 		}
-		reason, err := e.allowExisting(&a)
-		if err != nil {
-			e.cannotJudge(&a, err)
-			continue
-		}
-		if reason != "" {
-			e.record(&a, Exempt, reason)
-			continue
-		}
-		messages := e.messages(&a)
-		if r.Action != v1beta1.Enforce {
-			e.record(&a, WouldReject, strings.Join(messages, "; "))
-			e.warn(r, strings.TrimSuffix("would reject this: "+strings.Join(messages, "; "), ": "))
-			continue
-		}
-		e.record(&a, Rejected, strings.Join(messages, "; "))
-		for _, message := range messages {
-			e.deny(r, message)
-		}
+	}
+}
+
+func (e *evaluation) rejectItems(a *attempt) {
+	if a.rule.Action != v1beta1.Enforce && e.namedLater() {
+		return
+	}
+	switch reason, err := e.allowExisting(a); {
+	case err != nil:
+		e.cannotJudge(a, err)
+	case reason != "":
+		e.record(a, Exempt, reason)
+	case !e.inherit(a):
+		e.refuse(a, e.messages(a))
+	}
+}
+
+// refuse rejects the request or, for a rule that does not enforce, says that it would.
+func (e *evaluation) refuse(a *attempt, messages []string) {
+	r, text, note := a.rule, strings.Join(messages, "; "), ""
+	expired := e.expiredException(a)
+	if expired != nil {
+		note = " (" + expired.DescribeExpiry() + ")"
+	}
+	if r.Action != v1beta1.Enforce {
+		e.record(a, WouldReject, strings.TrimSpace(text+note))
+		e.warn(r, strings.TrimSuffix("would reject this: "+text, ": ")+note)
+		return
+	}
+	e.record(a, Rejected, strings.TrimSpace(text+note))
+	for _, message := range messages {
+		e.deny(r, message)
+	}
+	if expired != nil {
+		e.result.Expired = append(e.result.Expired, r.ID()+": "+expired.DescribeExpiry())
 	}
 }
 
@@ -61,7 +77,7 @@ func (e *evaluation) messages(a *attempt) []string {
 	err := e.within(a, func() {
 		for i := range messages {
 			in.Item = a.items[i]
-			message, err := a.rule.Message.Render(&in)
+			message, err := messageFor(a.rule, &in)
 			messages[i] = redact.Lines(message, maxMessage)
 			failure = cmp.Or(failure, err)
 		}
@@ -79,14 +95,31 @@ func (e *evaluation) messages(a *attempt) []string {
 	return messages
 }
 
-func (e *evaluation) deny(r *rule.Rule, message string) {
-	rejection := r.ID()
-	if message != "" {
-		rejection += `: "` + message + `"`
+// messageFor falls back on rejectMessage as a ValidatingAdmissionPolicy does on its message.
+func messageFor(r *rule.Rule, in *render.Input) (string, error) {
+	if r.MessageExpression == nil {
+		return r.Message.Render(in)
 	}
-	e.result.Rejections = append(e.result.Rejections, rejection)
+	in.Context.Item = in.Item.Value
+	message, failure := r.MessageExpression.Text(in.Context)
+	in.Context.Item = nil
+	if message = strings.TrimSpace(message); message != "" {
+		return message, nil
+	}
+	message, err := r.Message.Render(in)
+	if message == "" {
+		err = cmp.Or(err, failure)
+	}
+	return message, err
+}
+
+func (e *evaluation) deny(r *rule.Rule, message string) {
+	e.result.Rejections = append(e.result.Rejections, describeRejection(r.ID(), message))
 }
 
 func (e *evaluation) messageReadsSecret(r *rule.Rule) bool {
+	if x := r.MessageExpression; x != nil && (e.readsSecret(r, x.Paths()) || x.ItemReads() != nil && e.readsSecret(r, itemReads(r))) {
+		return true
+	}
 	return e.readsSecret(r, r.Message.Reads()) || render.OutlineOf(r.Message).ReadsItem() && e.readsSecret(r, itemReads(r))
 }

@@ -39,6 +39,8 @@ type Request struct {
 
 	// RejectOnly skips the Patch rules, for the validating phase.
 	RejectOnly bool
+	// InOutage asks, with RejectOnly, about a Pod that would be admitted unpatched while Dragnet is down.
+	InOutage bool
 	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.
 	Trace bool
 	// Generate has the Generate rules say what they want for the object.
@@ -63,8 +65,11 @@ type Request struct {
 	Queue Queue
 	// SystemOnly leaves out the namespace's own rules. It is for the writes of the system's Generate rules.
 	SystemOnly bool
-	// Workloads may be nil.
+	// Workload is set for a Pod that is only tried, in place of the stored workloads that its owner reference would lead to.
+	Workload *doc.Value
+	// Workloads and Images may be nil.
 	Workloads Workloads
+	Images    Images
 	// DefaultFailurePolicy is that of rules which state none. Empty means Fail.
 	DefaultFailurePolicy v1beta1.FailurePolicy
 	// Cluster may be nil, for one that is empty.

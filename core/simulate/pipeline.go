@@ -14,7 +14,6 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/engine"
-	"dragnet/core/kube"
 	"dragnet/core/lang/eval"
 	"dragnet/core/store"
 )
@@ -24,6 +23,12 @@ type Pipeline struct {
 	engine.Settings
 	Rules   *store.Snapshot
 	Cluster engine.Cluster
+	// Images, unless nil, is asked about the images for which the Cluster was given no ImageAnswer.
+	Images engine.Images
+	// Workloads, unless nil, is asked instead of the Cluster for the owners of a Pod.
+	Workloads engine.Workloads
+	// Queue may be nil.
+	Queue engine.Queue
 	// Namespace is that of an object which names none.
 	Namespace string
 	Now       time.Time
@@ -40,6 +45,8 @@ type Request struct {
 	Object, OldObject, User *doc.Value
 	// These describe the rule that has generated the object.
 	fromSecret, bySystemRule bool
+	// workload is set for a Pod that is made from its template.
+	workload *doc.Value
 }
 
 // Verdict is what became of a request. The patch of its Result is against the manifest as given, and the generated
@@ -53,11 +60,16 @@ type Verdict struct {
 	Patched, Stored *doc.Value
 	// Others is for CollectGenerated.
 	Others Generated
+	// IsStored says that the object is one of the Cluster. Patched, Stored and Others are then not set.
+	IsStored bool
 }
 
 // Admit judges a request, and then the objects that are generated for it. It returns a *rule.MissingError, and no
 // verdict, if a rule needs a Namespace or a CRD that the Cluster was not given.
 func (p Pipeline) Admit(ctx context.Context, req Request) (*Verdict, error) {
+	if c, isGiven := p.Cluster.(*Cluster); isGiven && len(c.images) > 0 {
+		p.Images = images{c.images, p.Images}
+	}
 	v, err := p.admit(ctx, req)
 	if err != nil {
 		return nil, err
@@ -71,7 +83,7 @@ func (p Pipeline) admit(ctx context.Context, req Request) (v *Verdict, err error
 	given := withoutToolAnnotations(req.Object)
 	admission := p.request(ctx, req.Operation, given, req.OldObject)
 	admission.FromFile, admission.Generate, admission.FromSecret, admission.UserInfo = true, true, req.fromSecret, req.User
-	admission.SystemOnly = req.bySystemRule
+	admission.SystemOnly, admission.Workload = req.bySystemRule, req.workload
 	if !p.KubeModScope {
 		admission.Namespace = namespaceOf(p.Cluster.Kinds(), given, p.Namespace)
 		admission.Object = inNamespace(admission.Object, admission.Namespace)
@@ -95,11 +107,14 @@ func (p Pipeline) admit(ctx context.Context, req Request) (v *Verdict, err error
 
 func (p Pipeline) request(ctx context.Context, operation v1beta1.Operation, object, old *doc.Value) *engine.Request {
 	req := &engine.Request{
-		Operation: operation, Namespace: p.Namespace, Object: object, OldObject: old, Cluster: p.Cluster,
+		Operation: operation, Namespace: p.Namespace, Object: object, OldObject: old, Cluster: p.Cluster, Images: p.Images,
 		Now: p.Now, Secrets: p.Secrets, Trace: p.Trace, AnyKind: p.KubeModScope, DefaultFailurePolicy: p.DefaultFailurePolicy,
-		Late: func(bool) bool { return ctx.Err() != nil },
+		Late: func(bool) bool { return ctx.Err() != nil }, Queue: p.Queue,
 	}
-	req.Workloads, _ = p.Cluster.(engine.Workloads)
+	req.Workloads = p.Workloads
+	if req.Workloads == nil {
+		req.Workloads, _ = p.Cluster.(engine.Workloads)
+	}
 	if operation == v1beta1.Delete {
 		req.Object, req.OldObject = nil, object
 	}
@@ -107,18 +122,6 @@ func (p Pipeline) request(ctx context.Context, operation v1beta1.Operation, obje
 		req.Exclusions = &p.Exclusions
 	}
 	return req
-}
-
-// JudgeStored judges an object of the Cluster as if it were created now, or else updated with no change.
-func (p Pipeline) JudgeStored(ctx context.Context, operation v1beta1.Operation, resource kube.Resource, object *doc.Value) *engine.Result {
-	req := p.request(ctx, operation, object, nil)
-	req.Namespace, req.Resource, req.Scanning = object.Get(namespacePath...).Text(), resource, true
-	if operation == v1beta1.Update {
-		req.OldObject = object
-	} else {
-		req.Cluster = withoutObject{p.Cluster, engine.RefOf(object)}
-	}
-	return engine.Evaluate(ctx, p.Rules, req)
 }
 
 // keepNamespace leaves metadata.namespace in the patch as the manifest has it, although the rules saw it filled in.

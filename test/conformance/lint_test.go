@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,6 +24,7 @@ var (
 		"an item that lacks securityContext.runAsNonRoot gives no result, so All passes over it",
 		"an item that lacks name gives no result, so All passes over it",
 		"the select can never hold",
+		"the exception 'expired' expired on 2020-01-01",
 		"a string never equals a boolean",
 		"a list of results is always defined, even if it is empty",
 		"each result is a list, and never has the text that it is compared with",
@@ -48,7 +50,7 @@ func TestLintWarnsOfNoSoundCase(t *testing.T) {
 					rules = append(rules, r)
 				}
 			}
-			for _, findings := range lint.Rules(rules, v1beta1.DefaultSystemNamespace) {
+			for _, findings := range lint.Rules(rules, v1beta1.DefaultSystemNamespace, time.Now()) {
 				for _, f := range lint.Without(findings, "no-kind") { // most cases name none
 					if !madeUp.MatchString(f.Message) && (f.Check != "unguarded-append" || !appends.Match(body)) {
 						others = append(others, f.Message)

@@ -4,8 +4,10 @@ package library
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
+	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/yamldoc"
 	"dragnet/samples"
@@ -43,6 +45,12 @@ func Read() ([]Entry, error) {
 	return entries, nil
 }
 
+// ReadAdmitting is Read without the Generate rules.
+func ReadAdmitting() ([]Entry, error) {
+	entries, err := Read()
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Rule.Get("spec", "type").Text() == string(v1beta1.TypeGenerate) }), err
+}
+
 func parse(file string) (*doc.Value, error) {
 	text, err := samples.Library.ReadFile("library/" + file)
 	if err != nil {
@@ -68,7 +76,6 @@ kind: ClusterRole
 metadata: {name: library}
 rules:
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch]}
-  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -78,7 +78,7 @@ func TestEachRuleIsShownActingAndNot(t *testing.T) {
 		var acts []bool
 		for _, test := range e.Tests.Get("tests").Members() {
 			expect := test.Value.Get("expect")
-			acts = append(acts, expect.Get("rejections").Len() > 0 || expect.Get("object") != nil &&
+			acts = append(acts, expect.Get("rejections").Len()+expect.Get("generated").Len() > 0 || expect.Get("object") != nil &&
 				!doc.Equal(expect.Get("object"), test.Value.Get("object")))
 		}
 		require.Contains(t, acts, false, e.Name)
@@ -122,9 +122,13 @@ func TestRulesTogetherPatchOnce(t *testing.T) {
 	entries := read(t)
 	rules := compile(t, entries, "")
 	for _, e := range entries {
+		var objects []*doc.Value
+		for _, m := range e.Tests.Get("objects").Members() {
+			objects = append(objects, m.Value)
+		}
 		for _, test := range e.Tests.Get("tests").Members() {
-			first := admit(t, rules, test.Value.Get("object"), nil)
-			assert.Empty(t, admit(t, rules, first.Object, nil).Patch, "%s: %s", e.Name, test.Value.Get("name"))
+			first := admit(t, rules, test.Value.Get("object"), nil, objects...)
+			assert.Empty(t, admit(t, rules, first.Object, nil, objects...).Patch, "%s: %s", e.Name, test.Value.Get("name"))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,16 +29,31 @@ import (
 )
 
 const (
-	denial         = "denied the request: operation rejected by the following ModRule(s): "
+	denialPrefix   = "operation rejected by the following ModRule(s): "
+	denial         = "denied the request: " + denialPrefix
 	generatedLabel = "admission.kubemod.io/generated-by"
 )
 
-// generateRights binds the role of the namespace profiles, as no controller aggregates roles here.
+// generateRights binds the roles of the namespace profiles and of the library, as no controller aggregates roles here.
 const generateRights = `
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: dragnet-namespace-profiles}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: dragnet-namespace-profiles}
+subjects: [{kind: ServiceAccount, name: dragnet, namespace: kubemod-system}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: library-generate}
+rules:
+  - apiGroups: ["", apps, policy]
+    resources: [configmaps, secrets, services, daemonsets, deployments, statefulsets, poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: library-generate}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: library-generate}
 subjects: [{kind: ServiceAccount, name: dragnet, namespace: kubemod-system}]
 `
 
@@ -184,7 +200,12 @@ func (s *server) metrics(t require.TestingT) string {
 // warningList collects the warnings of a client's requests.
 type warningList []string
 
-func (w *warningList) HandleWarningHeader(_ int, _, text string) { *w = append(*w, text) }
+// namedObject is what the webhook adds to the warning of a rule. Offline, the object comes first.
+var namedObject = regexp.MustCompile(`^(ModRule .*) \(\w+ \S+\)$`)
+
+func (w *warningList) HandleWarningHeader(_ int, _, text string) {
+	*w = append(*w, namedObject.ReplaceAllString(text, "$1"))
+}
 
 // send makes the request of a case, with object in place of its own. Any error but a rule's rejection fails the test.
 func (s *server) send(t require.TestingT, c testCase, object *doc.Value) verdict {

@@ -1,4 +1,4 @@
-// Package uninstall removes Dragnet from a cluster, and keeps the ModRules, their CRD, their namespace
+// Package uninstall removes Dragnet from a cluster, and keeps the ModRules and exceptions, their CRDs, their namespace
 // and what they generated. It needs no garbage collector, works while replicas still run, and can be repeated.
 package uninstall
 
@@ -74,7 +74,7 @@ func Run(ctx context.Context, config *rest.Config, systemNamespace string, out i
 	if err := r.release(ctx); err != nil {
 		return err
 	}
-	summary := "Dragnet is removed. The ModRules, their CRD, their namespaces and the generated objects are kept."
+	summary := "Dragnet is removed. The ModRules and exceptions, their CRDs, their namespaces and the generated objects are kept."
 	if len(r.removed) == 0 {
 		summary = "Dragnet is not installed."
 	}
@@ -103,6 +103,7 @@ func (r *remover) remainder(ctx context.Context, system string) ([]object, error
 	}
 	objects := []object{
 		{rbac, "ClusterRoleBinding", "", name + "-extra"}, {rbac, "ClusterRole", "", name + "-extra"},
+		{rbac, "ClusterRole", "", name + "-view"},
 		{rbac, "RoleBinding", system, name}, {rbac, "Role", system, name},
 		{"apps", "Deployment", system, name}, {"policy", "PodDisruptionBudget", system, name},
 		{"monitoring.coreos.com", "ServiceMonitor", system, name}, {"networking.k8s.io", "NetworkPolicy", system, name},

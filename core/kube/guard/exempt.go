@@ -79,6 +79,19 @@ var PodCreators = []string{
 	ControllerPrefix + "replicaset-controller", ControllerPrefix + "replication-controller", ControllerPrefix + "statefulset-controller",
 }
 
+// MakesFromTemplates reports whether an object is created by one of the controllers that make Pods, ReplicaSets and Jobs.
+// Where they run with an administrator's credentials, their field manager tells. An administrator gains nothing by forging that.
+func MakesFromTemplates(user, object *doc.Value) bool {
+	name := user.Get("username").Text()
+	isOwnerController := name == ControllerPrefix+"deployment-controller" || name == ControllerPrefix+"cronjob-controller"
+	if isOwnerController || slices.Contains(PodCreators, name) {
+		return true
+	}
+	isMasters := func(group doc.Member) bool { return group.Value.Text() == "system:masters" }
+	return slices.ContainsFunc(user.Get("groups").Members(), isMasters) &&
+		object.Get("metadata", "managedFields").At(0).Get("manager").Text() == "kube-controller-manager"
+}
+
 // IsCriticalPod reports whether a controller creates a Pod that the cluster may need in order to start.
 func IsCriticalPod(pod, user *doc.Value) bool {
 	return slices.Contains(CriticalClasses, pod.Get("spec", "priorityClassName").Text()) &&
