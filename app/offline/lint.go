@@ -37,11 +37,12 @@ func Lint(ctx context.Context, documents []*manifest.Document, namespace, system
 	warnings := lint.Rules(set.rules, systemNamespace, now, crds...)
 	findings := map[*entry][]lint.Finding{}
 	for _, e := range slices.Concat(entries...) {
-		if e.faults != nil {
+		switch {
+		case e.faults != nil:
 			findings[e] = lint.Errors(e.faults)
-		} else if e.rule != nil {
+		case e.rule != nil:
 			findings[e], warnings = lint.Without(warnings[0], e.ignoredChecks), warnings[1:]
-		} else if e.exception != nil {
+		case e.exception != nil:
 			findings[e] = lint.Without(set.LintException(e.exception, now), e.ignoredChecks)
 		}
 	}

@@ -156,11 +156,12 @@ func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, name
 		for _, object := range parsed.Objects {
 			e := &entry{name: object.String(), place: object.Place("")}
 			e.ignoredChecks = object.Value.Get("metadata", "annotations", lint.IgnoreAnnotation).Text()
-			if manifest.IsException(object.Value) {
+			switch {
+			case manifest.IsException(object.Value):
 				e.exception, e.faults = s.CompileException(object.Value, namespace, false)
-			} else if manifest.IsModRule(object.Value) {
+			case manifest.IsModRule(object.Value):
 				e.rule, e.faults = s.Compile(object.Value, namespace, false)
-			} else if kube.KindOf(object.Value).GroupKind() == kube.CRDKind {
+			case kube.KindOf(object.Value).GroupKind() == kube.CRDKind:
 				e.crd = object.Value
 			}
 			for _, fault := range e.faults {

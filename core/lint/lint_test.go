@@ -45,11 +45,12 @@ func compile(t testing.TB, name string, fields []byte) *rule.Rule {
 		spec = spec.With("match", doc.ListOf(append(slices.Clone(spec.Get("match").Members()), doc.Member{Value: criterion})))
 	}
 	ruleType := v1beta1.TypeReject
-	if spec.Get("patch") != nil {
+	switch {
+	case spec.Get("patch") != nil:
 		ruleType = v1beta1.TypePatch
-	} else if spec.Get("generate") != nil {
+	case spec.Get("generate") != nil:
 		ruleType = v1beta1.TypeGenerate
-	} else if spec.Get("verify") != nil {
+	case spec.Get("verify") != nil:
 		ruleType = v1beta1.TypeVerify
 	}
 	data := doc.NewObject().With("spec", spec.Without("kinds").Without("in").With("type", doc.NewString(string(ruleType)))).JSON()

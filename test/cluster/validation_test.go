@@ -48,7 +48,7 @@ func TestExplainAndColumns(t *testing.T) {
 	t.Parallel()
 	ns := newNamespace(t)
 	applyRule(t, ns, "label", "executionTier: 3, "+labelling("probe", "x"))
-	assert.Regexp(t, `^NAME +TYPE +ACTION +TIER +READY +REASON +MATCHED +FAILED +AGE\nlabel +Patch +3 +True +Active +\w+$`,
+	assert.Regexp(t, `^NAME +TYPE +ACTION +TIER +READY +REASON +VIOLATIONS +MATCHED +FAILED +AGE\nlabel +Patch +3 +True +Active +(\d+ +)?\w+$`,
 		kubectl(t, "get modrules -n "+ns))
 
 	explained := kubectl(t, "explain modrule.spec.match")
