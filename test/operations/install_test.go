@@ -83,7 +83,7 @@ func TestOptInRights(t *testing.T) {
 
 	// Reports make do with the Roles.
 	require.NoError(t, apply(barePod("roleless", "counted", "app")))
-	addRules(t, system, modRule(system, "pods", "type: Reject, action: Audit, targetNamespaceRegex: .+, resources: [pods]"))
+	addRules(t, system, modRule(system, "pods", "type: Reject, action: Audit, targetNamespaceRegex: .+, match: [{select: $.kind, matchValue: Pod}]"))
 	shows(t, "1 0 1", "%s", counts(system, "pods"))
 
 	// Rules elsewhere still turn Ready when a namespace that has rules loses its Role.
