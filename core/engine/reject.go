@@ -72,11 +72,12 @@ func (e *evaluation) namedLater() bool {
 	return !e.req.FromFile && !e.req.RejectOnly && metadata.Get("name").Text() == "" && metadata.Get("generateName").Text() != ""
 }
 
-// readsName reports whether a rule could misjudge an object whose name is yet to be generated.
+// readsName reports whether a rule's CEL reads the name, and so could fail on an object that is yet to get one.
 func readsName(r *rule.Rule) bool {
-	return slices.ContainsFunc(r.Facts.Reads, func(keys []string) bool {
+	isName := func(keys []string) bool {
 		return doc.Overlap(keys, []string{"metadata", "name"}) || doc.Overlap(keys, []string{eval.RefsKey, eval.Request, "name"})
-	})
+	}
+	return slices.ContainsFunc(r.Match.Criteria, func(c rule.Criterion) bool { return c.CEL != nil && slices.ContainsFunc(c.Reads(), isName) })
 }
 
 // messages returns one for each item. The rule has matched, so it rejects even if its template fails.
