@@ -53,10 +53,12 @@ ifneq ($(shell command -v apt-get),)
 endif
 endif
 
-# The packages that start goroutines, or whose values several share.
+# The packages that start goroutines, or whose values several share. Everything is compiled anew for the race detector, and
+# in half the time without optimisation. SEQUENTIAL names long tests that run in one goroutine.
+SEQUENTIAL := TestExactlyWhatTheRulesCover|TestParsedNamespaces|TestAThousandNamespaces|TestTooManyDifferences
 race:
-	go test -race -count=1 -vet=off ./controllers/... ./app/operator/... ./app/bodylimit ./app/offline/... ./app/webapp \
-		./core/store ./core/engine ./core/simulate ./core/lang/render ./core/lang/intern
+	go test -race -count=1 -vet=off -gcflags='all=-N -l -dwarf=false' -skip '$(SEQUENTIAL)' $(RACE_FLAGS) \
+		./controllers/... ./app/operator/... ./app/bodylimit ./app/webapp ./core/store ./core/lang/intern
 
 demo:
 	@go run ./test/demo

@@ -56,7 +56,8 @@ func admit(t *testing.T, rules *store.Snapshot, object, stored *doc.Value, other
 	cluster.OptionalNamespaces = true
 	verdict, err := simulate.Pipeline{Rules: rules, Cluster: cluster, Namespace: "shop"}.Admit(t.Context(), request)
 	require.NoError(t, err)
-	require.Empty(t, verdict.Warnings)
+	// A variation of an UPDATE may lack a frozen field, which is not the rule's doing.
+	require.Empty(t, slices.DeleteFunc(verdict.Warnings, func(w string) bool { return strings.Contains(w, "keeps its stored value") }))
 	return verdict.Result
 }
 
