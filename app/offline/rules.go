@@ -122,7 +122,8 @@ func (s *RuleSet) Load(ctx context.Context, documents []*manifest.Document, name
 		if e.rule != nil {
 			// The rule runs all the same, as it would if it were stored already.
 			for _, refusal := range lint.Refusals(e.rule) {
-				warnings = append(warnings, fmt.Sprintf("%s: %s: a cluster would refuse this rule: %s: %s", e.place, e.name, refusal.Field, refusal.Detail))
+				warnings = append(warnings,
+					fmt.Sprintf("%s: %s: a cluster would refuse this rule: %s: %s", e.place, e.name, refusal.Field, refusal.Detail))
 			}
 		}
 		if e.exception != nil {

@@ -41,7 +41,11 @@ func (b *restoreBackoff) wait(now time.Time) time.Duration {
 }
 
 func editedCondition(manager string) Condition {
+	writer := "Another writer"
+	if manager != "" {
+		writer = fmt.Sprintf("The field manager %q", redact.Line(manager, 128))
+	}
 	return Condition{Reason: v1beta1.ReasonRegistrationEdited, Message: fmt.Sprintf(
-		"The field manager %q keeps changing the webhook configurations %s, so the rule may not get all its requests. "+
-			"Dragnet restores them less and less often. Make that writer leave them alone.", redact.Line(manager, 128), Name)}
+		"%s keeps changing the webhook configurations %s, so the rule may not get all its requests. "+
+			"Dragnet restores them less and less often. Make that writer leave them alone.", writer, Name)}
 }

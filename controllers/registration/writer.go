@@ -94,7 +94,7 @@ func (w writer) write(ctx context.Context, content webhooks, apis []kube.API, ow
 		return s, err
 	}
 	owners := []metav1.OwnerReference{owner}
-	validating := &admissionv1.ValidatingWebhookConfiguration{Name: Name}
+	validating := &admissionv1.ValidatingWebhookConfiguration{Name: Name, Annotations: map[string]string{aksAnnotation: "true"}}
 	if err := singleton.Ensure(ctx, w.live, validating, func() error {
 		validating.OwnerReferences, validating.Webhooks = owners, content.validating
 		metav1.SetMetaDataAnnotation(&validating.ObjectMeta, resourcesAnnotation, string(record))
@@ -103,7 +103,7 @@ func (w writer) write(ctx context.Context, content webhooks, apis []kube.API, ow
 	}); err != nil {
 		return s, failedWrite("ValidatingWebhookConfiguration", err)
 	}
-	mutating := &admissionv1.MutatingWebhookConfiguration{Name: Name}
+	mutating := &admissionv1.MutatingWebhookConfiguration{Name: Name, Annotations: map[string]string{aksAnnotation: "true"}}
 	if err := singleton.Ensure(ctx, w.live, mutating, func() error {
 		mutating.OwnerReferences, mutating.Webhooks = owners, content.mutating
 		metav1.SetMetaDataAnnotation(&mutating.ObjectMeta, aksAnnotation, "true")

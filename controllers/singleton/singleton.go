@@ -57,13 +57,13 @@ func Ensure(ctx context.Context, c client.Client, obj client.Object, mutate func
 }
 
 // createEmpty uses server-side apply, because RBAC can limit that to one name, and a POST it cannot.
-// If the object exists after all, it is only read.
+// If the object exists after all, it only gets the annotations of obj. The API server tracks field managers only if there is one.
 func createEmpty(ctx context.Context, c client.Client, obj client.Object) error {
 	kind, err := c.GroupVersionKindFor(obj)
 	if err != nil {
 		return err
 	}
-	empty := metav1.PartialObjectMetadata{Name: obj.GetName(), Namespace: obj.GetNamespace()}
+	empty := metav1.PartialObjectMetadata{Name: obj.GetName(), Namespace: obj.GetNamespace(), Annotations: obj.GetAnnotations()}
 	empty.SetGroupVersionKind(kind)
 	body, err := json.Marshal(empty)
 	if err != nil {

@@ -13,7 +13,8 @@ import (
 
 func TestGenerate(t *testing.T) {
 	installGenerating(t)
-	r := start(t)
+	const withoutReports = "--report-interval=0" // a restart would bring their counts up to date
+	r := start(t, withoutReports)
 	t.Run("in", func(t *testing.T) {
 		for name, test := range map[string]func(tenant){
 			"following the match":    followsTheMatch,
@@ -49,7 +50,7 @@ func TestGenerate(t *testing.T) {
 	comesToRest(t, "")
 	before := len(writes(t, ""))
 	require.NoError(t, r.Stop())
-	require.NoError(t, r.Start())
+	require.NoError(t, r.Start(withoutReports))
 	sh(t, "kubectl delete configmap a -n foreign-objects")
 	shows(t, "made", "%s", field("configmap a -n foreign-objects", "{.data.by}"))
 	comesToRest(t, "")

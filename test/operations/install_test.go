@@ -42,7 +42,7 @@ func TestUninstallAndReinstall(t *testing.T) {
 func installWithHelm(t *testing.T) *harness.Replica {
 	uninstallAfter(t)
 	// Helm takes over nothing that it did not make, such as the CRD of another test.
-	sh(t, "kubectl delete --ignore-not-found crd modrules.api.kubemod.io")
+	sh(t, "kubectl delete --ignore-not-found crd modrules.api.kubemod.io modruleexceptions.api.kubemod.io")
 	t.Cleanup(func() { sh(t, "helm uninstall dragnet -n %s --ignore-not-found", system) })
 	return follow(t, "install.md", "With Helm")
 }
@@ -83,7 +83,8 @@ func TestOptInRights(t *testing.T) {
 
 	// Reports make do with the Roles.
 	require.NoError(t, apply(barePod("roleless", "counted", "app")))
-	addRules(t, system, modRule(system, "pods", "type: Reject, action: Audit, targetNamespaceRegex: .+, match: [{select: $.kind, matchValue: Pod}]"))
+	addRules(t, system, modRule(system, "pods",
+		"type: Reject, action: Audit, targetNamespaceRegex: .+, match: [{select: $.kind, matchValue: Pod}]"))
 	shows(t, "1 0 1", "%s", counts(system, "pods"))
 
 	// Rules elsewhere still turn Ready when a namespace that has rules loses its Role.
