@@ -67,13 +67,13 @@ func Grant(purpose string, resource schema.GroupResource, verbs ...string) strin
 
 // GrantAll is Grant for several resources. Roles for different ones have different names, so that none replaces another.
 func GrantAll(purpose string, resources []schema.GroupResource, verbs ...string) string {
-	var rules string
+	var rules strings.Builder
 	for _, r := range resources {
-		rules += fmt.Sprintf("  - {apiGroups: [%q], resources: [%q], verbs: [%s]}\n", r.Group, r.Resource, strings.Join(verbs, ", "))
+		fmt.Fprintf(&rules, "  - {apiGroups: [%q], resources: [%q], verbs: [%s]}\n", r.Group, r.Resource, strings.Join(verbs, ", "))
 	}
 	name := "dragnet-" + purpose + "-" + resources[0].String()
 	if len(resources) > 1 {
-		name += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(rules)))
+		name += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(rules.String())))
 	}
 	return fmt.Sprintf(`An administrator can allow it with:
 apiVersion: rbac.authorization.k8s.io/v1
@@ -82,7 +82,7 @@ metadata:
   name: %q
   labels: {%s: "true"}
 rules:
-%s`, name, v1beta1.AggregateLabel, rules)
+%s`, name, v1beta1.AggregateLabel, rules.String())
 }
 
 // OwnManagers begins the name of each field manager whose field set is kept.

@@ -81,6 +81,10 @@ func normalized(object *doc.Value) *doc.Value {
 	for _, key := range []string{"creationTimestamp", "resourceVersion", "generation", "managedFields"} {
 		object = object.WithPath([]string{"metadata", key}, nil)
 	}
+	// Each Service gets an address of its own.
+	for _, key := range []string{"clusterIP", "clusterIPs"} {
+		object = object.WithPath([]string{"spec", key}, nil)
+	}
 	return withoutGenerateMarks(withoutDefaultTolerations(object))
 }
 

@@ -1,6 +1,10 @@
 package schema
 
-import "dragnet/core/doc"
+import (
+	"maps"
+
+	"dragnet/core/doc"
+)
 
 var openAPIForms = map[string]Form{"string": String, "boolean": Bool, "integer": Int64, "number": Float}
 
@@ -11,9 +15,7 @@ func Declared(openAPI *doc.Value) *Type {
 	if t.Form() != Struct {
 		return customResource()
 	}
-	for name, field := range customResource().fields {
-		t.fields[name] = field
-	}
+	maps.Copy(t.fields, customResource().fields)
 	return t
 }
 
