@@ -16,6 +16,8 @@ func TestRestart(t *testing.T) {
 		return get(t, "-n "+ns+" modrule/label mutatingwebhookconfiguration/dragnet validatingwebhookconfiguration/dragnet",
 			"{.items[*].metadata.resourceVersion}") + get(t, "secret dragnet-certificate -n "+system, " {.metadata.resourceVersion}")
 	}
+	// The first report comes a moment after Ready.
+	eventually(t, func(c *assert.CollectT) { assert.NotEmpty(c, get(c, "modrule label -n "+ns, "{.status.report.time}")) })
 	before := versions()
 
 	dragnet.Kill()
