@@ -51,6 +51,10 @@ func (p *celPolicy) expression(d *draft, n node) string {
 		}
 		return "has(" + strings.Join(args, ",") + ")"
 	})
+	if slices.Contains(p.renames, "item") { // a macro's variable of that name would hide the parameters
+		other := unusedName("element", func(name string) bool { return strings.Contains(source, name) })
+		source = cel.Rewrite(source, "item", other)
+	}
 	source = cel.Rewrite(source, p.renames...)
 	if slices.ContainsFunc(cel.Chains(source), func(chain string) bool { return strings.HasPrefix(chain+".", "authorizer.") }) {
 		n.refuse("authorizer is not converted: a ModRule cannot ask what a user may do")

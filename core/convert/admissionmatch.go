@@ -142,7 +142,7 @@ func (c *conversion) resourceTest(d *draft, rules []resourceRule, exact bool, co
 	var named []kube.API
 	for _, r := range rules {
 		condition := r.condition(d, exact)
-		tests, conditions = append(tests, cel.And(r.typeTest(), condition)), append(conditions, condition)
+		tests, conditions = append(tests, cel.And(r.typeTest(), r.subresourceTest(covered), condition)), append(conditions, condition)
 		named = append(named, c.coveredOf(r, covered)...)
 	}
 	// Mostly the rules differ only in their resources, and name all that are covered.
@@ -174,6 +174,18 @@ func (r resourceRule) typeTest() cel.Expr {
 		}
 	}
 	return cel.And(matchesGlobs(cel.Name("request.resource.group"), r.groups...), cel.Or(append(tests, matchesGlobs(name, whole...))...))
+}
+
+// subresourceTest is false for the covered subresources of which the rule names only the resource.
+func (r resourceRule) subresourceTest(covered []kube.API) cel.Expr {
+	var others []cel.Expr
+	for _, api := range distinct(covered) {
+		if api.Subresource != "" && listed(r.resources, api.Name) && !slices.Contains(r.resources, api.Name+"/"+api.Subresource) {
+			isResource := matchesGlobs(cel.Name("request.resource.resource"), api.Name)
+			others = append(others, cel.And(isResource, matchesGlobs(cel.Name("request.subResource"), api.Subresource)))
+		}
+	}
+	return cel.Not(cel.Or(others...))
 }
 
 // condition is what the rule asks besides the resource.

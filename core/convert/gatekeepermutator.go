@@ -199,6 +199,11 @@ func (m *mutator) modifySet(parameters node) {
 		}
 		return
 	}
+	for i, item := range values.items() {
+		if slices.ContainsFunc(values.items()[:i], func(earlier node) bool { return doc.Equal(earlier.value, item.value) }) {
+			item.refuse("the value is in the list twice")
+		}
+	}
 	m.created = values.value
 	m.operations = func(at mutatorPlace) (operations []v1beta1.PatchOperation) {
 		for _, item := range values.items() {

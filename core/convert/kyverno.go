@@ -75,6 +75,9 @@ func withoutBlankParts(policy node) node {
 func (r kyvernoRule) convert(controllers []kube.API) (drafts []*draft) {
 	d := r.d
 	match := r.coverMatch(controllers)
+	if d.Type == v1beta1.TypeGenerate && namesDelete(r.rule.get("match").value) {
+		r.rule.get("match").refuse("generating on DELETE is not converted: a Generate rule matches stored objects")
+	}
 	if !r.runsOnDelete() {
 		d.dropDelete()
 	}

@@ -18,6 +18,9 @@ func (t translator) conditions(n node) (test cel.Expr, messages []value) {
 	if n.value.Kind() != doc.List {
 		all, anyOf = n.only("any all").get("all"), n.get("any")
 	}
+	if anyOf.isSet() && anyOf.isEmpty() {
+		anyOf.refuse("an empty list is not converted, as it could mean always or never: remove it")
+	}
 	var each, some []cel.Expr
 	for i, condition := range slices.Concat(anyOf.items(), all.items()) {
 		holds := t.condition(condition.only("key operator value message"))
@@ -81,7 +84,29 @@ func (t translator) operate(key value, operator string, wanted value) cel.Expr {
 		return t.membership(key, operator, wanted)
 	}
 	ordering := orderings[strings.TrimPrefix(operator, "Duration")]
+	switch {
+	case strings.HasPrefix(operator, "Duration"):
+		if key.constant == nil && wanted.constant == nil {
+			t.at.refuse("%s is converted only if its key or its value is a constant", operator)
+		}
+		key, wanted = asDuration(key), asDuration(wanted)
+	case key.kind == doc.Number && wanted.kind == doc.String:
+		wanted = asDuration(wanted)
+	}
 	return compareAmounts(key, ordering[0], ordering[1], wanted)
+}
+
+// asDuration spells a constant duration, or a number of seconds, so that it is no quantity: 30m is also 30 thousandths.
+func asDuration(v value) value {
+	text := v.constant.Text()
+	if v.constant.Kind() == doc.Number {
+		text = string(v.constant.JSON()) + "s"
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || text == "0" {
+		return v
+	}
+	return constantText(duration.String())
 }
 
 // asNumber returns a constant as a number, if it is one or spells one without a unit.

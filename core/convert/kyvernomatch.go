@@ -122,6 +122,12 @@ func (r kyvernoRule) coverMatch(controllers []kube.API) matcher {
 func (r kyvernoRule) applyMatch(m matcher) {
 	m.match(r.rule.get("match"))
 	exclude := r.rule.get("exclude")
+	for _, block := range blocksOf(exclude) {
+		namesNothing := block.get("resources").isBlank() && block.withValue(block.value.Without("resources")).isBlank()
+		if namesNothing && (!block.isBlank() || !exclude.get("all").isEmpty()) {
+			block.refuse("an exclusion whose fields are all empty is not converted, as it could mean nothing or everything: remove it")
+		}
+	}
 	if !exclude.get("all").isEmpty() {
 		m.d.require(cel.Not(cel.And(m.tests(blocksOf(exclude))...)))
 		return
@@ -207,6 +213,13 @@ func (m matcher) test(block node) cel.Expr {
 		return !slices.ContainsFunc(kinds, func(f kindFilter) bool { return f.covers(covered) || d.derived && f.isPod() })
 	}) {
 		tests = append(tests, m.kindTest(kinds))
+	}
+	for _, covered := range m.kinds {
+		hasOwnersKind := covered.subresource == "status" || covered.subresource == "resize"
+		namesOwner := slices.ContainsFunc(kinds, func(f kindFilter) bool { return f.subresource == "" && globMatches(f.kind, covered.kind) })
+		if hasOwnersKind && namesOwner && !slices.ContainsFunc(kinds, func(f kindFilter) bool { return f.covers(covered) }) {
+			tests = append(tests, cel.Not(m.kindTest([]kindFilter{covered})))
+		}
 	}
 	if operations := resources.get("operations").operations(); operations != nil {
 		tests = append(tests, d.operationTest(operations))

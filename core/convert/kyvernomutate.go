@@ -144,10 +144,24 @@ func (m mutation) jsonPatch(text node) {
 			patch.refuse("this changes the indices of the elements that follow; it is converted only as a remove with order: Descending")
 		}
 		o := m.add(op, path, cel.True)
-		if op != v1beta1.OpRemove {
-			*o = withValue(*o, m.substitute(patch.get("value")))
+		if op == v1beta1.OpRemove {
+			continue
 		}
+		v, wanted := m.substitute(patch.get("value")), m.kindAt(path)
+		if v.kind == doc.String && hasVariable(patch.get("value").value.Text()) && (wanted == doc.Number || wanted == doc.Bool) {
+			patch.get("value").refuse("a variable that gives text is not converted for a field that takes %s", wanted)
+		}
+		*o = withValue(*o, v)
 	}
+}
+
+// kindAt returns the kind of the field at a path, or doc.Absent if that is not known.
+func (m mutation) kindAt(path string) doc.Kind {
+	field := value{}.withTypes(m.objectTypes())
+	for key := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
+		field = value{}.withTypes(field.memberTypes(key))
+	}
+	return field.kind
 }
 
 func (m mutation) pointer(n node) string {

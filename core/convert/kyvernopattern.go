@@ -210,6 +210,9 @@ func (t translator) checkMember(parent value, of node, key string) (result, ifMi
 		return t.checkMatchingKeys(parent, keyValue.constant.Text(), anchor, pattern), ifMissing
 	}
 	v := t.member(parent, keyValue)
+	if anchor == conditionalAnchor && v.kind == doc.Object && pattern.value.Text() == "*" {
+		pattern.refuse(`"*" in a condition is not converted for a map, which it never matches in Kyverno: write {}`)
+	}
 	switch anchor {
 	case negationAnchor:
 		return failsIf(v.present()), ifMissing

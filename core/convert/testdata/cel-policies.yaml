@@ -176,3 +176,36 @@ an ImageValidatingPolicy:
   spec:
     action: Audit
     verify: {images: ["registry.example.com/**"], signers: [{issuer: "https://ci.example.com", subjectRegex: '.*(?:^release).*'}]}
+a macro's variable named item:
+  sources:
+    - <<: *policy
+      spec:
+        paramKind: {apiVersion: v1, kind: ConfigMap}
+        matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]}
+        validations: [{expression: 'object.spec.containers.all(item, item.image == params.data.image)'}]
+    - apiVersion: admissionregistration.k8s.io/v1
+      kind: ValidatingAdmissionPolicyBinding
+      metadata: {name: b}
+      spec: {policyName: p, validationActions: [Deny], paramRef: {selector: {}, parameterNotFoundAction: Allow}}
+  objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {image: app}}]
+  checks:
+    - allows: {spec: {containers: [{name: a, image: app}]}}
+    - rejects: {spec: {containers: [{name: a, image: other}]}}
+excluding a resource leaves its subresource covered:
+  sources:
+    - <<: *policy
+      spec:
+        matchConstraints:
+          resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [pods, pods/status], operations: [UPDATE]}]
+          excludeResourceRules: [{apiGroups: ["*"], apiVersions: [v1], resources: [pods], operations: [UPDATE]}]
+        validations: [{expression: has(object.spec.nodeName)}]
+    - apiVersion: admissionregistration.k8s.io/v1
+      kind: ValidatingAdmissionPolicyBinding
+      metadata: {name: b}
+      spec: {policyName: p, validationActions: [Deny]}
+  spec:
+    match:
+      - cel: |-
+          request.resource.resource != "pods" ||
+          (request.resource.resource == "pods" && request.subResource == "status")
+      - {cel: has(object.spec.nodeName), negate: true}

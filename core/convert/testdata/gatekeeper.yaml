@@ -106,3 +106,8 @@ ModifySet:
 AssignImage:
   sources: [{apiVersion: mutations.gatekeeper.sh/v1alpha1, kind: AssignImage, metadata: {name: a}}]
   refused: this kind is not converted
+a value twice in a set:
+  sources:
+    - <<: *set
+      spec: {applyTo: *pods, location: "spec.containers[name: *].args", parameters: {values: {fromList: [a, a]}}}
+  refused: the value is in the list twice

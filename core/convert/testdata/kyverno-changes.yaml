@@ -125,3 +125,11 @@ one tag:
 a key elsewhere:
   kyverno: {verifyImages: [{imageReferences: ["*"], attestors: [{entries: [{keys: {kms: somewhere}}]}]}]}
   refused: 'keys.kms: the field is not converted'
+generating on DELETE too:
+  kyverno:
+    match: {resources: {kinds: [Pod], operations: [CREATE, DELETE]}}
+    generate: {apiVersion: v1, kind: ConfigMap, name: a, namespace: a, data: {data: {a: b}}}
+  refused: generating on DELETE is not converted
+text that Kyverno reads as a number:
+  kyverno: {mutate: {patchesJson6902: "- op: add\n  path: /spec/priority\n  value: {{ request.object.metadata.labels.priority }}"}}
+  refused: a variable that gives text is not converted

@@ -168,3 +168,31 @@ a registry:
 a misspelt field:
   kyverno: {validate: {deny: {}}, precondition: []}
   refused: 'spec.rules[0].precondition: the field is not known; did you mean "preconditions"?'
+an empty any:
+  kyverno: {validate: {deny: {conditions: {any: []}}}}
+  refused: an empty list is not converted
+an exclusion without values:
+  kyverno: {exclude: {any: [{resources: {namespaces: null}}]}, validate: {deny: {}}}
+  refused: an exclusion whose fields are all empty
+an empty exclusion among all:
+  kyverno: {exclude: {all: [{resources: {}}, {resources: {names: [a]}}]}, validate: {deny: {}}}
+  refused: an exclusion whose fields are all empty
+excluding a kind leaves its status covered:
+  kyverno:
+    match: {resources: {kinds: [Pod, Pod/status], operations: [UPDATE]}}
+    exclude: {resources: {kinds: [Pod]}}
+    validate: {deny: {}}
+  spec:
+    match: [{cel: 'request.kind.kind != "Pod" || (request.resource.resource == "pods" && request.subResource == "status")'}]
+seconds against minutes:
+  kyverno:
+    validate:
+      deny:
+        conditions:
+          any:
+            - {key: '{{ request.object.spec.activeDeadlineSeconds || `1` }}', operator: GreaterThan, value: 30m}
+            - {key: "{{ request.object.metadata.labels.ttl || '1s' }}", operator: DurationGreaterThan, value: 3600}
+  checks:
+    - allows: {metadata: {labels: {ttl: 59m}}, spec: {activeDeadlineSeconds: 1800}}
+    - rejects: {spec: {activeDeadlineSeconds: 1801}}
+    - rejects: {metadata: {labels: {ttl: 90m}}}

@@ -83,3 +83,6 @@ two items:
 a reference:
   kyverno: {validate: {pattern: {spec: {hostname: "$(./../subdomain)"}}}}
   refused: 'pattern.spec.hostname: a reference'
+a star as the condition on a map:
+  kyverno: {validate: {pattern: {spec: {(securityContext): "*", hostPID: false}}}}
+  refused: not converted for a map
