@@ -1,10 +1,9 @@
 package images
 
 import (
+	"container/list"
 	"sync"
 	"time"
-
-	"k8s.io/utils/lru"
 
 	"dragnet/core/image"
 )
@@ -19,59 +18,72 @@ const (
 // key holds all that an answer depends on. Its Ref has either a tag or a digest.
 type key struct {
 	image.Ref
-	trust, logins string
-	failed        bool
+	trust string
+	// logins is the version of the credentials.
+	logins uint64
+	failed bool
 }
 
-func keyOf(q image.Query, logins Logins) key {
+func keyOf(q image.Query, logins uint64) key {
 	if q.Digest != "" {
 		q.Tag = ""
 	}
-	return key{Ref: q.Ref, trust: q.ID, logins: logins.Version}
+	return key{Ref: q.Ref, trust: q.ID, logins: logins}
 }
 
 type entry struct {
+	key    key
 	answer *image.Answer
 	time   time.Time
 	bytes  int
 }
 
-// cache drops what was used least recently once it holds more than maxBytes.
+// cache drops what was used least recently once it holds more than maxBytes. It does not use k8s.io/utils/lru, which
+// would allocate a key for each image of each admission.
 type cache struct {
 	now      func() time.Time
 	maxBytes int
-	entries  *lru.Cache
-	// mu guards bytes. Readers need only the lock of entries.
-	mu    sync.Mutex
-	bytes int
+
+	mu sync.Mutex
+	// byUse holds each *entry, the one that was used last in front.
+	byUse   list.List
+	entries map[key]*list.Element
+	bytes   int
 }
 
 func newCache() *cache {
-	c := &cache{now: time.Now, maxBytes: cacheBytes}
-	c.entries = lru.NewWithEvictionFunc(0, func(_ lru.Key, value any) { c.bytes -= value.(*entry).bytes })
-	return c
+	return &cache{now: time.Now, maxBytes: cacheBytes, entries: map[key]*list.Element{}}
 }
 
 func (c *cache) get(k key, maxAge time.Duration) *image.Answer {
-	value, found := c.entries.Get(k)
-	if !found || c.now().Sub(value.(*entry).time) > maxAge {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	found := c.entries[k]
+	if found == nil || c.now().Sub(found.Value.(*entry).time) > maxAge {
 		return nil
 	}
-	return value.(*entry).answer
+	c.byUse.MoveToFront(found)
+	return found.Value.(*entry).answer
 }
 
 func (c *cache) put(k key, answer *image.Answer) {
-	e := &entry{answer: answer, time: c.now(), bytes: sizeOf(answer)}
+	e := &entry{key: k, answer: answer, time: c.now(), bytes: sizeOf(answer)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if old, found := c.entries.Get(k); found {
-		c.bytes -= old.(*entry).bytes
+	if old := c.entries[k]; old != nil {
+		c.remove(old)
 	}
-	c.entries.Add(k, e)
+	c.entries[k] = c.byUse.PushFront(e)
 	c.bytes += e.bytes
 	for c.bytes > c.maxBytes {
-		c.entries.RemoveOldest()
+		c.remove(c.byUse.Back())
 	}
+}
+
+func (c *cache) remove(element *list.Element) {
+	e := c.byUse.Remove(element).(*entry)
+	delete(c.entries, e.key)
+	c.bytes -= e.bytes
 }
 
 func sizeOf(answer *image.Answer) int {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -56,7 +55,7 @@ var noWaiting = func() context.Context {
 
 // Cached implements engine.Images.
 func (c *Client) Cached(q image.Query) *image.Answer {
-	logins, err := c.credentials.Logins(noWaiting, q.PullSecrets)
+	logins, err := c.credentials.Version(noWaiting, q.PullSecrets)
 	if err != nil {
 		return nil
 	}
@@ -76,16 +75,13 @@ func (c *Client) Fetch(ctx context.Context, queries []image.Query) []*image.Answ
 	answers := make([]*image.Answer, len(queries))
 	pending := make([]<-chan singleflight.Result, len(queries))
 	for i, q := range queries {
-		logins, err := c.credentials.Logins(ctx, q.PullSecrets)
+		logins, err := c.credentials.Version(ctx, q.PullSecrets)
 		if err != nil {
 			answers[i] = &image.Answer{Err: err}
 			continue
 		}
-		q.Ref = image.Ref{
-			Registry: strings.Clone(q.Registry), Repository: strings.Clone(q.Repository),
-			Tag: strings.Clone(q.Tag), Digest: strings.Clone(q.Digest),
-		}
-		pending[i] = c.requests.DoChan(fmt.Sprint(keyOf(q, logins), q.Recent), func() (any, error) { return c.inspect(q, logins), nil })
+		k := keyOf(q, logins)
+		pending[i] = c.requests.DoChan(fmt.Sprint(k, q.Recent), func() (any, error) { return c.inspect(q, k), nil })
 	}
 	for i, result := range pending {
 		if result != nil {
@@ -108,8 +104,8 @@ func await(ctx context.Context, result <-chan singleflight.Result) *image.Answer
 	}
 }
 
-func (c *Client) inspect(q image.Query, logins Logins) *image.Answer {
-	k, repo := keyOf(q, logins), &repository{query: q, logins: logins, transport: c.guard.transportFor(q.Hosts)}
+func (c *Client) inspect(q image.Query, k key) *image.Answer {
+	repo := &repository{query: q, keychain: c.credentials.Keychain(q.PullSecrets), transport: c.guard.transportFor(q.Hosts)}
 	if k.Digest == "" {
 		tagged := c.remember(k, recent, repo, repo.resolve)
 		if tagged.Digest == "" || !q.WantsSignatures() {

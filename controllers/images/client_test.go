@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dragnet/core/doc"
 	"dragnet/core/image"
 	"dragnet/test/signing"
 )
@@ -93,8 +94,9 @@ func TestASuccessHoldsOnlyForTheSameCredentials(t *testing.T) {
 }
 
 func TestTheClosestLoginIsTaken(t *testing.T) {
-	keychain := secretKeychain{pullSecret(t, 1, `{"auths": {"https://index.docker.io/v1/": {"auth": "aHViOng="},
-		"*.example.com": {"username": "any"}, "a.example.com/shop": {"username": "shop"}}}`)}
+	secret := pullSecret(t, 1, `{"auths": {"https://index.docker.io/v1/": {"auth": "aHViOng="},
+		"*.example.com": {"username": "any"}, "a.example.com/shop": {"username": "shop"}}}`)
+	keychain := PullSecrets(func(context.Context, string) (*doc.Value, error) { return secret, nil }).Keychain([]string{"login"})
 	for repository, want := range map[string]string{
 		"docker.io/library/nginx": "hub", "a.example.com/shop/web": "shop", "a.example.com/shops/web": "any",
 		"a.b.example.com/shop/web": "", "a.example.com:5000/shop/web": "", "example.org/a.example.com": "",
@@ -176,7 +178,16 @@ func TestTheCacheIsBounded(t *testing.T) {
 		c.put(key{Tag: fmt.Sprint(i)}, &image.Answer{})
 		c.put(key{Tag: "0"}, &image.Answer{})
 	}
-	assert.Equal(t, 10, c.entries.Len())
+	assert.Len(t, c.entries, 10)
 	assert.Equal(t, c.maxBytes, c.bytes)
 	assert.NotNil(t, c.get(key{Tag: "0"}, maxAge))
+}
+
+func TestASeenDigestAllocatesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.secret.Store(pullSecret(t, 1, "{}"))
+	q := image.Query{Registry: "localhost", Repository: "web", Digest: someDigest, Trust: &image.Trust{PullSecrets: []string{"login"}}}
+	f.cache.put(keyOf(q, must(f.credentials.Version(t.Context(), q.PullSecrets))), &image.Answer{})
+	require.NotNil(t, f.Cached(q))
+	assert.Zero(t, testing.AllocsPerRun(100, func() { f.Cached(q) }))
 }

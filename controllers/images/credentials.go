@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"path"
 	"strings"
 
@@ -15,55 +16,60 @@ import (
 	"dragnet/core/image"
 )
 
-// Credentials gives the logins for a rule with these pullSecrets. It waits no longer than ctx.
+// Credentials gives the logins for a rule with these pullSecrets.
 type Credentials interface {
-	Logins(ctx context.Context, pullSecrets []string) (Logins, error)
-}
-
-// Logins is what a rule may log in with.
-type Logins struct {
-	// Version changes whenever the Keychain does.
-	Version  string
-	Keychain authn.Keychain
+	// Version changes whenever the logins do. Every admission calls it. It waits no longer than ctx.
+	Version(ctx context.Context, pullSecrets []string) (uint64, error)
+	Keychain(pullSecrets []string) authn.Keychain
 }
 
 // DockerCredentials are those of the user, as docker login stores them. They stand in for any pullSecrets.
 type DockerCredentials struct{}
 
-// Logins implements Credentials.
-func (DockerCredentials) Logins(context.Context, []string) (Logins, error) {
-	return Logins{Keychain: authn.DefaultKeychain}, nil
-}
+// Version implements Credentials.
+func (DockerCredentials) Version(context.Context, []string) (uint64, error) { return 0, nil }
+
+// Keychain implements Credentials.
+func (DockerCredentials) Keychain([]string) authn.Keychain { return authn.DefaultKeychain }
 
 // PullSecrets takes credentials from the Secrets that it returns by name.
 type PullSecrets func(ctx context.Context, name string) (*doc.Value, error)
 
-// Logins implements Credentials. It decodes nothing, as every admission calls it.
-func (get PullSecrets) Logins(ctx context.Context, names []string) (Logins, error) {
-	var secrets secretKeychain
-	var version []string
+var versionSeed = maphash.MakeSeed()
+
+// Version implements Credentials.
+func (get PullSecrets) Version(ctx context.Context, names []string) (version uint64, err error) {
 	for _, name := range names {
 		secret, err := get(ctx, name)
 		if err != nil {
-			return Logins{}, err
+			return 0, err
 		}
-		secrets = append(secrets, secret)
-		version = append(version, secret.Get("metadata", "uid").Text(), secret.Get("metadata", "resourceVersion").Text())
+		metadata := secret.Get("metadata")
+		version += maphash.Comparable(versionSeed, [2]string{metadata.Get("uid").Text(), metadata.Get("resourceVersion").Text()})
 	}
-	return Logins{strings.Join(version, " "), secrets}, nil
+	return version, nil
 }
 
-type secretKeychain []*doc.Value
+// Keychain implements Credentials.
+func (get PullSecrets) Keychain(names []string) authn.Keychain { return secretKeychain{get, names} }
+
+type secretKeychain struct {
+	get   PullSecrets
+	names []string
+}
 
 // Resolve implements authn.Keychain. It takes the entry that names the repository most closely, and of equals the first.
-func (secrets secretKeychain) Resolve(repository authn.Resource) (authn.Authenticator, error) {
+func (k secretKeychain) Resolve(repository authn.Resource) (authn.Authenticator, error) {
 	best, bestName := authn.Anonymous, ""
-	for _, secret := range secrets {
+	for _, secretName := range k.names {
+		secret, err := k.get(noWaiting, secretName) // Version has waited for it
+		if err != nil {
+			return nil, err
+		}
 		auths, err := readAuths(secret)
 		if err != nil {
 			// The error could quote the Secret.
-			return nil, fmt.Errorf("the Secret %s holds no Docker configuration; make it with kubectl create secret docker-registry",
-				secret.Get("metadata", "name").Text())
+			return nil, fmt.Errorf("the Secret %s holds no Docker configuration; make it with kubectl create secret docker-registry", secretName)
 		}
 		for name, config := range auths {
 			name = withoutScheme(name)

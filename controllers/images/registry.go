@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
@@ -48,7 +49,7 @@ const (
 // repository reads from that of one query. It logs in once.
 type repository struct {
 	query     image.Query
-	logins    Logins
+	keychain  authn.Keychain
 	transport *guardedTransport
 
 	name   name.Repository
@@ -65,7 +66,7 @@ func (r *repository) open() error {
 	}
 	r.name = registry.Repo(r.query.Repository)
 	r.puller, err = remote.NewPuller(
-		remote.WithTransport(r.transport), remote.WithAuthFromKeychain(r.logins.Keychain), remote.WithUserAgent("dragnet"),
+		remote.WithTransport(r.transport), remote.WithAuthFromKeychain(r.keychain), remote.WithUserAgent("dragnet"),
 		remote.WithRetryBackoff(remote.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Jitter: 0.1, Steps: 3}))
 	return err
 }
