@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"dragnet/core/doc"
 	"dragnet/core/image"
@@ -10,7 +9,7 @@ import (
 	"dragnet/core/rule"
 )
 
-// Images tells Verify rules what registries hold. No method may keep the texts that it is given, whose memory is reused.
+// Images tells Verify rules what registries hold.
 type Images interface {
 	// Cached returns an earlier answer without Err, or nil. It never waits.
 	Cached(q image.Query) *image.Answer
@@ -46,35 +45,19 @@ func (e *evaluation) images() Images {
 	return e.req.Images
 }
 
-// storedContainer returns the container of the same name in the object that an update replaces, or nil.
-func (e *evaluation) storedContainer(container *doc.Value) *doc.Value {
-	spec := podTemplate(e.stored()).Get("spec")
-	for _, list := range eval.ContainerLists {
-		for _, m := range spec.Get(list).Members() {
-			if doc.Equal(m.Value.Get("name"), container.Get("name")) {
-				return m.Value
-			}
-		}
-	}
-	return nil
-}
-
 func podTemplate(object *doc.Value) *doc.Value {
 	path, _ := eval.TemplatePath(object)
 	return object.Get(path...)
 }
 
-// withImage returns pod with another image in one container. The container is found in original, of which pod is a
-// version with other images.
-func withImage(pod, original, container *doc.Value, text string) *doc.Value {
-	for _, list := range eval.ContainerLists {
-		path := []string{"spec", list}
-		at := slices.IndexFunc(original.Get(path...).Members(), func(m doc.Member) bool { return m.Value == container })
-		if at >= 0 {
-			items := slices.Clone(pod.Get(path...).Members())
-			items[at].Value = container.With("image", doc.NewString(text))
-			return pod.WithPath(path, doc.ListOf(items))
+// withoutPins returns a pod spec without the digests that its images have gained since an earlier version.
+func withoutPins(podSpec, earlier *doc.Value) *doc.Value {
+	unpinned, earlierItems := podSpec, rule.ImageItems(earlier)
+	for _, item := range rule.ImageItems(podSpec) {
+		was := rule.SameImageItem(earlierItems, item).Get("image").Text()
+		if image.IsPinOf(item.Value.Get("image").Text(), was) {
+			unpinned = rule.WithImage(unpinned, podSpec, item, was)
 		}
 	}
-	return pod
+	return unpinned
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -155,7 +154,7 @@ func (e *evaluation) withPodOfObject(workload *doc.Value) *doc.Value {
 	req.Resource, req.RejectOnly, req.SystemOnly = req.Resource.Parent(), false, true
 	patched := podTemplate(e.evaluateWithin(&req, func(inner *evaluation) { inner.onlyPatching = true }).Object).Get("spec")
 
-	spec := pod.Get("spec")
+	spec := withoutPins(pod.Get("spec"), patched)
 	for _, list := range eval.ContainerLists {
 		containers := slices.Clone(spec.Get(list).Members())
 		for i, m := range containers {
@@ -175,9 +174,6 @@ func (e *evaluation) withPodOfObject(workload *doc.Value) *doc.Value {
 }
 
 func containerAsWritten(written, patched, now *doc.Value) *doc.Value {
-	if name, _, _ := strings.Cut(now.Get("image").Text(), "@"); name == patched.Get("image").Text() {
-		now = now.With("image", patched.Get("image"))
-	}
 	now = withoutPatch(written, patched, now)
 	for _, part := range now.Get("resources").Members() {
 		path := []string{"resources", part.Key}

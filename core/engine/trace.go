@@ -53,7 +53,7 @@ func (e *evaluation) traceRule(r *rule.Rule) *ruleTrace {
 	if r.ForEach != nil {
 		trace.forEach = &CriterionTrace{Select: r.ForEach.String(), Values: []*doc.Value{}, Reads: e.reads(r, r.ForEach)}
 		step(trace.forEach, secretItems, func() (bool, *doc.Value, error) {
-			found, err := r.ForEach.Each(&e.env)
+			found, err := r.Each(&e.env)
 			for _, item := range found {
 				items = append(items, item.Value)
 			}

@@ -17,6 +17,7 @@ import (
 	"dragnet/core/engine"
 	"dragnet/core/image"
 	"dragnet/core/kube"
+	"dragnet/core/kube/guard"
 	"dragnet/core/rule"
 	"dragnet/core/store"
 )
@@ -99,6 +100,9 @@ func (r *registry) admit(t *testing.T, rules *store.Snapshot, req *engine.Reques
 		for _, m := range patched.Get("spec", list).Members() {
 			images = append(images, m.Value.Get("image").Text())
 		}
+	}
+	for _, m := range patched.Get("spec", "volumes").Members() {
+		images = append(images, m.Value.Get("image", "reference").Text())
 	}
 	return result, images
 }
@@ -308,6 +312,69 @@ func TestVerifyCoversDebugContainers(t *testing.T) {
 	result, images := newRegistry(image.Signed{By: alice}).admit(t, verifyRules(t, "", ""), req)
 	assert.Empty(t, result.Rejections)
 	assert.Equal(t, []string{shop + "web:2", signedWeb}, images)
+}
+
+func TestVerifyCoversImageVolumes(t *testing.T) {
+	// The volume has the name of the container.
+	mounting := func(object, reference string) string {
+		volumes := "volumes: [{name: tmp, emptyDir: {}}, {name: c0, image: {reference: '" + reference + "'}}], "
+		return strings.Replace(object, "containers:", volumes+"containers:", 1)
+	}
+	pod, unsigned := podWith("", "other"), shop+"web:2"
+	for name, c := range map[string]struct{ spec, stored, requested, want, denial string }{
+		"signed":            {requested: mounting(pod, shop+"web:1"), want: signedWeb},
+		"not matched":       {requested: mounting(pod, "data"), want: "data"},
+		"unsigned":          {requested: mounting(pod, unsigned), denial: "the image " + unsigned + " has no signature"},
+		"in a workload":     {requested: mounting(deploymentWith(1, "", "other"), unsigned), denial: "has no signature"},
+		"older than a rule": {stored: mounting(pod, unsigned), requested: mounting(pod, unsigned), want: unsigned},
+		"applied again": {
+			stored: mounting(pod, shop+"web:1@"+otherDigest), requested: mounting(pod, shop+"web:1"), want: shop + "web:1@" + otherDigest,
+		},
+		"an old container's image is new in a volume": {
+			spec: "allowExisting: true", stored: deploymentWith(1, "", unsigned),
+			requested: mounting(deploymentWith(1, "", unsigned), unsigned), denial: "has no signature",
+		},
+		"a criterion on the image": {
+			spec:      `failurePolicy: Fail, match: [{select: '@.image', matchRegex: web}]`,
+			requested: mounting(pod, unsigned), denial: "has no signature",
+		},
+		"an exception for the image": {
+			spec:      `exceptions: [{reason: old, match: [{select: '@.image', matchRegex: web}]}]`,
+			requested: mounting(pod, unsigned), want: unsigned,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			req := create(t, c.requested)
+			if c.stored != "" {
+				req = update(t, c.stored, c.requested)
+			}
+			result, images := newRegistry(image.Signed{By: alice}).admit(t, verifyRules(t, "", c.spec), req)
+			if c.denial != "" {
+				assert.Contains(t, result.Denial(), c.denial)
+				return
+			}
+			assert.Empty(t, result.Rejections)
+			assert.Equal(t, []string{"other", "", c.want}, images)
+		})
+	}
+	result, _ := newRegistry(image.Signed{By: alice}).admit(t, verifyRules(t, "", ""), validating(create(t, mounting(pod, shop+"web:1"))))
+	assert.Contains(t, result.Denial(), "is not pinned to a digest")
+}
+
+func TestAPodInheritsWhatAnotherRuleHasPinned(t *testing.T) {
+	const spec = `containers: [{name: a, image: ` + shop + `web}], volumes: [{name: a, image: {reference: '` + shop + `web:2'}}]`
+	req := create(t, `{apiVersion: v1, kind: Pod, metadata: {name: db-0, `+controlledBy("StatefulSet", "db")+`}, spec: {`+spec+`}}`)
+	req.UserInfo = parse(t, "{username: '"+guard.ControllerManager+"'}")
+	workload := parse(t, appsWorkload("StatefulSet", "db", "", "")).WithPath([]string{"spec", "template", "spec"}, parse(t, "{"+spec+"}"))
+	req.Workloads = storedWorkloads{"db": workload}
+	rules := snapshot(verifyRule(t, "pin", "signers: [], pinOnly: true", ""), verifyRule(t, "signed", "", "allowExisting: true"))
+	result, images := newRegistry().admit(t, rules, req)
+	require.Empty(t, result.Rejections)
+	assert.Equal(t, []string{shop + "web:latest@" + signedDigest, shop + "web:2@" + otherDigest}, images)
+
+	req.Object = result.Object
+	result, _ = newRegistry().admit(t, rules, validating(req))
+	assert.Empty(t, result.Rejections)
 }
 
 func TestVerifyActionsAndExceptions(t *testing.T) {

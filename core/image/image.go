@@ -56,3 +56,9 @@ func Pin(text, digest string) string {
 	}
 	return text + "@" + digest
 }
+
+// IsPinOf reports whether pinned is what Pin makes of text, with any digest.
+func IsPinOf(pinned, text string) bool {
+	_, digest, hasDigest := strings.Cut(pinned, "@")
+	return hasDigest && pinned == Pin(text, digest)
+}

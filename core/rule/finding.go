@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/selector"
 	"dragnet/core/redact"
 )
@@ -69,10 +70,18 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 	return f
 }
 
+// Each returns the items of a rule that has a ForEach, and any type error in that select.
+func (r *Rule) Each(env *selector.Env) ([]selector.Item, error) {
+	if r.Verify != nil {
+		return ImageItems(env.Context.Ref(eval.PodSpec)), nil
+	}
+	return r.ForEach.Each(env)
+}
+
 // items returns those of forEach. Unless the rule is strict, a type error selects nothing, as in a criterion.
 func (r *Rule) items(env *selector.Env) []selector.Item {
-	if !r.IsStrict() {
-		items, _ := r.ForEach.Each(env)
+	if !r.IsStrict() || r.Verify != nil {
+		items, _ := r.Each(env)
 		return items
 	}
 	items, doubt := r.ForEach.EachWithDoubt(env)

@@ -6,6 +6,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -13,13 +14,12 @@ import (
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/image"
-	"dragnet/core/lang/budget"
 	"dragnet/core/lang/eval"
 	"dragnet/core/lang/pattern"
 )
 
 const (
-	// everyContainer is the forEach of a Verify rule, so that its criteria and exceptions see a container as @.
+	// everyContainer is the forEach of a Verify rule. It says what the rule reads, and what @ is; ImageItems gives the items.
 	everyContainer = "$." + eval.RefsKey + "." + eval.Containers
 
 	// maxSigners bounds the work on each signature, which is tried with every key.
@@ -36,6 +36,9 @@ type Verify struct {
 	Attestations []Attestation
 	PinOnly      bool
 	Trust        image.Trust
+
+	// parsed holds recent images by their hash, as parsing one costs more than all else in the admission of a known digest.
+	parsed [1024]atomic.Pointer[Image]
 }
 
 // Signer is an entry of spec.verify.signers. SubjectPattern, unless nil, stands in for the subject, and is anchored.
@@ -48,25 +51,6 @@ type Signer struct {
 type Attestation struct {
 	PredicateType string
 	Match         Match
-}
-
-// Covers reports whether spec.verify.images matches the image of a container. One that is not valid is compared as it is written.
-func (v *Verify) Covers(container *doc.Value, b *budget.Budget) bool {
-	name := container.Get("image").Text()
-	if !b.Scan(budget.Product(len(name), 1+len(v.Images))) {
-		return false
-	}
-	if ref, valid := image.Parse(name); valid {
-		name = ref.Name()
-	} else if strings.TrimSpace(name) == "" {
-		return false // a workload may leave its images to be filled in
-	}
-	for i := range v.Images {
-		if v.Images[i].Matches(name) {
-			return true
-		}
-	}
-	return false
 }
 
 // forEach returns spec.forEach, or what stands for it in a Verify rule.

@@ -80,6 +80,17 @@ func TestVerify(t *testing.T) {
 		kubectl(t, "debug old --profile baseline --image "+s.signed.Tagged()+in)
 		assert.Equal(t, s.signed.Pinned(), get(t, "pod old"+in, "{.spec.ephemeralContainers[*].image}"))
 	})
+	t.Run("image volumes", func(t *testing.T) {
+		mounting := func(reference string) string {
+			return podWith(s.ns, "mounts", running("other")+", volumes: [{name: data, image: {reference: '"+reference+"'}}]")
+		}
+		_, err := try(mounting(s.unsigned.Tagged()), "create -f -")
+		assert.ErrorContains(t, err, "the image "+s.unsigned.Tagged()+noSignature)
+		for _, apply := range []string{"apply", "apply", "apply --server-side --force-conflicts"} {
+			pipe(t, mounting(s.signed.Tagged()), apply+" -f -")
+			assert.Equal(t, s.signed.Pinned(), get(t, "pod mounts"+in, "{.spec.volumes[*].image.reference}"))
+		}
+	})
 	t.Run("the tools agree", func(t *testing.T) {
 		rules := filepath.Join(t.TempDir(), "rules.yaml")
 		require.NoError(t, os.WriteFile(rules, []byte(modRule(system, s.ns, s.spec(""))+modRule(s.ns, "mirror", mirror)), 0o600))
