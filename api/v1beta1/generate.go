@@ -11,8 +11,12 @@ type GenerateOptions struct {
 	// +optional
 	Existing *bool `json:"existing,omitempty"`
 
+	// ExistingOnUpdate, with existing false, also takes in an older object once someone updates it.
+	// +optional
+	ExistingOnUpdate bool `json:"existingOnUpdate,omitempty"`
+
 	// OnRemove is what becomes of the objects and fields when the match or the rule ends: Delete (the
-	// default) or Keep.
+	// default), Keep, or KeepOnRuleDeletion, which deletes them only when the match ends.
 	// +optional
 	OnRemove RemovePolicy `json:"onRemove,omitempty"`
 }
@@ -31,6 +35,7 @@ type RemovePolicy string
 
 // The values of onRemove.
 const (
-	RemoveDelete RemovePolicy = "Delete"
-	RemoveKeep   RemovePolicy = "Keep"
+	RemoveDelete             RemovePolicy = "Delete"
+	RemoveKeep               RemovePolicy = "Keep"
+	RemoveKeepOnRuleDeletion RemovePolicy = "KeepOnRuleDeletion"
 )

@@ -268,10 +268,14 @@ spec:
                     description: Existing, if false, limits the rule to objects that
                       were created after it. The default is true.
                     type: boolean
+                  existingOnUpdate:
+                    description: ExistingOnUpdate, with existing false, also takes
+                      in an older object once someone updates it.
+                    type: boolean
                   onRemove:
                     description: |-
                       OnRemove is what becomes of the objects and fields when the match or the rule ends: Delete (the
-                      default) or Keep.
+                      default), Keep, or KeepOnRuleDeletion, which deletes them only when the match ends.
                     type: string
                   sync:
                     description: |-

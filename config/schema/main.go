@@ -75,7 +75,7 @@ var enums = map[string][]string{
 	"matchFor":            texts(v1beta1.MatchAny, v1beta1.MatchAll),
 	"op":                  texts(patch.Ops...),
 	"sync":                texts(v1beta1.SyncAlways, v1beta1.SyncOnce),
-	"onRemove":            texts(v1beta1.RemoveDelete, v1beta1.RemoveKeep),
+	"onRemove":            texts(v1beta1.RemoveDelete, v1beta1.RemoveKeep, v1beta1.RemoveKeepOnRuleDeletion),
 	"operator":            {"In", "NotIn", "Exists", "DoesNotExist"},
 }
 

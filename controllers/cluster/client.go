@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"net/http"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -95,6 +96,8 @@ type Object struct {
 	Value *doc.Value
 	// Applied holds the field sets of Dragnet's server-side applies, by manager.
 	Applied map[string]*fieldset.Set
+	// Written is fieldset.LastWritten, as Value has no managedFields.
+	Written time.Time
 	// TooDeep says that Value has only the metadata.
 	TooDeep bool
 
@@ -129,6 +132,7 @@ func decodeItem(data []byte, itemType metav1.TypeMeta) (*Object, error) {
 			o.Applied[strings.Clone(entry.Manager)] = entry.Fields()
 		}
 	}
+	o.Written = fieldset.LastWritten(whole)
 	o.Value = kube.AsReference(WithType(whole, itemType))
 	metadata := o.Value.Get("metadata")
 	o.Namespace, o.Name = metadata.Get("namespace").Text(), metadata.Get("name").Text()

@@ -69,5 +69,6 @@ func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 // keepsOnRemove reads the spec as it is stored, as the rule may be invalid or stopped.
 func keepsOnRemove(stored *rules.Stored) bool {
 	spec, _ := doc.Parse(stored.Spec)
-	return spec.Get("generateOptions", "onRemove").Text() == string(v1beta1.RemoveKeep)
+	onRemove := v1beta1.RemovePolicy(spec.Get("generateOptions", "onRemove").Text())
+	return onRemove == v1beta1.RemoveKeep || onRemove == v1beta1.RemoveKeepOnRuleDeletion
 }

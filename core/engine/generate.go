@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
+	"dragnet/core/kube/fieldset"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/patch"
 	"dragnet/core/lang/render"
@@ -28,7 +30,7 @@ func (e *evaluation) generate() {
 		if !e.match(&a) {
 			continue
 		}
-		if r.GenerateOptions.OnlyNew && r.IsNewerThan(e.input) {
+		if r.GenerateOptions.OnlyNew && r.IsNewerThan(e.input) && !e.countsAsUpdated(r) {
 			e.record(&a, Exempt, "the object is older than the rule, whose generateOptions.existing is false")
 			continue
 		}
@@ -53,6 +55,16 @@ func (e *evaluation) generate() {
 			e.result.Generated = append(e.result.Generated, objects...)
 		}
 	}
+}
+
+// countsAsUpdated reports whether the rule has existingOnUpdate, and the object was updated after the rule was created.
+func (e *evaluation) countsAsUpdated(r *rule.Rule) bool {
+	if !r.GenerateOptions.OnUpdate {
+		return false
+	}
+	written := cmp.Or(e.req.LastWritten, fieldset.LastWritten(e.req.Object))
+	isUpdate := e.req.Operation == v1beta1.Update && !e.req.Scanning
+	return isUpdate || !r.Created.IsZero() && !written.Before(r.Created)
 }
 
 func (e *evaluation) recordGenerated(a *attempt, status Status, manifests []*doc.Value) {

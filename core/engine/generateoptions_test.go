@@ -63,3 +63,19 @@ func TestGenerateOnlyForNewObjects(t *testing.T) {
 		assert.Equal(t, want, result.Outcomes[0].Status, created)
 	}
 }
+
+func TestGenerateForAnOlderObjectOnceItIsUpdated(t *testing.T) {
+	r := compile(t, "team", "r", `{type: Generate, resources: [services], generateOptions: {existing: false, existingOnUpdate: true},
+		generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}}}]}`)
+	r.Created = time.Date(2021, 1, 1, 0, 0, 0, 0, time.UTC)
+	for managedFields, want := range map[string]engine.Status{
+		`[]`: engine.Exempt,
+		`[{time: "2020-06-01T00:00:00Z"}, {time: "2022-01-01T00:00:00Z", subresource: status}]`: engine.Exempt,
+		`[{time: "2022-01-01T00:00:00Z"}, {time: "2020-06-01T00:00:00Z"}]`:                      engine.Generated,
+	} {
+		req := create(t, generatingService)
+		req.Generate, req.Object = true, req.Object.WithPath([]string{"metadata", "managedFields"}, parse(t, managedFields))
+		result, _ := admit(t, snapshot(r), req)
+		assert.Equal(t, want, result.Outcomes[0].Status, managedFields)
+	}
+}

@@ -47,6 +47,8 @@ type Request struct {
 	Generate bool
 	// Written, unless nil, has those rules keep the random and clock values that they have written before.
 	Written stable.Written
+	// LastWritten is fieldset.LastWritten, for a stored object that comes without its managedFields.
+	LastWritten time.Time
 	// AnyKind puts every kind in the scope of a rule that names none, as KubeMod's dry run does.
 	AnyKind bool
 	// Exclusions leaves out what an API server would not have sent. It is nil if one has sent the request.

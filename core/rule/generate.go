@@ -46,15 +46,17 @@ type Entry struct {
 type GenerateOptions struct {
 	// Once is sync: Once, OnlyNew is existing: false, and Keep is onRemove: Keep.
 	Once, OnlyNew, Keep bool
+	// OnUpdate is existingOnUpdate.
+	OnUpdate bool
 }
 
 func (c *compiler) compileGenerate() {
 	if options, at := c.spec.GenerateOptions, c.at.Child("generateOptions"); options != nil {
 		optional(c, at.Child("sync"), options.Sync, v1beta1.SyncAlways, v1beta1.SyncOnce)
-		optional(c, at.Child("onRemove"), options.OnRemove, v1beta1.RemoveDelete, v1beta1.RemoveKeep)
+		optional(c, at.Child("onRemove"), options.OnRemove, v1beta1.RemoveDelete, v1beta1.RemoveKeep, v1beta1.RemoveKeepOnRuleDeletion)
 		c.GenerateOptions = GenerateOptions{
 			Once: options.Sync == v1beta1.SyncOnce, OnlyNew: options.Existing != nil && !*options.Existing,
-			Keep: options.OnRemove == v1beta1.RemoveKeep,
+			Keep: options.OnRemove == v1beta1.RemoveKeep, OnUpdate: options.ExistingOnUpdate,
 		}
 	}
 	at := c.at.Child("generate")
