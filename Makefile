@@ -9,9 +9,9 @@ GO_BUILD   := CGO_ENABLED=0 go build -trimpath
 GO_LDFLAGS := -s -w
 BIN        := bin
 
-# $(call compile,OS-ARCH,FOLDER)
+# $(call compile,OS-ARCH,OUTPUT,PACKAGE)
 compile = GOOS=$(word 1,$(subst -, ,$(1))) GOARCH=$(word 2,$(subst -, ,$(1))) $(GO_BUILD) -tags nomsgpack \
-	-ldflags '$(GO_LDFLAGS) -X dragnet/app/cli.version=$(VERSION)' -o '$(2)/' .
+	-ldflags '$(GO_LDFLAGS) -X dragnet/app/cli.version=$(VERSION)' -o '$(2)' $(3)
 
 PACK_IMAGE     = go run ./config/image -name '$(IMAGE)' -version '$(VERSION)' -revision '$(REVISION)'
 IMAGE_BINARIES = $(foreach arch,$(ARCHES),'$(BIN)/linux-$(arch)/dragnet')
@@ -35,7 +35,8 @@ endif
 
 # nomsgpack leaves out a codec of gin's that is a tenth of the binary.
 build:
-	go build -tags nomsgpack -o bin/dragnet .
+	go build -tags nomsgpack -o '$(BIN)/dragnet' .
+	go build -o '$(BIN)/dragnet-demo' ./test/demo
 
 # -count=1, because Go's test cache cannot see the sources of the binary that the cluster tests build.
 # -vet=off saves minutes on an empty cache; .ci/run runs all of go vet.
@@ -60,8 +61,8 @@ race:
 	go test -race -count=1 -vet=off -gcflags='all=-N -l -dwarf=false' -skip '$(SEQUENTIAL)' $(RACE_FLAGS) \
 		./controllers/... ./app/operator/... ./app/bodylimit ./app/webapp ./core/store ./core/lang/intern
 
-demo:
-	@go run ./test/demo
+demo: build
+	@'$(BIN)/dragnet-demo' --samples samples
 
 bench:
 	@go run ./test/bench
@@ -102,18 +103,20 @@ image-name:
 	@$(PACK_IMAGE) check
 
 binary-%:
-	$(call compile,$*,$(BIN)/$*)
+	$(call compile,$*,$(BIN)/$*/,.)
 
 release:
 	rm -rf dist
 	$(MAKE) $(addprefix archive-,$(PLATFORMS))
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) dragnet-* >SHA256SUMS
 
+# dragnet-demo needs a Unix shell, so the archives for Windows leave it out.
 archive-%: NAME = dragnet-$(VERSION)-$*
 archive-%:
 	mkdir -p dist/$(NAME)/config
-	$(call compile,$*,dist/$(NAME))
-	cp -R README.md CHANGELOG.md docs samples dist/$(NAME)
+	$(call compile,$*,dist/$(NAME)/,.)
+	$(if $(filter windows-%,$*),,$(call compile,$*,dist/$(NAME)/dragnet-demo,./test/demo))
+	cp -R README.md CHANGELOG.md CONTRIBUTING.md docs samples dist/$(NAME)
 	cp app/webapp/page/codemirror/LICENSE dist/$(NAME)/LICENSE.codemirror
 	cp -R $(filter-out %.go config/image,$(wildcard config/*)) dist/$(NAME)/config
 	cd dist && $(if $(filter windows-%,$*),zip -qr $(NAME).zip,tar -czf $(NAME).tar.gz) $(NAME)

@@ -48,6 +48,10 @@ func Binaries(ctx context.Context, version string) (string, error) {
 		return filepath.Join(prefix, "bin"), installFromConda(ctx, prefix,
 			"kubernetes-server="+version, "kubernetes-client="+version, "etcd")
 	}
+	if _, err := exec.LookPath("go"); err != nil {
+		return "", errors.New("cannot download etcd, kube-apiserver and kubectl: " +
+			"put micromamba or go on the PATH, or set KUBEBUILDER_ASSETS to a folder that holds the three")
+	}
 	return Output(exec.CommandContext(ctx, "go", "run", setupEnvtest,
 		"use", version+".x", "--bin-dir", filepath.Join(cache, "envtest"), "--print", "path"))
 }

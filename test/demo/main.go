@@ -1,103 +1,86 @@
-// Demo runs Dragnet on a throwaway local API server, applies the samples with kubectl, and shows what
-// was patched and what was rejected. It fails if anything turns out otherwise.
+// Demo is the program dragnet-demo. It runs the dragnet binary beside it on a throwaway local API server, and opens
+// a shell in which kubectl talks to that server. It ships in the release archives, so it must not need the module.
 package main
 
 import (
 	"context"
-	"errors"
+	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
-	"strings"
+	"path/filepath"
 	"syscall"
 
 	"dragnet/test/harness"
 )
 
-// step is one kubectl command, and a text that its output must have.
-type step struct {
-	heading  string
-	args     []string
-	want     string
-	rejected bool
-}
+const usage = `Usage: dragnet-demo [--samples FOLDER]
 
-func steps() []step {
-	const workload = "custom-columns=LABELS:.metadata.labels,IMAGES:.spec.template.spec.containers[*].image"
-	return []step{
-		{heading: "Install the rules", args: strings.Fields("apply -f samples/modrules")},
-		{args: strings.Fields("wait modrules --all -n kubemod-system --for condition=Ready")},
-		{heading: "Deploy an application", args: strings.Fields("apply -f samples/stack")},
-		{heading: "Patched: the Namespace names its team", args: strings.Fields("get namespace team-shop --show-labels"),
-			want: "team=shop"},
-		{
-			heading: "Patched: the ClusterRole is marked for its access to Secrets",
-			args:    strings.Fields("get clusterrole team-shop-reader --show-labels"), want: "secrets-access=true",
-		},
-		{
-			heading: "Patched: the Deployment has its Namespace's cost center, a mirrored image and a sidecar",
-			args:    strings.Fields("get deployment web -n team-shop -o " + workload),
-			want:    "mirror.example.com/library/nginx:1.27,registry.example.com/log-shipper",
-		},
-		{
-			heading: "Rejected: a Service with an external IP",
-			args:    strings.Fields("apply -f samples/rejected"), want: "external IPs are not allowed", rejected: true,
-		},
-		{
-			heading: "Rejected: the deletion of a protected ConfigMap",
-			args:    strings.Fields("delete configmap settings -n team-shop"), want: "settings is protected", rejected: true,
-		},
-	}
-}
+Starts etcd, kube-apiserver and Dragnet on this machine, and opens a shell in which kubectl talks to them.
+When you leave the shell, the servers stop and their data is removed.
+
+  --samples FOLDER   instead of opening a shell, show what the rules in Dragnet's samples folder do
+`
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx)
+	flags := flag.NewFlagSet("dragnet-demo", flag.ExitOnError)
+	flags.Usage = func() { fmt.Fprint(os.Stderr, usage) }
+	samples := flags.String("samples", "", "")
+	_ = flags.Parse(os.Args[1:]) // exits on an error
+	if flags.NArg() > 0 {
+		flags.Usage()
+		os.Exit(2)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, *samples)
 	stop()
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "demo:", err)
+		fmt.Fprintln(os.Stderr, "dragnet-demo:", err)
 		os.Exit(1)
 	}
-	fmt.Println("\nDone. The servers are stopped and their data is removed.")
+	fmt.Println("\nThe demo cluster is stopped, and its data is removed.")
 }
 
-func run(ctx context.Context) error {
-	fmt.Println("Starting etcd and kube-apiserver, and building and installing Dragnet...")
-	cluster, err := harness.Install(ctx)
+func run(ctx context.Context, samples string) error {
+	binary, err := findDragnet()
+	if err != nil {
+		return err
+	}
+	fmt.Println("Starting etcd, kube-apiserver and Dragnet...")
+	cluster, err := harness.StartWith(ctx, binary)
 	if err != nil {
 		return err
 	}
 	defer cluster.Stop()
+	if err := cluster.Apply(ctx); err != nil {
+		return err
+	}
 	dragnet, err := cluster.Serve(ctx)
 	if err != nil {
 		return err
 	}
 	defer dragnet.Kill()
 
-	for _, s := range steps() {
-		if err := s.run(ctx, cluster); err != nil {
-			return err
-		}
+	if samples != "" {
+		return applySamples(ctx, cluster, samples)
 	}
-	return nil
+	return runShell(ctx, cluster)
 }
 
-func (s step) run(ctx context.Context, cluster *harness.Cluster) error {
-	if s.heading != "" {
-		fmt.Println("\n#", s.heading)
+// findDragnet returns the dragnet binary in this program's folder, or else the one on the PATH.
+func findDragnet() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
 	}
-	fmt.Println("$ kubectl", strings.Join(s.args, " "))
-	cmd := cluster.KubectlCommand(ctx, s.args...)
-	cmd.Dir = cluster.Root
-	output, err := cmd.CombinedOutput()
-	fmt.Print(string(output))
-	switch {
-	case err != nil && !s.rejected:
-		return fmt.Errorf("kubectl: %w", err)
-	case err == nil && s.rejected:
-		return errors.New("that should have been rejected")
-	case !strings.Contains(string(output), s.want):
-		return fmt.Errorf("the output should have had %q", s.want)
+	if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "dragnet")); err == nil {
+		return path, nil
 	}
-	return nil
+	path, err := exec.LookPath("dragnet")
+	if err != nil {
+		return "", fmt.Errorf("dragnet is neither in %s nor on the PATH", filepath.Dir(self))
+	}
+	return path, nil
 }

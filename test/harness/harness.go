@@ -62,6 +62,16 @@ func Start(ctx context.Context, options ...controlplane.Option) (*Cluster, error
 	return c, nil
 }
 
+// StartWith starts an empty control plane for a binary that is already built. It needs neither Go nor the module,
+// and leaves Root empty. The caller must Stop the cluster.
+func StartWith(ctx context.Context, binary string) (*Cluster, error) {
+	plane, err := controlplane.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{ControlPlane: plane, Binary: binary}, nil
+}
+
 // Apply installs or changes Dragnet with `dragnet manifests` and these flags, each written as
 // --name=value. It creates the --managed-namespaces that are missing.
 func (c *Cluster) Apply(ctx context.Context, flags ...string) error {
