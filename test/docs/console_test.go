@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -13,12 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"dragnet/app/cli"
-)
-
-var (
-	namedFile    = regexp.MustCompile("(?s)```yaml\n(# (\\S+\\.yaml)\n.*?)```")
-	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
-	prompt       = regexp.MustCompile(`(?m)^\$ dragnet `)
+	"dragnet/test/transcript"
 )
 
 // TestConsoleSessions runs the commands of a guide among its files, which are the blocks that begin with their name.
@@ -26,26 +20,23 @@ func TestConsoleSessions(t *testing.T) {
 	all := pages(t)
 	for _, name := range []string{"testing.md", "explain.md"} {
 		t.Run(name, func(t *testing.T) {
-			page := all["../../docs/"+name]
+			steps := transcript.Steps(all["../../docs/"+name])
+			require.NotEmpty(t, steps)
 			t.Chdir(t.TempDir())
-			for _, file := range namedFile.FindAllStringSubmatch(page, -1) {
-				require.NoError(t, os.MkdirAll(filepath.Dir(file[2]), 0o755))
-				require.NoError(t, os.WriteFile(file[2], []byte(file[1]), 0o644))
-			}
-			blocks := consoleBlock.FindAllStringSubmatch(page, -1)
-			require.NotEmpty(t, blocks)
-			for _, block := range blocks {
-				for _, step := range prompt.Split(block[1], -1)[1:] {
-					command, want, _ := strings.Cut(step, "\n")
-					command, quiet := strings.CutSuffix(command, " > /dev/null")
-					var output bytes.Buffer
-					stdout := io.Writer(&output)
-					if quiet {
-						stdout = io.Discard
-					}
-					cli.Run(t.Context(), strings.Fields(command), nil, stdout, &output)
-					assert.Equal(t, want, output.String(), command)
+			for _, step := range steps {
+				if step.File != "" {
+					require.NoError(t, os.MkdirAll(filepath.Dir(step.File), 0o755))
+					require.NoError(t, os.WriteFile(step.File, []byte(step.Text), 0o644))
+					continue
 				}
+				command, quiet := strings.CutSuffix(step.Command, " > /dev/null")
+				var output bytes.Buffer
+				stdout := io.Writer(&output)
+				if quiet {
+					stdout = io.Discard
+				}
+				cli.Run(t.Context(), strings.Fields(strings.TrimPrefix(command, "dragnet ")), nil, stdout, &output)
+				assert.Equal(t, step.Text, output.String(), command)
 			}
 		})
 	}

@@ -27,6 +27,7 @@ import (
 
 var (
 	yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
+	codeBlock = regexp.MustCompile("(?s)```.*?```")
 	partLabel = regexp.MustCompile(`(?m)^--- # (.*)$`)
 	selectRow = regexp.MustCompile("(?m)^\\| `([^`]+)` \\| (?:`([^`]+)`|undefined) \\|")
 	selects   = regexp.MustCompile(`(?s)\| Select \| Yields \|.*?\n\n`)
@@ -39,7 +40,7 @@ func pages(t *testing.T) map[string]string {
 	paths, err := filepath.Glob("../../docs/*.md")
 	require.NoError(t, err)
 	texts := map[string]string{}
-	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md", "../../CONTRIBUTING.md") {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		texts[path] = string(text)
@@ -125,6 +126,16 @@ func TestSelects(t *testing.T) {
 	assert.Greater(t, rows, 20)
 }
 
+func TestTheContentsListEveryPage(t *testing.T) {
+	all := pages(t)
+	const contents = "../../docs/README.md"
+	for path := range all {
+		if path != contents && filepath.Dir(path) == filepath.Dir(contents) {
+			assert.True(t, strings.Contains(all[contents], "]("+filepath.Base(path)+")"), "%s does not link to %s", contents, path)
+		}
+	}
+}
+
 func TestLinks(t *testing.T) {
 	all := pages(t)
 	for path, page := range all {
@@ -134,12 +145,12 @@ func TestLinks(t *testing.T) {
 				target = filepath.Join(filepath.Dir(path), found[1])
 			}
 			_, err := os.Stat(target)
-			require.NoError(t, err, path)
+			assert.NoError(t, err, path)
 			if found[2] == "" {
 				continue
 			}
 			var slugs []string
-			for _, title := range heading.FindAllStringSubmatch(all[target], -1) {
+			for _, title := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(all[target], ""), -1) {
 				slugs = append(slugs, strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
 			}
 			assert.Contains(t, slugs, found[2], "%s links to %s", path, target)
