@@ -40,7 +40,11 @@ func (e *evaluation) findInStored(v *verification) storedImages {
 // compareWithStored takes a Pod's tag for the digest that it was pinned to. Resolving it again would restart the container
 // whenever an unchanged manifest is applied after the tag has moved. The image of a volume cannot be changed at all.
 func (e *evaluation) compareWithStored(c *imageCheck, stored storedImages) {
-	was := rule.SameImageItem(stored.all, c.item).Get("image").Text()
+	same := rule.SameImageItem(stored.all, c.item)
+	if same == nil {
+		return
+	}
+	was := same.Get("image").Text()
 	if e.isPod() && !e.req.RejectOnly && image.IsPinOf(was, c.text) {
 		c.pinned = was
 		_, digest, _ := strings.Cut(was, "@")
