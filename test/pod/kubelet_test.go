@@ -76,7 +76,6 @@ func (c *cluster) runPod(t *testing.T, namespace string) *pod {
 	require.NoError(t, c.get(&deployment, "deployment", "dragnet", "-n", namespace))
 	spec := deployment.Spec.Template.Spec
 	require.Len(t, spec.Containers, 1)
-	require.Empty(t, spec.Volumes, "this stand-in mounts only the service account")
 	p := &pod{namespace: namespace, labels: deployment.Spec.Template.Labels, container: spec.Containers[0]}
 
 	rootfs, image := pull(t, p.container.Image)
@@ -84,6 +83,7 @@ func (c *cluster) runPod(t *testing.T, namespace string) *pod {
 		[]string{"--die-with-parent", "--unshare-user", "--unshare-pid", "--as-pid-1", "--unshare-uts", "--hostname", "dragnet-pod"},
 		[]string{"--bind", rootfs, "/", "--proc", "/proc", "--dev", "/dev", "--chdir", "/", "--clearenv"},
 		[]string{"--ro-bind", c.serviceAccountFiles(t, namespace, spec.ServiceAccountName), serviceAccountMount},
+		c.configMapMounts(t, namespace, spec),
 		restrictions(t, spec, image),
 	)
 	env := c.environment(t, p)
@@ -136,6 +136,24 @@ func (c *cluster) serviceAccountFiles(t *testing.T, namespace, account string) s
 		require.NoError(t, os.WriteFile(filepath.Join(dir, file), []byte(content), 0o600))
 	}
 	return dir
+}
+
+// configMapMounts returns bubblewrap's flags for the Pod's volumes. As with the kubelet, each key is a link into ..data.
+func (c *cluster) configMapMounts(t *testing.T, namespace string, spec corev1.PodSpec) (flags []string) {
+	for _, mount := range spec.Containers[0].VolumeMounts {
+		volume := spec.Volumes[slices.IndexFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })]
+		require.NotNil(t, volume.ConfigMap, "this stand-in mounts only ConfigMaps")
+		var configMap corev1.ConfigMap
+		require.NoError(t, c.get(&configMap, "configmap", volume.ConfigMap.Name, "-n", namespace))
+		dir := t.TempDir()
+		require.NoError(t, os.Mkdir(filepath.Join(dir, "..data"), 0o700))
+		for key, content := range configMap.Data {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "..data", key), []byte(content), 0o600))
+			require.NoError(t, os.Symlink(filepath.Join("..data", key), filepath.Join(dir, key)))
+		}
+		flags = append(flags, "--ro-bind", dir, mount.MountPath)
+	}
+	return flags
 }
 
 func (c *cluster) environment(t *testing.T, p *pod) map[string]string {

@@ -95,8 +95,10 @@ func TestTheImageRunsAsAPod(t *testing.T) {
 		require.NoError(t, err)
 		c.sh(t, "kubectl create namespace policy")
 		c.sh(t, "kubectl create secret tls mine -n policy --cert <(echo '%s') --key <(echo '%s')", chain, key)
+		private := startPrivateRegistry(t)
+		c.sh(t, "kubectl create configmap registry-ca -n policy --from-literal ca.crt='%s'", private.ca)
 		c.sh(t, "%s install dragnet config/chart -n policy --set image=%s --set hostNetwork=true,certificateSecret=mine "+
-			"--set webhookPort=10260,metricsPort=10261,probePort=10262 "+
+			"--set webhookPort=10260,metricsPort=10261,probePort=10262,registryCAConfigMap=registry-ca "+
 			"--set 'extraArgs={--shutdown-delay=$(DELAY)},extraEnv[0].name=DELAY,extraEnv[0].value=7ms'", helm, image)
 		p := c.runPod(t, "policy")
 		served := c.requireAdmission(t, p)
@@ -107,6 +109,7 @@ func TestTheImageRunsAsAPod(t *testing.T) {
 				require.NoError(t, conn.Close())
 			}
 		}
+		c.requirePinning(t, p, private)
 		p.terminate(t)
 		assert.Contains(t, p.Log(), `"delay":"7ms"`)
 	})
