@@ -13,6 +13,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
+	"dragnet/controllers/images"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/lint"
@@ -54,8 +55,14 @@ func (s *RuleSet) Compile(modRule *doc.Value, namespace string, force bool) (*ru
 			m.Namespace, m.Spec.TargetNamespaceRegex, m.Spec.NamespaceSelector = s.SystemNamespace, ".*", nil
 		}
 	})
+	if len(errs) == 0 {
+		errs = images.CheckTrust(compiled)
+	}
+	if len(errs) > 0 {
+		return nil, errs
+	}
 	s.manifests.Store(compiled, text)
-	return compiled, errs
+	return compiled, nil
 }
 
 // Add adds a rule that was found at origin. A second rule of the same name is an error: a cluster

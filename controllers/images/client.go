@@ -1,6 +1,6 @@
 // Package images answers the engine's questions about container images. It reads what cosign has stored in a registry
-// (registry.go, formats.go), has sigstore-go check that (verify.go), and remembers the answers (cache.go). Each call that
-// leaves the process goes through guard.go.
+// (registry.go, referrers.go, formats.go), has sigstore-go check that (verify.go, trust.go), and remembers the answers
+// (cache.go). Each call that leaves the process goes through guard.go.
 package images
 
 import (
@@ -171,10 +171,4 @@ func (c *Client) fetch(repo *repository, fetch fetchFunc) (answer *image.Answer,
 	ctx, cancel := context.WithTimeout(context.Background(), c.timeout)
 	defer cancel()
 	return fetch(ctx)
-}
-
-func recoverInto(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: %v", cause)
-	}
 }

@@ -1,7 +1,15 @@
 package images
 
 import (
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
 	"fmt"
+	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -92,6 +100,23 @@ func TestKeys(t *testing.T) {
 	})
 }
 
+func TestTypesOfKey(t *testing.T) {
+	t.Parallel()
+	registry := signing.NewRegistry(t, true)
+	for kind, key := range map[string]crypto.PrivateKey{
+		"ed25519": ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)),
+		"p384":    must(ecdsa.GenerateKey(elliptic.P384(), rand.Reader)),
+		"rsa":     must(rsa.GenerateKey(rand.Reader, 2048)),
+	} {
+		signer := signing.ImportSigner(t, key)
+		for major := 2; major <= 3; major++ {
+			web := registry.Push(kind + ":1")
+			signer.Sign(major, web)
+			assert.Equal(t, web.Pinned(), newFixture(t).admit(rulesFor(t, registry.Host, keysOf(signer)), web.Tagged()), "cosign %d", major)
+		}
+	}
+}
+
 func TestAttestations(t *testing.T) {
 	t.Parallel()
 	alice, bob := signing.NewSigner(t), signing.NewSigner(t)
@@ -146,7 +171,34 @@ func TestKeyless(t *testing.T) {
 		assert.Equal(t, unsigned+": one has a certificate that was not valid when it was logged", admit(exact, root, late))
 		ci.Sign(major, unlogged, "--tlog-upload=false")
 		assert.Equal(t, unsigned+": one has a certificate, but no entry in a transparency log", admit(exact, root, unlogged))
+		if major == 2 {
+			ci.Attest(major, unlogged, provenance, `{"builder": "ci"}`, "--rekor-entry-type", "intoto")
+			assert.Equal(t, unattested+": one "+errOldEntry.Error(), admit(exact+fromCI+", minSigners: 0", root, unlogged))
+		}
 	})
+}
+
+func TestReferrersOnLaterPages(t *testing.T) {
+	t.Parallel()
+	registry, signer := signing.NewRegistry(t, true), signing.NewSigner(t)
+	web, rules := registry.Push("web:1"), rulesFor(t, registry.Host, keysOf(signer))
+	signer.Sign(3, web)
+	// The registry itself answers for the last page.
+	admitWithPages := func(last int) string {
+		registry.Intercept(func(w http.ResponseWriter, req *http.Request) bool {
+			before, _ := strconv.Atoi(req.URL.Query().Get("last"))
+			if !strings.Contains(req.URL.Path, "/referrers/") || before+1 == last {
+				return false
+			}
+			w.Header().Set("Link", fmt.Sprintf(`<%s?n=1>; rel="first", <%[1]s?n=1&last=%d>; rel="next"`, req.URL.Path, before+1))
+			w.Header().Set("Content-Type", "application/vnd.oci.image.index.v1+json")
+			fmt.Fprintf(w, `{"manifests": [{"artifactType": "application/spdx+json", "digest": %q}]}`, someDigest)
+			return true
+		})
+		return newFixture(t).admit(rules, web.Tagged())
+	}
+	assert.Equal(t, web.Pinned(), admitWithPages(maxPages))
+	assert.Equal(t, "rejected: "+string(tooManyPages), admitWithPages(maxPages+1))
 }
 
 // The bundle is a real one from the public service, which sigstore-go has among its test data.

@@ -21,8 +21,8 @@ import (
 // from leading Dragnet into the cluster's network, and bounds what they can send.
 
 const (
-	// These bound the HTTP traffic for one image.
-	maxRequests   = 3 * maxEvidence
+	// These bound the HTTP traffic for one image. A signature takes up to three requests: a manifest, a blob and its redirect.
+	maxRequests   = 4 * maxEvidence
 	maxTotalBytes = 16 << 20
 	// maxManifestBytes also bounds every other answer that is not a blob. It is room for some 150 keyless signatures.
 	maxManifestBytes = 1 << 20

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +18,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"dragnet/core/image"
-	"dragnet/core/redact"
 )
 
 const (
@@ -30,20 +27,6 @@ const (
 	maxBlobBytes = 8 << 20
 	// downloadsAtOnce is for one image.
 	downloadsAtOnce = 4
-	// maxText bounds a text from a registry that is kept for a message.
-	maxText = 500
-)
-
-// refusal is an error that the image causes, and not the registry. It is a rejection whatever the failure policy.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-const (
-	notFound  refusal = image.NotFound
-	notSHA256 refusal = "has a digest other than SHA-256, which cosign does not sign"
-	tooMany   refusal = "has more than 200 signatures and attestations"
-	tooLarge  refusal = "has signatures and attestations that are too large: the limits are 16 MiB in all, and 1 MiB for a manifest"
 )
 
 // repository reads from that of one query. It logs in once.
@@ -66,7 +49,7 @@ func (r *repository) open() error {
 	}
 	r.name = registry.Repo(r.query.Repository)
 	r.puller, err = remote.NewPuller(
-		remote.WithTransport(r.transport), remote.WithAuthFromKeychain(r.keychain), remote.WithUserAgent("dragnet"),
+		remote.WithTransport(pagingTransport{r.transport}), remote.WithAuthFromKeychain(r.keychain), remote.WithUserAgent("dragnet"),
 		remote.WithRetryBackoff(remote.Backoff{Duration: 100 * time.Millisecond, Factor: 3, Jitter: 0.1, Steps: 3}))
 	return err
 }
@@ -176,39 +159,6 @@ func (r *repository) newEvidence(layer v1.Descriptor, ofManifest map[string]stri
 	return e
 }
 
-// referrers uses the registry's referrers API, or else the tag that stands in for it.
-func (r *repository) referrers(ctx context.Context, digest name.Digest) (found []*evidence, err error) {
-	index, err := remote.Referrers(digest, remote.Reuse(r.puller), remote.WithContext(ctx))
-	if answer, answered := errors.AsType[*transport.Error](err); answered && slices.Contains(noReferrers, answer.StatusCode) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	listed, err := index.IndexManifest()
-	if err != nil {
-		return []*evidence{{fault: "has a list of referrers that cannot be read"}}, nil
-	}
-	var wanted []v1.Descriptor
-	for _, referrer := range listed.Manifests {
-		if e := r.newEvidence(v1.Descriptor{}, referrer.Annotations); e.unwanted {
-			found = append(found, e)
-		} else if mayBeBundle(referrer) {
-			wanted = append(wanted, referrer)
-		}
-	}
-	layers := make([][]*evidence, len(wanted))
-	err = inParallel(ctx, len(wanted), func(ctx context.Context, i int) (err error) {
-		layers[i], err = r.layers(ctx, r.name.Digest(wanted[i].Digest.String()))
-		return err
-	})
-	return append(slices.Concat(layers...), found...), err
-}
-
-// noReferrers holds further answers of registries that lack the API. The tags of cosign 2 still count there, and
-// the requests for those find out whether the login is at fault.
-var noReferrers = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented}
-
 func (r *repository) download(ctx context.Context, e *evidence) error {
 	if e.layer.Size > maxBlobBytes {
 		e.fault = "is larger than 8 MiB"
@@ -232,22 +182,4 @@ func (r *repository) download(ctx context.Context, e *evidence) error {
 	defer blob.Close()
 	e.blob, err = io.ReadAll(blob)
 	return err
-}
-
-// describe words an error for whoever writes a Pod. It leaves out URLs and bodies, which can hold tokens.
-func describe(err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
-		return errSlow
-	}
-	if answer, answered := errors.AsType[*transport.Error](err); answered {
-		status := fmt.Sprintf("the registry answers %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))
-		if answer.StatusCode == http.StatusUnauthorized || answer.StatusCode == http.StatusForbidden {
-			status += ": the repository does not exist, or needs a login that is allowed to pull from it"
-		}
-		return errors.New(status)
-	}
-	if failed, isRequest := errors.AsType[*url.Error](err); isRequest {
-		err = fmt.Errorf("the registry cannot be reached: %w", failed.Err)
-	}
-	return errors.New(strings.Clone(redact.Line(err.Error(), maxText)))
 }

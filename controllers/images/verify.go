@@ -3,34 +3,23 @@ package images
 import (
 	"bytes"
 	"context"
-	"crypto"
-	"crypto/x509"
-	_ "embed" // the public trusted root
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	protobundle "github.com/sigstore/protobuf-specs/gen/pb-go/bundle/v1"
 	protocommon "github.com/sigstore/protobuf-specs/gen/pb-go/common/v1"
+	protorekor "github.com/sigstore/protobuf-specs/gen/pb-go/rekor/v1"
 	"github.com/sigstore/sigstore-go/pkg/bundle"
-	"github.com/sigstore/sigstore-go/pkg/root"
 	"github.com/sigstore/sigstore-go/pkg/verify"
-	"github.com/sigstore/sigstore/pkg/signature"
 
 	"dragnet/core/doc"
 	"dragnet/core/image"
 	"dragnet/core/redact"
 )
-
-// publicTrustedRoot is that of the public Sigstore service, as sigstore-go 1.4.2 has it in its examples. It is built in, so
-// that an admission depends on no service but the registry.
-//
-//go:embed public-trusted-root.json
-var publicTrustedRoot string
 
 const (
 	// maxStatementBytes bounds the memory of one digest's parsed statements.
@@ -47,6 +36,7 @@ var (
 	errNotLogged   = errors.New("has a certificate, but no entry in a transparency log")
 	errNotValid    = errors.New("has a certificate that was not valid when it was logged")
 	errOtherCA     = errors.New("has a certificate from an authority that the trusted root does not have for that time")
+	errOldEntry    = errors.New("is logged as an intoto 0.0.1 entry, which cannot be checked; attest again with --rekor-entry-type dsse")
 	errOtherLog    = errors.New("is in no transparency log of the trusted root")
 )
 
@@ -55,58 +45,6 @@ var libraryErrors = map[string]error{
 	"integrated time outside certificate validity": errNotValid,
 	"leaf certificate verification failed":         errOtherCA,
 	"not enough verified log entries":              errOtherLog,
-}
-
-// CheckTrustedRoot returns why spec.verify.trustedRoot cannot be used, or nil.
-func CheckTrustedRoot(text string) error {
-	_, err := certificateVerifier(text)
-	return err
-}
-
-func certificateVerifier(trustedRoot string) (*verify.Verifier, error) {
-	if trustedRoot == "" {
-		trustedRoot = publicTrustedRoot
-	}
-	material, err := root.NewTrustedRootFromJSON([]byte(trustedRoot))
-	if err != nil {
-		return nil, fmt.Errorf("the trusted root cannot be read: %w", err)
-	}
-	options := []verify.VerifierOption{verify.WithTransparencyLog(1), verify.WithObserverTimestamps(1), verify.WithoutStatementPredicate()}
-	if len(material.CTLogs()) > 0 {
-		options = append(options, verify.WithSignedCertificateTimestamps(1))
-	}
-	return verify.NewVerifier(material, options...)
-}
-
-// keyVerifiers returns two, as cosign 2 signs a SHA-256 hash with every key, and cosign 3 the hash that suits the key.
-func keyVerifiers(der string) (verifiers []*verify.Verifier, err error) {
-	key, err := x509.ParsePKIXPublicKey([]byte(der))
-	if err != nil {
-		return nil, err
-	}
-	withSHA256, err := signature.LoadVerifier(key, crypto.SHA256)
-	if err != nil {
-		return nil, fmt.Errorf("a publicKey cannot be used: %w", err)
-	}
-	algorithms := []signature.Verifier{withSHA256}
-	if details, err := signature.GetDefaultAlgorithmDetails(key); err == nil && details.GetHashType() != crypto.SHA256 {
-		suited, err := signature.LoadVerifierFromAlgorithmDetails(key, details)
-		if err != nil {
-			return nil, err
-		}
-		algorithms = append(algorithms, suited)
-	}
-	for _, algorithm := range algorithms {
-		material := root.NewTrustedPublicKeyMaterial(func(string) (root.TimeConstrainedVerifier, error) {
-			return root.NewExpiringKey(algorithm, time.Time{}, time.Time{}), nil
-		})
-		verifier, err := verify.NewVerifier(material, verify.WithNoObserverTimestamps(), verify.WithoutStatementPredicate())
-		if err != nil {
-			return nil, err
-		}
-		verifiers = append(verifiers, verifier)
-	}
-	return verifiers, nil
 }
 
 // verifier checks the evidence for one digest.
@@ -246,8 +184,15 @@ func (v *verifier) signer(b *protobundle.Bundle, artifact func() verify.Artifact
 		return image.Identity{}, errKeyless
 	case len(material.GetTlogEntries()) == 0:
 		return image.Identity{}, errNotLogged
+	case isOldEntry(material.GetTlogEntries()[0].GetKindVersion()):
+		return image.Identity{}, errOldEntry
 	}
 	return v.certifiedSigner(b, artifact())
+}
+
+// isOldEntry reports whether a log entry is of a kind that sigstore-go refuses, as it does not record the signature.
+func isOldEntry(kind *protorekor.KindVersion) bool {
+	return kind.GetKind() == "intoto" && kind.GetVersion() == "0.0.1"
 }
 
 func (v *verifier) certifiedSigner(b *protobundle.Bundle, artifact verify.ArtifactPolicyOption) (image.Identity, error) {

@@ -188,7 +188,7 @@ func (c *compiler) compileAttestations(specs []v1beta1.Attestation, at *field.Pa
 	}
 }
 
-// compileTrustedRoot checks the outline. Whoever answers for the registries reads the rest.
+// compileTrustedRoot checks the outline. CheckTrust in controllers/images reads the rest.
 func (c *compiler) compileTrustedRoot(text string, at *field.Path) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	if text == "" {

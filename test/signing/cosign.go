@@ -1,11 +1,13 @@
 package signing
 
 import (
+	"crypto"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/sigstore/sigstore/pkg/cryptoutils"
 	"github.com/stretchr/testify/require"
 
 	"dragnet/test/controlplane"
@@ -23,9 +25,18 @@ type Signer struct {
 }
 
 // NewSigner makes a key pair. Its signatures go to no transparency log.
-func NewSigner(t testing.TB) Signer {
+func NewSigner(t testing.TB) Signer { return newSigner(t, "generate-key-pair") }
+
+// ImportSigner is NewSigner for a private key of any type.
+func ImportSigner(t testing.TB, key crypto.PrivateKey) Signer {
+	text, err := cryptoutils.MarshalPrivateKeyToPEM(key)
+	require.NoError(t, err)
+	return newSigner(t, "import-key-pair", "--key", writeFile(t, text))
+}
+
+func newSigner(t testing.TB, args ...string) Signer {
 	prefix := filepath.Join(t.TempDir(), "cosign")
-	Cosign(t, 2, "generate-key-pair", "--output-key-prefix", prefix)
+	Cosign(t, 2, append(args, "--output-key-prefix", prefix)...)
 	public, err := os.ReadFile(prefix + ".pub")
 	require.NoError(t, err)
 	return Signer{string(public), prefix + ".pub", t, prefix + ".key", []string{"--tlog-upload=false"}}
@@ -37,8 +48,9 @@ func (s Signer) Sign(major int, image Image, flags ...string) {
 }
 
 // Attest adds an attestation with a predicate in JSON.
-func (s Signer) Attest(major int, image Image, predicateType, predicate string) {
-	s.cosign(major, []string{"attest", image.ByDigest(), "--type", predicateType, "--predicate", writeFile(s.t, []byte(predicate))})
+func (s Signer) Attest(major int, image Image, predicateType, predicate string, flags ...string) {
+	file := writeFile(s.t, []byte(predicate))
+	s.cosign(major, slices.Concat([]string{"attest", image.ByDigest(), "--type", predicateType, "--predicate", file}, flags))
 }
 
 // Verify has cosign verify a signature by the key. It gets an empty trusted root, as it would otherwise fetch the public one.

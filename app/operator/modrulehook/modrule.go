@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"dragnet/api/v1beta1"
+	"dragnet/controllers/images"
 	"dragnet/controllers/registration"
 	"dragnet/controllers/rights"
 	"dragnet/controllers/rules"
@@ -70,7 +71,7 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	}
 	compiled, errs := v.Loader.CompileNew(ctx, &stored)
 	if len(errs) == 0 {
-		errs = append(lint.Refusals(compiled), checkTrustedRoot(compiled)...)
+		errs = append(lint.Refusals(compiled), images.CheckTrust(compiled)...)
 	}
 	if len(errs) == 0 {
 		errs, err = v.Rights.Missing(ctx, compiled, request.UserInfo)
