@@ -113,10 +113,11 @@ release:
 # dragnet-demo needs a Unix shell, so the archives for Windows leave it out.
 archive-%: NAME = dragnet-$(VERSION)-$*
 archive-%:
-	mkdir -p dist/$(NAME)/config
+	mkdir -p dist/$(NAME)/config dist/$(NAME)/app/webapp
 	$(call compile,$*,dist/$(NAME)/,.)
 	$(if $(filter windows-%,$*),,$(call compile,$*,dist/$(NAME)/dragnet-demo,./test/demo))
 	cp -R README.md CHANGELOG.md CONTRIBUTING.md docs samples dist/$(NAME)
+	cp app/webapp/openapi.yaml dist/$(NAME)/app/webapp
 	cp app/webapp/page/codemirror/LICENSE dist/$(NAME)/LICENSE.codemirror
 	cp -R $(filter-out %.go config/image,$(wildcard config/*)) dist/$(NAME)/config
 	cd dist && $(if $(filter windows-%,$*),zip -qr $(NAME).zip,tar -czf $(NAME).tar.gz) $(NAME)

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 const (
@@ -128,7 +129,7 @@ func installFromConda(ctx context.Context, prefix string, packages ...string) er
 	if exists(prefix) {
 		return nil
 	}
-	fmt.Fprintln(os.Stderr, "Installing", packages, "from conda-forge into", prefix)
+	fmt.Fprintln(os.Stderr, "Installing", strings.Join(packages, ", "), "from conda-forge into", prefix)
 	staging := fmt.Sprintf("%s.%d", prefix, os.Getpid())
 	defer func() { _ = os.RemoveAll(staging) }()
 	_, err := Output(exec.CommandContext(ctx, "micromamba",

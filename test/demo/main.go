@@ -44,6 +44,11 @@ func main() {
 }
 
 func run(ctx context.Context, samples string) error {
+	if samples != "" {
+		if _, err := os.Stat(filepath.Join(samples, "modrules")); err != nil {
+			return fmt.Errorf("--samples must name Dragnet's samples folder: %w", err)
+		}
+	}
 	binary, err := findDragnet()
 	if err != nil {
 		return err
