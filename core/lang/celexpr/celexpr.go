@@ -73,6 +73,7 @@ func (r Result) accepts(t *cel.Type) bool {
 type Expression struct {
 	source  string
 	program cel.Program
+	direct  closure
 	meter   *meter
 	output  *cel.Type
 	// scope is nil unless it reads variables.
@@ -113,6 +114,7 @@ func compile(source string) (*Expression, error) {
 	if e.meter.err != nil {
 		return nil, e.meter.err
 	}
+	e.direct = planner{meter: e.meter}.value(root)
 	e.program, err = env.Program(checked, cel.CustomDecoratorV2(e.meter.decorate), cel.EvalOptions(cel.OptOptimize))
 	return e, err
 }

@@ -28,30 +28,42 @@ const runName = "#run"
 var RefOf = map[string]string{OldObject: eval.OldObject, Request: eval.Request, NamespaceObject: eval.Namespace, Params: eval.Params}
 
 func (r *run) ResolveName(name string) (any, bool) {
-	s := r.context
 	switch name {
 	case runName:
 		return r, true
-	case Item:
-		return valueOf(s.Item), true
 	case Variables:
 		return lazyMap{noMembers, r.variable}, true
 	case Refs:
 		return lazyMap{noMembers, r.ref}, true
-	case Object:
-		if s.Deleting {
-			return types.NullValue, true // as in Kubernetes' own policies, a DELETE has only an oldObject
-		}
-		return valueOf(s.Object), true
 	}
-	return valueOf(s.Ref(RefOf[name])), true
+	return valueOf(input(r.context, name)), true
+}
+
+// input returns what a name other than Variables and Refs stands for, or nil.
+func input(s *eval.Context, name string) *doc.Value {
+	switch {
+	case name == Item:
+		return s.Item
+	case name != Object:
+		return s.Ref(RefOf[name])
+	case s.Deleting:
+		return nil // as in Kubernetes' own policies, a DELETE has only an oldObject
+	}
+	return s.Object
+}
+
+// reference returns a member of Refs, or nil.
+func reference(s *eval.Context, name string) *doc.Value {
+	if name == Object {
+		return s.Object // as a select sees it, so on DELETE it is the stored one
+	}
+	return s.Ref(name)
 }
 
 func (*run) Parent() interpreter.Activation { return nil }
 
 func (r *run) variable(name string) (ref.Val, bool) {
-	v := r.scope.Find(name)
-	value := v.value(r.context)
+	value := r.scope.Find(name).value(r.context)
 	if failure, failed := value.(*types.Err); failed {
 		return types.NewErr("variables.%s: %s", name, failure), true
 	}
@@ -59,10 +71,7 @@ func (r *run) variable(name string) (ref.Val, bool) {
 }
 
 func (r *run) ref(name string) (ref.Val, bool) {
-	if name == Object { // as a select sees it, so on DELETE it is the stored one
-		return valueOf(r.context.Object), true
-	}
-	v := r.context.Ref(name)
+	v := reference(r.context, name)
 	return valueOf(v), v != nil
 }
 
@@ -78,8 +87,27 @@ func (m lazyMap) Find(key ref.Val) (ref.Val, bool) { return m.find(text(key)) }
 
 // evaluate returns the result, which may be an error.
 func (e *Expression) evaluate(s *eval.Context) ref.Val {
+	if v := e.evaluateDirectly(s); v != declined {
+		return valueOf(v)
+	}
+	return e.interpret(s)
+}
+
+// evaluateDirectly also pays for the parts outside loops, whichever way they are evaluated in the end.
+func (e *Expression) evaluateDirectly(s *eval.Context) *doc.Value {
 	if !s.Budget.Spend(e.meter.steps) {
-		return types.WrapErr(s.Budget.Err())
+		return declined
+	}
+	v := e.direct(frame{s, e.scope})
+	if s.Budget.Err() != nil {
+		return declined
+	}
+	return v
+}
+
+func (e *Expression) interpret(s *eval.Context) ref.Val {
+	if err := s.Budget.Err(); err != nil {
+		return types.WrapErr(err)
 	}
 	result, _, err := e.program.Eval(&run{s, e.scope, &s.Budget, make([]ref.Val, e.meter.slots)})
 	if err != nil {

@@ -17,6 +17,8 @@ type Variable struct {
 	eval.Variable
 	*Expression
 	perItem bool
+	// position is its place in its Scope, and so in Context.Variables.
+	position int
 }
 
 // Scope holds the variables that an expression can read.
@@ -42,7 +44,7 @@ func (s Scope) Names() (names []string) {
 
 // With returns the scope with one more variable.
 func (s Scope) With(name string, e *Expression) Scope {
-	return append(s, &Variable{eval.Variable{Name: name}, e, e.ItemReads() != nil})
+	return append(s, &Variable{eval.Variable{Name: name}, e, e.ItemReads() != nil, len(s)})
 }
 
 // Compile parses and checks an expression. Its Reads include those of the variables that it reads.
@@ -77,21 +79,32 @@ func (s Scope) Compile(source string, result Result) (*Expression, error) {
 	return &bound, nil
 }
 
-// value is worked out once for an object or, if it reads that, for an item. It may be an error.
-func (v *Variable) value(s *eval.Context) ref.Val {
-	known, found := s.Variables[&v.Variable]
-	if found && known.Object == s.Object && (!v.perItem || known.Item == s.Item) {
-		return known.Value
+// result is worked out once for an object or, if the variable reads that, for an item.
+func (v *Variable) result(s *eval.Context) eval.VariableValue {
+	for len(s.Variables) <= v.position {
+		s.Variables = append(s.Variables, eval.VariableValue{})
 	}
-	result := v.evaluate(s)
-	if s.Budget.Err() != nil {
-		return result
+	known := s.Variables[v.position]
+	if known.Of == &v.Variable && known.Object == s.Object && (!v.perItem || known.Item == s.Item) {
+		return known
 	}
-	if s.Variables == nil {
-		s.Variables = map[*eval.Variable]eval.VariableValue{}
+	result := eval.VariableValue{Of: &v.Variable, Object: s.Object, Item: s.Item, Document: v.evaluateDirectly(s)}
+	if result.Document == declined {
+		result.Value = v.interpret(s)
 	}
-	s.Variables[&v.Variable] = eval.VariableValue{Object: s.Object, Item: s.Item, Value: result}
+	if s.Budget.Err() == nil {
+		s.Variables[v.position] = result
+	}
 	return result
+}
+
+// value is the result as cel-go takes it. It may be an error.
+func (v *Variable) value(s *eval.Context) ref.Val {
+	result := v.result(s)
+	if result.Value != nil {
+		return result.Value
+	}
+	return valueOf(result.Document)
 }
 
 // Document returns the values of the variables as one map. If any fails, it aborts the budget.

@@ -29,9 +29,11 @@ const (
 // Variable identifies a variable of one rule by its address.
 type Variable struct{ Name string }
 
-// VariableValue is what a variable gave for an object and an item.
+// VariableValue is what a variable gave for an object and an item: a Value if cel-go evaluated it, and else a Document.
 type VariableValue struct {
+	Of           *Variable
 	Object, Item *doc.Value
+	Document     *doc.Value
 	Value        ref.Val
 }
 
@@ -65,12 +67,20 @@ type Context struct {
 	Series *doc.Series
 	// Item is the current item of forEach or, for its CEL, of an operation.
 	Item *doc.Value
-	// Variables holds those that have been worked out.
-	Variables map[*Variable]VariableValue
+	// Variables holds those that have been worked out, each at its position in its rule.
+	Variables []VariableValue
+	// Locals is the stack of the variables of CEL's macros.
+	Locals []*doc.Value
 	// GuessedListKeys is set when a merge replaces a list of maps that the CRD of the object may give keys.
 	GuessedListKeys bool
 
-	containers, containersOf *doc.Value
+	views views
+}
+
+// Reset forgets the request, and keeps the memory of the stacks.
+func (c *Context) Reset() {
+	clear(c.Variables)
+	*c = Context{Variables: c.Variables[:0], Locals: c.Locals[:0]}
 }
 
 // Ref returns a synthetic reference. A lookup that fails stops the rule through its budget.

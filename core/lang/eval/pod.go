@@ -58,31 +58,52 @@ func ContainerPlace(podSpec *doc.Value, i int) (list string, position int) {
 
 var noMetadata = doc.NewObject()
 
-func (c *Context) view(name string) *doc.Value {
-	if name == Containers && c.containersOf == c.Object {
-		return c.containers
+// views holds those of one object, as most rules read them.
+type views struct {
+	of                         *doc.Value
+	templatePath               []string
+	spec, metadata, containers *doc.Value
+}
+
+func (c *Context) currentViews() *views {
+	v := &c.views
+	if v.of == c.Object {
+		return v
 	}
-	path, ok := TemplatePath(c.Object)
-	template := c.Object.Get(path...)
-	switch spec := template.Get("spec"); {
-	case !ok:
-		return nil
-	case name == PodMetadata && !template.Get("metadata").IsSet():
-		return noMetadata
-	case name == PodMetadata:
-		return template.Get("metadata")
-	case name == PodSpec || spec == nil:
-		return spec
-	default:
-		var items []doc.Member
-		for _, list := range ContainerLists {
-			if members := spec.Get(list); members.Kind() == doc.List {
-				items = append(items, members.Members()...)
-			}
+	*v = views{of: c.Object}
+	if path, ok := TemplatePath(c.Object); ok {
+		template := c.Object.Get(path...)
+		v.templatePath, v.spec, v.metadata = path, template.Get("spec"), template.Get("metadata")
+		if !v.metadata.IsSet() {
+			v.metadata = noMetadata
 		}
-		c.containers, c.containersOf = doc.ListOf(items), c.Object
-		return c.containers
 	}
+	return v
+}
+
+// TemplatePath is the function TemplatePath for the current object, which must have a pod template.
+func (c *Context) TemplatePath() []string { return c.currentViews().templatePath }
+
+func (c *Context) view(name string) *doc.Value {
+	switch v := c.currentViews(); {
+	case name == PodMetadata:
+		return v.metadata
+	case name == PodSpec || v.spec == nil:
+		return v.spec
+	case v.containers == nil:
+		v.containers = joinContainers(v.spec)
+	}
+	return c.views.containers
+}
+
+func joinContainers(podSpec *doc.Value) *doc.Value {
+	var items []doc.Member
+	for _, list := range ContainerLists {
+		if members := podSpec.Get(list); members.Kind() == doc.List {
+			items = append(items, members.Members()...)
+		}
+	}
+	return doc.ListOf(items)
 }
 
 // PathInObject returns where a path from $ leads in an object, or in its stored or authored version. It returns false
