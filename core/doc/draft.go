@@ -15,7 +15,10 @@ type Draft struct {
 
 // Series links drafts that one goroutine makes, each from the result of an earlier one. They add keys
 // to a map without copying it, so a thousand rules that each add a label take linear time.
-type Series struct{ _ byte }
+type Series struct {
+	// memory is nil unless the series is reused; see Reuse.
+	memory *draftMemory
+}
 
 // longestVersion is the length of the longest version of an object, which alone may be extended in place.
 type longestVersion struct {
@@ -62,10 +65,8 @@ func (d *Draft) editable(v *Value) *Value {
 	if v.extra != nil && v.extra.owner == d {
 		return v
 	}
-	c := &struct { // one allocation for both
-		Value
-		extra
-	}{owner: d, shared: true}
+	c := d.series.newContainer(len(v.members))
+	c.extra = extra{owner: d, shared: true}
 	c.Value = Value{kind: kind, members: v.members, extra: &c.extra}
 	if kind == List {
 		c.items = v.itemIDs()
@@ -85,7 +86,7 @@ func (e Editor) unshare() {
 	if !x.shared {
 		return
 	}
-	e.members = append(make([]Member, 0, len(e.members)+1), e.members...)
+	e.members = append(x.owner.series.newMembers(len(e.members)+1), e.members...)
 	if x.longest != nil && x.longest.length != len(e.members) {
 		e.reindex()
 	} else {

@@ -307,8 +307,11 @@ func Equal(a, b *Value) bool {
 	if a.text == b.text {
 		return true
 	}
+	if a.kind != Number {
+		return false
+	}
 	order, ok := CompareNumbers(a, b)
-	return a.kind == Number && ok && order == 0
+	return ok && order == 0
 }
 
 // matchingMember returns the member of v that corresponds to member i, named key, of a similar container.
@@ -326,4 +329,23 @@ func (v *Value) Count() int {
 		count += m.Value.Count()
 	}
 	return count
+}
+
+// HasKeyBelow reports whether v or any object in it has a key, and how many values it has passed to find out.
+func (v *Value) HasKeyBelow(key string) (found bool, visited int) {
+	members := v.Members()
+	for i := range members {
+		m := &members[i]
+		if m.Key == key {
+			return true, visited + i
+		}
+		if m.Value.IsContainer() {
+			found, below := m.Value.HasKeyBelow(key)
+			visited += below
+			if found {
+				return true, visited + i
+			}
+		}
+	}
+	return false, visited + len(members)
 }

@@ -89,10 +89,9 @@ func (e *evaluation) evaluate(ctx context.Context, rules *store.Snapshot, req *R
 	e.rules, e.req, e.input = rules, req, visible(subject)
 	e.result = &Result{Input: e.input, Object: e.input}
 	e.refs = refs{ctx: ctx, evaluation: e}
-	e.env.Context = eval.Context{
-		Object: e.input, Namespace: req.Namespace, Now: req.Now, Deleting: req.Operation == v1beta1.Delete,
-		Refs: &e.refs, Series: new(doc.Series),
-	}
+	s := &e.env.Context
+	s.Object, s.Namespace, s.Now, s.Deleting = e.input, req.Namespace, req.Now, req.Operation == v1beta1.Delete
+	s.Refs, s.Series = &e.refs, cmp.Or(req.Series, new(doc.Series))
 	e.describeScope()
 	e.trackSecrets()
 	if fault := e.runRecovering(); fault != nil {
@@ -154,16 +153,11 @@ func (e *evaluation) run() {
 		return
 	}
 	e.verify()
-	patched, before := s.Object, *e.result
-	s.Object = e.lastApplied.write(patched, e.input, e.stored())
-	e.reject()
-	if s.Object != patched && e.refs.authoredValue != nil && !e.req.FromFile {
-		// A rule read what the author wrote. The next call could not tell that from what was patched
-		// into the annotation, and would judge otherwise, so the annotation stays as it came.
-		s.Object, *e.result = patched, before
+	e.writeLastApplied()
+	if !e.req.PatchOnly {
 		e.reject()
+		e.rejectThroughSubresource()
 	}
-	e.rejectThroughSubresource()
 	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
 	if e.req.Generate {
 		e.generate()

@@ -33,18 +33,20 @@ func (c change) differsAt(paths [][]string) bool {
 	})
 }
 
-// changesSince returns the changes that a system rule has not seen, and for which a namespace is to blame.
-func (e *evaluation) changesSince(r *rule.Rule) []change {
-	return slices.DeleteFunc(slices.Clone(e.changes), func(c change) bool {
-		return !c.again && (c.rule.Scope.System || c.rule.Tier < r.Tier)
-	})
+// isUnseenBy reports whether a system rule has not seen the change, and a namespace is to blame for it.
+func (c change) isUnseenBy(r *rule.Rule) bool {
+	return c.again || !c.rule.Scope.System && c.rule.Tier >= r.Tier
+}
+
+// changedSince reports whether such a change reaches any of some paths from $.
+func (e *evaluation) changedSince(r *rule.Rule, paths [][]string) bool {
+	return slices.ContainsFunc(e.changes, func(c change) bool { return c.isUnseenBy(r) && c.differsAt(paths) })
 }
 
 // mayReinvoke leaves out the rules that have nothing new to see, and those that would only repeat a warning.
 func (e *evaluation) mayReinvoke(r *rule.Rule) bool {
 	hasFailed := func(o Outcome) bool { return o.Rule == r && o.Status == Failed }
-	concerns := func(c change) bool { return c.differsAt(r.Facts.Reads) || c.differsAt(r.Facts.Writes) }
-	return r.Action == v1beta1.Enforce && slices.ContainsFunc(e.changesSince(r), concerns) &&
+	return r.Action == v1beta1.Enforce && (e.changedSince(r, r.Facts.Reads) || e.changedSince(r, r.Facts.Writes)) &&
 		!slices.ContainsFunc(e.result.Outcomes, hasFailed)
 }
 
@@ -61,7 +63,7 @@ func (e *evaluation) firstChange(r *rule.Rule) (first change, found bool) {
 // second run, as one that renames a label does, that says nothing of the object.
 func (e *evaluation) isDone(r *rule.Rule) bool {
 	_, found := e.firstChange(r)
-	return e.reinvoking && found && !slices.ContainsFunc(e.changesSince(r), func(c change) bool { return c.differsAt(r.Facts.Writes) })
+	return e.reinvoking && found && !e.changedSince(r, r.Facts.Writes)
 }
 
 // withoutRepeats takes the result of a rule's second run. If the rule would change its own output again, as one that appends
@@ -86,7 +88,8 @@ func (e *evaluation) withoutRepeats(r *rule.Rule, patched *doc.Value) *doc.Value
 	if !repeats {
 		return patched
 	}
-	return onlyWhereChanged(e.changesSince(r)[0].before, current, patched)
+	unseen := slices.IndexFunc(e.changes, func(c change) bool { return c.isUnseenBy(r) })
+	return onlyWhereChanged(e.changes[unseen].before, current, patched)
 }
 
 // onlyWhereChanged returns current with the changes that lead to patched, in the places where it differs from earlier.

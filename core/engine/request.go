@@ -37,8 +37,8 @@ type Request struct {
 	// excused for being stored, last-applied is left alone, and each Patch rule's outcome has its Patch.
 	Scanning bool
 
-	// RejectOnly skips the Patch rules, for the validating phase.
-	RejectOnly bool
+	// PatchOnly skips the Reject rules, for the mutating phase, and RejectOnly the Patch rules, for the validating one.
+	PatchOnly, RejectOnly bool
 	// InOutage asks, with RejectOnly, about a Pod that would be admitted unpatched while Dragnet is down.
 	InOutage bool
 	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.
@@ -63,6 +63,8 @@ type Request struct {
 	// Late, unless nil, reports that time is up for the system's rules, or else for the namespace's. Those that have not run
 	// yet then count as unable to judge.
 	Late func(system bool) bool
+	// Series, unless nil, is the memory for the patched object.
+	Series *doc.Series
 	// Queue may be nil.
 	Queue Queue
 	// SystemOnly leaves out the namespace's own rules. It is for the writes of the system's Generate rules.

@@ -49,7 +49,6 @@ func (r *Rule) Find(env *selector.Env) (f Finding) {
 		return Finding{Items: wholeObject}
 	}
 	items := r.items(env)
-	f.Items = items[:0]
 	env.BeginItems()
 	defer env.EndItems()
 	for i := 0; i < len(items) && env.Context.Budget.Spend(1); i++ {

@@ -50,7 +50,9 @@ func (c *Criterion) culprits(env *selector.Env) []selector.Item {
 		return nil
 	}
 	items, _ := c.Select.Each(env)
-	return slices.DeleteFunc(items, func(item selector.Item) bool { return c.acceptsOne(item.Value, &env.Context.Budget) == c.Negate })
+	return slices.DeleteFunc(slices.Clone(items), func(item selector.Item) bool {
+		return c.acceptsOne(item.Value, &env.Context.Budget) == c.Negate
+	})
 }
 
 // violation is where an item is, by keys and names rather than indices, and what the rule reads of it

@@ -87,6 +87,7 @@ type Handler struct {
 type exchange struct {
 	body    bytes.Buffer
 	parser  doc.Parser
+	series  doc.Series
 	review  review
 	turn    turn
 	scratch []byte
@@ -102,8 +103,13 @@ func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.L
 	return h
 }
 
-// Mutating patches, then rejects.
-func (h *Handler) Mutating() http.Handler { return h.handle(h.judge) }
+// Mutating only patches. The validating call follows, wherever a Reject rule could match.
+func (h *Handler) Mutating() http.Handler {
+	return h.handle(func(ctx context.Context, req *engine.Request) *engine.Result {
+		req.PatchOnly = true
+		return h.judge(ctx, req)
+	})
+}
 
 // Validating only rejects, so that no later mutator gets around a Reject rule.
 func (h *Handler) Validating() http.Handler {
@@ -156,6 +162,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, judge judgeFunc)
 		return
 	}
 	req := &x.review.request
+	x.series.Reuse()
+	req.Series = &x.series
 	x.turn.namespace = req.Namespace
 	req.DefaultFailurePolicy, req.Workloads = h.options.DefaultFailurePolicy, h.options.Workloads
 	req.Cluster, req.Now, req.Queue, req.Late = h.cluster, start, &x.turn, x.turn.isLate

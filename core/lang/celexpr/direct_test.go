@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"cel.dev/cel-go/common/types"
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"

@@ -6,6 +6,7 @@ import (
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/eval"
+	"dragnet/core/lang/selector"
 )
 
 // data is the dot of a template.
@@ -71,14 +72,19 @@ func (x *executor) setData(in *Input) {
 		x.data.SelectedItem = x.copy(in.Item.Value, n)
 	}
 	if p.reads.of("SelectKeyParts") != nil {
-		x.data.SelectKeyParts = make([]any, len(in.Item.Keys))
-		for i, key := range in.Item.Keys {
-			x.data.SelectKeyParts[i] = key.Position
-			if !key.IsIndex() {
-				x.data.SelectKeyParts[i] = key.String()
-			}
+		x.data.SelectKeyParts = keyParts(in.Item)
+	}
+}
+
+func keyParts(item selector.Item) []any {
+	parts := make([]any, len(item.Keys))
+	for i, key := range item.Keys {
+		parts[i] = key.Position
+		if !key.IsIndex() {
+			parts[i] = key.String()
 		}
 	}
+	return parts
 }
 
 // target holds the synthetic references only for a template that names them.

@@ -43,19 +43,26 @@ func (p *program) acquire() *executor {
 	if x, ok := p.executors.Get().(*executor); ok {
 		return x
 	}
-	x := &executor{program: p}
+	return &executor{program: p}
+}
+
+// bound returns the template with the executor's functions.
+func (x *executor) bound() *template.Template {
+	if x.template != nil {
+		return x.template
+	}
 	functions := template.FuncMap{fnPrint: x.print, fnSyntax: x.printSyntax, fnIndent: x.indent, fnLoop: x.loop, fnEnter: x.enter}
-	for name := range p.functions {
+	for name := range x.program.functions {
 		if f, ok := funcMap()[name]; ok {
 			functions[name] = f.bind(x)
 			x.mutates = x.mutates || f.mutates
 		}
 	}
 	x.template = template.New(mainName).Funcs(functions)
-	for name, tree := range p.trees {
+	for name, tree := range x.program.trees {
 		template.Must(x.template.AddParseTree(name, tree))
 	}
-	return x
+	return x.template
 }
 
 func (x *executor) release() {
@@ -73,11 +80,13 @@ func (x *executor) run(in *Input) error {
 	x.budget, x.printing, x.draw = &in.Context.Budget, in.Printing, in.Draw
 	x.now = in.Context.Now
 	x.runs++
-	x.setData(in)
 	if !x.budget.Spend(x.program.bodies[mainName]) {
 		return x.budget.Err()
 	}
-	err := x.template.Execute(x, &x.data)
+	var err error
+	if !x.runDirectly(in) {
+		err = x.interpret(in)
+	}
 	switch {
 	case x.budget.Err() != nil:
 		return x.budget.Err()
@@ -90,9 +99,26 @@ func (x *executor) run(in *Input) error {
 }
 
 // Write takes the template's output.
-func (x *executor) Write(text []byte) (int, error) {
-	if !x.budget.Scan(len(text)) || len(x.out)+len(text) > budget.Output {
+func (x *executor) interpret(in *Input) error {
+	bound := x.bound()
+	x.setData(in)
+	if err := x.budget.Err(); err != nil {
+		return err
+	}
+	return bound.Execute(x, &x.data)
+}
+
+// makeRoom pays for so many more bytes of output.
+func (x *executor) makeRoom(bytes int) bool {
+	if !x.budget.Scan(bytes) || len(x.out)+bytes > budget.Output {
 		x.budget.Abort(budget.ErrOutput)
+	}
+	return x.budget.Err() == nil
+}
+
+// Write takes the template's output.
+func (x *executor) Write(text []byte) (int, error) {
+	if !x.makeRoom(len(text)) {
 		return 0, x.budget.Err()
 	}
 	x.out = append(x.out, text...)

@@ -124,7 +124,8 @@ func (f function) bind(x *executor) any {
 			defer reportMissing()
 		}
 		if f.prints {
-			withoutExponents(in[len(in)-1])
+			rest, _ := reflect.TypeAssert[[]any](in[len(in)-1])
+			withoutExponents(rest)
 		}
 		if variadic {
 			return target.CallSlice(in)
@@ -143,8 +144,7 @@ func reportMissing() {
 }
 
 // withoutExponents turns the whole numbers among variadic arguments into integers, so that they print as such.
-func withoutExponents(rest reflect.Value) {
-	args, _ := reflect.TypeAssert[[]any](rest)
+func withoutExponents(args []any) {
 	for i, arg := range args {
 		if f, ok := arg.(float64); ok && f == math.Trunc(f) && math.Abs(f) < 1e18 {
 			args[i] = int(f)

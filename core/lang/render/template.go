@@ -4,9 +4,9 @@
 // turn the text that it prints into YAML structure.
 //
 // Compiling parses a template, and adds calls that charge the budget and capture what each action prints
-// (instrument.go). An executor runs it with text/template, over Sprig's functions (funcmap.go), each of which is
-// charged before it is called (cost.go). In a Value, each action prints a marker (placeholder.go), the YAML around the
-// markers is parsed (node.go), and only then is the printed text filled in.
+// (instrument.go). An executor runs it with text/template or, if it is simple, as closures (direct.go). Both call Sprig's
+// functions (funcmap.go), each of which is charged before it is called (cost.go). In a Value, each action prints a marker
+// (placeholder.go), the YAML around the markers is parsed (node.go), and only then is the printed text filled in.
 package render
 
 import (
@@ -48,6 +48,8 @@ type Input struct {
 type program struct {
 	trees map[string]*parse.Tree
 	analysis
+	// direct is nil unless the template can run without text/template.
+	direct []operand
 	// keys is one more than the highest N of any .#N.
 	keys int
 	// executors holds the copies of the template that are bound to one execution each.
@@ -79,7 +81,11 @@ func compile(source string, asYAML bool) (*program, error) {
 	for _, tree := range p.trees {
 		p.instrument(tree, asYAML)
 	}
-	return p, p.check(p.trees)
+	if err := p.check(p.trees); err != nil {
+		return nil, err
+	}
+	p.direct = directParts(p.trees[mainName])
+	return p, nil
 }
 
 // expandKey rewrites .#N, which is not Go template syntax.

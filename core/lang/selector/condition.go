@@ -135,6 +135,7 @@ var derived intern.Table[Select]
 // selectOf returns the select of a path of constant keys, wildcards and descents.
 func selectOf(p *path) *Select {
 	s, _ := derived.Get(p.canonical(), func(spelling string) (*Select, error) {
+		p.markPlain()
 		tokens := 2 + 2*len(p.steps)
 		return &Select{source: spelling, tree: p, facts: factsOf(p), tokens: tokens, weight: tokens}, nil
 	})

@@ -1,8 +1,6 @@
 package selector
 
 import (
-	"slices"
-
 	"dragnet/core/doc"
 	"dragnet/core/lang/eval"
 )
@@ -12,9 +10,9 @@ type Env struct {
 	Context eval.Context
 
 	// memo holds the results of selects on the object memoOf, so rules that share one pay once.
-	memo map[string]*doc.Value
+	memo map[*Select]*doc.Value
 	// eachMemo does the same for Each.
-	eachMemo map[string][]Item
+	eachMemo map[*Select][]Item
 	memoOf   *doc.Value
 	memoSize int
 
@@ -46,7 +44,7 @@ const (
 
 // Reset forgets the request.
 func (e *Env) Reset() {
-	e.Context = eval.Context{}
+	e.Context.Reset()
 	e.memoOf = nil
 	e.EndItems()
 	clear(e.memo)
@@ -99,7 +97,7 @@ func (e *Env) once(part expr, item *node, evaluate func(*Env, *node) (*doc.Value
 // refreshMemos drops what is remembered of another object.
 func (e *Env) refreshMemos() {
 	if e.memo == nil {
-		e.memo, e.eachMemo = map[string]*doc.Value{}, map[string][]Item{}
+		e.memo, e.eachMemo = map[*Select]*doc.Value{}, map[*Select][]Item{}
 	}
 	if e.memoOf != e.Context.Object {
 		e.memoOf = e.Context.Object
@@ -109,27 +107,27 @@ func (e *Env) refreshMemos() {
 	}
 }
 
-func (e *Env) recall(source string) (*doc.Value, bool) {
+func (e *Env) recall(s *Select) (*doc.Value, bool) {
 	e.refreshMemos()
-	v, ok := e.memo[source]
+	v, ok := e.memo[s]
 	return v, ok
 }
 
-func (e *Env) remember(source string, v *doc.Value) {
+func (e *Env) remember(s *Select, v *doc.Value) {
 	e.memoSize += v.Len() + len(v.Text())/16
 	if e.memoSize < maxMemo {
-		e.memo[source] = v
+		e.memo[s] = v
 	}
 }
 
-func (e *Env) rememberEach(source string, items []Item) {
+func (e *Env) rememberEach(s *Select, items []Item) {
 	size := 0
 	for _, item := range items {
 		size += 3 + len(item.Keys) + len(item.Location) + len(item.Value.Text())/16
 	}
 	e.memoSize += size
 	if e.memoSize < maxMemo {
-		e.eachMemo[source] = slices.Clone(items)
+		e.eachMemo[s] = items
 	}
 }
 

@@ -76,6 +76,9 @@ func (c *choice) choose(env *Env, item *node) (expr, error) {
 }
 
 func (p *path) eval(env *Env, item *node) (*doc.Value, error) {
+	if p.plain && (!p.fromItem || item.role != roleRoot && item.role != roleRefs) {
+		return p.follow(env, item), nil
+	}
 	if p.invariant {
 		return env.once(p, item, p.value)
 	}

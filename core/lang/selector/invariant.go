@@ -36,6 +36,7 @@ func markInvariants(x expr, at position) (tokens int, hasItem bool) {
 		invariant = x.invariant
 	case *path:
 		hasItem = x.fromItem
+		x.markPlain()
 		for i, s := range x.steps {
 			tokens += 2
 			for _, arg := range s.args {

@@ -124,18 +124,18 @@ func (n *node) key() Key {
 	return Key{n.parent.value, int(n.position)}
 }
 
-// Each is Items, except that a list which is the only result of a plain path gives its items.
+// Each is Items, except that a list which is the only result of a plain path gives its items. The caller must not change the result.
 func (s *Select) Each(env *Env) ([]Item, error) {
 	if !s.Branches() || !s.Shared() || env.Context.Budget.Err() != nil {
 		return s.each(env)
 	}
 	env.refreshMemos()
-	if items, known := env.eachMemo[s.source]; known {
-		return slices.Clone(items), nil
+	if items, known := env.eachMemo[s]; known {
+		return items, nil
 	}
 	items, err := s.each(env)
 	if err == nil {
-		env.rememberEach(s.source, items)
+		env.rememberEach(s, items)
 	}
 	return items, err
 }

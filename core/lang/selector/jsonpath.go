@@ -11,7 +11,7 @@ import (
 	"dragnet/core/doc"
 )
 
-// PaesslerAG/jsonpath runs slices, and each key of a union, as these two fixed programs.
+// PaesslerAG/jsonpath runs slices, and the indices in a union, as these two fixed programs.
 var (
 	sliceProgram = program("$[from:to:step]", "from", "to", "step")
 	unionProgram = program("$[key]", "key")
@@ -84,6 +84,9 @@ func (n *node) unionMember(key expr) *node {
 	v, err := key.eval(n.env, n)
 	if err != nil || !isScalar(v) {
 		return nil
+	}
+	if v.Kind() == doc.String {
+		return n.child(v.Text(), true)
 	}
 	in := &programInput{node: n, args: [3]any{v.Text()}}
 	if f, ok := v.Float(); ok && v.Kind() == doc.Number {

@@ -1,8 +1,6 @@
 package selector
 
 import (
-	"strconv"
-
 	"dragnet/core/doc"
 	"dragnet/core/lang/eval"
 )
@@ -48,7 +46,7 @@ func (n *node) member(position int, captured bool) *node {
 	return n.env.newNode(node{value: v, parent: n, position: int32(position), captured: captured})
 }
 
-// child follows a key, or in a list an index, which counts from the end if it is negative.
+// child follows a key or an index.
 func (n *node) child(key string, captured bool) *node {
 	switch {
 	case n == nil:
@@ -61,17 +59,8 @@ func (n *node) child(key string, captured bool) *node {
 		return n.env.capturedRef(key, n.env.Context.Ref(key))
 	case n.role == roleRefs:
 		return n.env.ref(key)
-	case n.resolve().Kind() != doc.List:
-		return n.member(n.value.Find(key), captured)
 	}
-	index, err := strconv.Atoi(key)
-	if err != nil {
-		return nil
-	}
-	if index < 0 {
-		index += n.value.Len()
-	}
-	return n.member(index, captured)
+	return n.member(positionOf(n.resolve(), key), captured)
 }
 
 // capturedRef makes up a container for a reference, as a captured key needs one.
@@ -89,9 +78,8 @@ func (e *Env) ref(name string) *node {
 	if !eval.IsView(name) {
 		return e.newNode(node{value: v, role: roleRef})
 	}
-	path, _ := eval.TemplatePath(e.Context.Object)
 	template := e.newNode(node{value: e.Context.Object, role: roleRoot})
-	for _, key := range path {
+	for _, key := range e.Context.TemplatePath() {
 		template = template.child(key, false)
 	}
 	switch name {

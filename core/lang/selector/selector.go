@@ -88,7 +88,7 @@ func (s *Select) EachReads() [][]string { return s.facts.eachReads }
 func (s *Select) Value(env *Env) (*doc.Value, error) {
 	shared := !s.facts.plain && s.Shared() && env.Context.Budget.Err() == nil
 	if shared {
-		if v, ok := env.recall(s.source); ok {
+		if v, ok := env.recall(s); ok {
 			return v, nil
 		}
 	}
@@ -97,7 +97,7 @@ func (s *Select) Value(env *Env) (*doc.Value, error) {
 		return nil, err
 	}
 	if shared {
-		env.remember(s.source, v)
+		env.remember(s, v)
 	}
 	return v, nil
 }

@@ -41,6 +41,9 @@ type path struct {
 	fromItem, branches, invariant bool
 	// tested says that the path branches where a yes or no is asked for. It then yields whether any result holds.
 	tested bool
+	// plain is set for a path of constant keys that names its reference, if it reads any. Following it takes keySteps.
+	plain    bool
+	keySteps int
 }
 
 type step struct {

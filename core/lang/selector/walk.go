@@ -1,5 +1,7 @@
 package selector
 
+import "dragnet/core/doc"
+
 // What it costs to take a member in a step that branches, and to pass a container in a descent.
 const (
 	visitSteps = 12
@@ -61,7 +63,9 @@ func (e *Env) branch(n *node, s *step, rest []step) {
 		if n.role == roleRoot {
 			n = e.newNode(node{value: n.value, role: roleObject})
 		}
-		e.descend(n, rest)
+		if rest[0].kind != keyStep || e.hasKeyBelow(n.resolve(), rest[0].key) {
+			e.descend(n, rest)
+		}
 	case sliceStep:
 		for _, member := range n.slice(s.args) {
 			if e.Context.Budget.Spend(visitSteps) {
@@ -104,4 +108,10 @@ func (e *Env) descend(n *node, rest []step) {
 			}
 		}
 	}
+}
+
+// hasKeyBelow is several times quicker than descend, which mostly looks for a key that is not there.
+func (e *Env) hasKeyBelow(v *doc.Value, key string) bool {
+	found, visited := v.HasKeyBelow(key)
+	return e.Context.Budget.Spend(visited/2) && found
 }
