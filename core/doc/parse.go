@@ -72,7 +72,7 @@ func (p *Parser) Parse(data []byte) (*Value, error) {
 // syntaxError words a syntax error as encoding/json does, with its line.
 func syntaxError(data []byte, err error) error {
 	if errors.Is(err, ErrTooDeep) {
-		return err
+		return ErrTooDeep
 	}
 	onLine := func(offset int64, err error) error {
 		return fmt.Errorf("line %d: %w", 1+bytes.Count(data[:offset], []byte("\n")), err)
@@ -114,35 +114,28 @@ func (p *Parser) value(key string, levels int) (*Value, error) {
 
 func (p *Parser) list(levels int) (*Value, error) {
 	start := len(p.stack)
-	items, err := p.decoder.ArrIter()
-	for err == nil && items.Next() {
-		var item *Value
-		item, err = p.value("", levels)
+	err := p.decoder.Arr(func(*jx.Decoder) error {
+		item, err := p.value("", levels)
 		p.stack = append(p.stack, Member{Value: item})
-	}
-	if err == nil {
-		err = items.Err()
-	}
+		return err
+	})
 	return p.container(List, start), err
 }
 
 func (p *Parser) object(parent string, levels int) (*Value, error) {
 	start := len(p.stack)
-	entries, err := p.decoder.ObjIter()
-	for err == nil && entries.Next() {
-		m := Member{Key: unsafeString(entries.Key())}
+	err := p.decoder.ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
+		m := Member{Key: unsafeString(key)}
 		if p.Defer != nil && p.Defer(parent, m.Key) {
 			var raw []byte
-			raw, err = p.decoder.Raw()
+			raw, err = d.Raw()
 			m.Value = p.leaf(deferred, raw)
 		} else {
 			m.Value, err = p.value(m.Key, levels)
 		}
 		p.stack = append(p.stack, m)
-	}
-	if err == nil {
-		err = entries.Err()
-	}
+		return err
+	})
 	v := p.container(Object, start)
 	v.reindex()
 	if p.strict && err == nil {

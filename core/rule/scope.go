@@ -134,7 +134,7 @@ func (s *Scope) CoversNamespace(name string) bool {
 	case name == "" && s.NamespaceSelector != nil:
 		return false
 	case s.NamespaceRegex != nil:
-		return s.NamespaceRegex.MatchString(name)
+		return s.NamespaceRegex.MatchesName(name)
 	}
 	return name == "" || s.NamespaceSelector != nil
 }

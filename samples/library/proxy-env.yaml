@@ -17,14 +17,12 @@ spec:
       - {name: http_proxy, value: *proxy}
       - {name: https_proxy, value: *proxy}
       - {name: no_proxy, value: *direct}
+  variables:
+    - {name: ownNames, cel: 'item.?env.orValue(null) == null ? [] : item.env.map(entry, entry.name.upperAscii())'}
   match:
     - {select: '$.kind', matchValue: Pod}
   patch:
     - op: default
       select: '$.syntheticRefs.containers[*]'
       path: ./env
-      value: |
-        {{- $own := dict }}{{ range .SelectedItem.env }}{{ $_ := set $own (upper .name) true }}{{ end }}
-        {{- $new := list }}
-        {{- range .Target.syntheticRefs.params.env }}{{ if not (hasKey $own (upper .name)) }}{{ $new = append $new . }}{{ end }}{{ end }}
-        {{- toJson $new }}
+      cel: params.env.filter(entry, !(entry.name.upperAscii() in variables.ownNames))

@@ -63,12 +63,12 @@ func (b *bench) hook(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.target("core", core.ratio(), 3, "× floor", core.String())
+	b.target("core", core.ratio(), 2, "× floor", core.String())
 	large, err := b.costOf(ctx, cases[1].Object)
 	if err != nil {
 		return err
 	}
-	b.target(cases[1].Name, large.ratio(), 8, "× floor", large.String())
+	b.target(cases[1].Name, large.ratio(), 4, "× floor", large.String())
 
 	// Each cost is taken relative to the floor of its own minute before it is compared with core.
 	with := func(name string, most float64, more []*doc.Value) error {

@@ -74,7 +74,7 @@ func call(handler http.Handler, method, path string, body []byte, want string) j
 	}
 }
 
-// throughWebhook makes the calls that the API server would: the validating one unless the first rejects.
+// throughWebhook makes the two calls that the API server would.
 func throughWebhook(c workload.Case, _ string) (job, error) {
 	rules, err := load(c.Rules)
 	if err != nil {
@@ -82,11 +82,8 @@ func throughWebhook(c workload.Case, _ string) (job, error) {
 	}
 	handler, review := rulehook.New(rules, simulate.NewCluster([]*doc.Value{workload.Settings()}, ""), rulehook.Options{},
 		logr.Discard()), workload.Review(c.Object, c.Update)
-	if c.Rejected {
-		return call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, review, `"allowed":false`), nil
-	}
 	mutate := call(handler.Mutating(), http.MethodPost, rulehook.MutatePath, review, `"patchType"`)
-	validate := call(handler.Validating(), http.MethodPost, rulehook.ValidatePath, review, `"allowed":true`)
+	validate := call(handler.Validating(), http.MethodPost, rulehook.ValidatePath, review, fmt.Sprint(`"allowed":`, !c.Rejected))
 	return func() error { return errors.Join(mutate(), validate()) }, nil
 }
 

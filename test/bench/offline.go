@@ -178,7 +178,7 @@ func (b *bench) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.target("1,000 Pods", f[1]/f[0], 1.25, "× round trip",
+	b.target("1,000 Pods", f[1]/f[0], 0.6, "× round trip",
 		fmt.Sprintf("%.0f ms (on one core %.0f ms); decode and encode on one core %.0f ms", f[1], f[2], f[0]))
 	for _, inputs := range [][3]string{{"one file of 1,000 → 10,000", file, largeFile}, {"1,000 → 10,000 files", folder, largeFolder}} {
 		f, err = inTurns(slices.Concat(apply(inputs[1]), apply(inputs[2]))...)

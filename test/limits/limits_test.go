@@ -68,7 +68,9 @@ func serve(address string) error {
 		rules.Put(r)
 	}
 	mux := http.NewServeMux()
-	mux.Handle(rulehook.MutatePath, rulehook.New(rules, nil, rulehook.Options{}, logr.Discard()).Mutating())
+	hook := rulehook.New(rules, nil, rulehook.Options{}, logr.Discard())
+	mux.Handle(rulehook.MutatePath, hook.Mutating())
+	mux.Handle(rulehook.ValidatePath, hook.Validating())
 	mux.Handle("/v1/", webapp.New(logr.Discard(), engine.DefaultSettings("system")).Handler())
 	return http.ListenAndServe(address, mux)
 }
@@ -143,6 +145,7 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"the largest legal review", hook, review(`"` + strings.Repeat(`\u003c`, 3<<20) + `"`), 200, `"allowed":true`},
 		{"a larger one", hook, review(`"` + strings.Repeat("x", 21<<20) + `"`), 413, "larger than the limit of 40 MiB"},
 		{"nearly too many values", hook, review(list(490_000, "0")), 200, `"allowed":true`},
+		{"the same, to be searched", "http://" + addresses[0] + rulehook.ValidatePath, review(list(490_000, "0")), 200, `"allowed":true`},
 		{"too many values", hook, review(list(5_000_000, "0")), 413, "more than the limit of 1000000 JSON values"},
 		{"commas in a string", hook, review(`"` + strings.Repeat(",", 1<<20) + `"`), 200, `"allowed":true`},
 		{"nesting", hook, review(`{"a":` + strings.Repeat("[", 100_000)), 400, "malformed AdmissionReview"},

@@ -70,12 +70,12 @@ func TestAnswers(t *testing.T) {
 	}{
 		{"patched", "CREATE", good, "null", h.Mutating(), patch, false},
 		{"updated", "UPDATE", good, bad, h.Mutating(), patch, false},
-		{"denied without a patch", "CREATE", bad, "null", h.Mutating(), "", true},
+		{"not denied until every mutator has run", "DELETE", "null", bad, h.Mutating(), "", false},
 		{"never patched when validating", "CREATE", good, "null", h.Validating(), "", false},
 		{"denied when validating", "CREATE", bad, "null", h.Validating(), "", true},
 		{"never patched on DELETE", "DELETE", "null", good, h.Mutating(), "", false},
-		{"DELETE matches the old object", "DELETE", "null", bad, h.Mutating(), "", true},
-		{"a Namespace is not in itself", "CREATE", `{"apiVersion":"v1","kind":"Namespace","bad":1}`, "null", h.Mutating(), "", false},
+		{"DELETE matches the old object", "DELETE", "null", bad, h.Validating(), "", true},
+		{"a Namespace is not in itself", "CREATE", `{"apiVersion":"v1","kind":"Namespace","bad":1}`, "null", h.Validating(), "", false},
 	} {
 		for _, version := range []string{"v1", "v1beta1"} {
 			answer := ask(t, c.handler, review(version, c.operation, c.object, c.oldObject))

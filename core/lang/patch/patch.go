@@ -113,10 +113,11 @@ func (o *operation) merges() bool { return o.op == v1beta1.OpMerge || o.op == v1
 // Apply returns the object of env with every operation applied, or an error. Selects and templates
 // see the object as it was before.
 func (p Patch) Apply(env *selector.Env, objectType *schema.Type) (*doc.Value, error) {
-	t := target{draft: doc.NewDraft(env.Context.Object, env.Context.Series), root: objectType, budget: &env.Context.Budget}
-	t.guessed = &env.Context.GuessedListKeys
+	s, t := &env.Context, targets.Get().(*target)
+	t.draft, t.root, t.budget, t.guessed = doc.NewDraft(s.Object, s.Series), objectType, &s.Budget, &s.GuessedListKeys
+	defer t.release()
 	for i := range p {
-		if err := p[i].apply(env, &t); err != nil {
+		if err := p[i].apply(env, t); err != nil {
 			return nil, fmt.Errorf("spec.patch[%d]: %w", i, err)
 		}
 		t.draft.Settle()
@@ -136,7 +137,8 @@ func (o *operation) apply(env *selector.Env, t *target) error {
 	if err := cmp.Or(env.Context.Budget.Err(), err); err != nil {
 		return err
 	}
-	in := render.Input{Context: &env.Context}
+	in := &t.input
+	*in = render.Input{Context: &env.Context}
 	defer func() { env.Context.Item = nil }()
 	for _, in.Item = range items {
 		env.Context.Item = in.Item.Value
@@ -147,7 +149,7 @@ func (o *operation) apply(env *selector.Env, t *target) error {
 		case o.isMutation():
 			err = o.mutate(in.Context, t)
 		default:
-			err = o.applyAt(&in, t)
+			err = o.applyAt(in, t)
 		}
 		if err != nil {
 			return err
@@ -158,8 +160,7 @@ func (o *operation) apply(env *selector.Env, t *target) error {
 
 // applyAt makes the change for one result of the select.
 func (o *operation) applyAt(in *render.Input, t *target) error {
-	var buffer [8]step
-	written, err := o.path.fill(buffer[:0], in)
+	written, err := o.path.fill(t.steps[:0], in)
 	if err != nil {
 		return err
 	}

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube/schema"
 	"dragnet/core/lang/budget"
 	"dragnet/core/lang/eval"
+	"dragnet/core/lang/render"
 )
 
 // stepSteps is what one step of a path costs of the budget.
@@ -35,6 +37,17 @@ type target struct {
 	root    *schema.Type
 	budget  *budget.Budget
 	guessed *bool
+
+	// input and steps are the memory for one operation, and for the path of one change.
+	input render.Input
+	steps [12]step
+}
+
+var targets = sync.Pool{New: func() any { return new(target) }}
+
+func (t *target) release() {
+	*t = target{}
+	targets.Put(t)
 }
 
 // change checks the path of a change, and makes it.
@@ -80,6 +93,9 @@ func (t *target) locate(container *doc.Value, s step, inserting bool) int {
 func index(key string) (int, bool) {
 	if key == "-" {
 		return -1, true
+	}
+	if key == "" || key[0] > '9' {
+		return 0, false // most keys, for which Atoi would allocate an error
 	}
 	n, err := strconv.Atoi(key)
 	return n, err == nil

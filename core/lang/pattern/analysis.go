@@ -98,8 +98,14 @@ func Shortest(group []string) int {
 	return len(slices.MinFunc(group, func(a, b string) int { return len(a) - len(b) }))
 }
 
-// literalTest returns a string comparison for a pattern that is one literal, anchored or not.
+// literalTest returns a string comparison for a pattern that is one literal, anchored or not, and for .* and .+.
 func literalTest(re *syntax.Regexp) func(string) bool {
+	if re.Op == syntax.OpStar {
+		return func(string) bool { return true }
+	}
+	if re.Op == syntax.OpPlus && re.Sub[0].Op == syntax.OpAnyCharNotNL {
+		return func(text string) bool { return strings.TrimLeft(text, "\n") != "" }
+	}
 	parts := []*syntax.Regexp{re}
 	if re.Op == syntax.OpConcat {
 		parts = re.Sub

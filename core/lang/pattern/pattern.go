@@ -94,6 +94,14 @@ func (p *Pattern) Matches(text string, b *budget.Budget) bool {
 	return b.Search(p.Cost(text)) && p.MatchString(text)
 }
 
+// MatchesName is Matches for a name of Kubernetes', which is too short to need a budget.
+func (p *Pattern) MatchesName(name string) bool {
+	if p.literal != nil {
+		return p.literal(name)
+	}
+	return p.MatchString(name)
+}
+
 // Size returns the number of elements, with counted repeats written out.
 func (p *Pattern) Size() int { return p.size }
 

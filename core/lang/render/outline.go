@@ -17,17 +17,18 @@ type Outline struct {
 	Target, Item [][]string
 
 	// keys is one more than the highest N of any .#N.
-	keys      int
-	readsKeys bool
+	keys                      int
+	readsKeys, readsNamespace bool
 }
 
 func (p *program) outline() Outline {
 	o := Outline{
-		Functions: slices.Sorted(maps.Keys(p.functions)),
-		Target:    p.reads.of("Target").paths(),
-		Item:      p.reads.of("SelectedItem").paths(),
-		keys:      p.keys,
-		readsKeys: p.reads.of("SelectKeyParts") != nil,
+		Functions:      slices.Sorted(maps.Keys(p.functions)),
+		Target:         p.reads.of("Target").paths(),
+		Item:           p.reads.of("SelectedItem").paths(),
+		keys:           p.keys,
+		readsKeys:      p.reads.of("SelectKeyParts") != nil,
+		readsNamespace: p.reads.of("Namespace") != nil,
 	}
 	if p.namesRefs && o.Target != nil && p.reads.of("Target").all {
 		o.Target = append(o.Target, []string{eval.RefsKey})
@@ -42,6 +43,7 @@ func (o *Outline) Add(other Outline) {
 	o.Item = append(o.Item, other.Item...)
 	o.keys = max(o.keys, other.keys)
 	o.readsKeys = o.readsKeys || other.readsKeys
+	o.readsNamespace = o.readsNamespace || other.readsNamespace
 }
 
 // OutlineOf outlines templates as if they were one. Any may be nil.
@@ -83,6 +85,15 @@ var pureFunctions = strings.Fields(`and or not eq ne lt le gt ge index len print
 // sameForItems reports whether the templates are known to give the same for each result of a select.
 func (o Outline) sameForItems() bool {
 	return !o.ReadsItem() && !slices.ContainsFunc(o.Functions, func(name string) bool { return !slices.Contains(pureFunctions, name) })
+}
+
+// sameForRequests reports whether the templates read the rule's params, and nothing else.
+func (o Outline) sameForRequests() bool {
+	isOther := func(keys []string) bool {
+		name, _ := eval.RefName(keys)
+		return name != eval.Params
+	}
+	return o.sameForItems() && !o.readsNamespace && o.Target != nil && !slices.ContainsFunc(o.Target, isOther)
 }
 
 // Computed stands, in a Sketch, for what is known only at run time. Compare with the pointer.

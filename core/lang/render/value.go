@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"text/template/parse"
 
 	"dragnet/core/doc"
 	"dragnet/core/lang/budget"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/intern"
 	"dragnet/core/yamldoc"
 )
@@ -24,9 +26,20 @@ type Value struct {
 	// root is nil if the program's output must be parsed each time, as with an if or a range.
 	root *node
 
-	outline      Outline
-	sameForItems bool
+	outline                       Outline
+	sameForItems, sameForRequests bool
+	// kept is the last result of a value that is the same for all requests.
+	kept atomic.Pointer[keptResult]
 }
+
+// keptResult is what a value gave for the params of a rule. Reusing it takes the same steps, so that the verdict never varies.
+type keptResult struct {
+	params, value *doc.Value
+	steps         int
+}
+
+// maxKeptResult bounds the bytes that a value holds on to, as a namespace's allowance counts only the text of its rules.
+const maxKeptResult = 1024
 
 // CompileJSON compiles the JSON of a rule's value: a string as by CompileValue, and anything else as
 // a value in which each string is a template. No JSON at all is an empty string.
@@ -43,7 +56,7 @@ func CompileJSON(data []byte) (*Value, error) {
 	}
 	v := &Value{}
 	v.root, err = v.compileStrings(source)
-	v.sameForItems = v.outline.sameForItems()
+	v.sameForItems, v.sameForRequests = v.outline.sameForItems(), v.outline.sameForRequests()
 	return v, err
 }
 
@@ -81,7 +94,7 @@ func compileValue(source string) (*Value, error) {
 		return nil, err
 	}
 	v := &Value{source: source, program: p, outline: p.outline()}
-	v.sameForItems = v.outline.sameForItems()
+	v.sameForItems, v.sameForRequests = v.outline.sameForItems(), v.outline.sameForRequests()
 	if !p.branches {
 		v.root, err = parseNode(p.markedYAML())
 	}
@@ -126,10 +139,10 @@ func (v *Value) Render(in *Input) (*doc.Value, error) {
 	switch {
 	case v.sameForItems && in.resultOf == v && in.resultAt == in.Context.Object:
 		result = in.result
-	case v.program != nil:
-		result, err = v.execute(in)
+	case v.sameForRequests:
+		result, err = v.executeOnce(in)
 	default:
-		result, err = v.root.fill(nil, in)
+		result, err = v.execute(in)
 	}
 	if err != nil {
 		return nil, err
@@ -139,7 +152,24 @@ func (v *Value) Render(in *Input) (*doc.Value, error) {
 	return result, in.Context.Budget.Err()
 }
 
+func (v *Value) executeOnce(in *Input) (*doc.Value, error) {
+	b, params := &in.Context.Budget, in.Context.Ref(eval.Params)
+	if kept := v.kept.Load(); kept != nil && kept.params == params {
+		b.Spend(kept.steps)
+		return kept.value, nil
+	}
+	before := b.Spent()
+	result, err := v.execute(in)
+	if err == nil && b.Err() == nil && result.Size() <= maxKeptResult {
+		v.kept.Store(&keptResult{params, result, b.Spent() - before})
+	}
+	return result, err
+}
+
 func (v *Value) execute(in *Input) (*doc.Value, error) {
+	if v.program == nil {
+		return v.root.fill(nil, in)
+	}
 	x := v.program.acquire()
 	defer x.release()
 	err := x.run(in)

@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"runtime"
 	"testing"
 	"time"
 
@@ -54,5 +55,35 @@ func TestTemplatesReadOnlyTheClockOfTheRequest(t *testing.T) {
 		got, err := text.Render(&render.Input{Context: &eval.Context{Now: now}})
 		require.NoError(t, err)
 		assert.Equal(t, want, got, source)
+	}
+}
+
+type params struct{ *doc.Value }
+
+func (params) Names() []string                  { return nil }
+func (p params) Ref(string) (*doc.Value, error) { return p.Value, nil }
+
+func TestAValueFromParamsIsKeptOnlyForThoseParams(t *testing.T) {
+	run := func(source, namespace string, p params) (result *doc.Value, steps int) {
+		v, err := render.CompileValue(source)
+		require.NoError(t, err)
+		t.Cleanup(func() { runtime.KeepAlive(v) })
+		in := &render.Input{Context: &eval.Context{Object: doc.NewObject(), Namespace: namespace, Refs: p}}
+		result, err = v.Render(in)
+		require.NoError(t, err)
+		return result, in.Context.Budget.Spent()
+	}
+	const source = "{{ .Target.syntheticRefs.params }}"
+	a, b := params{doc.NewString("a")}, params{doc.NewString("b")}
+	first, firstSteps := run(source, "x", a)
+	second, secondSteps := run(source, "y", a)
+	assert.Same(t, first, second)
+	assert.Equal(t, firstSteps, secondSteps)
+
+	other, _ := run(source, "x", b)
+	assert.Equal(t, "b", other.Text())
+	for _, namespace := range []string{"x", "y"} {
+		got, _ := run(source+"{{ .Namespace }}", namespace, a)
+		assert.Equal(t, "a"+namespace, got.Text())
 	}
 }

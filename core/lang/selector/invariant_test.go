@@ -49,7 +49,7 @@ func TestEachIsSharedUntilTheObjectChanges(t *testing.T) {
 		return items, env.Context.Budget.Spent() - before
 	}
 	each()
-second, steps := each()
+	second, steps := each()
 	assert.Equal(t, "b", second[1].Value.Text())
 	assert.Zero(t, steps)
 

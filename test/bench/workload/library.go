@@ -7,13 +7,16 @@ import (
 
 // LibraryPod is Pod with what the library's Reject rules require and its Patch rules do not supply.
 func LibraryPod(containers int) *doc.Value {
-	pod := Pod(containers)
+	return withSecurityContext(Pod(containers), yaml(`{readOnlyRootFilesystem: true}`)).
+		WithPath([]string{"metadata", "labels", "app.kubernetes.io/name"}, doc.NewString("checkout"))
+}
+
+func withSecurityContext(pod, context *doc.Value) *doc.Value {
 	var items []*doc.Value
 	for _, m := range pod.Get("spec", "containers").Members() {
-		items = append(items, m.Value.With("securityContext", yaml(`{readOnlyRootFilesystem: true}`)))
+		items = append(items, m.Value.With("securityContext", context))
 	}
-	return pod.WithPath([]string{"spec", "containers"}, doc.NewList(items...)).
-		WithPath([]string{"metadata", "labels", "app.kubernetes.io/name"}, doc.NewString("checkout"))
+	return pod.WithPath([]string{"spec", "containers"}, doc.NewList(items...))
 }
 
 // LibraryObjects returns what the library's rules on Pods look up.
