@@ -27,12 +27,16 @@ var shapes = map[byte][]string{
 		"(B ? B : B)", "(V == V)", "(S == S)", "(N != N)", "(N < N)", "(S >= S)", "(V in L)", "(S in M)", "S.startsWith(S)", "S.contains(S)",
 		"S.matches('^x')", "S.matches(S)", "L.all(x, B)", "L.exists(y, B)", "M.exists(x, B)", "L.exists_one(x, B)", "L.all(x, y, B)",
 		"M.exists(y, x, B)", "L.all(item, B)", "matchesGlob(V, V)", "sets.contains(L, L)", "variables.first",
+		"(type(V) == string)", "(type(V) == map)", "(type(V) == list)",
 	},
 	'S': {
 		"'x'", "'b'", "''", "M.b", "x", "M.?K.?b.orValue(S)", "(S + S)", "S.lowerAscii()", "S.replace(S, S)", "S.substring(N)", "string(V)",
-		"toText(V)", "L.join(S)", "M.?K.or(M.?K).orValue(S)", "M.b.orValue(S)",
+		"toText(V)", "L.join(S)", "M.?K.or(M.?K).orValue(S)", "M.b.orValue(S)", "S.find('[xy]+')",
 	},
-	'N': {"0", "1", "-1", "1.0", "1u", "M.n", "object.f", "size(V)", "L.size()", "(N + N)", "(N - N)", "(N / N)", "(N % N)", "int(V)"},
+	'N': {
+		"0", "1", "-1", "1.0", "1u", "M.n", "object.f", "size(V)", "L.size()",
+		"(N + N)", "(N - N)", "(N / N)", "(N % N)", "int(V)", "V.indexOf(V)",
+	},
 	'L': {
 		"[]", "['x', 1]", "[V, V]", "[?M.?K]", "M.list", "object.list", "object.lists", "M.?list.orValue(L)", "(L + L)", "L.map(x, V)",
 		"L.map(y, B, V)", "L.filter(x, B)", "M.map(x, x)", "L.flatten()", "L.transformList(x, y, V)", "variables.second",

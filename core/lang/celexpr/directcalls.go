@@ -1,14 +1,10 @@
 package celexpr
 
 import (
-	"cmp"
 	"slices"
-	"sync"
 
 	"cel.dev/cel-go/common/ast"
-	"cel.dev/cel-go/common/functions"
 	"cel.dev/cel-go/common/operators"
-	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/parser"
 
 	"dragnet/core/doc"
@@ -21,6 +17,9 @@ import (
 func (p planner) call(function string, operands []ast.Expr) closure {
 	if function == operators.Add && operands[0].AsIdent() == parser.HiddenAccumulatorName && operands[1].Kind() == ast.ListKind {
 		return accumulate(p.value(operands[0]), p.value(operands[1].AsList().Elements()[0]))
+	}
+	if function == operators.Equals && p.isTypeTest(operands[0], operands[1]) {
+		return typeTest(p.value(operands[0].AsCall().Args()[0]), kindOfType[operands[1].AsIdent()])
 	}
 	args := p.values(operands)
 	switch function {
@@ -48,8 +47,8 @@ func (p planner) call(function string, operands []ast.Expr) closure {
 		return unary(args, size)
 	case "flatten":
 		return unary(args, flatten)
-	case "matches":
-		return matches(args[0], operands[1])
+	case "matches", "find":
+		return search(function, args[0], operands[1])
 	}
 	if metered, isShared := shared()[function]; isShared {
 		return callWithDocuments(metered, args)
@@ -191,15 +190,36 @@ func flatten(b *budget.Budget, list *doc.Value) *doc.Value {
 	return doc.ListOf(items)
 }
 
-func matches(subject closure, source ast.Expr) closure {
+func search(function string, subject closure, source ast.Expr) closure {
 	text, isConstant := asString(source)
 	p, err := pattern.Compile(text)
 	if !isConstant || err != nil {
 		return decline
 	}
 	return func(f frame) *doc.Value {
-		if v := subject(f); v.Kind() == doc.String {
+		switch v := subject(f); {
+		case v.Kind() != doc.String:
+		case function == "matches":
 			return doc.NewBool(p.Matches(v.Text(), &f.Budget))
+		case f.Budget.Search(p.Cost(v.Text())):
+			return doc.NewString(p.FindString(v.Text()))
+		}
+		return declined
+	}
+}
+
+var kindOfType = map[string]doc.Kind{"string": doc.String, "bool": doc.Bool, "list": doc.List, "map": doc.Object}
+
+// isTypeTest recognises the two sides of a test such as type(x) == string.
+func (p planner) isTypeTest(left, right ast.Expr) bool {
+	function, _ := asCall(left)
+	return function == "type" && kindOfType[right.AsIdent()] != doc.Absent && !slices.Contains(p.locals, right.AsIdent())
+}
+
+func typeTest(operand closure, kind doc.Kind) closure {
+	return func(f frame) *doc.Value {
+		if v := operand(f); v != declined {
+			return doc.NewBool(v.Kind() == kind)
 		}
 		return declined
 	}
@@ -224,48 +244,4 @@ func hasDouble(v *doc.Value) bool {
 		return !isInt
 	}
 	return slices.ContainsFunc(v.Members(), func(m doc.Member) bool { return hasDouble(m.Value) })
-}
-
-// scalarFunction is cel-go's own implementation of a function that gives a string, an int or a bool.
-type scalarFunction struct {
-	*functions.Overload
-	cost cost
-}
-
-var scalarFunctions = sync.OnceValue(func() map[string]*scalarFunction {
-	env, _ := environment() // an expression has been compiled
-	declared, all := env.Functions(), map[string]*scalarFunction{}
-	for _, name := range []string{
-		operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals,
-		operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo,
-		"size", "startsWith", "endsWith", "contains", "lowerAscii", "upperAscii", "trim", "replace", "substring", "join", "int", "string",
-		"sets.contains", "sets.intersects",
-	} {
-		// The last binding chooses among the others by the types of its arguments.
-		bindings, _ := declared[name].Bindings()
-		all[name] = &scalarFunction{bindings[len(bindings)-1], costOf(name)}
-	}
-	return all
-})
-
-func (s *scalarFunction) call(b *budget.Budget, values ...*doc.Value) *doc.Value {
-	if len(values) == 0 || values[0] == declined {
-		return declined
-	}
-	args := make([]ref.Val, len(values))
-	for i, v := range values {
-		args[i] = valueOf(v)
-	}
-	var result ref.Val
-	switch {
-	case s.OperandTrait != 0 && !args[0].Type().HasTrait(s.OperandTrait):
-	case s.cost != nil && !b.Spend(s.cost(nil, args, b)):
-	case len(args) == 1 && s.Unary != nil:
-		result = s.Unary(args[0])
-	case len(args) == 2 && s.Binary != nil:
-		result = s.Binary(args[0], args[1])
-	case s.Function != nil:
-		result = s.Function(args...)
-	}
-	return cmp.Or(scalarOf(result), declined)
 }
