@@ -5,6 +5,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
+	"dragnet/core/kube/guard"
 	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
 )
@@ -13,16 +14,21 @@ import (
 // It leaves only the new violations in a.items.
 func (e *evaluation) allowExisting(a *attempt) (reason string, err error) {
 	with, _ := e.addition()
-	allows := e.allowsExisting(a.rule)
-	sparesOld := with != nil || allows || e.through.sparesOldViolations(a.rule) || e.isHousekeeping(a.rule)
-	if e.stored() == nil || e.req.Scanning || !sparesOld {
+	mayKeep := e.allowsExisting(a.rule) || e.isHousekeeping(a.rule)
+	if e.stored() == nil || e.req.Scanning || with == nil && !mayKeep && !e.through.sparesOldViolations(a.rule) {
 		return "", nil
 	}
 	reason, err = e.compareViolations(a)
-	if reason != "" && allows && with == nil && !e.isHousekeeping(a.rule) && e.hasGrown(a.rule, visible(e.stored()), e.env.Context.Object) {
+	if reason != "" && mayKeep && with == nil && !e.passesUncompared(a.rule) && e.hasGrown(a.rule, visible(e.stored()), e.env.Context.Object) {
 		return "", nil
 	}
 	return reason, err
+}
+
+// passesUncompared reports whether housekeeping gets through whatever it does to the violations. That is not so when a user updates a
+// ReplicaSet: that counts as housekeeping because of an owner reference, which anyone can write.
+func (e *evaluation) passesUncompared(r *rule.Rule) bool {
+	return e.isHousekeeping(r) && (!e.isReplicaSet() || guard.IsController(e.req.UserInfo) || e.isSentByController())
 }
 
 // allowsExisting is false for a scan and for a rule that only warns or audits, as those are how old violations get found.
@@ -46,7 +52,7 @@ func (e *evaluation) compareViolations(a *attempt) (reason string, err error) {
 		if len(old) == 0 {
 			return
 		}
-		if e.isHousekeeping(a.rule) {
+		if e.passesUncompared(a.rule) {
 			reason = "the stored object breaks the rule too, and the update only does housekeeping"
 			return
 		}

@@ -1,13 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
-	"dragnet/core/lang/eval"
 	"dragnet/core/lang/selector"
 	"dragnet/core/redact"
 	"dragnet/core/rule"
@@ -64,32 +62,51 @@ func (e *evaluation) mayInherit(a *attempt) bool {
 	if a.exception != nil || ownerKinds[e.scope.API.Kind.Kind] == nil || !e.isMadeByController() {
 		return false
 	}
-	spares := e.allowsExisting(r) && e.stored() == nil
+	// A Deployment scales its new ReplicaSet up step by step, so that may come to break a rule on replicas only in an update.
+	isFromTemplate := e.stored() == nil || e.isReplicaSet() && e.isSentByController()
+	spares := e.allowsExisting(r) && isFromTemplate
 	for exception := range r.ExceptionsIn(e.req.Namespace) {
 		spares = spares || !exception.Expired(e.req.Now)
 	}
-	if !spares || e.stored() == nil {
+	if !spares || isFromTemplate {
 		return spares
 	}
-	// An update can keep what the object has inherited, and can gain nothing.
+	// Any other update can keep what the object has inherited, and can gain nothing.
 	update := *a
 	reason, err := e.compareViolations(&update)
 	return reason != "" && err == nil
 }
 
 // sparedIn returns the exceptions under which the workload has the object's violations, by rule.ItemID.
-func (e *evaluation) sparedIn(r *rule.Rule, workload *doc.Value) (spared map[string]*rule.Exception) {
-	s, withPod := &e.env.Context, e.withPodOfObject(workload)
-	defer e.beginJudgingWorkload(workload)()
-	isOlder := r.IsNewerThan(workload)
-	// A rule that does not judge updates cannot tell what is old. A tag that has verified may have been moved since.
-	allowsOld := e.allowsExisting(r) && r.Scope.RunsOn(v1beta1.Update) && (r.Verify == nil || isOlder)
-	judge, a := r, e.beginCharged(r)
-	if !isOlder {
-		judge = r.ForAdmitted(e.req.Namespace)
+func (e *evaluation) sparedIn(r *rule.Rule, workload *doc.Value) map[string]*rule.Exception {
+	if !e.judgesKindOf(r, workload) {
+		// The object stands in for the workload. No violation counts as old: the template may have changed unseen.
+		return e.sparedBy(e.forPodsOf(r, workload), r, withPod(e.env.Context.Object, podTemplate(workload)), false)
 	}
+	// A rule that does not judge updates has not admitted the workload as it is now.
+	seesUpdates, isOlder := r.Scope.RunsOn(v1beta1.Update), r.IsNewerThan(workload)
+	// A tag that has verified may have been moved since.
+	allowsOld := e.allowsExisting(r) && seesUpdates && (r.Verify == nil || isOlder)
+	if seesUpdates && !isOlder {
+		return e.sparedBy(r.ForAdmitted(e.req.Namespace), r, workload, allowsOld)
+	}
+	return e.sparedBy(r, r, workload, allowsOld)
+}
+
+// forPodsOf is rule.ForPodsOf. If that fails, no exception of the workload counts.
+func (e *evaluation) forPodsOf(r *rule.Rule, workload *doc.Value) *rule.Rule {
+	defer e.beginJudgingWorkload(workload)()
+	forPods, a := r, e.beginCharged(r)
+	_ = e.within(&a, func() { forPods = r.ForPodsOf(&e.env) })
+	return forPods
+}
+
+// sparedBy is sparedIn, where judge is the version of r that says what the workload is spared.
+func (e *evaluation) sparedBy(judge, r *rule.Rule, workload *doc.Value, allowsOld bool) (spared map[string]*rule.Exception) {
+	withPod := e.withPodOfObject(workload)
+	defer e.beginJudgingWorkload(workload)()
+	a := e.beginCharged(r)
 	err := e.within(&a, func() {
-		s.Object = workload
 		found := judge.Find(&e.env)
 		for i := 0; i < len(found.Items) && allowsOld; i++ {
 			found.Spared = append(found.Spared, rule.Spared{Item: found.Items[i], By: oldViolation})
@@ -135,71 +152,13 @@ func (e *evaluation) keptViolations(r *rule.Rule, spared []rule.Spared, withPod 
 	return kept
 }
 
-// beginJudgingWorkload lets the references describe a workload instead of the object, until end is called.
+// beginJudgingWorkload makes a workload the current object, also for the references, until end is called.
 func (e *evaluation) beginJudgingWorkload(workload *doc.Value) (end func()) {
 	object, api, request, authored := e.env.Context.Object, e.scope.API, e.refs.request, e.refs.authoredValue
+	e.env.Context.Object = workload
 	e.scope.API, _ = e.cluster().Kinds().Of(kube.KindOf(workload))
 	e.refs.request, e.refs.authoredValue = e.describeRequest().With("name", workload.Get("metadata", "name")), workload
 	return func() {
 		e.env.Context.Object, e.scope.API, e.refs.request, e.refs.authoredValue = object, api, request, authored
 	}
-}
-
-// withPodOfObject returns the workload with the Pod, or the template, of the current object. Its containers lack what they
-// get on their way through no doing of the namespace: default resources, the system's patches and the digest of their image.
-func (e *evaluation) withPodOfObject(workload *doc.Value) *doc.Value {
-	pod, written := podTemplate(e.env.Context.Object), podTemplate(workload).Get("spec")
-	req := *e.req
-	req.Operation, req.Object, req.OldObject = v1beta1.Create, withPodSpec(e.input, written), nil
-	req.Resource, req.RejectOnly, req.SystemOnly = req.Resource.Parent(), false, true
-	patched := podTemplate(e.evaluateWithin(&req, func(inner *evaluation) { inner.onlyPatching = true }).Object).Get("spec")
-
-	spec := withoutPins(pod.Get("spec"), patched)
-	for _, list := range eval.ContainerLists {
-		containers := slices.Clone(spec.Get(list).Members())
-		for i, m := range containers {
-			if was := sameItem(written.Get(list), m.Value); was != nil {
-				containers[i].Value = containerAsWritten(was, cmp.Or(sameItem(patched.Get(list), m.Value), was), m.Value)
-			}
-		}
-		if containers != nil {
-			spec = spec.With(list, doc.ListOf(containers))
-		}
-	}
-	path, _ := eval.TemplatePath(workload)
-	for _, key := range []string{"labels", "annotations"} {
-		workload = workload.WithPath(slices.Concat(path, []string{"metadata", key}), pod.Get("metadata", key))
-	}
-	return withPodSpec(workload, spec)
-}
-
-func containerAsWritten(written, patched, now *doc.Value) *doc.Value {
-	now = withoutPatch(written, patched, now)
-	for _, part := range now.Get("resources").Members() {
-		path := []string{"resources", part.Key}
-		if written.Get(path...) == nil {
-			now = now.WithPath(path, nil)
-			continue
-		}
-		for _, m := range part.Value.Members() {
-			if part.Value.Kind() == doc.Object && written.Get(path...).Get(m.Key) == nil {
-				now = now.WithPath(append(path, m.Key), nil)
-			}
-		}
-	}
-	return now
-}
-
-// withoutPatch gives now the written value wherever it has the patched one.
-func withoutPatch(written, patched, now *doc.Value) *doc.Value {
-	switch {
-	case doc.Equal(patched, now):
-		return written
-	case patched.Kind() != doc.Object || now.Kind() != doc.Object || doc.Equal(written, patched):
-		return now
-	}
-	for pair := range doc.Pairs(written, patched) {
-		now = now.With(pair.Key, withoutPatch(pair.Was, pair.Now, now.Get(pair.Key)))
-	}
-	return now
 }

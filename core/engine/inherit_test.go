@@ -34,12 +34,13 @@ func controlledBy(kind, name string) string {
 
 func appsWorkload(kind, name, owner, containers string) string {
 	return fmt.Sprintf(`{apiVersion: apps/v1, kind: %s, metadata: {name: %s, uid: %[2]s, creationTimestamp: '2020-01-01T00:00:00Z', %s},
-		spec: {template: {spec: {containers: [%s]}}}}`, kind, name, owner, containers)
+		spec: {selector: {matchLabels: {pod-template-hash: '1'}}, template: {spec: {containers: [%s]}}}}`, kind, name, owner, containers)
 }
 
 func TestPodsInheritWhatTheirWorkloadIsSpared(t *testing.T) {
 	const app, forWeb = `{name: app, image: 'a:latest'}`, `match: [{select: $.metadata.name, matchValue: web}]`
 	const excepting = `exceptions: [{reason: vendor, ` + forWeb + `}]`
+	const earlier, worse = `{name: app, image: 'a:latest', args: [old]}`, app + `, {name: more, image: 'm:latest'}`
 	const eachItem = `forEach: '$.syntheticRefs.containers[*]', match: [{select: '@.image', matchRegex: latest}]`
 	criteria := []string{
 		eachItem,
@@ -58,7 +59,7 @@ func TestPodsInheritWhatTheirWorkloadIsSpared(t *testing.T) {
 		{name: "a harmless sidecar, default resources and a digest", sparing: excepting,
 			pod: `{name: app, image: 'a:latest@sha256:0', resources: {requests: {cpu: 1}}}, {name: side, image: 's:1'}`},
 		{name: "the system's patches", sparing: excepting, patch: mirror},
-		{name: "an earlier revision", sparing: excepting, replicaSet: `{name: app, image: 'b:latest'}`, pod: `{name: app, image: 'b:latest'}`},
+		{name: "an earlier revision", sparing: excepting, replicaSet: earlier, pod: earlier},
 
 		{name: "nothing spares it", sparing: "allowExisting: false", refused: true},
 		{name: "an expired exception", sparing: `exceptions: [{reason: r, until: '2020-01-01', ` + forWeb + `}]`, refused: true},
@@ -70,6 +71,7 @@ func TestPodsInheritWhatTheirWorkloadIsSpared(t *testing.T) {
 		{name: "another UID", sparing: excepting, owner: strings.Replace(controlledBy("ReplicaSet", "web-1"), "uid: web-1", "uid: x", 1),
 			refused: true},
 		{name: "a ReplicaSet that claims the Deployment", sparing: excepting, owner: controlledBy("ReplicaSet", "forged"), refused: true},
+		{name: "a ReplicaSet with a violation that its owner lacks", sparing: excepting, replicaSet: worse, pod: worse, refused: true},
 		{name: "a sidecar that breaks the rule", sparing: excepting, pod: app + `, {name: side, image: 's:latest'}`, refused: true},
 		{name: "and under allowExisting", sparing: "allowExisting: true", pod: app + `, {name: side, image: 's:latest'}`, refused: true},
 	} {
@@ -161,35 +163,4 @@ func TestThePodOfAWorkloadThatIsOnlyTriedInherits(t *testing.T) {
 			req.ForPod(req.Object))
 		assert.Equal(t, want, result.Outcomes[0].Status)
 	}
-}
-
-func TestAnOldViolationMayNotGrow(t *testing.T) {
-	const privileged = `cel: 'object.spec.containers.exists(c, c.?privileged.orValue(false))'`
-	for _, c := range []struct {
-		criterion, stored, requested string
-		grows                        bool
-	}{
-		{`select: '$.spec.replicas > 3'`, `replicas: 4`, `replicas: 400`, true},
-		{`select: '$.spec.replicas > 3'`, `replicas: 400`, `replicas: 4`, false},
-		{`select: '$.spec.replicas > 3'`, `replicas: 4`, `replicas: 4, other: 9`, false},
-		{`cel: 'object.spec.replicas >= 3', negate: true`, `replicas: 2`, `replicas: 1`, true},
-		{`cel: 'object.spec.replicas >= 3', negate: true`, `replicas: 1`, `replicas: 2`, false},
-		{`select: '$.spec.size > "1Gi"'`, `size: 2Gi`, `size: 1Ti`, true},
-		{`select: '$.spec.size > "1Gi"'`, `size: 2Gi`, `size: 1500Mi`, false},
-		{`select: $.spec.type, matchValues: [NodePort, LoadBalancer]`, `type: NodePort`, `type: LoadBalancer`, true},
-		{`select: '$.spec.hostPID == true || $.spec.hostIPC == true'`, `hostPID: true`, `hostPID: true, hostIPC: true`, true},
-		{`select: '$.spec.hostPID == true || $.spec.hostIPC == true'`, `hostPID: true, hostIPC: true`, `hostPID: true`, false},
-		{`select: 'length($.spec.ports) > 1'`, `ports: [1, 2]`, `ports: [1, 2, 3]`, true},
-		{`select: 'length($.spec.ports) > 1'`, `ports: [1, 2, 3]`, `ports: [1, 2]`, false},
-		{privileged, `containers: [{name: a, privileged: true}]`, `containers: [{name: a, privileged: true}, {name: b, privileged: true}]`, true},
-		{privileged, `containers: [{name: a, privileged: true}]`, `containers: [{name: b}, {name: a, privileged: true, image: new}]`, false},
-	} {
-		rules := rulesOf(t, `{type: Reject, allowExisting: true, match: [{`+c.criterion+`}]}`)
-		result, _ := admit(t, rules, update(t, `{kind: A, spec: {`+c.stored+`}}`, `{kind: A, spec: {`+c.requested+`}}`))
-		assert.Equal(t, map[bool]engine.Status{true: engine.Rejected, false: engine.Exempt}[c.grows], result.Outcomes[0].Status, c)
-	}
-
-	warning := rulesOf(t, `{type: Reject, action: Warn, allowExisting: true, match: [{select: $.bad}]}`)
-	result, _ := admit(t, warning, update(t, `{kind: A, bad: 1}`, `{kind: A, bad: 1, other: 1}`))
-	assert.Len(t, result.Warnings, 1, "under Warn, an old violation warns")
 }

@@ -34,8 +34,14 @@ func (e *evaluation) isMadeByController() bool {
 	if e.stored() != nil || e.req.Scanning {
 		return isNamedAfterOwner(cmp.Or(e.stored(), e.input))
 	}
-	return e.req.Operation == v1beta1.Create && kube.ControllerOf(e.input) != nil && guard.MakesFromTemplates(e.req.UserInfo, e.req.Object)
+	return e.req.Operation == v1beta1.Create && kube.ControllerOf(e.input) != nil && e.isSentByController()
 }
+
+func (e *evaluation) isSentByController() bool {
+	return guard.MakesFromTemplates(e.req.UserInfo, e.req.Object)
+}
+
+func (e *evaluation) isReplicaSet() bool { return e.scope.API.Kind.GroupKind() == kube.ReplicaSetKind }
 
 // isNamedAfterOwner allows for the controllers, which shorten a very long name.
 func isNamedAfterOwner(object *doc.Value) bool {
@@ -86,24 +92,29 @@ func (e *evaluation) judgesKindOf(r *rule.Rule, workload *doc.Value) bool {
 	return mismatch == rule.InScope && err == nil
 }
 
-// ownerFor is owner, as far as a rule may go by it. A Deployment or CronJob gets the template from which the Pod comes, which
-// may be an earlier one than it has now. A ReplicaSet or Job that the rule never sees could have any template and owner.
+// ownerFor is owner, as far as a rule may go by it. The ReplicaSet or Job in between may have been given its owner by anyone.
+// So it must have the owner's template, or else be an earlier revision that the rule has judged.
 func (e *evaluation) ownerFor(r *rule.Rule, level int) *doc.Value {
 	workload := e.owner(level)
-	if workload == nil || !e.judgesKindOf(r, workload) {
-		return nil
-	}
-	if level == 0 {
+	if workload == nil || level == 0 {
 		return workload
 	}
 	child := e.owner(0)
-	if !e.judgesKindOf(r, child) && !doc.Equal(podTemplate(child).Get("spec"), podTemplate(workload).Get("spec")) {
-		return nil
+	if doc.Equal(podTemplate(child).Get("spec"), podTemplate(workload).Get("spec")) || e.judgesKindOf(r, child) && isRevision(child, workload) {
+		return workload
 	}
-	return withPodSpec(workload, podTemplate(child).Get("spec"))
+	return nil
 }
 
-func withPodSpec(object, spec *doc.Value) *doc.Value {
-	path, _ := eval.TemplatePath(object)
-	return object.WithPath(append(path, "spec"), spec)
+// isRevision goes by what cannot be changed once a ReplicaSet or Job is stored: its age, its name and its selector.
+func isRevision(child, owner *doc.Value) bool {
+	metadata := func(object *doc.Value, key string) string { return object.Get("metadata", key).Text() }
+	suffix := strings.TrimPrefix(metadata(child, "name"), metadata(owner, "name")+"-")
+	if metadata(child, "creationTimestamp") < metadata(owner, "creationTimestamp") {
+		return false
+	}
+	if child.Get("kind").Text() == kube.JobKind.Kind {
+		return strings.Trim(suffix, "0123456789") == "" // the scheduled time
+	}
+	return suffix == child.Get("spec", "selector", "matchLabels", "pod-template-hash").Text()
 }

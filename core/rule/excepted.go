@@ -123,21 +123,6 @@ func (r *Rule) FactsIn(namespace string) *Facts {
 	return &f
 }
 
-// ForAdmitted returns the rule for judging a stored object that it has once admitted. Who sent that request is no longer
-// known, so the exceptions lack their criteria on the user.
-func (r *Rule) ForAdmitted(namespace string) *Rule {
-	admitted := *r
-	admitted.Exceptions, admitted.objects = nil, nil
-	for e := range r.ExceptionsIn(namespace) {
-		rest := *e
-		rest.Match.Criteria = slices.DeleteFunc(slices.Clone(e.Match.Criteria), func(c Criterion) bool {
-			return (&Facts{Reads: c.Reads()}).ReadsUser()
-		})
-		admitted.Exceptions = append(admitted.Exceptions, rest)
-	}
-	return &admitted
-}
-
 // NextExpiry returns when the next of some exceptions ends, or zero.
 func NextExpiry(exceptions iter.Seq[*Exception], now time.Time) (next time.Time) {
 	for e := range exceptions {
