@@ -60,7 +60,8 @@ func Bundle(systemNamespace string, overrides Values) (string, error) {
 	data := map[string]any{"Values": values, "Release": map[string]any{"Namespace": systemNamespace}, "Files": files{}}
 	var bundle strings.Builder
 	// In this order kubectl finds what each object needs. The other templates are off by default, or hooks.
-	for _, name := range []string{"namespace", "crd", "secret-policy", "rbac", "service", "deployment", "disruption-budget"} {
+	names := []string{"namespace", "exception-policy", "crd", "secret-policy", "rbac", "service", "deployment", "disruption-budget"}
+	for _, name := range names {
 		text, err := include(name+".yaml", data)
 		if bad, ok := errors.AsType[badValue](err); ok {
 			return "", bad

@@ -1363,6 +1363,41 @@ spec:
             capabilities: {drop: [ALL]}
 
 ---
+# Source: dragnet/templates/exception-policy.yaml
+# Dragnet records who writes a ModRuleException, and checks again and again that they may except its rules. This keeps
+# that record true while Dragnet's webhooks are not registered. It belongs to their CRD, and like that stays after an uninstall.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: modruleexceptions.api.kubemod.io
+  annotations: {helm.sh/resource-policy: keep}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [api.kubemod.io], apiVersions: ["*"], resources: [modruleexceptions], operations: [CREATE, UPDATE]}
+  variables:
+    - name: author
+      expression: object.metadata.?annotations[?"admission.kubemod.io/author"].orValue("")
+    - name: unchanged
+      expression: >-
+        oldObject != null && object.?spec == oldObject.?spec &&
+        variables.author == oldObject.metadata.?annotations[?"admission.kubemod.io/author"].orValue("")
+    # How Dragnet's record of this user begins.
+    - name: own
+      expression: >-
+        ('{"username":' + strings.quote(request.userInfo.username) +
+        (request.userInfo.?uid.orValue("") == "" ? "" : ',"uid":' + strings.quote(request.userInfo.uid)) +
+        ',"groups":[' + request.userInfo.groups.map(group, strings.quote(group)).join(",") + "]")
+        .replace("&", r"\u0026").replace("<", r"\u003c").replace(">", r"\u003e")
+  validations:
+    # Whoever may impersonate can bring an author along, as in a restore from a backup.
+    - expression: >-
+        variables.unchanged || variables.author.startsWith(variables.own) ||
+        authorizer.group("api.kubemod.io").resource("modrules").namespace("kubemod-system").check("except").allowed() ||
+        authorizer.group("").resource("groups").check("impersonate").allowed()
+      reason: Forbidden
+      message: while Dragnet's webhooks are not registered, only those who may except every rule can write a ModRuleException
+---
 # Source: dragnet/templates/secret-policy.yaml
 # Whoever may create a Secret, even under one name, can have Kubernetes fill it with the token of any
 # service account in its namespace. This keeps Dragnet's right to its certificate from meaning that.
@@ -1379,6 +1414,17 @@ spec:
   validations:
     - expression: object.?type.orValue("") != "kubernetes.io/service-account-token"
       message: dragnet-certificate cannot be a service account token
+---
+# Source: dragnet/templates/exception-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: modruleexceptions.api.kubemod.io
+  annotations: {helm.sh/resource-policy: keep}
+spec:
+  policyName: modruleexceptions.api.kubemod.io
+  validationActions: [Deny]
+
 ---
 # Source: dragnet/templates/secret-policy.yaml
 apiVersion: admissionregistration.k8s.io/v1

@@ -11,19 +11,22 @@ import (
 	"dragnet/core/rule"
 )
 
-// MissingForException is Missing for a ModRuleException.
-func (c Checker) MissingForException(
-	ctx context.Context, e *rule.Exception, systemNamespace string, user authenticationv1.UserInfo,
-) (field.ErrorList, error) {
-	var needed neededRights
-	for i, name := range e.Rules {
-		needed.addRight(Right{v1beta1.ExceptVerb, kube.ModRules, systemNamespace, name},
-			field.NewPath("spec", "rules").Index(i), "the exception turns the rule off")
+// MissingForExceptions tells, for each of a user's ModRuleExceptions, which rights for it the user lacks.
+func (c Checker) MissingForExceptions(
+	ctx context.Context, user authenticationv1.UserInfo, systemNamespace string, exceptions ...*rule.Exception,
+) []Answer {
+	all := make([][]neededRight, len(exceptions))
+	for i, e := range exceptions {
+		var needed neededRights
+		for index, name := range e.Rules {
+			needed.addRight(Right{v1beta1.ExceptVerb, kube.ModRules, systemNamespace, name},
+				field.NewPath("spec", "rules").Index(index), "the exception turns the rule off")
+		}
+		if e.Facts.NodeDetails {
+			needed.addRight(Right{Verb: "get", Resource: kube.Nodes}, field.NewPath("spec", "match"),
+				"the exception can read more of $.syntheticRefs.node than metadata.name and metadata.labels")
+		}
+		all[i] = needed.rights
 	}
-	if e.Facts.NodeDetails {
-		needed.addRight(Right{Verb: "get", Resource: kube.Nodes}, field.NewPath("spec", "match"),
-			"the exception can read more of $.syntheticRefs.node than metadata.name and metadata.labels")
-	}
-	answer := c.answer(ctx, user, [][]neededRight{needed.rights})[0]
-	return answer.Lost, answer.Err
+	return c.answer(ctx, user, all)
 }

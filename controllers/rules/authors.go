@@ -3,17 +3,16 @@ package rules
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
-	"sync/atomic"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"errors"
 
 	"dragnet/api/v1beta1"
 	"dragnet/controllers/registration"
@@ -31,6 +30,7 @@ const (
 // rightsChecker is rights.Checker.
 type rightsChecker interface {
 	Lost(context.Context, authenticationv1.UserInfo, []*rule.Rule) []rights.Answer
+	MissingForExceptions(context.Context, authenticationv1.UserInfo, string, ...*rule.Exception) []rights.Answer
 }
 
 // hasAuthor reports whether the rule depends on the rights of a recorded author.
@@ -38,11 +38,12 @@ func (e *entry) hasAuthor() bool {
 	return e.compiled != nil && e.stored.Author() != "" && rights.Lasting(e.compiled)
 }
 
-func stoppedForAuthor(why string) registration.Condition {
+// stoppedForAuthor takes the kind of a rule or of an exception.
+func stoppedForAuthor(kind, why string) registration.Condition {
 	return registration.Condition{
 		Reason: v1beta1.ReasonAuthorForbidden,
-		Message: why + "\nThe rule has no effect until the right returns, or until someone who has it changes the spec or takes the rule " +
-			"over with: kubectl annotate --overwrite modrule NAME " + v1beta1.AuthorAnnotation + "=me",
+		Message: why + "\nThe " + kind + " has no effect until the right returns, or until someone who has it changes the spec or takes it " +
+			"over with: kubectl annotate --overwrite " + strings.ToLower(kind) + " NAME " + v1beta1.AuthorAnnotation + "=me",
 	}
 }
 
@@ -59,8 +60,10 @@ func (l *Loader) followAuthors(ctx context.Context) {
 		select {
 		case <-rounds:
 			l.checkAuthors(ctx, l.takeAuthored(true))
+			l.checkExceptionAuthors(ctx, true)
 		case <-l.toCheck:
 			l.checkAuthors(ctx, l.takeAuthored(false))
+			l.checkExceptionAuthors(ctx, false)
 		case <-ctx.Done():
 			return
 		}
@@ -91,42 +94,48 @@ func (l *Loader) takeAuthored(all bool) map[string][]*entry {
 	return byAuthor
 }
 
-// checkAuthors stops and resumes rules. One on which the API server gives no answer stays as it is.
+// checkAuthors stops and resumes rules.
 func (l *Loader) checkAuthors(ctx context.Context, byAuthor map[string][]*entry) {
+	ask := func(ctx context.Context, user authenticationv1.UserInfo, entries []*entry) []rights.Answer {
+		rules := make([]*rule.Rule, len(entries))
+		for i, e := range entries {
+			rules[i] = e.compiled
+		}
+		return l.rights.Lost(ctx, user, rules)
+	}
+	if err := askAboutAuthors(ctx, byAuthor, ask, l.setLost); err != nil {
+		l.log.Error(err, "Cannot check the rights of some authors; their rules stay as they are")
+	}
+}
+
+// askAboutAuthors calls setLost for each rule or exception on which the API server gives an answer.
+func askAboutAuthors[T any](
+	ctx context.Context, byAuthor map[string][]T,
+	ask func(context.Context, authenticationv1.UserInfo, []T) []rights.Answer, setLost func(T, field.ErrorList),
+) error {
 	limited, cancel := context.WithTimeout(ctx, authorInterval)
 	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(parallelAuthors)
-	var failure atomic.Pointer[error]
 	for author, entries := range byAuthor {
-		group.Go(func() error {
-			for i, answer := range l.ask(limited, author, entries) {
+		group.Go(func() (failure error) {
+			at := field.NewPath("metadata", "annotations").Key(v1beta1.AuthorAnnotation)
+			answers := slices.Repeat([]rights.Answer{{Lost: field.ErrorList{field.Forbidden(at, "it names no user")}}}, len(entries))
+			var user authenticationv1.UserInfo
+			if json.Unmarshal([]byte(author), &user) == nil && user.Username != "" {
+				answers = ask(limited, user, entries)
+			}
+			for i, answer := range answers {
 				if answer.Err == nil {
-					l.setLost(entries[i], answer.Lost)
-				} else if !errors.Is(answer.Err, rights.ErrNotServed) {
-					failure.Store(&answer.Err)
+					setLost(entries[i], answer.Lost)
+				} else if !errors.Is(answer.Err, rights.ErrNotServed) && ctx.Err() == nil {
+					failure = answer.Err
 				}
 			}
-			return nil
+			return failure
 		})
 	}
-	_ = group.Wait()
-	if err := failure.Load(); err != nil && ctx.Err() == nil {
-		l.log.Error(*err, "Cannot check the rights of some authors; their rules stay as they are")
-	}
-}
-
-func (l *Loader) ask(ctx context.Context, author string, entries []*entry) []rights.Answer {
-	var user authenticationv1.UserInfo
-	if json.Unmarshal([]byte(author), &user) != nil || user.Username == "" {
-		at := field.NewPath("metadata", "annotations").Key(v1beta1.AuthorAnnotation)
-		return slices.Repeat([]rights.Answer{{Lost: field.ErrorList{field.Forbidden(at, "it names no user")}}}, len(entries))
-	}
-	rules := make([]*rule.Rule, len(entries))
-	for i, e := range entries {
-		rules[i] = e.compiled
-	}
-	return l.rights.Lost(ctx, user, rules)
+	return group.Wait()
 }
 
 // setLost stops or resumes a rule, unless it has changed while the API server was asked.
@@ -134,7 +143,7 @@ func (l *Loader) setLost(checked *entry, lost field.ErrorList) {
 	next := *checked
 	next.stopped = registration.Condition{}
 	if len(lost) > 0 {
-		next.stopped = stoppedForAuthor(errorLines(lost))
+		next.stopped = stoppedForAuthor(v1beta1.Kind, errorLines(lost))
 	}
 	if next.stopped == checked.stopped {
 		return

@@ -25,6 +25,13 @@ func (a *authorizer) Lost(_ context.Context, _ authenticationv1.UserInfo, rules 
 	return slices.Repeat([]rights.Answer{a.Answer}, len(rules))
 }
 
+func (a *authorizer) MissingForExceptions(_ context.Context, user authenticationv1.UserInfo, _ string, of ...*rule.Exception) []rights.Answer {
+	if user.Username == "system:anonymous" {
+		return slices.Repeat([]rights.Answer{revoked}, len(of))
+	}
+	return slices.Repeat([]rights.Answer{a.Answer}, len(of))
+}
+
 var (
 	revoked    = rights.Answer{Lost: field.ErrorList{field.Forbidden(field.NewPath("spec"), "may not list secrets")}}
 	unanswered = rights.Answer{Err: errors.New("down")}
@@ -86,4 +93,28 @@ func TestAStoppedRuleDoesNotComeBackWithARestart(t *testing.T) {
 	assert.Empty(t, afterStart(unanswered, stopped))
 	assert.NotEmpty(t, afterStart(rights.Answer{}, stopped))
 	assert.Empty(t, afterStart(rights.Answer{}, garbled))
+}
+
+func TestAnExceptionFollowsTheRightsOfItsAuthor(t *testing.T) {
+	rules, api := store.New("system"), &authorizer{}
+	l := started(rules, &caches{}, api, storedRule("system", "r", "1", rejectSpec))
+	inEffectAfter := func(next rights.Answer) bool {
+		api.Answer = next
+		l.checkExceptionAuthors(t.Context(), true)
+		return len(slices.Collect(rules.Snapshot().Get("system", "r").ExceptionsIn("a"))) > 0
+	}
+	load := func(author string) {
+		stored := storedRule("a", "x", "2", `{"rules": ["r"], "reason": "old"}`)
+		stored.Annotations = map[string]string{v1beta1.AuthorAnnotation: author}
+		l.loadException(&StoredException{*stored})
+	}
+	load(`{"username":"tenant"}`)
+	assert.True(t, inEffectAfter(unanswered))
+	assert.False(t, inEffectAfter(revoked))
+	load(`{"username":"tenant"}`)
+	assert.False(t, inEffectAfter(unanswered))
+	assert.True(t, inEffectAfter(rights.Answer{}))
+
+	load(`{"username":"tenant","username":"admin"}`)
+	assert.False(t, inEffectAfter(rights.Answer{}))
 }

@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"dragnet/api/v1beta1"
 	"dragnet/controllers/registration"
 	"dragnet/core/rule"
 )
@@ -49,7 +50,7 @@ func (l *Loader) compile(e entry) *entry {
 	}
 	// A rule that was stopped stays so until the API server has answered.
 	if e.hasAuthor() && (wasOver || e.stored.StopReason() != "") {
-		e.stopped = stoppedForAuthor("The rights of the rule's author have yet to be confirmed.")
+		e.stopped = stoppedForAuthor(v1beta1.Kind, "The rights of the rule's author have yet to be confirmed.")
 	}
 	return &e
 }

@@ -1,41 +1,31 @@
 package rules
 
 import (
-	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"dragnet/api/v1beta1"
+	"dragnet/controllers/registration"
 	"dragnet/controllers/singleton"
 	"dragnet/core/rule"
-)
-
-const (
-	// exceptionAllowance is Allowance for the ModRuleExceptions of a namespace. It has room for some 500 ordinary ones.
-	exceptionAllowance = 25_000
-	// exceptionsPoll is how often a replica looks whether their CRD, and the right to watch them, have come.
-	exceptionsPoll = 2 * time.Second
 )
 
 // exceptionSet is the Loader's record of the ModRuleExceptions. It needs Loader.mu.
 type exceptionSet struct {
 	entries map[client.ObjectKey]*exceptionEntry
-	// byRule holds the valid ones under each name in their spec.rules.
+	// byRule holds those in effect under each name in their spec.rules.
 	byRule map[string]sets.Set[*rule.Exception]
 	// applied holds rules with their exceptions. Others tell the versions of a rule apart by its address, so that must last.
 	applied map[*rule.Rule]*rule.Rule
 	// unreported holds those whose status may be out of date. toReport is sent when it grows.
 	unreported        sets.Set[client.ObjectKey]
 	toReport, changed singleton.Signal
+	// unchecked holds those whose author is to be checked at once.
+	unchecked sets.Set[client.ObjectKey]
 }
 
 // exceptionEntry is what has come of one version of an exception. It is never changed.
@@ -44,12 +34,14 @@ type exceptionEntry struct {
 	// compiled is nil if there are errors.
 	compiled *rule.Exception
 	errors   field.ErrorList
+	// stopped says that its author lacks a right, or is zero.
+	stopped registration.Condition
 }
 
 func newExceptionSet() exceptionSet {
 	return exceptionSet{
 		entries: map[client.ObjectKey]*exceptionEntry{}, byRule: map[string]sets.Set[*rule.Exception]{},
-		applied: map[*rule.Rule]*rule.Rule{}, unreported: sets.New[client.ObjectKey](),
+		applied: map[*rule.Rule]*rule.Rule{}, unreported: sets.New[client.ObjectKey](), unchecked: sets.New[client.ObjectKey](),
 		toReport: singleton.NewSignal(), changed: singleton.NewSignal(),
 	}
 }
@@ -62,8 +54,9 @@ func (e *exceptionEntry) digest() digest {
 	return digestOf(e.stored.UID, e.stored.Generation)
 }
 
+// rules returns the names of those on which the exception has an effect.
 func (e *exceptionEntry) rules() []string {
-	if e == nil || e.compiled == nil {
+	if e == nil || e.compiled == nil || e.stopped.Reason != "" {
 		return nil
 	}
 	return e.compiled.Rules
@@ -82,56 +75,7 @@ func (e *exceptionEntry) size() int {
 // ExceptionsChanged is sent when Compiled may give a system rule with other exceptions than before.
 func (l *Loader) ExceptionsChanged() singleton.Signal { return l.exceptions.changed }
 
-// startExceptions returns once the stored exceptions are loaded. If only the image was upgraded, there is neither their
-// CRD nor the right to list them. The replica then works without, and loads them when both have come.
-func (l *Loader) startExceptions(ctx context.Context) {
-	err := l.watchExceptions(ctx)
-	for err != nil && ctx.Err() == nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
-		l.log.Error(err, "Cannot list ModRuleExceptions")
-		sleep(ctx, exceptionsPoll)
-		err = l.watchExceptions(ctx)
-	}
-	if err == nil || ctx.Err() != nil {
-		return
-	}
-	l.log.Info("Going on without ModRuleExceptions until their CRD and role are installed; `dragnet manifests` prints both",
-		"cause", err.Error())
-	go func() {
-		for ctx.Err() == nil && l.watchExceptions(ctx) != nil {
-			sleep(ctx, exceptionsPoll)
-		}
-	}()
-}
-
-func (l *Loader) watchExceptions(ctx context.Context) error {
-	// An informer that cannot list would keep every controller that starts later from running.
-	err := l.reader.List(ctx, &storedExceptionList{}, client.InNamespace(l.store.Snapshot().SystemNamespace()), client.Limit(1))
-	if err != nil {
-		return err
-	}
-	informer, err := l.informers.GetInformer(ctx, &StoredException{}, cache.BlockUntilSynced(false))
-	if err != nil {
-		return err
-	}
-	events, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-		AddFunc:    func(item any) { l.loadException(item.(*StoredException)) },
-		UpdateFunc: func(_, item any) { l.loadException(item.(*StoredException)) },
-		DeleteFunc: func(item any) {
-			if name, err := toolscache.DeletionHandlingObjectToName(item); err == nil {
-				l.putException(name.AsNamespacedName(), nil)
-			}
-		},
-	})
-	if err != nil {
-		return err
-	}
-	select {
-	case <-events.HasSyncedChecker().Done():
-	case <-ctx.Done():
-	}
-	return nil
-}
-
+// loadException is called for one version at a time.
 func (l *Loader) loadException(stored *StoredException) {
 	key, e := client.ObjectKeyFromObject(stored), &exceptionEntry{stored: stored}
 	if before := l.exceptionOf(key); before.digest() == e.digest() {
@@ -139,7 +83,28 @@ func (l *Loader) loadException(stored *StoredException) {
 	} else {
 		e.compiled, e.errors = stored.Compile(l.store.Snapshot().SystemNamespace())
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.exceptions.entries[key]
+	isKnown := before != nil && sameVersion(&before.stored.Stored, &stored.Stored)
+	if isKnown {
+		e.stopped = before.stopped
+	} else if stored.Author() != "" && stored.StopReason() != "" {
+		// An exception that was stopped stays so until the API server has answered.
+		e.stopped = stoppedForAuthor(v1beta1.ExceptionKind, "The rights of the exception's author have yet to be confirmed.")
+	}
+	// The status changes when the leader sees the author lose or regain a right.
+	if !isKnown || before.stored.StopReason() != stored.StopReason() {
+		l.exceptions.unchecked.Insert(key)
+		l.toCheck.Send()
+	}
 	l.putException(key, e)
+}
+
+func (l *Loader) forgetException(key client.ObjectKey) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.putException(key, nil)
 }
 
 func (l *Loader) exceptionOf(key client.ObjectKey) *exceptionEntry {
@@ -148,10 +113,8 @@ func (l *Loader) exceptionOf(key client.ObjectKey) *exceptionEntry {
 	return l.exceptions.entries[key]
 }
 
-// putException takes nil for an exception that has been deleted. All the rules that it concerns change in one step.
+// putException takes nil for an exception that has been deleted. All the rules that it concerns change in one step. It needs l.mu.
 func (l *Loader) putException(key client.ObjectKey, e *exceptionEntry) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	s := &l.exceptions
 	before := s.entries[key]
 	s.entries[key] = e
@@ -160,7 +123,7 @@ func (l *Loader) putException(key client.ObjectKey, e *exceptionEntry) {
 		delete(s.entries, key)
 		s.unreported.Delete(key)
 	}
-	if before.digest() == e.digest() {
+	if before.digest() == e.digest() && slices.Equal(before.rules(), e.rules()) {
 		return
 	}
 	for _, name := range before.rules() {
@@ -219,37 +182,4 @@ func (l *Loader) takeUnreportedExceptions() []client.ObjectKey {
 	defer l.mu.Unlock()
 	defer clear(l.exceptions.unreported)
 	return slices.Collect(maps.Keys(l.exceptions.unreported))
-}
-
-// CompileNewException compiles an exception that is being written, unless it would exceed the allowance of its namespace.
-func (l *Loader) CompileNewException(stored *StoredException) (*rule.Exception, field.ErrorList) {
-	e := &exceptionEntry{stored: stored}
-	if errs := l.checkExceptionAllowance(e); errs != nil {
-		return nil, errs
-	}
-	e.compiled, e.errors = stored.Compile(l.store.Snapshot().SystemNamespace())
-	if len(e.errors) > 0 {
-		return nil, e.errors
-	}
-	return e.compiled, l.checkExceptionAllowance(e)
-}
-
-func (l *Loader) checkExceptionAllowance(e *exceptionEntry) field.ErrorList {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	key, size := client.ObjectKeyFromObject(e.stored), e.size()
-	if key.Namespace == l.store.Snapshot().SystemNamespace() || size <= l.exceptions.entries[key].size() {
-		return nil
-	}
-	for otherKey, other := range l.exceptions.entries {
-		if otherKey.Namespace == key.Namespace && otherKey != key {
-			size += other.size()
-		}
-	}
-	if size <= exceptionAllowance {
-		return nil
-	}
-	return field.ErrorList{field.Forbidden(field.NewPath("spec"), fmt.Sprintf(
-		"the exceptions of a namespace have an allowance of %d elements (words, numbers and brackets), and would have at least %d",
-		exceptionAllowance, size))}
 }

@@ -67,6 +67,9 @@ func (w *StatusWriter) judgeException(e *exceptionEntry, now time.Time) (v regis
 	if e.compiled.Expired(now) {
 		return registration.Condition{Reason: v1beta1.ReasonExpired, Message: expirySentence(e.compiled)}, true
 	}
+	if e.stopped.Reason != "" {
+		return e.stopped, true
+	}
 	rules, problems := w.loader.store.Snapshot(), []string(nil)
 	for _, name := range e.compiled.Rules {
 		switch r := rules.Get(rules.SystemNamespace(), name); {

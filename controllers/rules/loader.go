@@ -122,6 +122,7 @@ func (l *Loader) Start(ctx context.Context) error {
 	l.startExceptions(ctx)
 	l.compileFirstList()
 	l.checkAuthors(ctx, l.takeAuthored(true))
+	l.checkExceptionAuthors(ctx, true)
 	go l.followAuthors(ctx)
 	l.waitForLookups(ctx)
 	// The leader knows of this replica before it answers anything. If that fails, it answers all the same.

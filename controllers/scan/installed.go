@@ -88,7 +88,7 @@ func (r *Reader) withExceptions(ctx context.Context, compiled []*rule.Rule, sour
 				if err := json.Unmarshal(item, &stored); err != nil {
 					return err
 				}
-				if valid, _ := stored.Compile(r.settings.SystemNamespace); valid != nil {
+				if valid, _ := stored.Compile(r.settings.SystemNamespace); valid != nil && stored.StopReason() == "" {
 					exceptions = append(exceptions, valid)
 				}
 			}

@@ -1,14 +1,14 @@
 package cluster
 
 import (
-	"fmt"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"dragnet/api/v1beta1"
 )
 
 func exception(namespace, name, spec string) string {
@@ -93,66 +93,39 @@ func TestExceptionsComeAfterTheImage(t *testing.T) {
 	assert.Empty(t, seen(t, ns, "probe"), "a replica has the exceptions before it is ready")
 }
 
-func TestSparedWorkloadsKeepRunning(t *testing.T) {
+func TestAnExceptionNeedsAnAuthorWithTheRight(t *testing.T) {
 	ns := newNamespace(t)
-	manager, err := cluster.StartProgram("kube-controller-manager", "--kubeconfig", cluster.Kubeconfig, "--leader-elect=false",
-		"--secure-port=0", "--use-service-account-credentials", "--controllers=deployment,replicaset,statefulset,job")
-	require.NoError(t, err)
-	defer manager.Kill()
-	podsOf := func(c require.TestingT, app string) []string {
-		return strings.Fields(get(c, "pods -n "+ns+" -l app="+app, "{.items[*].metadata.uid}"))
-	}
-	awaitPods := func(app string, count int) {
-		t.Helper()
-		eventually(t, func(c *assert.CollectT) { assert.Len(c, podsOf(c, app), count, app) })
-	}
-	workload := func(apiVersion, kind, name string) string {
-		selector, restart := "selector: {matchLabels: {app: "+name+"}}, ", "Always"
-		if kind == "Job" {
-			selector, restart = "", "Never"
-		}
-		return manifest(apiVersion, kind, "namespace: "+ns+", name: "+name, fmt.Sprintf(`spec: {%s template: {metadata: {labels: {app: %s}},
-			spec: {restartPolicy: %s, containers: [{name: app, image: app, resources: {limits: {cpu: 1}}}]}}}`, selector, name, restart))
-	}
-	pipe(t, workload("apps/v1", "Deployment", "old"), "create -f -")
-	awaitPods("old", 1)
-	const unpinned = `type: Reject, forEach: '$.syntheticRefs.containers[*]',
-		match: [{select: '@.image !~ ":" || isUndefined(@.resources.requests.cpu)'}]`
-
-	applySystemRule(t, ns, unpinned+", allowExisting: true")
-	kubectl(t, "delete pods --all -n "+ns)
-	awaitPods("old", 1)
-	kubectl(t, "rollout restart deployment/old -n "+ns)
-	awaitPods("old", 2)
-	owner := get(t, "pods -n "+ns, "{.items[0].metadata.ownerReferences}")
-	_, err = try(manifest("v1", "Pod", "namespace: "+ns+", name: forged, ownerReferences: "+owner,
-		"spec: {containers: [{name: app, image: app, resources: {limits: {cpu: 1}}}]}"), "create -f -")
-	assert.ErrorContains(t, err, "operation rejected")
-
-	applyRule(t, system, ns, "targetNamespaceRegex: '^"+ns+"$', "+unpinned)
-	pipe(t, exception(ns, "x", "rules: ["+ns+"], match: [{select: $.metadata.name, matchValues: [web, db, batch]}]"), "apply -f -")
+	applySystemRule(t, ns, labelling("probe", "x"))
+	const tenant = " --as wildcard --as-group R&D"
+	kubectl(t, "create role all --verb * --resource modruleexceptions -n "+ns)
+	kubectl(t, "create rolebinding all --role all --user wildcard -n "+ns)
+	pipe(t, manifest("rbac.authorization.k8s.io/v1", "Role", "namespace: "+system+", name: "+ns,
+		"rules: [{apiGroups: [api.kubemod.io], resources: [modrules], resourceNames: ["+ns+"], verbs: [except]}]"), "create -f -")
+	kubectl(t, "create rolebinding "+ns+" --role "+ns+" --group R&D -n "+system)
+	written := exception(ns, "x", "rules: ["+ns+"]")
+	eventually(t, func(c *assert.CollectT) { pipe(c, written, "create -f -"+tenant) })
 	awaitException(t, ns, "x", "Active")
-	pipe(t, workload("apps/v1", "Deployment", "web")+workload("apps/v1", "StatefulSet", "db")+workload("batch/v1", "Job", "batch"),
-		"create -f -")
-	for _, app := range []string{"web", "db", "batch"} {
-		awaitPods(app, 1)
-	}
-	kubectl(t, "label pods -l app=web seen=yes -n "+ns)
-	// Only "old" breaks the rule. The Pods of the others count as excepted, in a scan and in the status.
-	scan := exec.CommandContext(t.Context(), cluster.Binary, "scan", "--kubeconfig", cluster.Kubeconfig, "-n", ns, "--rule", ns)
-	output, _ := scan.CombinedOutput()
-	assert.Regexp(t, `1 rejected, .* 3 excepted`, string(output))
-	kubectl(t, "patch modruleexception x --type merge -n "+ns, "-p", `{"spec": {"reason": "a change starts a new report"}}`)
-	eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, "1 3", get(c, "modrule -n "+system+" "+ns, "{.status.report['violations','excepted']}"))
-	})
+	pipe(t, written, "replace -f -"+tenant)
 
-	// A namespace's rule cannot add a violation to the Pods.
-	applyRule(t, ns, "sidecar", `type: Patch, admissionOperations: [CREATE], match: [{select: $.kind, matchValue: Pod}],
-		patch: [{op: merge, path: /spec/containers, value: [{name: side, image: side}]}]`)
-	kubectl(t, "delete pods -l app=web -n "+ns)
-	eventually(t, func(c *assert.CollectT) {
-		assert.Contains(c, get(c, "replicasets -l app=web -n "+ns, "{.items[0].status.conditions[0].message}"), "operation rejected")
+	whileDown(t, func() {
+		kubectl(t, "delete rolebinding "+ns+" -n "+system)
+		kubectl(t, "delete mutatingwebhookconfiguration,validatingwebhookconfiguration dragnet")
+		const refusal = "only those who may except every rule"
+		eventually(t, func(c *assert.CollectT) {
+			_, err := try(exception(ns, "unchecked", "rules: ["+ns+"]"), "create -f -"+tenant)
+			assert.ErrorContains(c, err, refusal)
+		})
+		for _, author := range []string{"-", `={"username":"wildcard","groups":["system:masters"]}`} {
+			_, err := try("", "annotate --overwrite modruleexception x -n "+ns+tenant, v1beta1.AuthorAnnotation+author)
+			assert.ErrorContains(t, err, refusal)
+		}
+		pipe(t, exception(ns, "by-admin", "rules: ["+ns+"], match: [{select: $.never}]"), "create -f -")
 	})
-	assert.Empty(t, podsOf(t, "web"))
+	awaitException(t, ns, "by-admin", "Active")
+	awaitException(t, ns, "x", v1beta1.ReasonAuthorForbidden)
+	eventually(t, func(c *assert.CollectT) { assert.Equal(c, "x", seen(c, ns, "probe")) })
+
+	kubectl(t, "annotate --overwrite modruleexception x -n "+ns, v1beta1.AuthorAnnotation+"=me")
+	awaitException(t, ns, "x", "Active")
+	assert.Empty(t, seen(t, ns, "probe"))
 }

@@ -17,6 +17,7 @@ func assertRemoved(t *testing.T, namespace string) {
 	assert.NotContains(t, sh(t, "kubectl get -A -o name clusterroles,clusterrolebindings,roles,rolebindings,serviceaccounts,services,"+
 		"deployments,poddisruptionbudgets,networkpolicies,secrets,leases,"+
 		"validatingadmissionpolicies,validatingadmissionpolicybindings"), "dragnet")
+	sh(t, "kubectl get crd,validatingadmissionpolicy,validatingadmissionpolicybinding modruleexceptions.api.kubemod.io")
 	sh(t, "kubectl get modrule label reject -n %s; kubectl get namespace %s", namespace, system)
 	requireSeen(t, namespace, "")
 }
@@ -85,6 +86,15 @@ func TestOptInRights(t *testing.T) {
 	require.NoError(t, apply(barePod("roleless", "counted", "app")))
 	addRules(t, system, modRule(system, "pods",
 		"type: Reject, action: Audit, targetNamespaceRegex: .+, match: [{select: $.kind, matchValue: Pod}]"))
+	shows(t, "1 0 1", "%s", counts(system, "pods"))
+
+	// So do exceptions. Nothing but the clock brings the scan after this one has ended.
+	require.NoError(t, apply("{apiVersion: api.kubemod.io/v1beta1, kind: ModRuleException, metadata: {name: x, namespace: roleless}, "+
+		"spec: {rules: [pods], reason: r}}"))
+	shows(t, "0 1 1", "%s", counts(system, "pods"))
+	shows(t, "Active", "%s", field("modruleexception x -n roleless", "{.status.conditions[0].reason}"))
+	sh(t, `kubectl patch modruleexception x -n roleless --type merge -p '{"spec": {"until": "%s"}}'`,
+		time.Now().Add(3*time.Second).Format(time.RFC3339))
 	shows(t, "1 0 1", "%s", counts(system, "pods"))
 
 	// Rules elsewhere still turn Ready when a namespace that has rules loses its Role.

@@ -2,11 +2,11 @@ package modrulehook
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -17,16 +17,15 @@ import (
 )
 
 // handleException refuses a ModRuleException that does not compile, or that names a rule which its author may not except.
-func (v Validator) handleException(ctx context.Context, request admission.Request) admission.Response {
-	var stored rules.StoredException
-	err := json.Unmarshal(request.Object.Raw, &stored)
-	if err != nil {
-		return admission.Errored(http.StatusBadRequest, err)
-	}
-	stored.Namespace = request.Namespace
-	compiled, errs := v.Loader.CompileNewException(&stored)
-	if len(errs) == 0 {
-		errs, err = v.Rights.MissingForException(ctx, compiled, v.SystemNamespace, request.UserInfo)
+// oldAuthor is that of the version which it replaces.
+func (v Validator) handleException(
+	ctx context.Context, user authenticationv1.UserInfo, stored *rules.StoredException, oldAuthor string,
+) admission.Response {
+	compiled, errs := v.Loader.CompileNewException(stored)
+	author, err := v.author(ctx, user, stored.Author(), oldAuthor)
+	if len(errs) == 0 && err == nil {
+		answer := v.Rights.MissingForExceptions(ctx, user, v.SystemNamespace, compiled)[0]
+		errs, err = answer.Lost, answer.Err
 	}
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, fmt.Errorf("check the rights of the exception's author: %w", err))
@@ -38,5 +37,5 @@ func (v Validator) handleException(ctx context.Context, request admission.Reques
 	installed := v.Rules.Snapshot()
 	named := func(name string) *rule.Rule { return installed.Get(v.SystemNamespace, name) }
 	findings := lint.Without(lint.Exception(compiled, named, time.Now()), stored.Annotations[lint.IgnoreAnnotation])
-	return admission.Allowed("").WithWarnings(warnings(v1beta1.ExceptionKind+" "+compiled.ID(), findings)...)
+	return v.withAuthor(&stored.Stored, author).WithWarnings(warnings(v1beta1.ExceptionKind+" "+compiled.ID(), findings)...)
 }

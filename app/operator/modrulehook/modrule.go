@@ -53,8 +53,6 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	case v.Unmanaged(request.Namespace):
 		return admission.Denied("the namespace " + request.Namespace +
 			" is not one of Dragnet's --managed-namespaces, so a rule in it would have no effect")
-	case request.Kind.Kind == v1beta1.ExceptionKind:
-		return v.handleException(ctx, request)
 	}
 	var stored, old rules.Stored
 	err := json.Unmarshal(request.Object.Raw, &stored)
@@ -68,6 +66,9 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 	if old.Author() != "" && stored.Author() == "" && stored.SameRule(&old) {
 		// kubectl replace drops the annotations that its file lacks.
 		return v.withAuthor(&stored, old.Author())
+	}
+	if request.Kind.Kind == v1beta1.ExceptionKind {
+		return v.handleException(ctx, request.UserInfo, &rules.StoredException{Stored: stored}, old.Author())
 	}
 	compiled, errs := v.Loader.CompileNew(ctx, &stored)
 	if len(errs) == 0 {
