@@ -16,10 +16,18 @@ spec:
     - {as: budgets, apiVersion: policy/v1, kind: PodDisruptionBudget}
   variables:
     - {name: labels, cel: 'refs.podMetadata.?labels.orValue(null) == null ? {} : refs.podMetadata.labels'}
+    - {name: own, cel: 'object.metadata.name + "-" + object.kind.lowerAscii()'}
+    - {name: size, cel: 'object.?spec.?selector.?matchLabels.orValue(null) == null ? 0 : size(object.spec.selector.matchLabels)'}
+    # Where two workloads select the same Pods, as with a canary, the one with the wider selector gets the budget.
     - name: others
       cel: >-
-        refs.budgets.filter(b, has(b.spec.selector) && !b.metadata.?labels[?"admission.kubemod.io/generated-by"].hasValue())
-          .map(b, b.spec.selector.?matchLabels.orValue({}))
+        refs.budgets.filter(b, has(b.spec.selector))
+          .map(b, {"name": dyn(b.metadata.name), "wanted": dyn(b.spec.selector.?matchLabels.orValue({})),
+            "generated": dyn(b.metadata.?labels[?"admission.kubemod.io/generated-by"].hasValue() &&
+              b.metadata.name.matches("-(deployment|statefulset)$"))})
+          .filter(b, !b.generated || size(b.wanted) < variables.size && b.name != variables.own ||
+            size(b.wanted) == variables.size && b.name < variables.own)
+          .map(b, b.wanted)
   match:
     - {select: '$.spec.replicas > 1'}
     - {select: $.spec.selector}

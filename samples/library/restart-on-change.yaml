@@ -1,5 +1,6 @@
 # Restarts a Deployment, StatefulSet or DaemonSet whose params.annotation is "true" when the data of a ConfigMap or Secret that
-# its Pods use changes. Deleting one, or using another, is a change too. Adding or deleting the rule restarts nothing.
+# its Pods use changes. Adding or deleting the rule restarts nothing, but a rule that is added again catches up on what it missed.
+# While a ConfigMap or Secret that the Pods require is missing, it waits: new Pods could not start.
 #
 # It notes a short digest of that data on the workload, and the first digest that it saw. Only when the two come to differ
 # does it put the latest into the Pod template. It looks the workload up because a rule does not otherwise see its own fields.
@@ -46,6 +47,16 @@ spec:
   match:
     - {select: $.kind, matchValues: [Deployment, StatefulSet, DaemonSet]}
     - {select: '$.metadata.annotations[$.syntheticRefs.params.annotation]', matchValue: 'true'}
+    - negate: true
+      select: >-
+        $.syntheticRefs.podSpec..[? @["configMap", "configMapRef", "configMapKeyRef"].name &&
+        !@["configMap", "configMapRef", "configMapKeyRef"].optional &&
+        !matchesGlob(@["configMap", "configMapRef", "configMapKeyRef"].name, $.syntheticRefs.configMaps[*].metadata.name)]
+    - negate: true
+      select: >-
+        $.syntheticRefs.podSpec..[? @["secret", "secretRef", "secretKeyRef"]["name", "secretName"] &&
+        !@["secret", "secretRef", "secretKeyRef"].optional &&
+        !matchesGlob(@["secret", "secretRef", "secretKeyRef"]["name", "secretName"], $.syntheticRefs.secrets[*].metadata.name)]
   generate:
     - match: [{select: $.kind, matchValue: Deployment}]
       object: &note

@@ -94,6 +94,11 @@ func restartsOnChange(n tenant) outage {
 		eventually(n.T, func(c *assert.CollectT) { assert.NotEqual(c, before, template(c), change) })
 		before = template(n)
 	}
+	n.kubectl("delete secret login")
+	awaitCounts(n.T, system, "restart-on-change", "0 0 0")
+	n.kubectl("create secret generic login --from-literal user=b")
+	awaitCounts(n.T, system, "restart-on-change", "1 1 0")
+	assert.Equal(n, before, template(n), "nor does replacing a Secret with an equal one")
 	return outage{afterwards: func(n tenant) {
 		sh(n, "kubectl delete -f samples/library/restart-on-change.yaml")
 		assert.Equal(n, before, template(n), "nor does deleting it")
