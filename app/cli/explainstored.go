@@ -105,6 +105,11 @@ func (o *explainOptions) judgeStored(
 	}
 	if batch.Rules == nil {
 		installed, err := reader.InstalledRules(ctx)
+		if slices.ContainsFunc(reader.Gaps(), o.hidesSystemRules) {
+			for _, line := range client.Recorded(ctx, object) {
+				printLine(cmd.ErrOrStderr(), line)
+			}
+		}
 		if err != nil {
 			return verdict, nil, errors.Join(o.reportGaps(cmd, reader.Gaps()), err)
 		}
@@ -117,6 +122,10 @@ func (o *explainOptions) judgeStored(
 	return verdict, reader, nil
 }
 
+func (o *explainOptions) hidesSystemRules(gap scan.Gap) bool {
+	return gap.Forbidden && gap.Source.Namespace == o.settings.SystemNamespace
+}
+
 // reportGaps returns an error if there are any, as the verdict may then be wrong.
 func (o *explainOptions) reportGaps(cmd *cobra.Command, gaps []scan.Gap) error {
 	if len(gaps) == 0 {
@@ -124,9 +133,9 @@ func (o *explainOptions) reportGaps(cmd *cobra.Command, gaps []scan.Gap) error {
 	}
 	for _, gap := range gaps {
 		printLine(cmd.ErrOrStderr(), "not read: "+gap.What+": "+gap.Reason)
-		if system := o.settings.SystemNamespace; gap.Forbidden && gap.Source.Namespace == system {
+		if o.hidesSystemRules(gap) {
 			printLine(cmd.ErrOrStderr(), "note: an administrator can let everyone read the system's rules with: "+
-				"kubectl create rolebinding dragnet-view --clusterrole dragnet-view --group system:authenticated -n "+system)
+				"kubectl create rolebinding dragnet-view --clusterrole dragnet-view --group system:authenticated -n "+o.settings.SystemNamespace)
 		}
 	}
 	return failed(errors.New("the explanation is incomplete"))

@@ -121,7 +121,7 @@ Deployment/web Normal 1 Pod "web-1-c" was patched by ModRule NS/label. For the d
 	})
 	assert.Contains(t, kubectl(t, "describe deployment web -n "+ns), "was patched by")
 
-	s := newScanner(t, ns, "rolebinding", "namespaces, deployments, modrules")
+	s := newScanner(t, ns, "rolebinding", "namespaces, deployments, modrules, events")
 	explain := func(args ...string) (string, int) {
 		cmd := exec.CommandContext(t.Context(), cluster.Binary, append([]string{"explain", "-n", ns, "--context", "proxy"}, args...)...)
 		cmd.Env = []string{"KUBECONFIG=" + s.kubeconfig}
@@ -129,9 +129,10 @@ Deployment/web Normal 1 Pod "web-1-c" was patched by ModRule NS/label. For the d
 		return string(output), cmd.ProcessState.ExitCode()
 	}
 	output, code := explain("deploy/web")
-	assert.Regexp(t, "(?s)^Deployment "+ns+"/web: CREATE, in the namespace "+ns+"\n.*/web is allowed.*\nA new Pod of Deployment "+ns+
+	assert.Regexp(t, "(?sm)^Deployment "+ns+"/web: CREATE, in the namespace "+ns+"\n.*/web is allowed.*\nA new Pod of Deployment "+ns+
 		"/web: CREATE.*\nPATCHED "+ns+"/label  Patch, tier 0\n.*\\+ +seen: x\n", output)
 	assert.Contains(t, output, "kubectl create rolebinding dragnet-view", "the system's rules may not be read")
+	assert.Contains(t, output, `event: Pod "web-1-a" was rejected by ModRule `+ns+"/no-old.\n")
 	assert.Equal(t, 1, code)
 
 	output, code = explain("deployments.apps/web", "-r", s.file(modRule(ns, "pods", "type: Reject, "+matchKind("Pod", ""))))

@@ -66,4 +66,28 @@ func TestTheRolloutGuide(t *testing.T) {
 			}
 		}
 	}
+	explainAsDeveloper(t, filepath.Join(dir, "kubeconfig"))
+}
+
+// explainAsDeveloper follows the Event of the guide's last step, with the built-in role edit alone.
+func explainAsDeveloper(t *testing.T, kubeconfig string) {
+	sh(t, `kubectl config view --raw --flatten >%[1]s
+		kubectl config set "users.$(kubectl config view -o jsonpath='{.users[0].name}').act-as" dana --kubeconfig %[1]s`, kubeconfig)
+	explain := func(t require.TestingT) string {
+		return sh(t, "dragnet explain deployment/agent -n shop --kubeconfig %s 2>&1 || true", kubeconfig)
+	}
+	private := explain(t)
+	assert.Contains(t, private, "report: fail: ModRule kubemod-system/no-latest: pin the image vendor/agent:latest\n")
+	assert.Regexp(t, `event: Pod "agent-.*" was rejected by ModRule kubemod-system/no-latest.`, private)
+
+	_, share, found := strings.Cut(private, "read the system's rules with: ")
+	require.True(t, found, private)
+	share, _, _ = strings.Cut(share, "\n")
+	sh(t, "%s", share)
+	t.Cleanup(func() { sh(t, "kubectl delete rolebinding dragnet-view -n %s", system) })
+	eventually(t, func(c *assert.CollectT) {
+		shared := explain(c)
+		assert.Contains(c, shared, "A new Pod of Deployment shop/agent is rejected")
+		assert.NotContains(c, shared, "not read")
+	})
 }
