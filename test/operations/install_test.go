@@ -44,6 +44,7 @@ func installWithHelm(t *testing.T) *harness.Replica {
 	uninstallAfter(t)
 	// Helm takes over nothing that it did not make, such as the CRD of another test.
 	sh(t, "kubectl delete --ignore-not-found crd modrules.api.kubemod.io modruleexceptions.api.kubemod.io")
+	sh(t, "kubectl delete --ignore-not-found validatingadmissionpolicy,validatingadmissionpolicybinding modruleexceptions.api.kubemod.io")
 	t.Cleanup(func() { sh(t, "helm uninstall dragnet -n %s --ignore-not-found", system) })
 	return follow(t, "install.md", "With Helm")
 }

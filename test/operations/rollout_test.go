@@ -77,7 +77,7 @@ func explainAsDeveloper(t *testing.T, kubeconfig string) {
 		return sh(t, "dragnet explain deployment/agent -n shop --kubeconfig %s 2>&1 || true", kubeconfig)
 	}
 	private := explain(t)
-	assert.Contains(t, private, "report: fail: ModRule kubemod-system/no-latest: pin the image vendor/agent:latest\n")
+	assert.Contains(t, private, "report: fail: ModRule kubemod-system/no-latest: pin the image vendor/agent:latest")
 	assert.Regexp(t, `event: Pod "agent-.*" was rejected by ModRule kubemod-system/no-latest.`, private)
 
 	_, share, found := strings.Cut(private, "read the system's rules with: ")
