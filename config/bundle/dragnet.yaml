@@ -1370,6 +1370,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: modruleexceptions.api.kubemod.io
+  labels:
+    app.kubernetes.io/name: dragnet
   annotations: {helm.sh/resource-policy: keep}
 spec:
   matchConstraints:
@@ -1420,6 +1422,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: modruleexceptions.api.kubemod.io
+  labels:
+    app.kubernetes.io/name: dragnet
   annotations: {helm.sh/resource-policy: keep}
 spec:
   policyName: modruleexceptions.api.kubemod.io

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
 	"dragnet/core/convert"
 	"dragnet/core/doc"
@@ -48,9 +49,13 @@ func isCopy(a, b *doc.Value) bool {
 	return doc.Equal(a.Get("metadata", "name"), b.Get("metadata", "name")) && doc.Equal(a, b)
 }
 
-// FromCluster leaves out the policies that Kyverno and Gatekeeper generate from their own, which are converted instead.
+// FromCluster leaves out Dragnet's own admission policies. So it does those that Kyverno and Gatekeeper generate from theirs,
+// which are converted instead.
 func FromCluster(objects []*doc.Value) *Sources {
 	return &Sources{Objects: slices.DeleteFunc(objects, func(object *doc.Value) bool {
+		if object.Get("metadata", "labels", "app.kubernetes.io/name").Text() == v1beta1.InstallationName {
+			return true
+		}
 		return slices.ContainsFunc(object.Get("metadata", "ownerReferences").Members(), func(owner doc.Member) bool {
 			group, _, _ := strings.Cut(owner.Value.Get("apiVersion").Text(), "/")
 			return strings.HasPrefix(object.Get("apiVersion").Text(), "admissionregistration.k8s.io/") &&

@@ -4,6 +4,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: modruleexceptions.api.kubemod.io
+  labels:
+    {{ include "dragnet.labels" . }}
   annotations: {helm.sh/resource-policy: keep}
 spec:
   matchConstraints:
@@ -36,6 +38,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: modruleexceptions.api.kubemod.io
+  labels:
+    {{ include "dragnet.labels" . }}
   annotations: {helm.sh/resource-policy: keep}
 spec:
   policyName: modruleexceptions.api.kubemod.io
