@@ -57,6 +57,7 @@ func newRootCommand() *cobra.Command {
 
 		SuggestionsMinimumDistance: 2,
 		Args:                       unknownCommand,
+		PersistentPreRun:           paceCommand,
 		RunE:                       withoutCommand,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -134,7 +131,7 @@ func parseWebhookURL(text string) (*url.URL, error) {
 
 // run returns when ctx ends or either part fails.
 func (o *serveOptions) run(ctx context.Context, log logr.Logger) error {
-	paceMemory()
+	paceServer()
 	parts, ctx := errgroup.WithContext(ctx)
 	if o.runOperator {
 		parts.Go(func() error { return operator.Run(ctx, o.Options, log) })
@@ -143,19 +140,4 @@ func (o *serveOptions) run(ctx context.Context, log logr.Logger) error {
 		parts.Go(func() error { return webapp.New(log.WithName("webapp"), o.Settings).Run(ctx, o.webappAddr) })
 	}
 	return parts.Wait()
-}
-
-// gcPercent keeps a replica with 1,000 rules some 4 MiB smaller than Go's 100 would, for a few
-// microseconds an admission.
-const gcPercent = 75
-
-// paceMemory sets up the runtime for a server. $GOGC has the last word.
-func paceMemory() {
-	runtime.MemProfileRate = 0 // nothing serves the profile
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
-	// The chart sets $GOMEMLIMIT to the container's limit. The collector aims a fifth lower, to leave
-	// room for the binary and for a large request that arrives between two collections.
-	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 5 * 4)
 }

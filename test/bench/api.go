@@ -48,14 +48,20 @@ func (b *bench) api(ctx context.Context) error {
 		namespaces = append(namespaces, namespace(name).WithPath([]string{"metadata", "labels", v1beta1.IgnoreLabel},
 			doc.NewString("true")))
 	}
+	// Rules that state their failurePolicy need no matchConditions, which let critical Pods fail open.
+	const stated = "stated"
+	namespaces = append(namespaces, namespace(stated))
 	rules := workload.ModRules(workload.Namespace, workload.Core())
+	for _, rule := range workload.ModRules(stated, workload.Core()) {
+		rules = append(rules, rule.WithPath([]string{"spec", "failurePolicy"}, doc.NewString(string(v1beta1.Fail))))
+	}
 	if err := errors.Join(b.create(ctx, slices.Concat(namespaces, others)...), b.install(ctx, rules)); err != nil {
 		return err
 	}
 
 	var measurements []func() (float64, error)
 	for _, contender := range [][2]string{{"none", "checkout"}, {"floor", `"floor":"x"`}, {"native", "log-agent"},
-		{workload.Namespace, "log-agent"}} {
+		{workload.Namespace, "log-agent"}, {stated, "log-agent"}} {
 		t := b.pods(httpClient, contender[0], contender[1])
 		if err := b.dragnet.Await(ctx, t.send); err != nil {
 			return err
@@ -66,11 +72,14 @@ func (b *bench) api(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	none, floor, native, dragnet := figures[0], figures[1], figures[2], figures[3]
+	none, floor, native := figures[0], figures[1], figures[2]
 	b.note("no admission", fmt.Sprintf("%.2f ms", none/1e3))
 	b.note("the API server's own policies", fmt.Sprintf("%.2f ms", native/1e3))
 	b.note("floor", fmt.Sprintf("%.2f ms; adds %.2f × native", floor/1e3, (floor-none)/(native-none)))
-	b.target("latency that Dragnet adds", (dragnet-none)/(native-none), 0.4, "× native", fmt.Sprintf("%.2f ms", dragnet/1e3))
+	for i, name := range []string{"latency that Dragnet adds", "the same with failurePolicy: Fail"} {
+		added := figures[3+i] - none
+		b.target(name, added/(floor-none), 1.15, "× floor", fmt.Sprintf("%.2f ms; %.2f × native", figures[3+i]/1e3, added/(native-none)))
+	}
 	if err := errors.Join(b.unnamedKind(ctx, httpClient), b.delete(ctx, slices.Concat(others, rules)...)); err != nil {
 		return err
 	}

@@ -40,16 +40,32 @@ func (c cost) ratio() float64 { return c.dragnet / c.floor }
 
 func (c cost) String() string { return fmt.Sprintf("%.0f µs; floor %.0f µs", c.dragnet, c.floor) }
 
+// admissions makes both calls for a Pod.
+func (b *bench) admissions(pod *doc.Value) (dragnet, floor *traffic) {
+	to := func(urls ...string) *traffic {
+		return &traffic{client: direct(), body: workload.Review(pod, false), want: "patchType", urls: urls}
+	}
+	base := b.dragnet.WebhookURL()
+	return to(base+rulehook.MutatePath, base+rulehook.ValidatePath), to(b.floorURL+"/patch", b.floorURL+"/validate")
+}
+
 func (b *bench) costOf(ctx context.Context, pod *doc.Value) (cost, error) {
-	review, base := workload.Review(pod, false), b.dragnet.WebhookURL()
-	dragnet := &traffic{client: direct(), body: review, want: "patchType",
-		urls: []string{base + rulehook.MutatePath, base + rulehook.ValidatePath}}
-	floor := &traffic{client: direct(), body: review, want: "patchType", urls: []string{b.floorURL + "/patch", b.floorURL + "/validate"}}
+	dragnet, floor := b.admissions(pod)
 	figures, err := inTurns(dragnet.cpu(ctx, b.dragnet.Pid()), floor.cpu(ctx, b.floor.Pid()))
 	if err != nil {
 		return cost{}, err
 	}
 	return cost{figures[0], figures[1]}, nil
+}
+
+func (b *bench) tailLatency(ctx context.Context, pod *doc.Value) error {
+	const interval = 2 * time.Millisecond
+	dragnet, floor := b.admissions(pod)
+	figures, err := inTurns(dragnet.tail(ctx, interval), floor.tail(ctx, interval))
+	if err == nil {
+		b.note("core, 99th percentile at 500 a second", fmt.Sprintf("%.2f ms; floor %.2f ms", figures[0]/1e3, figures[1]/1e3))
+	}
+	return err
 }
 
 func (b *bench) hook(ctx context.Context) error {
@@ -64,6 +80,9 @@ func (b *bench) hook(ctx context.Context) error {
 		return err
 	}
 	b.target("core", core.ratio(), 2, "× floor", core.String())
+	if err := b.tailLatency(ctx, cases[0].Object); err != nil {
+		return err
+	}
 	large, err := b.costOf(ctx, cases[1].Object)
 	if err != nil {
 		return err

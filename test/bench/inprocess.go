@@ -33,7 +33,7 @@ type job func() error
 var interfaces = []struct {
 	name    string
 	prepare func(c workload.Case, dir string) (job, error)
-}{{"webhook", throughWebhook}, {"dryrun", throughDryRun}, {"apply", throughApply}}
+}{{"webhook", throughWebhook}, {"dryrun", throughDryRun}, {"playground", throughPlayground}, {"apply", throughApply}}
 
 func load(modRules []*doc.Value) (*store.Store, error) {
 	rules := make([]*rule.Rule, len(modRules))
@@ -93,20 +93,36 @@ func throughDryRun(c workload.Case, _ string) (job, error) {
 	if c.Update {
 		body = body.With("operation", doc.NewString("UPDATE")).With("oldResourceManifest", c.Object)
 	}
+	return callWebapp(c, "/v1/dryrun", body), nil
+}
+
+// throughPlayground sends the same as texts.
+func throughPlayground(c workload.Case, _ string) (job, error) {
+	text := func(data []byte) *doc.Value { return doc.NewString(string(data)) }
+	body := doc.NewObject().With("resourceManifest", text(manifestOf(c))).With("modRules", text(workload.List(c.Rules...))).
+		With("objects", text(workload.Settings().JSON())).With("namespace", doc.NewString(workload.Namespace))
+	return callWebapp(c, "/v1/dryrun/text", body), nil
+}
+
+func callWebapp(c workload.Case, path string, body *doc.Value) job {
 	want := `"rejections":[]`
 	if c.Rejected {
 		want = `"rejections":["`
 	}
-	return call(webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace)).Handler(), http.MethodPut,
-		"/v1/dryrun", body.JSON(), want), nil
+	server := webapp.New(logr.Discard(), engine.DefaultSettings(v1beta1.DefaultSystemNamespace))
+	return call(server.Handler(), http.MethodPost, path, body.JSON(), want)
+}
+
+func manifestOf(c workload.Case) []byte {
+	if c.AsJSON {
+		return c.Object.JSON()
+	}
+	return yamldoc.Marshal(c.Object)
 }
 
 func throughApply(c workload.Case, dir string) (job, error) {
 	rules, objects := filepath.Join(dir, "rules.json"), filepath.Join(dir, "objects.json")
-	manifest := yamldoc.Marshal(c.Object)
-	if c.AsJSON {
-		manifest = c.Object.JSON()
-	}
+	manifest := manifestOf(c)
 	return func() error {
 		var stderr bytes.Buffer
 		if code := cli.Run(context.Background(), []string{"apply", "-r", rules, "--objects", objects}, bytes.NewReader(manifest),

@@ -1,7 +1,7 @@
 // Command bench measures Dragnet beside a webhook that does nothing and the API server's own CEL
 // policies, and prints each figure beside its target. It needs Linux.
 //
-//	bench [hook] [api] [store] [apply] [wide] [rulesets] [scan] [reports] [generate] [verify] [isolation] [lookups]
+//	bench [hook] [api] [store] [apply] [tools] [wide] [rulesets] [scan] [reports] [generate] [verify] [isolation] [lookups]
 package main
 
 import (
@@ -43,7 +43,8 @@ func run(chosen []string) error {
 		name string
 		run  func(context.Context) error
 	}{
-		{"apply", b.apply}, {"wide", b.wide}, {"store", b.store}, {"rulesets", b.ruleSets}, {"api", b.api}, {"hook", b.hook},
+		{"apply", b.apply}, {"tools", b.tools}, {"wide", b.wide}, {"store", b.store}, {"rulesets", b.ruleSets},
+		{"api", b.api}, {"hook", b.hook},
 		{"scan", b.scan}, {"reports", b.reports}, {"generate", b.generate}, {"verify", b.verify},
 		{"isolation", b.isolation}, {"lookups", b.lookups},
 	} {
