@@ -192,11 +192,7 @@ func (r resourceRule) subresourceTest(covered []kube.API) cel.Expr {
 func (r resourceRule) condition(d *draft, exact bool) cel.Expr {
 	tests := []cel.Expr{d.operationTest(r.operations)}
 	if len(r.names) > 0 {
-		var names []cel.Expr
-		for _, name := range r.names {
-			names = append(names, cel.Text(name))
-		}
-		tests = append(tests, cel.OneOf(requestName, names...))
+		tests = append(tests, isOneOf(requestName, r.names...))
 	}
 	if exact {
 		tests = append(tests, matchesGlobs(cel.Name("request.resource.version"), r.versions...))

@@ -6,6 +6,7 @@
 //   - admission*.go: Kubernetes' own policies, and what Kyverno's CEL policies and Gatekeeper share with them.
 //   - kyverno*.go: ClusterPolicy and Policy. jmes*.go translates their JMESPath to CEL, with the types of value.go.
 //   - gatekeeper*.go: constraints and mutators.
+//   - draft.go, finish.go, write.go: the rule in the making, its checks, and its YAML.
 package convert
 
 import (

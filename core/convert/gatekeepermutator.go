@@ -1,48 +1,13 @@
 package convert
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
 )
-
-// locationStep is a step of a mutator's location: a field, or the items of a list whose key has a value.
-type locationStep struct {
-	field string
-	// key is set for a list. value is * for every item.
-	key, value string
-}
-
-func (s locationStep) isEveryItem() bool { return s.key != "" && s.value == "*" }
-
-const locationName = `\s*([-\w]+|\*|"[^"\\]*"|'[^'\\]*')\s*`
-
-var locationSyntax = regexp.MustCompile(`^(?:\.` + locationName + `|\[` + locationName + `:` + locationName + `\])`)
-
-func (n node) location() (steps []locationStep) {
-	unquote := func(name string) string { return strings.Trim(name, `"'`) }
-	for rest := "." + strings.TrimSpace(n.required().text()); rest != ""; {
-		found := locationSyntax.FindStringSubmatch(rest)
-		if found == nil || found[1] == "*" || strings.ContainsAny(found[0], "{#") || found[3] != "*" && unquote(found[3]) == "*" {
-			n.refuse("the location is not understood from %q on", rest)
-		}
-		steps, rest = append(steps, locationStep{unquote(found[1]), unquote(found[2]), found[3]}), rest[len(found[0]):]
-	}
-	return steps
-}
-
-// keyValue returns the value of a list's key. Digits without quotes are a number.
-func (s locationStep) keyValue() *doc.Value {
-	if n, err := strconv.ParseInt(s.value, 10, 64); err == nil {
-		return doc.NewInt(n)
-	}
-	return doc.NewString(strings.Trim(s.value, `"'`))
-}
 
 // mutator converts one of Gatekeeper's.
 type mutator struct {

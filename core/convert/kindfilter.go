@@ -12,10 +12,6 @@ import (
 // kindFilter names kinds as Kyverno and Gatekeeper do. Each part is a glob.
 type kindFilter struct{ group, version, kind, subresource string }
 
-func globMatches(glob, text string) bool {
-	return glob == "*" || glob == text || hasWildcard(glob) && folded(matchesGlobs(cel.Text(text), glob)).Is(cel.True)
-}
-
 // apiVersions returns globs. That for any version of the core group is v1, as it has no other.
 func (f kindFilter) apiVersions() []string {
 	switch {

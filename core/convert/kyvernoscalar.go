@@ -19,8 +19,6 @@ type term struct {
 	bounds []string
 }
 
-var functionOfOrdering = map[string]string{">=": "atLeast", "<=": "atMost", ">": "greaterThan", "<": "lessThan"}
-
 // terms returns the alternatives of a leaf, each with the terms that must all hold.
 func (t translator) terms(pattern node) (alternatives [][]term) {
 	var text strings.Builder
@@ -63,7 +61,7 @@ func (t translator) term(text string) (parsed term) {
 	if parsed.operator == "" {
 		parsed.bounds = rangeSyntax.FindStringSubmatch(text)
 	}
-	if constant := parsed.operand.constant; constant != nil && functionOfOrdering[parsed.operator] != "" && !isAmount(constant.Text()) {
+	if constant := parsed.operand.constant; constant != nil && amountFunctions[parsed.operator] != "" && !isAmount(constant.Text()) {
 		t.at.refuse("%q is no number, quantity or duration", constant.Text())
 	}
 	return parsed
@@ -78,15 +76,15 @@ func (m term) isGlob() bool {
 func (m term) holds(v value) cel.Expr {
 	text := m.operand.constant.Text()
 	var equal cel.Expr
-	switch function := functionOfOrdering[m.operator]; {
+	switch {
 	case m.bounds != nil:
 		return inRange(v, m.bounds)
-	case function != "":
-		return compareAmounts(v, function, m.operator, m.operand)
+	case amountFunctions[m.operator] != "":
+		return compareAmounts(v, m.operator, m.operand)
 	case m.isGlob():
 		equal = matchesAnyGlob(v, text)
 	case m.operand.constant != nil || v.kind == doc.Number:
-		equal = compareAmounts(v, "sameAmount", "==", m.operand)
+		equal = compareAmounts(v, "==", m.operand)
 	case v.kind == doc.String && m.operand.plain && m.operand.kind == doc.String:
 		equal = isEqual(v, m.operand)
 	default:
@@ -112,13 +110,6 @@ func matchesAnyGlob(v value, globs ...string) cel.Expr {
 	return cel.Call("matchesGlob", v.get, oneOrTexts(globs))
 }
 
-func oneOrTexts(texts []string) cel.Expr {
-	if len(texts) == 1 {
-		return cel.Text(texts[0])
-	}
-	return cel.Texts(texts...)
-}
-
 // globsOf returns the globs of a leaf that is no more than a choice among them.
 func globsOf(alternatives [][]term) (globs []string) {
 	for _, all := range alternatives {
@@ -136,7 +127,7 @@ func (t translator) scalarTest(pattern node) func(v value) cel.Expr {
 	case doc.Bool:
 		return func(v value) cel.Expr { return isEqual(v, constant(pattern.value)) }
 	case doc.Number:
-		return func(v value) cel.Expr { return compareAmounts(v, "sameAmount", "==", constant(pattern.value)) }
+		return func(v value) cel.Expr { return compareAmounts(v, "==", constant(pattern.value)) }
 	case doc.Null:
 		return func(v value) cel.Expr { return cel.Compare(cel.Call("dyn", v.get), "in", cel.Name(`[false, 0, ""]`)) }
 	}

@@ -73,17 +73,6 @@ func Compare(a Expr, op string, b Expr) Expr {
 	return Expr{a.within(sum) + " " + op + " " + b.within(sum), relation, op, []Expr{a, b}}
 }
 
-// OneOf tests whether e equals any of the values.
-func OneOf(e Expr, values ...Expr) Expr {
-	switch len(values) {
-	case 0:
-		return False
-	case 1:
-		return Compare(e, "==", values[0])
-	}
-	return Compare(e, "in", List(values...))
-}
-
 // If returns test ? a : b.
 func If(test, a, b Expr) Expr {
 	switch {
