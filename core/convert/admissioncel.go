@@ -26,7 +26,7 @@ var requestPresence = regexp.MustCompile(`has\(\s*request\.(name|namespace|subRe
 
 // expression returns the text of an expression for the rule d.
 func (p *celPolicy) expression(d *draft, n node) string {
-	source := strings.TrimSpace(n.required().text())
+	source := p.withSafeMacroVariables(strings.TrimSpace(n.required().text()), n)
 	// The API server leaves these out where Dragnet has them empty.
 	source = requestPresence.ReplaceAllStringFunc(source, func(found string) string {
 		groups := requestPresence.FindStringSubmatch(found)
@@ -51,18 +51,33 @@ func (p *celPolicy) expression(d *draft, n node) string {
 		}
 		return "has(" + strings.Join(args, ",") + ")"
 	})
-	if slices.Contains(p.renames, "item") { // a macro's variable of that name would hide the parameters
-		other := unusedName("element", func(name string) bool { return strings.Contains(source, name) })
-		source = cel.Rewrite(source, "item", other)
-	}
 	source = cel.Rewrite(source, p.renames...)
-	if slices.ContainsFunc(cel.Chains(source), func(chain string) bool { return strings.HasPrefix(chain+".", "authorizer.") }) {
+	if slices.ContainsFunc(cel.Chains(source), func(chain string) bool { return startsWith(chain, "authorizer") }) {
 		n.refuse("authorizer is not converted: a ModRule cannot ask what a user may do")
 	}
 	if err := celexpr.Check(source); err != nil {
 		n.refuse("the expression is not converted: %v", err)
 	}
 	return cel.Wrap(source, celWidth)
+}
+
+// macroVariables finds the one or two variables of a macro.
+var macroVariables = regexp.MustCompile(`\.\s*(?:all|exists|exists_one|existsOne|map|filter|sortBy|transform\w+|opt\w*Map)` +
+	`\(\s*(\w+)\s*,(?:\s*(\w+)\s*,)?`)
+
+// withSafeMacroVariables renames the variables of macros that would hide what the conversion writes into the expression.
+func (p *celPolicy) withSafeMacroVariables(source string, at node) string {
+	for _, found := range macroVariables.FindAllStringSubmatch(source, -1) {
+		for _, name := range found[1:] {
+			switch {
+			case name == "refs", name == "item" && slices.Contains(p.renames, "item"):
+				source = cel.Rewrite(source, name, unusedName("element", func(other string) bool { return strings.Contains(source, other) }))
+			case slices.Contains(strings.Fields("object oldObject namespaceObject request params variables"), name):
+				at.refuse("a macro's variable must not be called %s", name)
+			}
+		}
+	}
+	return source
 }
 
 // variables adds those of the policy under their own names, so it comes before any other variable is added.
@@ -97,7 +112,9 @@ func (p *celPolicy) validations(list node, message string) (drafts []*draft) {
 		v.only("expression message messageExpression reason")
 		d := p.d.part(i, len(all))
 		d.at = v
-		d.Match = append(d.Match, v1beta1.Criterion{CEL: p.expression(d, v.get("expression")), Negate: true})
+		if source := p.expression(d, v.get("expression")); source != "false" {
+			d.Match = append(d.Match, v1beta1.Criterion{CEL: source, Negate: true})
+		}
 		if !v.get("messageExpression").isEmpty() {
 			d.MessageExpression = p.expression(d, v.get("messageExpression"))
 		}
@@ -108,21 +125,6 @@ func (p *celPolicy) validations(list node, message string) (drafts []*draft) {
 		drafts = append(drafts, d)
 	}
 	return drafts
-}
-
-// mutations makes the draft a Patch rule.
-func (p *celPolicy) mutations(list node) {
-	p.d.dropDelete()
-	for _, m := range list.required().items() {
-		m.only("patchType applyConfiguration jsonPatch")
-		op := m.oneOf(string(v1beta1.OpApplyConfiguration), string(v1beta1.OpJSONPatch))
-		m.get("patchType").required().choice(op)
-		operation := v1beta1.PatchOperation{Op: v1beta1.PatchOp(op), CEL: p.expression(p.d, m.get(op).only("expression").get("expression"))}
-		if p.d.derived {
-			operation.Path = v1beta1.PodTemplatePath
-		}
-		p.d.Patch = append(p.d.Patch, operation)
-	}
 }
 
 // readThroughPodViews makes expressions for Pods read the pod template of a workload.

@@ -30,11 +30,12 @@ func (c *conversion) admissionPolicy(policy node, out *Policy) {
 		if len(bindings) > 1 {
 			d.name = binding.name()
 		}
-		out.drafts = append(out.drafts, c.boundPolicy(d, policy.get("spec"), binding.only("apiVersion kind metadata spec").get("spec"))...)
+		bindingSpec := binding.only("apiVersion kind metadata spec").get("spec")
+		out.drafts = append(out.drafts, c.boundPolicy(d, policy.get("spec"), bindingSpec, out)...)
 	}
 }
 
-func (c *conversion) boundPolicy(d *draft, spec, binding node) (drafts []*draft) {
+func (c *conversion) boundPolicy(d *draft, spec, binding node, out *Policy) (drafts []*draft) {
 	const common = "paramKind matchConstraints matchConditions variables failurePolicy "
 	const commonOfBinding = "policyName paramRef matchResources "
 	if spec.kind() == "ValidatingAdmissionPolicy" {
@@ -42,7 +43,7 @@ func (c *conversion) boundPolicy(d *draft, spec, binding node) (drafts []*draft)
 		binding.only(commonOfBinding + "validationActions")
 		d.Type, d.Action = v1beta1.TypeReject, binding.get("validationActions").required().validationAction()
 	} else {
-		spec.only(common+"mutations reinvocationPolicy").get("reinvocationPolicy").choice("Never", "IfNeeded")
+		spec.only(common + "mutations reinvocationPolicy")
 		binding.only(commonOfBinding)
 		d.Type = v1beta1.TypePatch
 	}
@@ -57,11 +58,18 @@ func (c *conversion) boundPolicy(d *draft, spec, binding node) (drafts []*draft)
 
 	p := &celPolicy{conversion: c, d: d}
 	drafts = p.params(spec.get("paramKind"), binding.get("paramRef"))
+	for _, missing := range drafts {
+		if missing.Action == v1beta1.Warn || missing.Action == v1beta1.Audit {
+			missing.Action = v1beta1.Enforce
+			out.note("as the API server does, the last rule denies while the parameters are missing, whatever validationActions says")
+		}
+	}
 	p.variables(spec.get("variables"))
 	p.conditions(spec.get("matchConditions"))
 	if d.Type == v1beta1.TypeReject {
 		return append(p.validations(spec.get("validations"), ""), drafts...)
 	}
-	p.mutations(spec.get("mutations"))
+	p.mutations(spec, out)
+	p.checkRepeatable(spec, out)
 	return slices.Insert(drafts, 0, d)
 }

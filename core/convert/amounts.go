@@ -2,10 +2,12 @@ package convert
 
 import (
 	"regexp"
+	"slices"
 	"time"
 
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
+	"dragnet/core/kube/schema"
 	"dragnet/core/lang/funcs"
 )
 
@@ -22,6 +24,22 @@ func asDuration(v value) value {
 		return v
 	}
 	return constantText(duration.String())
+}
+
+// besideANumber returns a value as Kyverno reads it when it is compared with a number: 90m is then minutes, and no quantity.
+func (t translator) besideANumber(v value) value {
+	isQuantity := func(field *schema.Type) bool { return field.Form() == schema.Quantity }
+	switch {
+	case v.kind == doc.Number:
+		return v
+	case v.constant != nil:
+		return asDuration(v)
+	case slices.ContainsFunc(v.types, isQuantity):
+		t.at.refuse("Kyverno compares a quantity with a number as a duration, so 500m is more than 1: put the number in quotes")
+	case len(v.types) == 1 && v.types[0].Form() == schema.IntOrString:
+		return v
+	}
+	return value{get: cel.Call("regexReplace", v.or(cel.Null), cel.Text("m$"), cel.Text("m0s")), nullable: true}
 }
 
 // asNumber returns a constant as a number, if it is one or spells one without a unit.

@@ -69,6 +69,7 @@ func eachCase(t testing.TB, visit func(name string, c *doc.Value)) {
 }
 
 // TestCases converts each case. It is refused with a reason, or has a spec with certain fields, or gives its checks their answers.
+// It may also name a part of a note.
 func TestCases(t *testing.T) {
 	eachCase(t, func(name string, c *doc.Value) {
 		t.Run(name, func(t *testing.T) {
@@ -83,6 +84,7 @@ func TestCases(t *testing.T) {
 			}
 			rules, text := load(t, policies)
 			require.Positive(t, c.Get("checks").Len()+c.Get("spec").Len())
+			assert.Contains(t, strings.Join(policies[0].Notes, "\n"), c.Get("note").Text())
 			for _, m := range c.Get("spec").Members() {
 				assert.JSONEq(t, string(m.Value.JSON()), string(policies[0].Objects[0].Get("spec", m.Key).JSON()), "%s in\n%s", m.Key, text)
 			}
@@ -220,7 +222,7 @@ func TestAValueOfTheWrongTypeIsNoCrash(t *testing.T) {
 }
 
 func TestADescriptionStaysInItsComment(t *testing.T) {
-	source := sourcesOf(t, parse(t, `{kyverno: {validate: {deny: {}}}}`))[0]
+	source := sourcesOf(t, parse(t, `{kyverno: {validate: {failureAction: Audit, deny: {}}}}`))[0]
 	description := doc.NewString("first\n---\nkind: Secret\rsecond\u0085third\u2028\x1b[31m")
 	p := run([]*doc.Value{source.WithPath([]string{"metadata", "annotations", "policies.kyverno.io/description"}, description)})[0]
 	comment, rest, _ := strings.Cut(string(p.YAML()), "\n")

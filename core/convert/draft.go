@@ -27,7 +27,8 @@ type draft struct {
 	targets      targets
 	// derived says that the rule is one for Pods which the source engine extends to workloads.
 	derived bool
-	// isException says that it is to be a ModRuleException, which has no operations of its own.
+	// isException says that it is to be a ModRuleException, which has no operations of its own. Its Type is set
+	// only if one of its rules mutates.
 	isException bool
 }
 
@@ -57,6 +58,25 @@ func (d *draft) require(test cel.Expr) {
 			d.Match = append(d.Match, v1beta1.Criterion{CEL: part.Lines(celWidth)})
 		}
 	}
+}
+
+// criteriaReads returns the chains of names in the CEL of the criteria, and in the variables that they read.
+func (d *draft) criteriaReads() (chains []string) {
+	for _, criterion := range d.Match {
+		chains = append(chains, cel.Chains(criterion.CEL)...)
+	}
+	for _, v := range slices.Backward(d.Variables) {
+		if slices.ContainsFunc(chains, func(chain string) bool { return startsWith(chain, "variables."+v.Name) }) {
+			chains = append(chains, cel.Chains(v.CEL)...)
+		}
+	}
+	return chains
+}
+
+// startsWith reports whether a chain of names begins with any of the others. An optional step counts as a plain one.
+func startsWith(chain string, starts ...string) bool {
+	chain = strings.ReplaceAll(chain, "?", "") + "."
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(chain, start+".") })
 }
 
 var notInName = regexp.MustCompile(`[^a-zA-Z0-9_]+`)

@@ -146,8 +146,12 @@ func (d *draft) checkRequestReads(r *rule.Rule) {
 	}
 	known := strings.Fields("operation userInfo dryRun subResource name namespace kind resource")
 	for _, keys := range r.Facts.Reads {
-		if len(keys) > 2 && keys[0] == "syntheticRefs" && keys[1] == "request" && !slices.Contains(known, keys[2]) {
+		switch {
+		case len(keys) < 3 || keys[0] != "syntheticRefs" || keys[1] != "request":
+		case !slices.Contains(known, keys[2]):
 			d.at.refuse("it reads request.%s, which a ModRule cannot see", keys[2])
+		case keys[2] == "operation" && d.Type == v1beta1.TypeGenerate:
+			d.at.refuse("it reads the operation, and a Generate rule matches stored objects")
 		}
 	}
 }

@@ -71,6 +71,9 @@ func (c *conversion) constraint(constraint node, out *Policy) {
 	p.conditions(source.get("matchCondition"))
 	p.conditions(source.get("matchConditions"))
 	out.drafts = p.validations(source.get("validations"), "")
+	if d.Action == v1beta1.Enforce && d.FailurePolicy != v1beta1.Ignore {
+		out.note("the rule fails closed, also while Dragnet is down, where Gatekeeper's webhook usually fails open")
+	}
 }
 
 // withDefaults fills in the defaults of an OpenAPI schema.
@@ -173,12 +176,4 @@ func (d *draft) gatekeeperMatch(match node) {
 	} else {
 		d.selectObjects(selector)
 	}
-}
-
-// objectName is what the globs are matched with. A patch comes before the name is generated, so there generateName counts.
-func (d *draft) objectName(globs ...string) cel.Expr {
-	if d.Type != v1beta1.TypePatch || !slices.ContainsFunc(globs, hasWildcard) {
-		return requestName
-	}
-	return cel.Call("firstNonEmpty", requestName, cel.Name(`object.metadata.?generateName.orValue("")`))
 }

@@ -106,6 +106,7 @@ func (c *conversion) mutator(source node, out *Policy) {
 	if d.Patch == nil {
 		parameters.refuse("the mutator can change nothing")
 	}
+	d.ExecutionTier = c.tierOf(source, m)
 	out.drafts = []*draft{d}
 }
 

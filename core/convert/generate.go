@@ -85,29 +85,3 @@ func (w *manifestWriter) copyOf(at node, manifest *doc.Value, pipeline string) *
 	}
 	return manifest
 }
-
-// asGenerateRule checks and clears what a Generate rule does not have.
-func (d *draft) asGenerateRule(synchronize, existing, keep bool) {
-	if !d.runsOn(v1beta1.Create) {
-		d.at.refuse("generating on UPDATE or DELETE alone is not converted: a Generate rule matches stored objects")
-	}
-	d.AdmissionOperations, d.FailurePolicy = nil, ""
-	for _, criterion := range d.Match {
-		if strings.Contains(criterion.CEL, "request.operation") {
-			d.at.refuse("it reads the operation, and a Generate rule matches stored objects")
-		}
-	}
-	var options v1beta1.GenerateOptions
-	if !synchronize {
-		options.Sync = v1beta1.SyncOnce
-	}
-	if !existing {
-		options.Existing = new(false)
-	}
-	if keep || !synchronize {
-		options.OnRemove = v1beta1.RemoveKeep
-	}
-	if options != (v1beta1.GenerateOptions{}) {
-		d.GenerateOptions = &options
-	}
-}

@@ -22,6 +22,8 @@ type translator struct {
 	*conversion
 	// d gets the variables and lookups.
 	d *draft
+	// out gets the notes.
+	out *Policy
 	// at is the field that is being translated.
 	at node
 	// names holds the context entries and the elements of foreach.

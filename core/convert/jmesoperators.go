@@ -40,7 +40,7 @@ func either(a, b value) value {
 	}
 	v := value{get: cel.Call("firstNonEmpty", first, b.or(cel.Null)), nullable: !b.present().Is(cel.True), plain: a.plain && b.plain}
 	v.truth, v.scalar, v.fromLookup = cel.Or(a.truthy(), b.truthy()), a.isScalar() && b.isScalar(), a.fromLookup
-	if a.kind == b.kind {
+	if a.kind == b.kind || a.scalar && b.isScalar() && a.kind == doc.Absent {
 		v.kind, v.types = a.kind, a.types
 	}
 	if b.constant.IsSet() {
@@ -48,7 +48,7 @@ func either(a, b value) value {
 		if empty := emptyValues[a.kind]; empty != nil {
 			*v.simpler = withEmpty(empty)
 		} else if a.kind != b.kind {
-			v.simpler.kind, v.simpler.types = doc.Absent, nil
+			v.simpler.kind, v.simpler.types = doc.Absent, v.types
 			v.simpler.get = value{get: cel.Call("dyn", a.get), guard: a.present()}.or(b.get)
 			if !first.Is(a.or(cel.Null)) {
 				v.simpler.get = a.or(b.get)

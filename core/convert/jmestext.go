@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
 )
@@ -56,6 +57,9 @@ func (t translator) variable(text string) value {
 	}
 	v := t.query(expression, nil)
 	if v.mustExist {
+		if t.names["element"] != nil && t.d.Type == v1beta1.TypeReject && !t.inMessage && !v.present().Is(cel.True) && v.key != "image" {
+			t.out.note("a field that foreach reads and an item lacks is an error, which Kyverno reports only for the last item")
+		}
 		return v.assumed()
 	}
 	return v
@@ -114,6 +118,11 @@ func (t translator) text(text string) value {
 
 // substitute translates JSON in which any string or key may hold variables.
 func (t translator) substitute(n node) value {
+	return t.assemble(n, func(member node, _ string) value { return t.substitute(member) })
+}
+
+// assemble is substitute with its own translation of the members of a map or a list. An item has no key.
+func (t translator) assemble(n node, translate func(member node, key string) value) value {
 	t = t.in(n)
 	if n.value.Kind() == doc.String {
 		return t.text(n.text())
@@ -124,11 +133,11 @@ func (t translator) substitute(n node) value {
 	var keys, members []value
 	if n.value.Kind() == doc.List {
 		for _, item := range n.items() {
-			members = append(members, t.substitute(item))
+			members = append(members, translate(item, ""))
 		}
 	} else {
 		for _, key := range n.keys() {
-			keys, members = append(keys, joinedText(t.parts(key))), append(members, t.substitute(n.get(key)))
+			keys, members = append(keys, joinedText(t.parts(key))), append(members, translate(n.get(key), key))
 		}
 	}
 	if !slices.ContainsFunc(slices.Concat(keys, members), func(v value) bool { return v.constant == nil }) {

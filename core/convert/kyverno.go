@@ -22,7 +22,6 @@ const (
 type kyvernoRule struct {
 	translator
 	spec, rule node
-	out        *Policy
 }
 
 func (c *conversion) kyvernoPolicy(policy node, out *Policy) {
@@ -51,10 +50,13 @@ func (c *conversion) kyvernoPolicy(policy node, out *Policy) {
 		}[rule.oneOf("validate", "mutate", "generate", "verifyImages")]
 		if d.Type == v1beta1.TypePatch {
 			d.ExecutionTier = tier // each mutation sees the result of those before it
-			tier++
 		}
-		r := kyvernoRule{translator{conversion: c, d: d, at: rule}, spec, rule, out}
-		out.drafts = append(out.drafts, r.convert(controllers)...)
+		r := kyvernoRule{translator{conversion: c, d: d, at: rule, out: out}, spec, rule}
+		drafts := r.convert(controllers)
+		if d.Type == v1beta1.TypePatch {
+			tier += int64(len(drafts))
+		}
+		out.drafts = append(out.drafts, drafts...)
 	}
 }
 

@@ -46,10 +46,9 @@ func (c *conversion) kyvernoCELPolicy(policy node, out *Policy) {
 	case v1beta1.TypeReject:
 		out.drafts = p.validations(spec.get("validations"), "")
 	case v1beta1.TypePatch:
-		spec.get("reinvocationPolicy").choice("Never", "IfNeeded")
-		p.mutations(spec.get("mutations"))
+		p.mutations(spec, out)
 	case v1beta1.TypeGenerate:
-		p.generate(spec)
+		p.generate(spec, out)
 	default:
 		out.drafts = p.verifyImages(spec, out)
 	}

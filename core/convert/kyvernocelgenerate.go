@@ -94,9 +94,9 @@ func (m celManifest) marked(e ast.Expr, key string, depth int) *doc.Value {
 	return m.mark(v)
 }
 
-func (p *celPolicy) generate(spec node) {
+func (p *celPolicy) generate(spec node, out *Policy) {
 	enabled := func(key string) bool { return spec.get("evaluation", key, "enabled").flag(false) }
-	p.d.asGenerateRule(enabled("synchronize"), enabled("generateExisting"), enabled("orphanDownstreamOnPolicyDelete"))
+	p.d.asGenerateRule(enabled("synchronize"), enabled("generateExisting"), enabled("orphanDownstreamOnPolicyDelete"), out)
 	for _, entry := range spec.get("generate").required().items() {
 		at := entry.only("expression").get("expression").required()
 		m, e := celManifest{manifestWriter: &manifestWriter{d: p.d}, at: at}.parse(p.withoutKyvernoCalls(p.d, at, at.text()))

@@ -19,7 +19,6 @@ func (p *celPolicy) verifyImages(spec node, out *Policy) (drafts []*draft) {
 	d := p.d
 	d.asVerifyRule()
 	d.Verify = &v1beta1.Verify{PullSecrets: spec.get("credentials").pullSecrets(out)}
-	d.checkPinning(spec.get("validationConfigurations").only("mutateDigest verifyDigest required").get("mutateDigest"))
 	for _, reference := range spec.get("matchImageReferences").items() {
 		d.Verify.Images = append(d.Verify.Images, reference.only("glob").get("glob").imagePattern())
 	}
@@ -44,8 +43,12 @@ func (p *celPolicy) verifyImages(spec node, out *Policy) (drafts []*draft) {
 			part.Verify.Signers = append(part.Verify.Signers, attestors[named].only("name cosign").get("cosign").cosignSigners(out)...)
 		}
 		drafts = append(drafts, part)
+		if !v.get("message").isEmpty() || !v.get("messageExpression").isEmpty() {
+			out.note("a Verify rule has its own messages, which name the image and the cause")
+		}
 	}
-	return drafts
+	settings := spec.get("validationConfigurations").only("mutateDigest verifyDigest required")
+	return append(drafts, d.digestRules(settings, true, d.Action == v1beta1.Enforce, out)...)
 }
 
 // onlyContainers narrows a Verify rule to some lists of containers.

@@ -84,8 +84,10 @@ func (t translator) operate(key value, operator string, wanted value) cel.Expr {
 			t.at.refuse("%s is converted only if its key or its value is a constant", operator)
 		}
 		key, wanted = asDuration(key), asDuration(wanted)
-	case key.kind == doc.Number && wanted.kind == doc.String:
-		wanted = asDuration(wanted)
+	case key.kind == doc.Number:
+		wanted = t.besideANumber(wanted)
+	case wanted.kind == doc.Number:
+		key = t.besideANumber(key)
 	}
 	return compareAmounts(key, ordering, wanted)
 }

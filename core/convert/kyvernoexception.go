@@ -22,6 +22,7 @@ func (c *conversion) kyvernoException(source node, out *Policy) {
 	// Kyverno has a rule each for Pods, for CronJobs and for the other workloads, where Dragnet has one.
 	var tests []cel.Expr
 	rulesByKinds := map[string][]string{}
+	exception := newException(source)
 	for _, entry := range spec.get("exceptions").required().items() {
 		policy := c.convertedPolicy(entry.only("policyName ruleNames").get("policyName"), "ClusterPolicy")
 		globs := entry.get("ruleNames").required().texts()
@@ -31,6 +32,9 @@ func (c *conversion) kyvernoException(source node, out *Policy) {
 					tests = append(tests, test)
 				}
 				rulesByKinds[test.String()] = append(rulesByKinds[test.String()], d.name)
+				if d.mutates() {
+					exception.Type = d.Type
+				}
 			}
 		}
 	}
@@ -38,7 +42,7 @@ func (c *conversion) kyvernoException(source node, out *Policy) {
 		spec.get("exceptions").refuse("it names no rule of its policies")
 	}
 	for i, test := range tests {
-		d := newException(source).part(i, len(tests))
+		d := exception.part(i, len(tests))
 		m := c.cover(d, spec.get("match").required(), nil)
 		if d.Resources != nil && d.Resources[0] != v1beta1.AllResources {
 			d.require(c.kindTest(m.kinds))
@@ -48,7 +52,7 @@ func (c *conversion) kyvernoException(source node, out *Policy) {
 		d.isException = true
 		d.require(d.operationTest(named))
 		m.match(spec.get("match"))
-		conditions, _ := translator{conversion: c, d: d, at: spec}.conditions(spec.get("conditions"))
+		conditions, _ := translator{conversion: c, d: d, at: spec, out: out}.conditions(spec.get("conditions"))
 		d.require(cel.And(test, conditions))
 		c.finishException(d, rulesByKinds[test.String()], out)
 	}

@@ -13,7 +13,11 @@ func (r kyvernoRule) generate(spec node) []*draft {
 	existing := r.spec.get("generateExisting").flag(false) || r.spec.get("generateExistingOnPolicyUpdate").flag(false)
 	// Kyverno never deletes a copy along with its policy.
 	keep := spec.get("orphanDownstreamOnPolicyDelete").flag(false) || source != "data"
-	r.d.asGenerateRule(spec.get("synchronize").flag(false), spec.get("generateExisting").flag(existing), keep)
+	synchronize := spec.get("synchronize").flag(false)
+	r.d.asGenerateRule(synchronize, spec.get("generateExisting").flag(existing), keep, r.out)
+	if !r.spec.get("useServerSideApply").flag(false) && synchronize {
+		r.out.note("Dragnet writes as with useServerSideApply, so fields that others add to a generated object can stay")
+	}
 	if source == "cloneList" {
 		return r.cloneList(spec)
 	}

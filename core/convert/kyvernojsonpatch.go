@@ -3,12 +3,14 @@ package convert
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
+	"dragnet/core/kube/schema"
 	"dragnet/core/yamldoc"
 )
 
@@ -20,6 +22,9 @@ var (
 	outerMark = regexp.MustCompile(`__outer(\d+)__`)
 )
 
+// quotedStart begins what parsePatches makes of a variable in quotes, which gives text whatever its type.
+const quotedStart = "{{ (to_string("
+
 // parsePatches reads YAML whose variables Kyverno fills in first, and so may stand where no string could.
 func parsePatches(text node) node {
 	var variables []string
@@ -29,7 +34,7 @@ func parsePatches(text node) node {
 			quote, variable = found[:1], found[1:]
 		}
 		if quote != "" && strings.HasPrefix(variable, "{{") {
-			variable = "{{ to_string(" + variable[2:len(variable)-2] + ") }}"
+			variable = quotedStart + variable[2:len(variable)-2] + ")) }}"
 		}
 		variables = append(variables, variable)
 		return fmt.Sprintf("%s__outer%d__", quote, len(variables)-1)
@@ -49,31 +54,63 @@ func parsePatches(text node) node {
 var endsInIndex = regexp.MustCompile(`/#\d+$`)
 
 func (m mutation) jsonPatch(text node) {
+	// shared holds the paths that are the same for every element of a foreach.
+	var shared []string
 	for _, patch := range parsePatches(text).items() {
 		op := v1beta1.PatchOp(patch.only("op path value").get("op").required().choice("add", "replace", "remove"))
 		path := m.pointer(patch.get("path").required())
 		if endsInIndex.MatchString(path) && (op == v1beta1.OpAdd || op == v1beta1.OpRemove && !m.descending) {
 			patch.refuse("this changes the indices of the elements that follow; it is converted only as a remove with order: Descending")
 		}
+		if m.each != "" && !strings.Contains(path, "#") {
+			if slices.ContainsFunc(shared, func(other string) bool { return overlap(path, other) }) {
+				patch.refuse("a foreach with several operations on one place is not converted, as a ModRule makes each for all elements in turn")
+			}
+			shared = append(shared, path)
+		}
 		o := m.add(op, path, cel.True)
-		if op == v1beta1.OpRemove {
-			continue
+		if op != v1beta1.OpRemove {
+			*o = withValue(*o, m.patchValue(patch.get("value"), m.fieldAt(path)))
 		}
-		v, wanted := m.substitute(patch.get("value")), m.kindAt(path)
-		if v.kind == doc.String && hasVariable(patch.get("value").value.Text()) && (wanted == doc.Number || wanted == doc.Bool) {
-			patch.get("value").refuse("a variable that gives text is not converted for a field that takes %s", wanted)
-		}
-		*o = withValue(*o, v)
 	}
 }
 
-// kindAt returns the kind of the field at a path, or doc.Absent if that is not known.
-func (m mutation) kindAt(path string) doc.Kind {
+// overlap reports whether one path leads to or into the place of the other.
+func overlap(a, b string) bool {
+	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+}
+
+// fieldAt returns what is known of the field at a path.
+func (m mutation) fieldAt(path string) value {
 	field := value{}.withTypes(m.objectTypes())
 	for key := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
 		field = value{}.withTypes(field.memberTypes(key))
 	}
-	return field.kind
+	return field
+}
+
+// patchValue translates the value for a field. Kyverno reads the text of a variable that has no quotes as YAML, so "80" becomes
+// a number there.
+func (m mutation) patchValue(n node, field value) value {
+	v := m.assemble(n, func(member node, key string) value {
+		return m.patchValue(member, value{}.withTypes(field.memberTypes(key)))
+	})
+	text := n.value.Text()
+	isBare := strings.HasPrefix(text, "{{") && !strings.HasPrefix(text, quotedStart) && outermost.FindString(text) == text
+	isName := v.key == "name" || v.key == "namespace" || v.get.Is(requestName) || v.get.Is(requestNamespace)
+	takesText := field.kind == doc.String || len(field.types) == 1 && field.types[0].Form() == schema.Quantity
+	switch {
+	case !isBare || takesText || isName || v.kind != doc.String && v.kind != doc.Absent:
+		return v
+	case field.kind == doc.Number:
+		return typed(cel.Call("int", v.get), doc.Number)
+	case field.kind == doc.Bool:
+		return typed(cel.Call("bool", v.get), doc.Bool)
+	case v.kind == doc.String:
+		n.refuse("Kyverno reads the text of this variable as YAML: put it in quotes, or in to_number() or parse_json()")
+	}
+	m.out.note("a variable in patchesJson6902 keeps its type, where Kyverno reads text such as 80 or true as YAML unless it is in quotes")
+	return v
 }
 
 func (m mutation) pointer(n node) string {

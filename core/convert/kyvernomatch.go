@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
@@ -134,11 +136,16 @@ func (r kyvernoRule) applyMatch(m matcher) {
 	}
 	for _, block := range blocksOf(exclude) {
 		namespaces := block.get("resources", "namespaces")
-		rest := block.withValue(block.value.WithPath([]string{"resources", "namespaces"}, nil))
+		others := oppositeOf(exactNamespaceSelector(block))
+		asksOnly := func(key string) bool {
+			return m.test(block.withValue(block.value.WithPath([]string{"resources", key}, nil))).Is(cel.True)
+		}
 		switch {
 		case block.isBlank():
-		case !namespaces.isEmpty() && m.test(rest).Is(cel.True):
+		case !namespaces.isEmpty() && asksOnly("namespaces"):
 			m.d.excludeNamespaces(namespaces.texts())
+		case m.d.canScopeBy(others) && asksOnly("namespaceSelector"):
+			m.d.addNamespaceSelector(others)
 		default:
 			m.d.require(cel.Not(m.test(block)))
 		}
@@ -180,9 +187,8 @@ func (m matcher) takeIntoScope(block node) node {
 		d.TargetNamespaceRegex = regexOf(globs)
 		take("namespaces")
 	}
-	selector := resources.get("namespaceSelector")
-	if d.targets.allNamespaced() && selector.isSet() && !hasWildcard(string(selector.value.JSON())) {
-		d.selectNamespaces(selector.labelSelector())
+	if selector := exactNamespaceSelector(block); d.canScopeBy(selector) {
+		d.addNamespaceSelector(selector)
 		take("namespaceSelector")
 	}
 	if slices.ContainsFunc(m.kinds, func(f kindFilter) bool { return f.subresource != "" }) {
@@ -202,6 +208,20 @@ func (m matcher) takeIntoScope(block node) node {
 		}
 	}
 	return block
+}
+
+// exactNamespaceSelector returns that of a block, or nil if it has none or one with globs.
+func exactNamespaceSelector(block node) *metav1.LabelSelector {
+	selector := block.get("resources", "namespaceSelector")
+	if !selector.isSet() || hasWildcard(string(selector.value.JSON())) {
+		return nil
+	}
+	return selector.labelSelector()
+}
+
+// canScopeBy reports whether the rule's namespaceSelector, which takes in no cluster-scoped object, does as Kyverno's would.
+func (d *draft) canScopeBy(s *metav1.LabelSelector) bool {
+	return s != nil && d.namespace == "" && (d.targets.allNamespaced() || needsALabel(s) && d.targets.isNamespace().Is(cel.False))
 }
 
 // test translates a block.
@@ -239,7 +259,7 @@ func (m matcher) test(block node) cel.Expr {
 		if !d.targets.isNamespace().Is(cel.False) {
 			selector.refuse("it is not converted for a rule that covers Namespaces themselves, as Kyverno's releases differ on that")
 		}
-		tests = append(tests, globSelects(selector, metadataOf(cel.Name("namespaceObject"), "labels")))
+		tests = append(tests, globSelects(selector, metadataOf(namespaceObject, "labels")))
 	}
 	return cel.And(tests...)
 }

@@ -67,7 +67,7 @@ func (t translator) membership(key value, operator string, set value) cel.Expr {
 	return cel.And(guard, list.Exists(name, test(item)))
 }
 
-// asSet reads a string that holds a JSON list, as one in a ConfigMap often does.
+// asSet reads a string that holds a JSON list, as one in a ConfigMap or an annotation often does.
 func (t translator) asSet(set value) value {
 	text := set.constant.Text()
 	if found := rangeSyntax.FindStringSubmatch(text); found != nil && found[2] != "" {
@@ -76,7 +76,8 @@ func (t translator) asSet(set value) value {
 	if parsed, err := doc.Parse([]byte(text)); err == nil && parsed.Kind() == doc.List {
 		return constant(parsed)
 	}
-	if set.fromLookup && set.kind == doc.String {
+	isFreeText := set.fromLookup || set.key != "" && !set.plain
+	if isFreeText && set.kind == doc.String {
 		return value{get: cel.If(set.get.Method("startsWith", cel.Text("[")), cel.Call("fromJson", set.get), set.get), guard: set.present()}
 	}
 	return set
@@ -103,6 +104,8 @@ func isMember(key, set value, keyWasScalar bool) cel.Expr {
 		return cel.Compare(key.get, "==", set.get)
 	case !set.keysOf.IsZero():
 		return cel.Compare(key.get, "in", set.keysOf)
+	case set.constant != nil && len(set.elements) == 1:
+		return isEqual(key, set.elements[0])
 	}
 	return cel.Compare(key.get, "in", set.get)
 }

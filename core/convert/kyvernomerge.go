@@ -135,6 +135,8 @@ func (s *mergeScope) splitMap(current value, patch node, path doc.Pointer) (plai
 			if moreDefaults.Len() > 0 {
 				defaults = defaults.With(name, moreDefaults)
 			}
+		case field.value.Kind() == doc.List && onlyKyvernoReplaces(member, field):
+			s.later(v1beta1.OpAdd, below, field, cel.True)
 		default:
 			plain = plain.With(name, field.value)
 		}
@@ -169,15 +171,26 @@ func withoutAddAnchors(n node) *doc.Value {
 	})
 }
 
+// listTypeOf returns nil if it is not known.
+func listTypeOf(list value) *schema.Type {
+	if len(list.types) == 0 {
+		return nil
+	}
+	return list.types[0]
+}
+
+// onlyKyvernoReplaces reports whether Kyverno replaces a list that the merge of a ModRule might add to.
+func onlyKyvernoReplaces(list value, patch node) bool {
+	listType := listTypeOf(list)
+	mayHoldMaps := listType.Form() != schema.List && (patch.isEmpty() || patch.value.At(0).IsContainer())
+	return listType.PatchMergeKey() == "" && list.key != "finalizers" && (listType.MergesItems() || mayHoldMaps)
+}
+
 // splitList is splitMap for a list. Kyverno merges one by the key that client-side apply has for it, and replaces any other.
 func (s *mergeScope) splitList(list value, patch node, path doc.Pointer) (plain, defaults *doc.Value) {
-	var listType *schema.Type
-	if len(list.types) > 0 {
-		listType = list.types[0]
-	}
-	key := listType.PatchMergeKey()
+	key := listTypeOf(list).PatchMergeKey()
 	if !hasAnchor(patch.value, anyAnchor) && key == "" {
-		if list.key != "finalizers" && (listType.MergesItems() || listType.Form() != schema.List && patch.value.At(0).IsContainer()) {
+		if onlyKyvernoReplaces(list, patch) {
 			s.later(v1beta1.OpAdd, path, patch, cel.True)
 			return nil, nil
 		}

@@ -276,7 +276,8 @@ func (t translator) checkList(list value, pattern node, ifMissing verdict) verdi
 func eachFails(list value, name string, item verdict) verdict {
 	result := verdict{fail: list.list().Exists(name, item.fail), skip: cel.False}
 	if !item.skip.Is(cel.False) {
-		result.skip = cel.And(cel.Compare(list.list(), "!=", cel.List()), list.list().All(name, item.skip))
+		hasItems := cel.Or(cel.Bool(list.nonEmpty), cel.Compare(list.list(), "!=", cel.List()))
+		result.skip = cel.And(hasItems, list.list().All(name, item.skip))
 	}
 	result.loop = &loop{list.eachItem(), name, item.fail, list}
 	return result

@@ -42,7 +42,7 @@ func (m matcher) userTest(block node) cel.Expr {
 
 // roleTest looks up the bindings, as Kyverno does. A RoleBinding in any namespace counts.
 func (m matcher) roleTest(names node, isClusterRole bool) cel.Expr {
-	if m.d.namespace != "" || m.d.Type == "" {
+	if m.d.namespace != "" || m.d.isException {
 		names.refuse("roles are converted only in the rules of a ClusterPolicy")
 	}
 	lookup := func(as, kind, namespace string) cel.Expr {

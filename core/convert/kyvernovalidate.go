@@ -39,22 +39,31 @@ func (r kyvernoRule) validate(validate node) (drafts []*draft) {
 	if overrides.isEmpty() && !validate.get("failureAction").isSet() {
 		overrides = r.spec.get("validationFailureActionOverrides")
 	}
-	return r.withOverrides(drafts, overrides)
+	drafts = r.withOverrides(drafts, overrides)
+	r.noteDifferences(drafts)
+	return drafts
+}
+
+// noteDifferences says where the rules that enforce refuse more than their owner may expect.
+func (r kyvernoRule) noteDifferences(drafts []*draft) {
+	for _, d := range drafts {
+		if d.Action != v1beta1.Enforce {
+			continue
+		}
+		if d.AllowExisting {
+			r.out.note("an update may keep its old violations but add none, where Kyverno lets an object break a rule further")
+		}
+		if d.runsOn(v1beta1.Delete) && !namesDelete(r.rule.value) {
+			r.out.note("as in Kyverno, a deny that names no operations also refuses DELETE, and here from kubelets too: " +
+				"remove it from admissionOperations if you did not mean that")
+		}
+	}
 }
 
 // judgesOnlyTheObject reports whether the stored object can be judged as if it were created, to see if it breaks the rule already.
 func (d *draft) judgesOnlyTheObject() bool {
-	only := d.runsOn(v1beta1.Create) && d.runsOn(v1beta1.Update)
-	for _, criterion := range d.Match {
-		source := criterion.CEL
-		for _, v := range slices.Backward(d.Variables) {
-			if strings.Contains(source, "variables."+v.Name) {
-				source += " " + v.CEL
-			}
-		}
-		only = only && !strings.Contains(source, "oldObject") && !strings.Contains(source, "request.operation")
-	}
-	return only
+	readsUpdate := func(chain string) bool { return startsWith(chain, "oldObject", "refs.oldObject", "request.operation") }
+	return d.runsOn(v1beta1.Create) && d.runsOn(v1beta1.Update) && !slices.ContainsFunc(d.criteriaReads(), readsUpdate)
 }
 
 // withOverrides gives each list of namespaces rules of its own, with its action. The first list that has a namespace counts.
@@ -115,7 +124,7 @@ func (r kyvernoRule) rejectionRules(rejections []rejection) (drafts []*draft) {
 func (t translator) message(n node, more []value) (message value) {
 	text := strings.TrimSpace(n.text())
 	if text == "" && more == nil {
-		text = "the rule " + t.d.rule + " is broken"
+		text = "the object breaks the rule " + t.d.rule
 	}
 	defer func() {
 		fault := recover()
@@ -138,10 +147,11 @@ func (t translator) judge(in node, subject value) (result verdict, messages []va
 		test, messages := t.conditions(in.get(kind).only("conditions").get("conditions"))
 		return failsIf(test), messages
 	}
+	// No pattern may pass, and not all may be skipped.
 	var none, some []cel.Expr
 	for _, pattern := range in.get("anyPattern").required().items() {
 		v := t.checkWhole(subject, pattern)
-		none, some = append(none, cel.Or(v.fail, v.skip)), append(some, v.fail)
+		none, some = append(none, cel.Or(v.skip, v.fail)), append(some, v.fail)
 	}
 	if !slices.ContainsFunc(some, func(fail cel.Expr) bool { return slices.ContainsFunc(none, fail.Is) }) {
 		none = append(none, cel.Or(some...))

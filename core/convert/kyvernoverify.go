@@ -2,6 +2,8 @@ package convert
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
@@ -10,19 +12,20 @@ import (
 
 func (r kyvernoRule) verifyImages(list node) (drafts []*draft) {
 	r.d.asVerifyRule()
+	overrides := r.spec.get("validationFailureActionOverrides")
+	enforcesSomewhere := slices.ContainsFunc(overrides.items(), func(override node) bool {
+		return r.failureAction(override.get("action")) == v1beta1.Enforce
+	})
 	for _, entry := range list.required().items() {
 		entry.only(`imageReferences skipImageReferences attestors attestations type mutateDigest verifyDigest required useCache
 			imageRegistryCredentials failureAction`).get("type").choice("Cosign", "SigstoreBundle")
 		d := r.d.clone()
 		d.at, d.Action = entry, r.failureAction(entry.get("failureAction"))
 		d.Verify = &v1beta1.Verify{PullSecrets: entry.get("imageRegistryCredentials").pullSecrets(r.out)}
-		d.checkPinning(entry.get("mutateDigest"))
 		for _, reference := range entry.get("imageReferences").required().items() {
 			d.Verify.Images = append(d.Verify.Images, reference.imagePattern())
 		}
-		if skipped := entry.get("skipImageReferences").texts(); skipped != nil {
-			d.require(cel.Not(matchesGlobs(cel.Name("item.image"), skipped...)))
-		}
+		d.require(cel.Not(matchesGlobs(cel.Name("item.image"), skippedImages(entry.get("skipImageReferences"))...)))
 		before := len(drafts)
 		// Every set of attestors must be met, so each is a rule.
 		for _, set := range entry.get("attestors").items() {
@@ -31,17 +34,35 @@ func (r kyvernoRule) verifyImages(list node) (drafts []*draft) {
 		for _, attestation := range entry.get("attestations").items() {
 			drafts = append(drafts, r.attested(d, attestation)...)
 		}
-		if len(drafts) == before {
-			if !entry.get("mutateDigest").flag(true) {
-				entry.refuse("an entry with neither attestors nor mutateDigest is not converted")
-			}
+		checksSignatures := len(drafts) > before
+		drafts = append(drafts, d.digestRules(entry, checksSignatures, d.Action == v1beta1.Enforce || enforcesSomewhere, r.out)...)
+		if !checksSignatures && entry.get("mutateDigest").flag(true) {
 			d.Verify.PinOnly, drafts = true, append(drafts, d)
+		}
+		if len(drafts) == before {
+			entry.refuse("an entry with no attestors, no mutateDigest and no verifyDigest does nothing")
 		}
 	}
 	for i, d := range drafts {
 		drafts[i] = d.part(i, len(drafts))
 	}
-	return r.withOverrides(drafts, r.spec.get("validationFailureActionOverrides"))
+	return r.withOverrides(drafts, overrides)
+}
+
+// skippedImages returns globs for an image as it is written. Kyverno matches them with its full name, and its tag or latest.
+func skippedImages(list node) (globs []string) {
+	for _, item := range list.items() {
+		glob := item.required().text()
+		registry, _, _ := strings.Cut(glob, "/")
+		if globMatches(registry, "docker.io") && registry != glob || hasVariable(glob) {
+			item.refuse("a pattern that has a variable, or that covers Docker Hub, is not converted here")
+		}
+		globs = append(globs, glob)
+		if name, anyTag := strings.CutSuffix(glob, ":*"); anyTag && !strings.HasSuffix(name, "*") {
+			globs = append(globs, name)
+		}
+	}
+	return globs
 }
 
 func (r kyvernoRule) signedBy(base *draft, set node) *draft {

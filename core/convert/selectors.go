@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -8,12 +9,55 @@ import (
 
 	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
+	"dragnet/core/kube"
 )
 
 // This file has label selectors, on objects and on their namespaces.
 
+// metadataOf returns the labels or the annotations of an object that may be null, as an optional.
 func metadataOf(object cel.Expr, key string) cel.Expr {
-	return object.OptionalField("metadata").OptionalField(key).Method("orValue", noLabels)
+	return object.OptionalField("metadata").OptionalField(key)
+}
+
+// hasEntry tests an optional map for a key whose value matches any of the globs.
+func hasEntry(entries cel.Expr, key string, globs ...string) cel.Expr {
+	entry := entries.OptionalField(key)
+	if slices.ContainsFunc(globs, func(glob string) bool { return globMatches(glob, "") }) {
+		return cel.And(entry.Method("hasValue"), matchesGlobs(entry.Method("orValue", cel.Text("")), globs...))
+	}
+	return matchesGlobs(entry.Method("orValue", cel.Text("")), globs...)
+}
+
+// requirementsOf returns all that a selector asks, as matchExpressions.
+func requirementsOf(s *metav1.LabelSelector) (all []metav1.LabelSelectorRequirement) {
+	for _, key := range slices.Sorted(maps.Keys(s.MatchLabels)) {
+		all = append(all, metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpIn, Values: []string{s.MatchLabels[key]}})
+	}
+	return append(all, s.MatchExpressions...)
+}
+
+var oppositeOperators = map[metav1.LabelSelectorOperator]metav1.LabelSelectorOperator{
+	metav1.LabelSelectorOpIn: metav1.LabelSelectorOpNotIn, metav1.LabelSelectorOpExists: metav1.LabelSelectorOpDoesNotExist,
+	metav1.LabelSelectorOpNotIn: metav1.LabelSelectorOpIn, metav1.LabelSelectorOpDoesNotExist: metav1.LabelSelectorOpExists,
+}
+
+// oppositeOf returns a selector for all that s does not select, or nil if there is none.
+func oppositeOf(s *metav1.LabelSelector) *metav1.LabelSelector {
+	if s == nil || len(requirementsOf(s)) != 1 {
+		return nil
+	}
+	opposite := requirementsOf(s)
+	opposite[0].Operator = oppositeOperators[opposite[0].Operator]
+	return &metav1.LabelSelector{MatchExpressions: opposite}
+}
+
+// needsALabel reports whether a selector passes over what has no labels.
+func needsALabel(s *metav1.LabelSelector) bool {
+	return s != nil && slices.ContainsFunc(requirementsOf(s), func(r metav1.LabelSelectorRequirement) bool { return !isNegative(r) })
+}
+
+func isNegative(r metav1.LabelSelectorRequirement) bool {
+	return r.Operator == metav1.LabelSelectorOpNotIn || r.Operator == metav1.LabelSelectorOpDoesNotExist
 }
 
 // labelSelector reads one, and returns nil if it selects everything.
@@ -38,11 +82,23 @@ func (n node) labelSelector() *metav1.LabelSelector {
 	return s
 }
 
+// selects tests optional labels.
 func selects(s *metav1.LabelSelector, labels cel.Expr) cel.Expr {
 	if s == nil {
 		return cel.True
 	}
-	return cel.Call("selectorMatches", cel.Literal(documentOf(s)), labels)
+	var tests []cel.Expr
+	for _, r := range requirementsOf(s) {
+		test := hasEntry(labels, r.Key, "*")
+		if len(r.Values) > 0 {
+			test = hasEntry(labels, r.Key, r.Values...)
+		}
+		if isNegative(r) {
+			test = cel.Not(test)
+		}
+		tests = append(tests, test)
+	}
+	return cel.And(tests...)
 }
 
 // selectNamespaces applies a selector as the API server does: a Namespace is judged by its own labels, and any other
@@ -50,11 +106,14 @@ func selects(s *metav1.LabelSelector, labels cel.Expr) cel.Expr {
 func (d *draft) selectNamespaces(s *metav1.LabelSelector) {
 	switch {
 	case s == nil:
-	case d.targets.allNamespaced() || d.namespace != "":
+	case d.targets.allNamespaced() && d.namespace == "":
 		d.addNamespaceSelector(s)
 	default:
-		owner := cel.If(d.targets.isNamespace(), d.object(), cel.Name("namespaceObject"))
-		d.require(cel.If(d.targets.isOutsideNamespaces(), cel.True, selects(s, metadataOf(owner, "labels"))))
+		inNamespace := selects(s, metadataOf(namespaceObject, "labels"))
+		if !d.targets.every(func(api kube.API) bool { return api.Namespaced || isNamespace(api) }) {
+			inNamespace = cel.Or(cel.Compare(requestNamespace, "==", cel.Text("")), inNamespace)
+		}
+		d.require(cel.If(d.targets.isNamespace(), selects(s, metadataOf(d.object(), "labels")), inNamespace))
 	}
 }
 
@@ -63,12 +122,7 @@ func (d *draft) addNamespaceSelector(s *metav1.LabelSelector) {
 		d.NamespaceSelector = s
 		return
 	}
-	all := d.NamespaceSelector
-	for _, m := range documentOf(s.MatchLabels).Members() {
-		all.MatchExpressions = append(all.MatchExpressions,
-			metav1.LabelSelectorRequirement{Key: m.Key, Operator: metav1.LabelSelectorOpIn, Values: []string{m.Value.Text()}})
-	}
-	all.MatchExpressions = append(all.MatchExpressions, s.MatchExpressions...)
+	d.NamespaceSelector.MatchExpressions = append(d.NamespaceSelector.MatchExpressions, requirementsOf(s)...)
 }
 
 // excludeNamespaces prefers a selector, with which the API server does not send those namespaces at all.
@@ -91,7 +145,7 @@ func (d *draft) selectObjects(s *metav1.LabelSelector) {
 	}
 	has := func(name string, always bool) cel.Expr {
 		test := selects(s, metadataOf(cel.Name(name), "labels"))
-		if always || s.MatchExpressions == nil { // a missing object has none of matchLabels
+		if always || needsALabel(s) {
 			return test
 		}
 		return cel.And(cel.Compare(cel.Name(name), "!=", cel.Null), test)
@@ -103,15 +157,16 @@ func (d *draft) selectObjects(s *metav1.LabelSelector) {
 	d.require(test)
 }
 
-// hasEntries tests a map for keys and values that are globs.
+// hasEntries tests an optional map for keys and values that are globs.
 func hasEntries(wanted node, entries cel.Expr) cel.Expr {
 	var tests []cel.Expr
 	for _, key := range wanted.keys() {
 		glob := wanted.get(key).text()
 		if hasWildcard(key) {
-			tests = append(tests, entries.Exists("key, text", cel.And(matchesGlobs(cel.Name("key"), key), matchesGlobs(cel.Name("text"), glob))))
+			matches := cel.And(matchesGlobs(cel.Name("key"), key), matchesGlobs(cel.Name("text"), glob))
+			tests = append(tests, entries.Method("orValue", noLabels).Exists("key, text", matches))
 		} else {
-			tests = append(tests, cel.Compare(cel.Text(key), "in", entries), matchesGlobs(entries.Index(cel.Text(key)), glob))
+			tests = append(tests, hasEntry(entries, key, glob))
 		}
 	}
 	return cel.And(tests...)

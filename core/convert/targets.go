@@ -57,13 +57,14 @@ func (t targets) isOutsideNamespaces() cel.Expr {
 	if t.every(func(api kube.API) bool { return api.Namespaced || isNamespace(api) }) {
 		return cel.False
 	}
-	return cel.Compare(t.namespaceName(), "==", cel.Text(""))
+	return cel.And(cel.Compare(requestNamespace, "==", cel.Text("")), cel.Not(t.isNamespace()))
 }
 
 var (
 	requestName      = cel.Name("request.name")
 	requestNamespace = cel.Name("request.namespace")
 	requestOperation = cel.Name("request.operation")
+	namespaceObject  = cel.Name("namespaceObject")
 	noLabels         = cel.Map(nil, nil)
 )
 
@@ -110,3 +111,13 @@ func hasPodTemplate(api kube.API) bool {
 	_, has := eval.TemplateOf(api.Kind.ToAPIVersionAndKind())
 	return has
 }
+
+// objectName is what the globs are matched with. Patches and digests come before the name is generated, so there generateName counts.
+func (d *draft) objectName(globs ...string) cel.Expr {
+	if !d.mutates() || !slices.ContainsFunc(globs, hasWildcard) {
+		return requestName
+	}
+	return cel.Call("firstNonEmpty", requestName, cel.Name(d.object().String()+`.metadata.?generateName.orValue("")`))
+}
+
+func (d *draft) mutates() bool { return d.Type == v1beta1.TypePatch || d.Type == v1beta1.TypeVerify }

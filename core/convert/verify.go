@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
+	cel "dragnet/core/convert/celcode"
 )
 
 // asVerifyRule checks and clears what a Verify rule does not have.
@@ -36,11 +37,37 @@ func (n node) imagePattern() string {
 	return stars.ReplaceAllString(glob, "**")
 }
 
-// checkPinning refuses a policy that leaves tags alone, since a Verify rule that enforces always adds the digest.
-func (d *draft) checkPinning(mutateDigest node) {
-	if !mutateDigest.flag(true) && d.Action == v1beta1.Enforce {
-		mutateDigest.refuse("a Verify rule always adds the digest to the image of a Pod")
+// digestRules reads mutateDigest, verifyDigest and required. It returns a Reject rule if images must come with their digest.
+// enforces says that the draft's rules do so in some namespace.
+func (d *draft) digestRules(settings node, checksSignatures, enforces bool, out *Policy) []*draft {
+	mutateDigest := settings.get("mutateDigest")
+	if !settings.get("required").flag(true) && checksSignatures {
+		out.note("despite required: false, an image that a later webhook adds is verified too")
 	}
+	needsDigest := settings.get("verifyDigest").flag(true)
+	switch {
+	case mutateDigest.flag(true) && enforces:
+		out.note("the digest is added to the images of Pods, and not to the templates of workloads")
+		return nil
+	case mutateDigest.flag(true):
+		out.note("a rule that does not enforce adds no digest")
+		return nil
+	case enforces && checksSignatures:
+		mutateDigest.refuse("a Verify rule that enforces always adds the digest to the image of a Pod")
+	case !needsDigest:
+		return nil
+	}
+	var globs []string
+	for _, pattern := range d.Verify.Images {
+		globs = append(globs, strings.ReplaceAll(pattern, "**", "*"))
+	}
+	image := cel.Name("item.image")
+	rule := d.clone()
+	rule.Type, rule.Verify, rule.ForEach, rule.name = v1beta1.TypeReject, nil, everyContainer, d.name+"-digest"
+	rule.require(matchesGlobs(cel.Sum(cel.Call("imageRegistry", image), cel.Text("/"), cel.Call("imageRepository", image)), globs...))
+	rule.require(cel.Compare(cel.Call("imageDigest", image), "==", cel.Text("")))
+	rule.RejectMessage = "the image {{ .SelectedItem.image }} has no digest"
+	return []*draft{rule}
 }
 
 // pullSecrets reads registry credentials.

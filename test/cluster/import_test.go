@@ -21,12 +21,12 @@ func applyImported(t *testing.T, namespace, imported string) {
 		kubectl(t, "create rolebinding "+role+" --clusterrole "+role+" -n "+namespace+asServiceAccount)
 	}
 	pipe(t, rules, "apply -f -")
-	t.Cleanup(func() { pipe(t, rules, "delete --wait=false -f -") })
+	t.Cleanup(func() { pipe(t, rules, "delete --ignore-not-found --wait=false -f -") })
 	pipe(t, rules, "wait --for condition=Ready --timeout 90s -f -")
 }
 
-func runImport(t *testing.T, args ...string) string {
-	output, err := controlplane.Output(exec.CommandContext(t.Context(), cluster.Binary, append([]string{"import"}, args...)...))
+func importFromCluster(t require.TestingT) string {
+	output, err := controlplane.Output(exec.Command(cluster.Binary, "import", "--from-cluster", "--kubeconfig", cluster.Kubeconfig))
 	require.NoError(t, err)
 	return output
 }
@@ -42,8 +42,14 @@ func verdictOn(object string) string {
 	return spec
 }
 
-func TestImportedNativePoliciesGiveTheAPIServersVerdicts(t *testing.T) {
+// The cases take turns, as each imports all policies of the cluster.
+func TestImportFromCluster(t *testing.T) {
 	t.Parallel()
+	t.Run("native policies give the API server's verdicts", importNativePolicies)
+	t.Run("Kyverno and Gatekeeper", importOtherEngines)
+}
+
+func importNativePolicies(t *testing.T) {
 	const ns, policies = "import-native", "testdata/import/native.yaml"
 	kubectl(t, "create namespace "+ns)
 	deployment := func(metadata, spec, image string) string {
@@ -83,9 +89,9 @@ func TestImportedNativePoliciesGiveTheAPIServersVerdicts(t *testing.T) {
 	for _, object := range objects {
 		native = append(native, verdictOn(object))
 	}
-	imported := runImport(t, "--from-cluster", "--kubeconfig", cluster.Kubeconfig)
-	kubectl(t, "delete validatingadmissionpolicybindings imported-limits imported-names")
-	kubectl(t, "delete mutatingadmissionpolicybindings imported-sidecar")
+	imported := importFromCluster(t)
+	kubectl(t, "delete validatingadmissionpolicybindings,validatingadmissionpolicies imported-limits imported-names")
+	kubectl(t, "delete mutatingadmissionpolicybindings,mutatingadmissionpolicies imported-sidecar")
 	awaitPolicies(false)
 
 	applyImported(t, ns, imported)
@@ -94,34 +100,4 @@ func TestImportedNativePoliciesGiveTheAPIServersVerdicts(t *testing.T) {
 	}
 	kubectl(t, "patch configmap limits -n "+ns, "-p", `{"data": {"replicas": "4"}}`)
 	eventually(t, func(c *assert.CollectT) { assert.NotContains(c, verdictOn(tooMany), "refused") })
-}
-
-func TestImportedKyvernoAndGatekeeperPoliciesWork(t *testing.T) {
-	t.Parallel()
-	const ns = "import-others"
-	kubectl(t, "create namespace "+ns)
-	kubectl(t, "create configmap settings --from-literal owner=shop -n "+ns)
-	applyImported(t, ns, runImport(t, "testdata/import/others.yaml"))
-
-	create := func(kind, spec string) (string, error) {
-		object := manifest("v1", "Pod", "name: a, namespace: "+ns, "spec: {"+spec+"}")
-		if kind == "Job" {
-			object = manifest("batch/v1", kind, "name: a, namespace: "+ns, "spec: {template: {spec: {restartPolicy: Never, "+spec+"}}}")
-		}
-		return try(object, "create --dry-run=server -f - -o", "jsonpath={.metadata.labels.owner} {..imagePullPolicy}")
-	}
-	stored, err := create("Pod", plainContainer)
-	require.NoError(t, err)
-	assert.Equal(t, "shop Never", stored)
-	for message, spec := range map[string]string{
-		"no latest tag": "containers: [{name: a, image: 'a:latest'}]", "no host PID": "hostPID: true, " + plainContainer,
-	} {
-		for _, kind := range []string{"Pod", "Job"} {
-			_, err := create(kind, spec)
-			assert.ErrorContains(t, err, message, kind)
-		}
-	}
-	_, err = create("Pod", "containers: [{name: a, image: a}, {name: b, image: b}]")
-	assert.ErrorContains(t, err, "too many")
-	eventually(t, func(c *assert.CollectT) { kubectl(c, "get serviceaccount shop -n "+ns) })
 }

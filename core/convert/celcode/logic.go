@@ -14,7 +14,7 @@ func Or(tests ...Expr) Expr { return junction("||", or, False, True, tests) }
 func junction(op string, level int, neutral, decisive Expr, tests []Expr) Expr {
 	var args []Expr
 	for _, test := range tests {
-		for _, part := range test.split(op) {
+		for _, part := range shortened(test, op, args) {
 			if part.Is(decisive) {
 				return decisive
 			}
@@ -31,6 +31,29 @@ func junction(op string, level int, neutral, decisive Expr, tests []Expr) Expr {
 	}
 	// An && within an || gets parentheses too, for the reader.
 	return Expr{joined(args, relation, " "+op+" "), level, op, args}
+}
+
+// shortened returns the parts that a test adds to a junction, without what the earlier parts have settled: a || (!a && b) is
+// a || b, and a || (a && b) is a. Later parts settle nothing, since a criterion may be judged without those after it.
+func shortened(test Expr, op string, earlier []Expr) (parts []Expr) {
+	inner, join := "&&", And
+	if op == "&&" {
+		inner, join = "||", Or
+	}
+	isEarlier := func(e Expr) bool { return slices.ContainsFunc(earlier, e.Is) }
+	isSettled := func(e Expr) bool { return e.op != op && isEarlier(Not(e)) }
+	for _, part := range test.split(op) {
+		switch {
+		case part.op != inner:
+			parts = append(parts, part)
+		case slices.ContainsFunc(part.args, isEarlier):
+		case slices.ContainsFunc(part.args, isSettled):
+			parts = append(parts, join(slices.DeleteFunc(slices.Clone(part.args), isSettled)...).split(op)...)
+		default:
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 func (e Expr) split(op string) []Expr {

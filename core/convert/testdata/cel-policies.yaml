@@ -205,7 +205,56 @@ excluding a resource leaves its subresource covered:
       spec: {policyName: p, validationActions: [Deny]}
   spec:
     match:
-      - cel: |-
-          request.resource.resource != "pods" ||
-          (request.resource.resource == "pods" && request.subResource == "status")
+      - cel: request.resource.resource != "pods" || request.subResource == "status"
       - {cel: has(object.spec.nodeName), negate: true}
+a macro's variable named refs:
+  sources:
+    - apiVersion: policies.kyverno.io/v1
+      kind: ValidatingPolicy
+      metadata: {name: p}
+      spec: {matchConstraints: *pods, validations: [{expression: 'object.spec.containers.all(refs, refs.name != object.spec.?hostname.orValue(""))'}]}
+  checks: [{allows: {}}, {rejects: {spec: {hostname: app}}}]
+a macro's variable named object:
+  sources:
+    - apiVersion: policies.kyverno.io/v1
+      kind: ValidatingPolicy
+      metadata: {name: p}
+      spec: {matchConstraints: *pods, validations: [{expression: '[{"spec": 1}].all(object, object.spec == 1)'}]}
+  refused: must not be called object
+missing parameters deny under Audit too:
+  sources:
+    - *policy
+    - {<<: *binding, spec: {policyName: p, validationActions: [Audit], paramRef: {name: limits, parameterNotFoundAction: Deny}}}
+  spec: {action: Audit}
+  note: whatever validationActions says
+  checks: [{rejects: {apiVersion: apps/v1, kind: Deployment}, message: the parameters of p are missing}]
+a mutation that is reinvoked sees the others:
+  sources:
+    - &mutating
+      apiVersion: admissionregistration.k8s.io/v1
+      kind: MutatingAdmissionPolicy
+      metadata: {name: a}
+      spec:
+        matchConstraints: *pods
+        reinvocationPolicy: IfNeeded
+        matchConditions: [{name: a, expression: has(object.spec.hostname)}]
+        mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: 'Object{spec: Object.spec{subdomain: "s"}}'}}]
+    - &mutatingBinding {apiVersion: admissionregistration.k8s.io/v1, kind: MutatingAdmissionPolicyBinding, metadata: {name: a}, spec: {policyName: a}}
+    - <<: *mutating
+      metadata: {name: b}
+      spec:
+        matchConstraints: *pods
+        reinvocationPolicy: Never
+        mutations: [{patchType: JSONPatch, jsonPatch: {expression: '[JSONPatch{op: "add", path: "/spec/hostname", value: "h"}]'}}]
+    - {<<: *mutatingBinding, metadata: {name: b}, spec: {policyName: b}}
+  note: 'reinvocationPolicy: IfNeeded'
+  checks: [{given: {}, patched: {spec: {hostname: h, subdomain: s}}}]
+an append that must run only once:
+  sources:
+    - *mutatingBinding
+    - <<: *mutating
+      spec:
+        matchConstraints: *pods
+        reinvocationPolicy: Never
+        mutations: [{patchType: JSONPatch, jsonPatch: {expression: '[JSONPatch{op: "add", path: "/spec/containers/-", value: {"name": "a"}}]'}}]
+  refused: would then add the item twice

@@ -111,3 +111,34 @@ a value twice in a set:
     - <<: *set
       spec: {applyTo: *pods, location: "spec.containers[name: *].args", parameters: {values: {fromList: [a, a]}}}
   refused: the value is in the list twice
+mutators end as if they were repeated:
+  sources:
+    - <<: *set
+      spec: {applyTo: *pods, location: "spec.containers[name: *].args", parameters: {values: {fromList: [--safe]}}}
+    - <<: *assign
+      metadata: {name: b}
+      spec: {applyTo: *pods, location: "spec.containers[name: *].tty", parameters: {assign: {value: true}}}
+    - &proxy
+      <<: *assign
+      metadata: {name: c}
+      spec:
+        applyTo: *pods
+        match: {labelSelector: {matchLabels: {mesh: "on"}}}
+        location: "spec.containers[name: proxy].image"
+        parameters: {assign: {value: proxy}}
+    - apiVersion: mutations.gatekeeper.sh/v1
+      kind: AssignMetadata
+      metadata: {name: d}
+      spec: {location: metadata.labels.mesh, parameters: {assign: {value: "on"}}}
+  checks:
+    - given: {}
+      patched:
+        metadata: {labels: {mesh: "on"}}
+        spec: {containers: [{name: app, image: app, tty: true, args: [--safe]}, {name: proxy, image: proxy, tty: true, args: [--safe]}]}
+the later of two mutators wins:
+  sources:
+    - {<<: *assign, spec: {applyTo: *pods, location: "spec.containers[name: *].image", parameters: {assign: {value: any}}}}
+    - *proxy
+  checks:
+    - given: {metadata: {labels: {mesh: "on"}}}
+      patched: {metadata: {labels: {mesh: "on"}}, spec: {containers: [{name: app, image: any}, {name: proxy, image: proxy}]}}

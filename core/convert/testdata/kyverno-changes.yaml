@@ -88,7 +88,8 @@ a copy that is made once:
   kyverno:
     match: *namespaces
     generate: {apiVersion: v1, kind: Secret, name: own, namespace: "{{ request.object.metadata.name }}", clone: {namespace: infra, name: login}}
-  spec: {generateOptions: {sync: Once, existing: false, onRemove: Keep}}
+  spec: {generateOptions: {sync: Once, existing: false, existingOnUpdate: true, onRemove: Keep}}
+  note: does not take over
   objects: &secrets
     - {apiVersion: v1, kind: Secret, metadata: {name: login, namespace: infra, labels: {copy: "yes"}}, type: Opaque, data: {a: YQ==}}
     - {apiVersion: v1, kind: Secret, metadata: {name: other, namespace: infra}}
@@ -102,6 +103,8 @@ copies of a list:
       namespace: "{{ request.object.metadata.name }}"
       synchronize: true
       cloneList: {namespace: infra, kinds: [v1/Secret], selector: {matchLabels: {copy: "yes"}}}
+  spec: {generateOptions: {existing: false, existingOnUpdate: true, onRemove: KeepOnRuleDeletion}}
+  note: useServerSideApply
   objects: *secrets
   checks:
     - given: {apiVersion: v1, kind: Namespace}
@@ -130,6 +133,104 @@ generating on DELETE too:
     match: {resources: {kinds: [Pod], operations: [CREATE, DELETE]}}
     generate: {apiVersion: v1, kind: ConfigMap, name: a, namespace: a, data: {data: {a: b}}}
   refused: generating on DELETE is not converted
-text that Kyverno reads as a number:
-  kyverno: {mutate: {patchesJson6902: "- op: add\n  path: /spec/priority\n  value: {{ request.object.metadata.labels.priority }}"}}
-  refused: a variable that gives text is not converted
+text that Kyverno reads as YAML:
+  kyverno:
+    mutate:
+      patchesJson6902: |-
+        - op: add
+          path: /spec/priority
+          value: {{ request.object.metadata.labels.n }}
+        - op: add
+          path: /spec/containers
+          value:
+            - name: {{ request.object.metadata.name }}
+              tty: {{ request.object.metadata.labels.tty }}
+              ports:
+                - containerPort: {{ request.object.metadata.labels.n }}
+                  name: "{{ request.object.metadata.labels.n }}"
+  checks:
+    - given: {metadata: {labels: {"n": "80", tty: "true"}}}
+      patched:
+        metadata: {labels: {"n": "80", tty: "true"}}
+        spec: {priority: 80, containers: [{name: x, tty: true, ports: [{containerPort: 80, name: "80"}]}]}
+text that Kyverno reads as YAML, for a field of unknown type:
+  kyverno:
+    match: {resources: {kinds: [shop.io/v1/Cart]}}
+    context: [{name: sizes, configMap: {name: sizes}}]
+    mutate: {patchesJson6902: "- op: add\n  path: /spec\n  value:\n    size: {{ sizes.data.small }}"}
+  refused: Kyverno reads the text of this variable as YAML
+an entry of foreach sees the work of the one before:
+  kyverno:
+    mutate:
+      foreach:
+        - list: request.object.spec.containers
+          patchStrategicMerge:
+            spec: {containers: [{name: "{{ element.name }}", image: "{{ replace_all(element.image, 'a.io/', 'mirror/a/') }}"}]}
+        - list: request.object.spec.containers
+          patchStrategicMerge:
+            spec: {containers: [{name: "{{ element.name }}", image: "{{ replace_all(element.image, 'b.io/', 'mirror/b/') }}"}]}
+  checks:
+    - given: {spec: {containers: [{name: a, image: a.io/x}, {name: b, image: b.io/x}]}}
+      patched: {spec: {containers: [{name: a, image: mirror/a/x}, {name: b, image: mirror/b/x}]}}
+two appends for each element:
+  kyverno:
+    mutate:
+      foreach:
+        - list: request.object.spec.volumes
+          patchesJson6902: |-
+            - {op: add, path: /spec/containers/0/args/-, value: --volume}
+            - {op: add, path: /spec/containers/0/args/-, value: "{{ element.name }}"}
+  refused: several operations on one place
+an empty list replaces:
+  kyverno: {mutate: {patchStrategicMerge: {spec: {tolerations: []}}}}
+  checks: [{given: {spec: {tolerations: [{key: a}]}}, patched: {spec: {tolerations: []}}}]
+generating on CREATE alone:
+  kyverno:
+    match: {resources: {kinds: [Namespace], operations: [CREATE], names: [team-*]}}
+    generate: &account {apiVersion: v1, kind: ServiceAccount, name: a, namespace: "{{ request.object.metadata.name }}", data: {}}
+  spec: {generateOptions: {sync: Once, existing: false, onRemove: Keep}}
+generating on CREATE alone, by a label:
+  kyverno: {match: {resources: {kinds: [Namespace], operations: [CREATE], selector: {matchLabels: {a: b}}}}, generate: *account}
+  refused: it generates on CREATE alone
+generating on CREATE alone, by a variable:
+  kyverno:
+    match: {resources: {kinds: [Namespace], operations: [CREATE]}}
+    context: [{name: team, variable: {jmesPath: "request.object.metadata.labels.team || ''"}}]
+    preconditions: [{key: "{{ team }}", operator: Equals, value: a}]
+    generate: *account
+  refused: it generates on CREATE alone
+generating the operation:
+  kyverno: {match: *namespaces, generate: {<<: *account, name: "{{ to_lower(request.operation) }}"}}
+  refused: it reads the operation
+a digest is required:
+  kyverno: {verifyImages: [{imageReferences: ["registry.example.com/*"], skipImageReferences: ["registry.example.com/b:*"], mutateDigest: false}]}
+  checks:
+    - {rejects: {spec: {containers: [{name: a, image: "registry.example.com/a:1"}]}}, message: has no digest}
+    - allows: {spec: {containers: [{name: a, image: "registry.example.com/a@sha256:4b5e57f6eb2f42b9039b3d1e13929295f231749c510cbe341cd68036d9af97e2"}]}}
+    - allows: {spec: {containers: [{name: a, image: registry.example.com/b}, {name: b, image: app}]}}
+signatures without a digest, enforced in some namespaces:
+  sources:
+    - apiVersion: kyverno.io/v1
+      kind: ClusterPolicy
+      metadata: {name: p}
+      spec:
+        validationFailureActionOverrides: [{action: Enforce, namespaces: [prod]}]
+        rules:
+          - name: r
+            match: {resources: {kinds: [Pod]}}
+            verifyImages: [{imageReferences: ["*"], mutateDigest: false, attestors: &ci [{entries: [{keyless: {issuer: a, subject: b}}]}]}]
+  refused: always adds the digest
+signatures that are not required:
+  kyverno: {verifyImages: [{imageReferences: ["*"], required: false, attestors: *ci}]}
+  spec: {type: Verify}
+  note: 'despite required: false'
+an exception from a mutation, by a generated name:
+  kyverno: {mutate: {patchStrategicMerge: {spec: {hostname: h}}}}
+  sources:
+    - apiVersion: kyverno.io/v2
+      kind: PolicyException
+      metadata: {name: e}
+      spec: {exceptions: [{policyName: p, ruleNames: [r]}], match: {any: [{resources: {kinds: [Pod], names: [agent-*]}}]}}
+  checks:
+    - allows: {metadata: {name: "", generateName: agent-}}
+    - {given: {}, patched: {spec: {hostname: h}}}

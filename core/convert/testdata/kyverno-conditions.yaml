@@ -196,3 +196,60 @@ seconds against minutes:
     - allows: {metadata: {labels: {ttl: 59m}}, spec: {activeDeadlineSeconds: 1800}}
     - rejects: {spec: {activeDeadlineSeconds: 1801}}
     - rejects: {metadata: {labels: {ttl: 90m}}}
+minutes against a number:
+  kyverno: {validate: {deny: {conditions: [{key: "{{ request.object.metadata.labels.ttl || '0' }}", operator: GreaterThan, value: 3600}]}}}
+  note: also refuses DELETE
+  checks:
+    - allows: {}
+    - allows: {metadata: {labels: {ttl: 59m}}}
+    - allows: {metadata: {labels: {ttl: "3600"}}}
+    - rejects: {metadata: {labels: {ttl: "3601"}}}
+    - rejects: {metadata: {labels: {ttl: 90m}}}
+    - rejects: {metadata: {labels: {ttl: 1h1m}}}
+a number of a custom resource:
+  kyverno:
+    match: {resources: {kinds: [shop.io/v1/Cart]}}
+    validate: {deny: {conditions: [{key: "{{ request.object.spec.size }}", operator: GreaterThan, value: 2}]}}
+  checks:
+    - allows: {apiVersion: shop.io/v1, kind: Cart, spec: {size: 2}}
+    - rejects: {apiVersion: shop.io/v1, kind: Cart, spec: {size: 2.5}}
+    - rejects: {apiVersion: shop.io/v1, kind: Cart, spec: {size: 3000000000}}
+a quantity against a number:
+  kyverno:
+    validate:
+      foreach:
+        - list: request.object.spec.containers
+          deny: {conditions: [{key: "{{ element.resources.limits.cpu || '0' }}", operator: GreaterThan, value: 2}]}
+  refused: put the number in quotes
+an item without the field:
+  kyverno:
+    validate: {foreach: [{list: request.object.spec.containers, deny: {conditions: [{key: "{{ element.tty }}", operator: Equals, value: true}]}}]}
+  note: only for the last item
+  checks: [{rejects: {}, message: could not}]
+a JSON list in an annotation:
+  kyverno:
+    validate:
+      deny: {conditions: [{key: "{{ request.namespace }}", operator: AnyNotIn, value: "{{ request.object.metadata.annotations.homes }}"}]}
+  checks:
+    - allows: {metadata: {annotations: {homes: '["shop", "default"]'}}}
+    - allows: {metadata: {annotations: {homes: default}}}
+    - rejects: {metadata: {annotations: {homes: '["shop"]'}}}
+namespaces by their labels:
+  kyverno:
+    match: {resources: {kinds: [Secret, Cart], namespaceSelector: {matchLabels: {strict: "true"}}}}
+    exclude: {resources: {namespaceSelector: {matchExpressions: [{key: checked, operator: DoesNotExist}]}}}
+    validate: {deny: {}}
+  spec: {namespaceSelector: {matchLabels: {strict: "true"}, matchExpressions: [{key: checked, operator: Exists}]}}
+a Policy that selects its own namespace:
+  sources:
+    - apiVersion: kyverno.io/v1
+      kind: Policy
+      metadata: {name: p}
+      spec:
+        rules:
+          - name: r
+            match: {resources: {kinds: [Secret], namespaceSelector: {matchExpressions: [{key: a, operator: NotIn, values: ["", b]}]}}}
+            validate: {failureAction: Enforce, deny: {}}
+  checks:
+    - {rejects: {apiVersion: v1, kind: Secret}, objects: [{apiVersion: v1, kind: Namespace, metadata: {name: default}}]}
+    - {allows: {apiVersion: v1, kind: Secret}, objects: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {a: ""}}}]}

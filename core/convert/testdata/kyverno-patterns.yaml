@@ -62,6 +62,10 @@ a custom resource:
     - allows: {apiVersion: other.io/v1, kind: Cart}
 anyPattern:
   kyverno: {validate: {anyPattern: [{metadata: {labels: {team: "?*"}}}, {spec: {(hostNetwork): true, hostname: edge}}]}}
+  spec:
+    match:
+      - cel: refs.podMetadata.?labels.?team.orValue("") == ""
+      - cel: '!refs.podSpec.?hostNetwork.orValue(false) || refs.podSpec.?hostname.orValue("") != "edge"'
   checks:
     - allows: {metadata: {labels: {team: a}}}
     - allows: {spec: {hostNetwork: true, hostname: edge}}

@@ -53,3 +53,39 @@ spec:
   match: {namespaces: [import-others]}
   location: "spec.containers[name: *].imagePullPolicy"
   parameters: {assign: {value: Never}}
+---
+apiVersion: kyverno.io/v1
+kind: Policy
+metadata: {name: imported-copy, namespace: import-others}
+spec:
+  rules:
+    - name: settings
+      match: {any: [{resources: {kinds: [ServiceAccount], selector: {matchLabels: {copy: settings}}}}]}
+      generate:
+        apiVersion: v1
+        kind: ConfigMap
+        name: "for-{{ request.object.metadata.name }}"
+        namespace: import-others
+        synchronize: true
+        clone: {namespace: import-others, name: settings}
+---
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata: {name: imported-cluster}
+spec:
+  validationFailureAction: Enforce
+  rules:
+    - name: ipc
+      match: {any: [{resources: {kinds: [Pod], namespaces: [import-others]}}]}
+      validate: {message: no host IPC, pattern: {spec: {=(hostIPC): false}}}
+    - name: signed
+      match: {any: [{resources: {kinds: [Pod], namespaces: [import-others]}}]}
+      verifyImages: [{imageReferences: ["REGISTRY/shop/*"], attestors: [{entries: [{keys: {publicKeys: PUBLIC_KEY}}]}]}]
+status: {ready: true}
+---
+apiVersion: kyverno.io/v2
+kind: PolicyException
+metadata: {name: agent, namespace: import-others}
+spec:
+  exceptions: [{policyName: imported-cluster, ruleNames: [ipc]}]
+  match: {any: [{resources: {kinds: [Pod], namespaces: [import-others], names: [agent-*]}}]}
