@@ -71,7 +71,7 @@ func isBuiltInElsewhere(group, resource string) bool {
 func isWildcard(api kube.API) bool { return api.Name == "*" || api.Group == "*" }
 
 // coverResources makes the rule cover the resourceRules of a policy.
-func (c *conversion) coverResources(d *draft, match node) {
+func (c *conversion) coverResources(d *draft, match node, out *Policy) {
 	rules := match.get("resourceRules").required().resourceRules()
 	var operations []v1beta1.Operation
 	var apis []kube.API
@@ -100,6 +100,13 @@ func (c *conversion) coverResources(d *draft, match node) {
 	d.setOperations(operations)
 	exact := match.get("matchPolicy").choice("Exact", "Equivalent") == "Exact"
 	c.pinVersions(d, match, exact)
+	isUnknown := func(api kube.API) bool { return api.Kind.Kind == "" }
+	namesVersion := func(r resourceRule) bool {
+		return !listed(r.versions, "*") && slices.ContainsFunc(c.covered(r), isUnknown)
+	}
+	if !exact && slices.ContainsFunc(rules, namesVersion) {
+		out.note("the rule sees a custom resource in the version that the client wrote: if it has several, import its CRD along with the policy")
+	}
 	if groups := groupsOf(apis); slices.Contains(d.Resources, v1beta1.AllResources) && !slices.Contains(groups, "*/*") {
 		d.Match = append(d.Match, criterionOn("$.apiVersion", groups...))
 	}

@@ -49,7 +49,7 @@ func (c *conversion) boundPolicy(d *draft, spec, binding node, out *Policy) (dra
 	}
 	d.TargetNamespaceRegex, d.FailurePolicy = everywhere, spec.get("failurePolicy").failurePolicy()
 	constraints, resources := spec.get("matchConstraints").only(matchFields), binding.get("matchResources").only(matchFields)
-	c.coverResources(d, constraints)
+	c.coverResources(d, constraints, out)
 	if rules := resources.get("resourceRules").resourceRules(); rules != nil {
 		d.require(c.matchTest(d, resources, rules))
 	}

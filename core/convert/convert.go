@@ -147,7 +147,11 @@ func Convert(objects []*doc.Value, options Options) []*Policy {
 			}
 		}
 		seen[id] = true
-		if p := c.run(convert, source); p.Refusal != nil || p.Objects != nil {
+		p := c.run(convert, source)
+		if p.Refusal != nil && source.kind() == "PolicyException" {
+			c.noteMissingException(source.value)
+		}
+		if p.Refusal != nil || p.Objects != nil {
 			c.policies = append(c.policies, p)
 		}
 	}

@@ -75,6 +75,7 @@ func TestCases(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			policies := run(sourcesOf(t, c))
 			require.NotEmpty(t, policies)
+			assert.Contains(t, strings.Join(policies[0].Notes, "\n"), c.Get("note").Text())
 			if want := c.Get("refused"); want != nil {
 				last := policies[len(policies)-1]
 				require.NotNil(t, last.Refusal, "%s", last.YAML())
@@ -84,7 +85,6 @@ func TestCases(t *testing.T) {
 			}
 			rules, text := load(t, policies)
 			require.Positive(t, c.Get("checks").Len()+c.Get("spec").Len())
-			assert.Contains(t, strings.Join(policies[0].Notes, "\n"), c.Get("note").Text())
 			for _, m := range c.Get("spec").Members() {
 				assert.JSONEq(t, string(m.Value.JSON()), string(policies[0].Objects[0].Get("spec", m.Key).JSON()), "%s in\n%s", m.Key, text)
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"dragnet/api/v1beta1"
@@ -136,7 +137,19 @@ func (c *conversion) finish(d *draft, p *Policy) {
 		d.at.refuse("as a ModRule it would be refused: %s: %s", errs[0].Field, cmp.Or(errs[0].Detail, errs[0].ErrorBody()))
 	}
 	d.checkRequestReads(compiled)
+	d.noteScope(compiled, p)
 	p.Objects, p.Rules = append(p.Objects, manifest), append(p.Rules, compiled)
+}
+
+// noteScope says where the rule gets other requests than its source did.
+func (d *draft) noteScope(r *rule.Rule, p *Policy) {
+	if d.namespace == metav1.NamespaceSystem || strings.Contains(d.TargetNamespaceRegex, metav1.NamespaceSystem) {
+		p.note("no rule applies in kube-system, unless you take that off --ignored-namespaces")
+	}
+	readsReplicas := slices.ContainsFunc(r.Facts.Reads, func(keys []string) bool { return slices.Equal(keys, []string{"spec", "replicas"}) })
+	if readsReplicas && d.Type == v1beta1.TypeReject && d.runsOn(v1beta1.Update) {
+		p.note("the rule reads the replicas, so it also judges kubectl scale and autoscalers")
+	}
 }
 
 // checkRequestReads refuses a rule that reads what Dragnet does not know of a request.

@@ -24,7 +24,7 @@ func either(a, b value) value {
 	}
 	// withEmpty is a, or else an empty value. That leaves nothing of a to be replaced.
 	withEmpty := func(empty *doc.Value) value {
-		v := a.at(a.or(cel.Literal(empty)))
+		v := a.at(a.orIfNull(cel.Literal(empty)))
 		if empty.Kind() == doc.List {
 			v.get, v.each, v.indexed = a.list(), a.eachItem(), a.indexed || a.selects != ""
 		}
@@ -43,7 +43,7 @@ func either(a, b value) value {
 	if a.kind == b.kind || a.scalar && b.isScalar() && a.kind == doc.Absent {
 		v.kind, v.types = a.kind, a.types
 	}
-	if b.constant.IsSet() {
+	if b.constant.IsSet() && !a.isUntypedField() {
 		v.fallback, v.simpler = b.constant, new(withEmpty(b.constant))
 		if empty := emptyValues[a.kind]; empty != nil {
 			*v.simpler = withEmpty(empty)

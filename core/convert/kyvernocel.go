@@ -36,7 +36,7 @@ func (c *conversion) kyvernoCELPolicy(policy node, out *Policy) {
 
 	p := &celPolicy{conversion: c, d: d, kyverno: true}
 	match := spec.get("matchConstraints").only(matchFields)
-	c.coverResources(d, match)
+	c.coverResources(d, match, out)
 	c.narrow(d, match)
 	p.extendToWorkloads(match, spec.get("autogen"))
 	p.variables(spec.get("variables"))

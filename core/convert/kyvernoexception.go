@@ -2,11 +2,13 @@ package convert
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
+	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/rule"
 )
@@ -55,6 +57,19 @@ func (c *conversion) kyvernoException(source node, out *Policy) {
 		conditions, _ := translator{conversion: c, d: d, at: spec, out: out}.conditions(spec.get("conditions"))
 		d.require(cel.And(test, conditions))
 		c.finishException(d, rulesByKinds[test.String()], out)
+	}
+}
+
+// noteMissingException warns the policies that a refused exception names, as they now apply to what it spared.
+func (c *conversion) noteMissingException(exception *doc.Value) {
+	for _, entry := range slices.Concat(exception.Get("spec", "exceptions").Members(), exception.Get("spec", "policyRefs").Members()) {
+		named := cmp.Or(entry.Value.Get("policyName"), entry.Value.Get("name")).Text()
+		for _, p := range c.policies {
+			metadata := p.Source.Get("metadata")
+			if named == path.Join(metadata.Get("namespace").Text(), metadata.Get("name").Text()) {
+				p.note("the PolicyException " + exception.Get("metadata", "name").Text() + " is left out, so the rules apply to what it spared")
+			}
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"fmt"
+	"strings"
 
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
@@ -24,7 +25,9 @@ func (t translator) withElement(e element) translator {
 // list translates that of a foreach. Kyverno passes over one that is missing.
 func (t translator) list(entry node) value {
 	list := t.expression(entry.get("list"), nil)
-	if list.kind == doc.Absent && list.selects == "" && list.each == "" {
+	// What is no list counts as a list of one. The index of an element is of use only in a real list.
+	needsPath := strings.Contains(string(entry.value.JSON()), "elementIndex") || list.each != ""
+	if list.kind == doc.Absent && (!needsPath || list.eachItem() == "") {
 		list = t.toArray(list.at(list.list()))
 	} else if list.kind != doc.List && list.kind != doc.Absent {
 		entry.get("list").refuse("it gives %s, not a list", list.kind)

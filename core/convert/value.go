@@ -157,7 +157,19 @@ func (v value) list() cel.Expr {
 	if !v.orEmpty.IsZero() {
 		return v.orEmpty
 	}
-	return v.or(cel.List())
+	return v.orIfNull(cel.List())
+}
+
+// orIfNull returns the value, or else an empty one. The field of a custom resource can also be null.
+func (v value) orIfNull(empty cel.Expr) cel.Expr {
+	if v.isUntypedField() {
+		return cel.Call("firstNonEmpty", v.optional, empty)
+	}
+	return v.or(empty)
+}
+
+func (v value) isUntypedField() bool {
+	return v.kind == doc.Absent && !v.scalar && !v.optional.IsZero() && v.guarded().Is(cel.True)
 }
 
 // assumed returns the value for where it is known to be present, or where it is an error if not.

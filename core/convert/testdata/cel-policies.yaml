@@ -24,6 +24,7 @@ a policy with its binding:
         matchResources: {objectSelector: {matchExpressions: [{key: free, operator: DoesNotExist}]}}
   objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: limits}, data: {most: "3"}}]
   spec: {resources: [deployments.apps, statefulsets.apps]}
+  note: also judges kubectl scale
   checks:
     - allows: {apiVersion: apps/v1, kind: Deployment, metadata: &running {labels: {paused: "no"}}, spec: {replicas: 3}}
     - {rejects: {apiVersion: apps/v1, kind: Deployment, metadata: *running, spec: {replicas: 4}}, message: at most 3}
@@ -69,6 +70,7 @@ a Namespace is selected by its own labels:
       metadata: {name: b}
       spec: {policyName: p, validationActions: [Deny]}
   objects: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {strict: "true"}}}]
+  note: in the version that the client wrote
   checks:
     - allows: {apiVersion: v1, kind: Namespace}
     - {rejects: {apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {strict: "true"}}}, message: in a}

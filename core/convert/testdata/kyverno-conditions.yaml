@@ -253,3 +253,13 @@ a Policy that selects its own namespace:
   checks:
     - {rejects: {apiVersion: v1, kind: Secret}, objects: [{apiVersion: v1, kind: Namespace, metadata: {name: default}}]}
     - {allows: {apiVersion: v1, kind: Secret}, objects: [{apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {a: ""}}}]}
+a policy whose exception is left out:
+  kyverno: {validate: {pattern: {spec: {X(hostPID): "null"}}}}
+  sources:
+    - {apiVersion: kyverno.io/v2, kind: PolicyException, metadata: {name: e}, spec: {exceptions: [{policyName: p, ruleNames: [r]}], podSecurity: [{}]}}
+  refused: podSecurity
+  note: the PolicyException e is left out
+a policy for kube-system:
+  kyverno: {match: {resources: {kinds: [Secret], namespaces: [kube-system]}}, validate: {deny: {}}}
+  spec: {targetNamespaceRegex: ^kube-system$}
+  note: --ignored-namespaces
