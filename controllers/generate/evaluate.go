@@ -36,10 +36,13 @@ func (r *ruleState) reevaluate(ctx context.Context, ref engine.Ref, object *clus
 	if input == last.inputDigest && !b.stale.Has(ref) && !object.TooDeep {
 		return before
 	}
+	if p.rule != nil && p.rule.GenerateOptions.OnUpdate {
+		last.updates.observe(unversioned, object.Written)
+	}
 	reads := &recorder{Cluster: r.controller.cluster, kinds: r.kinds.served}
 	var after *target
 	if !own {
-		after = r.evaluate(ctx, api, original, object, reads, &written{r, b, ref, object})
+		after = r.evaluate(ctx, api, original, writer.ProvenanceOf(object.Value), last.updates.latest, reads, &written{r, b, ref, object})
 	} else if len(r.wantedBy(outputKey{Ref: ref})) == 0 {
 		// Its marks may be forged, which must not cost it what it has.
 		after = &target{exempt: true}
@@ -87,11 +90,12 @@ func (t *target) bytes() (size int) {
 	return size
 }
 
-// evaluate runs the rule on one object, which is the stored one without the rule's own fields.
+// evaluate runs the rule on one object.
 func (r *ruleState) evaluate(
-	ctx context.Context, api kube.API, object *doc.Value, stored *cluster.Object, reads *recorder, earlier *written,
+	ctx context.Context, api kube.API, object *doc.Value, made writer.Provenance, updated time.Time,
+	reads *recorder, earlier *written,
 ) *target {
-	c, ref, made := r.controller, engine.RefOf(object), writer.ProvenanceOf(stored.Value)
+	c, ref := r.controller, engine.RefOf(object)
 	var namespace *doc.Value
 	if ref.Namespace != "" {
 		namespace = c.cluster.CachedNamespace(ref.Namespace)
@@ -105,7 +109,7 @@ func (r *ruleState) evaluate(
 	}
 	result := engine.Evaluate(ctx, r.planner.snapshot, &engine.Request{
 		Operation: v1beta1.Create, Namespace: ref.Namespace, Resource: api.Resource, Object: object,
-		Cluster: reads, Generate: true, Written: earlier, LastWritten: stored.Written, Now: time.Now(),
+		Cluster: reads, Generate: true, Written: earlier, LastWritten: updated, Now: time.Now(),
 	})
 	if len(result.Outcomes) == 0 || result.Outcomes[0].Status == engine.Exempt && result.Outcomes[0].Exception != nil {
 		return nil

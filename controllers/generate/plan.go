@@ -67,6 +67,7 @@ type evaluation struct {
 	dependencies []engine.Ref
 	bytes        int
 	backoff      loopBackoff
+	updates      updateWatch
 }
 
 // newPlanner takes nil for a rule that wants nothing.

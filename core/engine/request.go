@@ -47,7 +47,7 @@ type Request struct {
 	Generate bool
 	// Written, unless nil, has those rules keep the random and clock values that they have written before.
 	Written stable.Written
-	// LastWritten is fieldset.LastWritten, for a stored object that comes without its managedFields.
+	// LastWritten is when a stored object that comes without its managedFields was last updated.
 	LastWritten time.Time
 	// AnyKind puts every kind in the scope of a rule that names none, as KubeMod's dry run does.
 	AnyKind bool

@@ -88,6 +88,7 @@ func importOtherEngines(t *testing.T) {
 				assert.Equal(c, want, get(c, "configmaps -l admission.kubemod.io/generated-by"+in, "{.items[*]['metadata.name','data.owner']}"))
 			})
 		}
+		// This account was created without a field, so it has no managedFields.
 		kubectl(t, "label serviceaccount older copy=settings"+in)
 		awaitCopies("for-older shop")
 		kubectl(t, "label serviceaccount older copy-"+in)
