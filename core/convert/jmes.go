@@ -72,6 +72,11 @@ func (t translator) bind(list value) (translator, string) {
 
 var rawString = regexp.MustCompile("`(?:\\\\.|[^`\\\\])*`|\"(?:\\\\.|[^\"\\\\])*\"|'(?:\\\\.|[^'\\\\])*'")
 
+// variableAsJSON finds a JSON literal that is one {{ }}. For the parser it becomes a map, with the mark under jsonKey.
+var variableAsJSON = regexp.MustCompile("`\\s*(" + innerMark.String() + ")\\s*`")
+
+const jsonKey = "__json__"
+
 // query translates an expression. current is nil for Kyverno's context.
 func (t translator) query(expression string, current *value) value {
 	if len(expression) > maxExpression {
@@ -84,6 +89,7 @@ func (t translator) query(expression string, current *value) value {
 		}
 		return strings.ReplaceAll(literal, `\\`, `\\\\`)
 	})
+	escaped = variableAsJSON.ReplaceAllString(escaped, "`{\""+jsonKey+"\": \"$1\"}`")
 	if t.d.derived {
 		escaped = podPath.ReplaceAllString(escaped, "request.${1}"+ofPod+".${2}")
 	}
@@ -158,8 +164,11 @@ func (t translator) literal(n parsing.ASTNode) value {
 		return t.withInner(text)
 	}
 	v := documentOf(n.Value)
+	if inner := t.split(v.Get(jsonKey).Text()); len(inner) == 1 && inner[0].kind != doc.String && inner[0].kind != doc.Absent {
+		return inner[0]
+	}
 	if innerMark.Match(v.JSON()) {
-		t.at.refuse("a variable within a JSON literal is not converted")
+		t.at.refuse("a variable in a JSON literal is converted only if it is all of that, and known to be no text")
 	}
 	return constant(v)
 }

@@ -16,6 +16,7 @@ func (r kyvernoRule) verifyImages(list node) (drafts []*draft) {
 	enforcesSomewhere := slices.ContainsFunc(overrides.items(), func(override node) bool {
 		return r.failureAction(override.get("action")) == v1beta1.Enforce
 	})
+	var rejecting []*draft
 	for _, entry := range list.required().items() {
 		entry.only(`imageReferences skipImageReferences attestors attestations type mutateDigest verifyDigest required useCache
 			imageRegistryCredentials failureAction`).get("type").choice("Cosign", "SigstoreBundle")
@@ -35,18 +36,19 @@ func (r kyvernoRule) verifyImages(list node) (drafts []*draft) {
 			drafts = append(drafts, r.attested(d, attestation)...)
 		}
 		checksSignatures := len(drafts) > before
-		drafts = append(drafts, d.digestRules(entry, checksSignatures, d.Action == v1beta1.Enforce || enforcesSomewhere, r.out)...)
+		digestRules := d.digestRules(entry, checksSignatures, d.Action == v1beta1.Enforce || enforcesSomewhere, r.out)
+		rejecting = append(rejecting, digestRules...)
 		if !checksSignatures && entry.get("mutateDigest").flag(true) {
 			d.Verify.PinOnly, drafts = true, append(drafts, d)
 		}
-		if len(drafts) == before {
+		if len(drafts) == before && digestRules == nil {
 			entry.refuse("an entry with no attestors, no mutateDigest and no verifyDigest does nothing")
 		}
 	}
 	for i, d := range drafts {
 		drafts[i] = d.part(i, len(drafts))
 	}
-	return r.withOverrides(drafts, overrides)
+	return r.withOverrides(append(drafts, rejecting...), overrides)
 }
 
 // skippedImages returns globs for an image as it is written. Kyverno matches them with its full name, and its tag or latest.

@@ -44,6 +44,9 @@ func (d *draft) digestRules(settings node, checksSignatures, enforces bool, out 
 	if !settings.get("required").flag(true) && checksSignatures {
 		out.note("despite required: false, an image that a later webhook adds is verified too")
 	}
+	if checksSignatures {
+		out.note("a Verify rule covers image volumes too")
+	}
 	needsDigest := settings.get("verifyDigest").flag(true)
 	switch {
 	case mutateDigest.flag(true) && enforces:

@@ -44,9 +44,10 @@ func importOtherEngines(t *testing.T) {
 	require.NoError(t, err)
 	policies := strings.NewReplacer("REGISTRY", registry.Host, "PUBLIC_KEY", fmt.Sprintf("%q", signer.PublicKey)).Replace(string(file))
 
-	pipe(t, standInCRDs, "create -f -")
-	t.Cleanup(func() { pipe(t, standInCRDs, "delete --wait=false -f -") })
+	// The CRDs stay, as other tests may be listing every kind.
+	pipe(t, standInCRDs, "apply -f -")
 	eventually(t, func(c *assert.CollectT) { pipe(c, policies, "apply -f -") })
+	t.Cleanup(func() { pipe(t, policies, "delete --wait=false -f -") })
 	// Kubernetes records whole seconds, and the rules must be newer than the service accounts.
 	eventually(t, func(c *assert.CollectT) { assert.Greater(c, time.Now().Unix(), createdBy) })
 	applyImported(t, ns, importFromCluster(t))

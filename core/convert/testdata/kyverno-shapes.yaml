@@ -147,3 +147,19 @@ arithmetic gives whole numbers:
   checks:
     - given: {apiVersion: apps/v1, kind: Deployment, spec: {replicas: 4}}
       patched: {apiVersion: apps/v1, kind: Deployment, metadata: {annotations: {half: at 2}}, spec: {replicas: 4, minReadySeconds: 8}}
+a variable as a JSON literal:
+  kyverno:
+    match: {resources: {kinds: [Deployment], operations: [CREATE]}}
+    context:
+      - name: budgets
+        apiCall:
+          urlPath: /apis/policy/v1/namespaces/{{ request.namespace }}/poddisruptionbudgets
+          jmesPath: "items[?label_match(spec.selector.matchLabels, `{{ request.object.spec.template.metadata.labels }}`)] | length(@)"
+    validate: {deny: {conditions: [{key: "{{ budgets }}", operator: LessThan, value: 1}]}}
+  objects: [{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: a}, spec: {selector: {matchLabels: {app: a}}}}]
+  checks:
+    - allows: {apiVersion: apps/v1, kind: Deployment, spec: {template: {metadata: {labels: {app: a, more: b}}}}}
+    - rejects: {apiVersion: apps/v1, kind: Deployment, spec: {template: {metadata: {labels: {app: b}}}}}
+text as a JSON literal:
+  kyverno: {validate: {deny: {conditions: [{key: "{{ length(`{{ request.name }}`) }}", operator: Equals, value: 1}]}}}
+  refused: a variable in a JSON literal
