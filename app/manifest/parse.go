@@ -69,7 +69,7 @@ func (d *Document) parseValue() (*Parsed, error) {
 		p.Value, err = doc.Parse(p.text)
 	}
 	if err != nil {
-		return nil, d.syntaxError(err)
+		return nil, d.syntaxError(p.text, err)
 	}
 	if err := p.checkSeparated(); err != nil {
 		return nil, err

@@ -65,10 +65,12 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 	}
 	for _, c := range []struct{ name, text, want string }{
 		{"f", pod + "---\na: 1\n\tb: 2\n", "f:6: invalid YAML: found a tab"},
-		{"f", pod + "---\na: 1\nb: [1, 2\nc: 3\n", "f:7: invalid YAML: did not find expected ',' or ']' in what begins on line 6"},
+		{"f", pod + "---\na: 1\nb: [1, 2\nc: 3\n", "f:6: invalid YAML: a bracket on this line is not closed"},
 		{"f", "a:\n  b:\n    c: 1\n    d: 2\n   e: 3\nf: 4\n", "f:5: invalid YAML: did not find expected key"},
 		{"f", "a: 1\nb: {\n  c: 1,\n  d: [2]\n  e: 3,\n  f: 4}\n", "f:5: invalid YAML: did not find expected ',' or '}'"},
 		{"f", pod + "---\na: *b\n", "f:5: invalid YAML: unknown anchor 'b'"},
+		{"f", pod + "---\na: 'b\nc: 1\nd: 'e'\n", "f:5: invalid YAML: a quote on this line is not closed"},
+		{"f", pod + "spec:\r\n  type Reject\r\n  match: []\r\n", "f:5: invalid YAML: a key needs a colon"},
 		{"f", pod + "--- {}\n", "f:4: only a comment may follow ---"},
 		{"f", pod + "...\n" + pod, "f:5: invalid YAML: did not find expected <document start>"},
 		{"f", pod + pod, "f:5: kind is given twice: is a --- line missing"},

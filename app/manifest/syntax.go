@@ -4,60 +4,19 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
-	"slices"
-	"sort"
-	"strconv"
-	"strings"
+
+	"dragnet/core/yamldoc"
 )
 
-var (
-	linePrefix = regexp.MustCompile(`^line (\d+): `)
-	// The YAML library counts the lines of these errors from 0, and of all others from 1.
-	countedFromZero = regexp.MustCompile(`^did not find expected (key|node content|'-'|',' or|<document)`)
-	// For these it gives the line on which the map or list begins.
-	inCollection = regexp.MustCompile(`^did not find expected (?:key|'-'|(',' or))`)
-)
-
-// syntaxError turns the document's line in err into the file's.
-func (d *Document) syntaxError(err error) error {
-	message, offset := strings.TrimPrefix(err.Error(), "yaml: "), 0
-	if found := linePrefix.FindStringSubmatch(message); found != nil {
-		message = message[len(found[0]):]
-		offset, _ = strconv.Atoi(found[1])
-		if !countedFromZero.MatchString(message) {
-			offset--
-		}
-	}
+// syntaxError places an error in reading text, which is the document's content.
+func (d *Document) syntaxError(text []byte, err error) error {
+	reported := yamldoc.Reported(err)
 	if d.File.JSON {
-		return d.errorAt(offset, errors.New("invalid JSON: "+message))
+		return d.errorAt(reported.Line, errors.New("invalid JSON: "+reported.Message))
 	}
-	hint := d.hint(offset)
-	if found := inCollection.FindStringSubmatch(message); found != nil && len(d.Text) <= maxSearched {
-		if at := d.firstLineWithError(err, offset, found[1] != ""); at != offset {
-			message += fmt.Sprintf(" in what begins on line %d", d.Line+offset)
-			hint = cmp.Or(d.hint(at), hint)
-			offset = at
-		}
-	}
-	return d.errorAt(offset, errors.New("invalid YAML: "+message+hint))
-}
-
-// maxSearched bounds the documents that are parsed some twenty times to place an error.
-const maxSearched = 1 << 20
-
-// firstLineWithError returns the first line, from an offset on, with which the document has this error.
-func (d *Document) firstLineWithError(err error, from int, inBrackets bool) int {
-	all := slices.Collect(bytes.Lines(d.Text))
-	return from + sort.Search(len(all)-from-1, func(more int) bool {
-		text := slices.Concat(all[:from+more+1]...)
-		if inBrackets {
-			text = append(text, ',') // or the mere end of the text would give that error
-		}
-		_, other := parseYAML(text)
-		return other != nil && other.Error() == err.Error()
-	})
+	cause := yamldoc.Locate(string(text), err)
+	return d.errorAt(cause.Line, errors.New("invalid YAML: "+cause.Message+cmp.Or(d.hint(cause.Line), d.hint(reported.Line))))
 }
 
 // commonMistakes are causes of syntax errors, for which the parser's words are no help.

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"dragnet/core/lang/render"
+	"dragnet/core/yamldoc"
 )
 
 // Invalid is the Check of the errors for which a rule is refused.
@@ -33,12 +36,34 @@ func Errors(errs field.ErrorList) []Finding {
 			line, _ := strconv.Atoi(found[1])
 			column, _ := strconv.Atoi(found[2] + found[3])
 			f.Mark.Offset, f.Message = offsetOf(source, line, column), f.Message[len(found[0]):]
+		} else if strings.HasPrefix(f.Message, notYAML) && known {
+			f.Mark.Offset, f.Message = locateInValue(source, f.Message)
 		} else if found := culprit.FindStringSubmatch(f.Message); found != nil {
 			f.Mark.Text = strings.Join(found[1:], "")
 		}
 		findings[i] = f
 	}
 	return findings
+}
+
+// notYAML begins the error of a value that is written as text.
+const notYAML = "not valid YAML: "
+
+// locateInValue finds the mistake in the YAML of such a value. It returns message if that lies in what the actions print.
+func locateInValue(source, message string) (offset int, cause string) {
+	var yaml strings.Builder
+	for text, action := range render.SplitActions(source) {
+		yaml.WriteString(text)
+		if action != "" {
+			yaml.WriteString("x" + strings.Repeat("\n", strings.Count(action, "\n")))
+		}
+	}
+	_, err := yamldoc.Parse(yaml.String())
+	if err == nil {
+		return 0, message
+	}
+	found := yamldoc.Locate(yaml.String(), err)
+	return offsetOf(source, found.Line+1, 1), notYAML + found.Message
 }
 
 // offsetOf counts lines and characters from 1.
