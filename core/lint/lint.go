@@ -77,7 +77,7 @@ type Check struct {
 // Checks returns every check. Those that can refuse a rule come first, so that no warnings crowd them out.
 func Checks() []Check {
 	return []Check{
-		duplicateKey, neverHolds, celType,
+		duplicateKey, neverHolds, celType, templateInput,
 		unknownField, unguardedAppend, unstableValue, defaultedField, allSkipsMissing,
 		unanchoredNamespace, anySubject, ignoredNamespaceRegex, sameTier,
 		noKind, unseenKind, misspeltKind, outOfScope, contradiction,

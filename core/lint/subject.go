@@ -121,6 +121,7 @@ func newSubject(r *rule.Rule, l *linter) *subject {
 		namespace, name := r.Lookups[i].Namespace, r.Lookups[i].Name
 		s.addTemplate(template{Outline: render.OutlineOf(namespace), field: fmt.Sprintf("spec.refs[%d].namespace", i)}, nil)
 		s.addTemplate(template{Outline: render.OutlineOf(name), field: fmt.Sprintf("spec.refs[%d].name", i)}, nil)
+		s.addTemplate(template{Outline: render.OutlineOf(s.Lookups[i].SelectorText()), field: fmt.Sprintf("spec.refs[%d].selector", i)}, nil)
 	}
 	s.addTemplate(template{Outline: render.OutlineOf(r.Message), field: "spec.rejectMessage"}, s.item)
 	for i, outline := range r.Patch.Outline() {

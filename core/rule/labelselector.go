@@ -18,6 +18,14 @@ type labelSelector struct {
 	text     *render.Text
 }
 
+// SelectorText returns the template of the lookup's selector, or nil.
+func (l *Lookup) SelectorText() *render.Text {
+	if l.selector == nil {
+		return nil
+	}
+	return l.selector.text
+}
+
 // labelText is what a label's key or value can be made of.
 var labelText = regexp.MustCompile(`^[-A-Za-z0-9_./]*$`)
 

@@ -30,6 +30,9 @@ type analysis struct {
 	templates []string
 	reads     usage
 	namesRefs bool
+	// unknown holds what is read of the input and cannot exist. rebindsInput says that $ is given another value somewhere.
+	unknown      [][]string
+	rebindsInput bool
 	// bodies holds the cost of running each template once, without its loops.
 	bodies    map[string]int
 	variables int
@@ -97,6 +100,7 @@ func (a *analysis) walk(node parse.Node, atTop bool) int {
 	case *parse.PipeNode:
 		if n != nil {
 			a.variables += len(n.Decl)
+			a.rebindsInput = a.rebindsInput || slices.ContainsFunc(n.Decl, func(v *parse.VariableNode) bool { return v.Ident[0] == "$" })
 			for _, command := range n.Cmds {
 				for _, arg := range command.Args {
 					steps += a.walk(arg, atTop)
@@ -117,12 +121,16 @@ func (a *analysis) walk(node parse.Node, atTop bool) int {
 		steps += nodeSteps * len(n.Ident)
 		if atTop {
 			a.reads.add(n.Ident)
+			a.noteInput(n.Ident)
 		}
 	case *parse.VariableNode:
 		// Variables are looked up in a list.
 		steps += nodeSteps*len(n.Ident) + a.variables/4
 		if n.Ident[0] == "$" {
 			a.reads.add(n.Ident[1:])
+		}
+		if n.Ident[0] == "$" && a.tree.Name == mainName && !a.rebindsInput {
+			a.noteInput(n.Ident[1:])
 		}
 	}
 	return steps

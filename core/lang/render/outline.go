@@ -15,6 +15,8 @@ type Outline struct {
 	Functions []string
 	// Target and Item hold the leading keys of what they read of .Target and .SelectedItem.
 	Target, Item [][]string
+	// Unknown holds the keys that they read of their input, and that it cannot have.
+	Unknown [][]string
 
 	// keys is one more than the highest N of any .#N.
 	keys                      int
@@ -26,6 +28,7 @@ func (p *program) outline() Outline {
 		Functions:      slices.Sorted(maps.Keys(p.functions)),
 		Target:         p.reads.of("Target").paths(),
 		Item:           p.reads.of("SelectedItem").paths(),
+		Unknown:        p.unknown,
 		keys:           p.keys,
 		readsKeys:      p.reads.of("SelectKeyParts") != nil,
 		readsNamespace: p.reads.of("Namespace") != nil,
@@ -41,6 +44,7 @@ func (o *Outline) Add(other Outline) {
 	o.Functions = append(o.Functions, other.Functions...)
 	o.Target = append(o.Target, other.Target...)
 	o.Item = append(o.Item, other.Item...)
+	o.Unknown = append(o.Unknown, other.Unknown...)
 	o.keys = max(o.keys, other.keys)
 	o.readsKeys = o.readsKeys || other.readsKeys
 	o.readsNamespace = o.readsNamespace || other.readsNamespace

@@ -107,7 +107,7 @@ var mistakes = map[string]string{
 	`{{ .Target.nope | quote }}`:      `a missing value cannot be printed`,
 	`{{ .Target.nope | indent 2 }}`:   `a missing value cannot be printed`,
 	"a: 1\n{{ toYaml .Target.l }}":    `not valid YAML`,
-	"a:\n {{ .Targte }}":              `line 2: at <.Targte>: can't evaluate field Targte`,
+	"a:\n {{ .Targte }}":              `line 2: at <.Targte>: there is no .Targte in a template, only .Target, .Namespace`,
 	`{{ gt .Target.port 1 }}`:         `incompatible types for comparison`,
 	`{{ regexMatch "(" .Namespace }}`: `missing closing )`,
 }

@@ -62,6 +62,8 @@ var (
 	keyRef = regexp.MustCompile(quoted + `|\$?\.#[0-9]{1,4}`)
 	// prefix is how text/template begins its errors.
 	prefix = regexp.MustCompile(`^template: ` + mainName + `:([0-9]+)(?::[0-9]+)?: (?:executing "[^"]*" )?`)
+	// noField is its error that names a type of Go.
+	noField = regexp.MustCompile(`^(.*)can't evaluate field (\S+) in type (.*)$`)
 )
 
 func compile(source string, asYAML bool) (*program, error) {
@@ -102,7 +104,17 @@ func (p *program) expandKey(match string) string {
 // templateError is an error of text/template, without the name that it gives the template.
 type templateError struct{ error }
 
-func (e templateError) Error() string { return prefix.ReplaceAllString(e.error.Error(), "line $1: ") }
+func (e templateError) Error() string {
+	text := prefix.ReplaceAllString(e.error.Error(), "line $1: ")
+	found := noField.FindStringSubmatch(text)
+	switch {
+	case found == nil:
+		return text
+	case strings.HasSuffix(found[3], inputType.String()):
+		return fmt.Sprintf("%sthere is no .%s in a template, only .%s", found[1], found[2], strings.Join(InputNames(), ", ."))
+	}
+	return fmt.Sprintf("%sthere is no .%s in a value that is not a map", found[1], found[2])
+}
 
 // Is recognises text/template's words for a missing value that is given to a function or read further.
 func (e templateError) Is(target error) bool {
