@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"dragnet/app/bodylimit"
 	"dragnet/app/operator/rulehook"
 	"dragnet/controllers/certs"
 	"dragnet/controllers/cluster"
@@ -74,14 +75,14 @@ func newServer(
 	log := mgr.GetLogger().WithName("webhook")
 	s := &server{listener: listener, ready: ready, delay: o.ShutdownDelay, log: log, serving: make(chan struct{})}
 	s.http = &http.Server{
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		Handler: bodylimit.Drain(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if s.draining.Load() {
 				// Ending a connection with an answer cannot cross with a request, as closing an idle one can.
 				w.Header().Set("Connection", "close")
 				s.lastCall.Store(new(time.Now()))
 			}
 			mux.ServeHTTP(w, r)
-		}),
+		})),
 		Protocols:    &protocols,
 		TLSConfig:    &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: keeper.GetCertificate},
 		ReadTimeout:  requestTimeout,

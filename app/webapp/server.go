@@ -69,7 +69,7 @@ func New(log logr.Logger, settings engine.Settings) *Server {
 }
 
 // Handler returns the API's handler.
-func (s *Server) Handler() http.Handler { return s.router }
+func (s *Server) Handler() http.Handler { return bodylimit.Drain(s.router) }
 
 // Run serves at addr until ctx ends, and then lets the requests under way finish.
 func (s *Server) Run(ctx context.Context, addr string) error {
@@ -79,7 +79,7 @@ func (s *Server) Run(ctx context.Context, addr string) error {
 	}
 	s.log.Info("Serving the HTTP API", "address", listener.Addr().String(), "playground", "http://"+listener.Addr().String()+"/")
 	server := &http.Server{
-		Handler:           s.router,
+		Handler:           s.Handler(),
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       readTimeout,
 		WriteTimeout:      writeTimeout,
