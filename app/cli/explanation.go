@@ -137,6 +137,14 @@ func printRule(out page, r explain.Rule) {
 		}
 		out.write(out.diff("    ", manifest.Outline(nil, object)))
 	}
+	for i, change := range r.HeldBack {
+		heading := "! not applied, because " + change.Reason + ":"
+		if change.Reason == effect {
+			heading = "! not applied:"
+		}
+		out.line("  ", out.paint(yellow, heading))
+		out.write(out.diff("    ", r.HeldBackDiffs[i]))
+	}
 	for _, lost := range r.Overwrites {
 		out.line("  ", out.paint(yellow, fmt.Sprintf("! overwrites the change of %s at %s", lost.Rule, lost.Path)))
 	}

@@ -39,7 +39,7 @@ func (e *evaluation) patch() {
 		e.reinvoking = false
 	}
 	if e.update != nil {
-		e.env.Context.Object = e.update.Restore(e.env.Context.Object)
+		e.restoreFrozenFields()
 	}
 }
 
@@ -99,6 +99,9 @@ func (e *evaluation) apply(a *attempt) {
 		e.record(a, Unchanged, e.whyUnchanged(a.rule))
 	default:
 		e.commit(a, before, after, heldBack)
+	}
+	if e.req.Trace && after != patched {
+		e.traceHeldBack(a, after, patched, heldBack)
 	}
 }
 

@@ -30,6 +30,8 @@ type Result struct {
 	Missing error
 	// Shown is Object as it may be shown. It is set only with Request.Trace.
 	Shown *doc.Value
+	// Restored shows the frozen fields that got their stored values back, if any. It is set only with Request.Trace.
+	Restored *Change
 	// Outcomes lists the rules that matched or failed in the order in which they ran; with
 	// Request.Trace, every rule.
 	Outcomes []Outcome
@@ -83,6 +85,8 @@ type Outcome struct {
 	Patch    doc.Patch        `json:"patch,omitempty"`
 	// Before and After are the objects between which Patch leads.
 	Before, After *doc.Value `json:"-"`
+	// HeldBack lists what the rule would have changed besides Patch, if a guard had let it.
+	HeldBack []Change `json:"heldBack,omitempty"`
 	// InScope says why the rule covers the request.
 	InScope string `json:"-"`
 	// Overwrites lists the first changes of earlier rules that are lost to this one.

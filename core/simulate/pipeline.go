@@ -136,9 +136,27 @@ func (v *Verdict) keepNamespace(written *doc.Value) {
 		}
 	}
 	v.Patch = kept
+	for i := range v.Outcomes {
+		holdBackNamespace(&v.Outcomes[i])
+	}
 	// An API server fills in an empty namespace, and clears that of a cluster-scoped object.
 	if patched := v.Object.Get(namespacePath...).Text(); v.Namespace != "" && patched != "" && patched != v.Namespace {
 		v.Warnings = append(v.Warnings, "a rule's change to metadata.namespace is left out: an API server would refuse the object")
+	}
+}
+
+// holdBackNamespace shows in a trace that keepNamespace has dropped a part of a rule's patch.
+func holdBackNamespace(o *engine.Outcome) {
+	namespace := o.Before.Get(namespacePath...)
+	if o.Status != engine.Patched || doc.Equal(namespace, o.After.Get(namespacePath...)) {
+		return
+	}
+	const reason = "a rule cannot change metadata.namespace"
+	allowed := o.After.WithPath(namespacePath, namespace)
+	o.HeldBack = append(o.HeldBack, engine.NewChange(reason, allowed, o.After))
+	o.After, o.Patch = allowed, doc.Diff(o.Before, allowed)
+	if len(o.Patch) == 0 {
+		o.Status, o.Reason = engine.Exempt, reason
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"dragnet/app/manifest"
 	"dragnet/app/offline"
 	"dragnet/core/engine"
-	"dragnet/core/kube"
 	"dragnet/core/lang/eval"
 	"dragnet/core/simulate"
 )
@@ -46,6 +45,8 @@ type Rule struct {
 	Scope string `json:"scope,omitempty"`
 	// Diff shows Patch; see manifest.Outline.
 	Diff string `json:"diff,omitempty"`
+	// HeldBackDiffs shows each entry of HeldBack.
+	HeldBackDiffs []string `json:"heldBackDiffs,omitempty"`
 	// Notes point to likely causes that the criteria do not show.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -85,7 +86,6 @@ func explainVerdict(v *simulate.Verdict, name string, rules *offline.RuleSet, no
 		Rejections: append([]string{}, result.Rejections...), Warnings: append([]string{}, result.Warnings...),
 		Rules: make([]Rule, len(result.Outcomes)),
 	}
-	object := result.Shown
 	for i, outcome := range result.Outcomes {
 		r := &e.Rules[i]
 		r.Outcome, r.Notes = outcome, notes(outcome, v.Namespace, now)
@@ -101,13 +101,13 @@ func explainVerdict(v *simulate.Verdict, name string, rules *offline.RuleSet, no
 		if len(outcome.Patch) > 0 {
 			r.Diff = manifest.Outline(outcome.Before, outcome.After)
 		}
-		if outcome.Status == engine.Patched {
-			object = outcome.After
+		for _, change := range outcome.HeldBack {
+			r.HeldBackDiffs = append(r.HeldBackDiffs, manifest.Outline(change.Before, change.After))
 		}
 	}
-	// The engine repeats patches in this annotation, which is no rule's doing.
-	final := result.Shown.WithPath(kube.LastAppliedPath, object.Get(kube.LastAppliedPath...))
-	e.Undone = manifest.Outline(object, final)
+	if result.Restored != nil {
+		e.Undone = manifest.Outline(result.Restored.Before, result.Restored.After)
+	}
 	return e
 }
 

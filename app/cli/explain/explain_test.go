@@ -92,3 +92,28 @@ func TestCriteriaInWords(t *testing.T) {
 	assert.Equal(t, []string{`got "a" and 2 more`}, Found(engine.CriterionTrace{Values: []*doc.Value{doc.NewString("a")}, Count: 3}))
 	assert.Equal(t, []string{"got nothing", "$.a is missing"}, Found(engine.CriterionTrace{Reads: []engine.Read{{Path: "$.a"}}}))
 }
+
+func TestWhatAGuardHoldsBackIsShownApartFromThePatch(t *testing.T) {
+	const replicaSet = "{apiVersion: apps/v1, kind: ReplicaSet, spec: {template: {spec: {}}}, metadata: {name: web, " +
+		"ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, controller: true}]}}"
+	const label = "{op: add, path: /metadata/labels/a, value: b}, "
+	for _, c := range []struct {
+		object, patch  string
+		status         engine.Status
+		reason, change string
+	}{
+		{replicaSet, "{op: add, path: /spec/template/spec/hostname, value: h}", engine.Exempt, "ReplicaSet are never patched", "hostname: h"},
+		{replicaSet, label + "{op: add, path: /spec/template/spec/hostname, value: h}", engine.Patched, "never patched", "hostname: h"},
+		{pod, "{op: add, path: /metadata/namespace, value: lab}", engine.Exempt, "cannot change metadata.namespace", "namespace: lab"},
+		{pod, label + "{op: add, path: /metadata/namespace, value: lab}", engine.Patched, "metadata.namespace", "namespace: lab"},
+	} {
+		e := explain(t, c.object, "type: Patch, match: [{select: $.spec}], patch: ["+c.patch+"]")
+		r := e.Rules[0]
+		assert.Equal(t, c.status, r.Status, c.patch)
+		require.Len(t, r.HeldBack, 1, c.patch)
+		assert.Contains(t, r.HeldBack[0].Reason, c.reason)
+		assert.Contains(t, r.HeldBackDiffs[0], c.change)
+		assert.NotContains(t, r.Diff, c.change)
+		assert.Empty(t, e.Undone)
+	}
+}
