@@ -34,6 +34,10 @@ type Batch struct {
 	Objects, OldObjects []*doc.Value
 	// Pods has a Pod of each workload judged too. It needs Trace.
 	Pods bool
+	// MaxSharedSize, unless 0, bounds the bytes of the patched manifests that Among keeps.
+	MaxSharedSize int
+
+	oldObjectOf func(*doc.Value) *doc.Value
 }
 
 // Verdict is what the rules made of a manifest.
@@ -49,30 +53,41 @@ type Verdict struct {
 // several goroutines, and in no order.
 type Visit func(index int, parsed *manifest.Parsed, verdicts []Verdict) error
 
-// Run visits every document that can be read, and returns all errors, in the order of the documents.
+// Among returns the batch with the Cluster in which some manifests are judged.
 //
 // Namespaces, Nodes and CustomResourceDefinitions among them are in the cluster from the start, wherever they stand.
 // They are there as patched, because that is how a cluster would store them.
-func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Visit) error {
-	shared := sharedObjects(ctx, documents)
+func (b Batch) Among(ctx context.Context, manifests []*doc.Value) (Batch, error) {
+	shared := slices.DeleteFunc(slices.Clone(manifests), func(object *doc.Value) bool { return !isShared(object) })
 	cluster := simulate.NewCluster(slices.Concat(b.Objects, shared), b.Namespace)
 	old := map[engine.Ref]*doc.Value{}
 	for _, object := range b.OldObjects {
 		old[cluster.RefOf(object, b.Namespace)] = object
 	}
-	admit := func(object *doc.Value) (*simulate.Verdict, error) {
-		return b.admit(ctx, object, old[cluster.RefOf(object, b.Namespace)])
-	}
 	b.Cluster = cluster
+	b.oldObjectOf = func(object *doc.Value) *doc.Value { return old[cluster.RefOf(object, b.Namespace)] }
+	size := 0
 	for i, object := range shared {
-		if v, err := admit(object); err == nil { // the object's own turn meets the same error
+		if v, err := b.Judge(ctx, object); err == nil { // the object's own turn meets the same error
 			shared[i] = v.Stored
 		}
+		size += shared[i].Size()
+		if b.MaxSharedSize > 0 && size > b.MaxSharedSize {
+			return b, fmt.Errorf("the patched Namespaces, Nodes and CRDs are larger than the limit of %d MiB", b.MaxSharedSize>>20)
+		}
 	}
-	if shared != nil {
+	if len(shared) > 0 {
 		b.Cluster = simulate.NewCluster(slices.Concat(b.Objects, shared), b.Namespace)
 	}
+	return b, nil
+}
 
+// Run visits every document that can be read, and returns all errors, in the order of the documents.
+func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Visit) error {
+	b, err := b.Among(ctx, sharedObjects(ctx, documents))
+	if err != nil {
+		return err
+	}
 	return Parallel(ctx, len(documents), func(i int) error {
 		parsed, err := documents[i].Parse()
 		if err != nil {
@@ -80,13 +95,13 @@ func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Vi
 		}
 		verdicts := make([]Verdict, len(parsed.Objects))
 		err = Parallel(ctx, len(verdicts), func(j int) error {
-			v, err := admit(parsed.Objects[j].Value)
+			v, err := b.Judge(ctx, parsed.Objects[j].Value)
 			verdicts[j] = Verdict{Verdict: v, Manifest: parsed.Objects[j]}
 			if err == nil && b.Pods {
 				pod, podErr := b.AdmitPod(ctx, v)
 				verdicts[j].Pod, verdicts[j].PodErr = pod, withHint(podErr)
 			}
-			return parsed.Objects[j].Error("", err)
+			return parsed.Objects[j].Error("", withHint(err))
 		})
 		if err != nil {
 			return err
@@ -95,15 +110,16 @@ func (b Batch) Run(ctx context.Context, documents []*manifest.Document, visit Vi
 	})
 }
 
-func (b Batch) admit(ctx context.Context, object, old *doc.Value) (*simulate.Verdict, error) {
+// Judge admits one manifest. The batch must come from Among.
+func (b Batch) Judge(ctx context.Context, object *doc.Value) (*simulate.Verdict, error) {
+	old := b.oldObjectOf(object)
 	req := simulate.Request{Operation: cmp.Or(b.Operation, v1beta1.Create), Object: object, OldObject: old, User: b.User}
 	if old != nil {
 		req.Operation = v1beta1.Update
 	} else if b.Operation == v1beta1.Update && b.OldObjects != nil {
 		return nil, errors.New("none of the old objects has this kind, namespace and name")
 	}
-	v, err := b.Admit(ctx, req)
-	return v, withHint(err)
+	return b.Admit(ctx, req)
 }
 
 func withHint(err error) error {
@@ -115,6 +131,10 @@ func withHint(err error) error {
 
 // sharedKinds are the kinds of manifest that the verdicts on other manifests depend on.
 var sharedKinds = []schema.GroupKind{kube.NamespaceKind, kube.NodeKind, kube.CRDKind}
+
+func isShared(object *doc.Value) bool {
+	return slices.Contains(sharedKinds, kube.KindOf(object).GroupKind())
+}
 
 // sharedObjects passes over the documents that cannot be read.
 func sharedObjects(ctx context.Context, documents []*manifest.Document) []*doc.Value {
@@ -129,7 +149,7 @@ func sharedObjects(ctx context.Context, documents []*manifest.Document) []*doc.V
 			return err
 		}
 		for _, object := range parsed.Objects {
-			if slices.Contains(sharedKinds, kube.KindOf(object.Value).GroupKind()) {
+			if isShared(object.Value) {
 				found[i] = append(found[i], object.Value)
 			}
 		}

@@ -39,7 +39,7 @@ func Lint(ctx context.Context, documents []*manifest.Document, namespace, system
 	for _, e := range slices.Concat(entries...) {
 		switch {
 		case e.faults != nil:
-			findings[e] = lint.Errors(e.faults)
+			findings[e] = lint.Errors(e.faults, e.faulty)
 		case e.rule != nil:
 			findings[e], warnings = lint.Without(warnings[0], e.ignoredChecks), warnings[1:]
 		case e.exception != nil:

@@ -153,6 +153,8 @@ type entry struct {
 	exception           *rule.Exception
 	faults              field.ErrorList
 	faultPlaces         []manifest.Place
+	// faulty is the object, if it does not compile.
+	faulty *doc.Value
 	// crd is set if the object is a CustomResourceDefinition.
 	crd *doc.Value
 }
@@ -178,6 +180,7 @@ func (s *RuleSet) read(ctx context.Context, documents []*manifest.Document, name
 			}
 			for _, fault := range e.faults {
 				e.faultPlaces = append(e.faultPlaces, object.Place(fault.Field))
+				e.faulty = object.Value
 			}
 			entries[i] = append(entries[i], e)
 		}

@@ -25,6 +25,7 @@ type answer struct {
 	Warnings   []string         `json:"warnings"`
 	Generated  []*doc.Value     `json:"generated"`
 	Rules      []engine.Outcome `json:"rules"`
+	Restored   *engine.Change   `json:"restored,omitempty"`
 }
 
 func (s *Server) dryRun(j *job) {
@@ -33,39 +34,42 @@ func (s *Server) dryRun(j *job) {
 		refuse(j.c, http.StatusBadRequest, err.Error())
 		return
 	}
-	if a, _ := s.run(j, req); a != nil {
-		j.c.PureJSON(http.StatusOK, a)
-	}
-}
-
-// run returns the answer and the patched object, or refuses the job and returns nil.
-func (s *Server) run(j *job, req *request) (*answer, *doc.Value) {
 	cluster := simulate.NewCluster(append(req.rules.Objects(), req.objects...), req.pipeline.Namespace)
 	cluster.OptionalNamespaces = req.pipeline.KubeModScope
 	req.pipeline.Rules, req.pipeline.Cluster = req.rules.Snapshot(), cluster
 	result, err := req.pipeline.Admit(j.ctx, req.admission)
-	if err == nil && answerSize(req.admission.Object, result.Result) > largeAnswer {
-		j.takeTurn(s.answering)
-	}
 	if _, missing := errors.AsType[*rule.MissingError](err); missing {
 		err = fmt.Errorf("%w: add it to objects", err)
 	}
-	switch {
-	case j.ctx.Err() != nil:
-		refuse(j.c, http.StatusServiceUnavailable, fmt.Sprintf("the dry run took longer than the limit of %v", runTimeout))
-		return nil, nil
-	case err != nil:
+	if j.timedOut() {
+		return
+	}
+	if err != nil {
 		refuse(j.c, http.StatusBadRequest, "resourceManifest: "+err.Error())
-		return nil, nil
+		return
+	}
+	if a := s.answerOn(j, req.admission.Object, result); a != nil {
+		j.c.PureJSON(http.StatusOK, a)
+	}
+}
+
+// answerOn waits for its turn if the answer is large. If that takes too long, it refuses the job and returns nil.
+func (s *Server) answerOn(j *job, object *doc.Value, result *simulate.Verdict) *answer {
+	if answerSize(object, result.Result) > largeAnswer {
+		j.takeTurn(s.answering)
+	}
+	if j.timedOut() {
+		return nil
 	}
 	return &answer{
 		Patch:      result.Patch,
-		Diff:       diffOf(req.admission.Object, result.Patched),
+		Diff:       diffOf(object, result.Patched),
 		Rejections: append([]string{}, result.Rejections...),
 		Warnings:   append([]string{}, result.Warnings...),
 		Generated:  append([]*doc.Value{}, result.Generated...),
 		Rules:      append([]engine.Outcome{}, result.Outcomes...),
-	}, result.Patched
+		Restored:   result.Restored,
+	}
 }
 
 // answerSize is that of the values that an answer repeats.
@@ -74,6 +78,9 @@ func answerSize(object *doc.Value, result *engine.Result) int {
 	for i := range result.Outcomes {
 		for _, operation := range result.Outcomes[i].Patch {
 			size += operation.Value.Size()
+		}
+		for _, change := range result.Outcomes[i].HeldBack {
+			size += change.After.Size()
 		}
 		for _, generated := range result.Outcomes[i].Generated {
 			size += generated.Size()

@@ -1,12 +1,14 @@
 package webapp
 
 import (
+	_ "embed"
 	"io/fs"
 	"net/http"
 	"path"
 	"strings"
 
 	"github.com/gin-gonic/gin"
+	"sigs.k8s.io/yaml"
 
 	"dragnet/api/v1beta1"
 	"dragnet/app/manifest"
@@ -21,10 +23,23 @@ const (
 	testSuffix   = ".test.yaml"
 )
 
-// example is a rule of the library, in a request to textPath that it acts on.
+//go:embed lessons.yaml
+var lessons []byte
+
+// lesson is the text that goes with an example of lessons.yaml. Backquotes mark code.
+type lesson struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	// Task is a change to try, and Page the page of the manual that says more.
+	Task string `json:"task"`
+	Page string `json:"page"`
+}
+
+// example is a lesson or a rule of the library, in a request to textPath that it acts on.
 type example struct {
-	Name    string `json:"name"`
-	Type    string `json:"type"`
+	Name    string  `json:"name"`
+	Type    string  `json:"type"`
+	Lesson  *lesson `json:"lesson,omitempty"`
 	Request struct {
 		Rules     string            `json:"modRules"`
 		Object    string            `json:"resourceManifest"`
@@ -49,11 +64,16 @@ func readExamples(systemNamespace string) ([]example, error) {
 	if err != nil {
 		return nil, err
 	}
-	examples := make([]example, len(tests))
-	for i, test := range tests {
-		if err := examples[i].read(strings.TrimSuffix(test, testSuffix), systemNamespace); err != nil {
+	var examples []example
+	if err := yaml.UnmarshalStrict(lessons, &examples); err != nil {
+		return nil, err
+	}
+	for _, test := range tests {
+		var e example
+		if err := e.read(strings.TrimSuffix(test, testSuffix), systemNamespace); err != nil {
 			return nil, err
 		}
+		examples = append(examples, e)
 	}
 	return examples, nil
 }

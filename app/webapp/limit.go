@@ -3,6 +3,8 @@ package webapp
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -13,7 +15,7 @@ import (
 	"dragnet/core/doc"
 )
 
-// The API may reservation its process with the webhook, which must not run out of memory for its sake.
+// The API may share its process with the webhook, which must not run out of memory for its sake.
 const (
 	// maxBody holds the largest object that an API server takes (3 MiB), its old copy, and 10,000 rules.
 	maxBody = 16 << 20
@@ -22,6 +24,8 @@ const (
 	// largeAnswer is the size of objects and patches from which answers are written one at a time. An answer
 	// holds each value three times, and escapes can make it six times as long.
 	largeAnswer = 256 << 10
+	// maxSharedSize bounds what rules may make of the Namespaces, Nodes and CRDs among many objects, which are all kept.
+	maxSharedSize = 16 << 20
 	// runTimeout is the longest that an API server would wait for a webhook.
 	runTimeout = 30 * time.Second
 )
@@ -51,6 +55,15 @@ func (j *job) takeTurn(turns *semaphore.Weighted) {
 	if turns.Acquire(j.ctx, 1) == nil {
 		j.turn = turns
 	}
+}
+
+// timedOut refuses the job if its time is up.
+func (j *job) timedOut() bool {
+	if j.ctx.Err() == nil {
+		return false
+	}
+	refuse(j.c, http.StatusServiceUnavailable, fmt.Sprintf("the dry run took longer than the limit of %v", runTimeout))
+	return true
 }
 
 func (j *job) endTurn() {

@@ -27,8 +27,8 @@ paths:
   /v1/dryrun/text:
     post:
       operationId: dryRunText
-      summary: Run rules on an object, both given as YAML texts, and lint the rules
-      requestBody:
+      summary: Run rules on objects, both given as YAML texts, and lint the rules
+      requestBody: &texts
         required: true
         content:
           application/json:
@@ -50,13 +50,54 @@ paths:
         '413': {$ref: '#/components/responses/TooLarge'}
         '429': {$ref: '#/components/responses/Busy'}
         '503': {$ref: '#/components/responses/TooSlow'}
+  /v1/complete:
+    post:
+      operationId: complete
+      summary: What may be typed at the end of modRules
+      requestBody: *texts
+      responses:
+        '200':
+          description: The options, which may be none.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Completions'}}}
+        '400': {$ref: '#/components/responses/BadRequest'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '429': {$ref: '#/components/responses/Busy'}
+        '503': {$ref: '#/components/responses/TooSlow'}
+  /v1/convert:
+    post:
+      operationId: convert
+      summary: Turn the Kyverno, Gatekeeper and Kubernetes policies in modRules into ModRules
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/TextRequest'}
+            example:
+              resourceManifest: ''
+              modRules: |
+                apiVersion: kyverno.io/v1
+                kind: ClusterPolicy
+                metadata: {name: team}
+                spec:
+                  rules:
+                    - name: label
+                      match: {any: [{resources: {kinds: [Service]}}]}
+                      mutate: {patchStrategicMerge: {metadata: {labels: {team: shop}}}}
+      responses:
+        '200':
+          description: At least one policy was converted.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Conversion'}}}
+        '400': {$ref: '#/components/responses/BadRequest'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '429': {$ref: '#/components/responses/Busy'}
+        '503': {$ref: '#/components/responses/TooSlow'}
   /v1/examples:
     get:
       operationId: listExamples
-      summary: The rules of the library, each with a request that it acts on
+      summary: The lessons and the rules of the library, each with a request that it acts on
       responses:
         '200':
-          description: The examples, by name.
+          description: 'The lessons in their order, then the library by name.'
           content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Example'}}}}
   /openapi.yaml:
     get:
@@ -81,6 +122,15 @@ paths:
         '404':
           description: There is no such file.
           content: &error {application/json: {schema: {$ref: '#/components/schemas/Error'}}}
+  /docs/{file}:
+    get:
+      operationId: getManualPage
+      summary: A page of the manual
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}, example: modrule.md}
+      responses:
+        '200': {description: The page., content: {text/html: {}}}
+        '404': {description: There is no such page., content: *error}
 
 components:
   requestBodies:
@@ -149,10 +199,14 @@ components:
       description: A Request whose objects are texts of YAML or JSON, read as the command line reads files.
       required: [resourceManifest, modRules]
       properties:
-        resourceManifest: {type: string, description: One object.}
+        resourceManifest: {type: string, description: At least one object.}
         modRules: {type: string, description: 'At least one ModRule, each with a name.'}
-        oldResourceManifest: {type: string, nullable: true, description: One object or none.}
+        oldResourceManifest: {type: string, nullable: true, description: The stored objects of an UPDATE.}
         objects: {type: string, nullable: true, description: Any number of objects.}
+        selected:
+          type: integer
+          nullable: true
+          description: The index of the object to answer about. The default is the first that is rejected, or else the first.
         operation: {$ref: '#/components/schemas/Operation'}
         namespace: {type: string, nullable: true, default: default, description: That of the object and the rules if they name none.}
         userInfo: {$ref: '#/components/schemas/UserInfo'}
@@ -183,17 +237,40 @@ components:
           type: array
           items: {$ref: '#/components/schemas/RuleTrace'}
           description: Every rule, in the order in which they ran, and then those out of scope.
+        restored: {$ref: '#/components/schemas/Change'}
 
     TextAnswer:
       allOf:
         - $ref: '#/components/schemas/Answer'
         - type: object
-          required: [problems, ruleLines, patchedText, generatedText]
+          required: [verdicts, selected, problems, ruleLines, patchedText, generatedText]
           properties:
+            verdicts: {type: array, items: {$ref: '#/components/schemas/Verdict'}, description: One for each object.}
+            selected: {type: integer, description: The index of the object that the other fields are about.}
             problems: {type: array, items: {$ref: '#/components/schemas/Problem'}, description: Warnings about the texts.}
             ruleLines: {type: object, additionalProperties: {type: integer}, description: 'The first line of each rule, by NS/NAME.'}
             patchedText: {type: string, description: 'The patched object as YAML, cut at 1 MiB. Empty without a patch.'}
             generatedText: {type: string, description: 'The generated objects as YAML documents, cut at 1 MiB.'}
+
+    Verdict:
+      type: object
+      description: What became of an object, as counts.
+      required: [object, line, rejections, changes, generated, warnings]
+      properties:
+        object: {type: string, description: 'Its kind and name, as in Pod shop/web.'}
+        line: {type: integer, minimum: 1}
+        rejections: {type: integer}
+        changes: {type: integer}
+        generated: {type: integer}
+        warnings: {type: integer}
+
+    Change:
+      type: object
+      description: A change that a guard held back, or that gave frozen fields their stored values.
+      required: [reason, patch]
+      properties:
+        reason: {type: string}
+        patch: {$ref: '#/components/schemas/Patch'}
 
     Patch:
       type: array
@@ -221,6 +298,7 @@ components:
         criteria: {type: array, items: {$ref: '#/components/schemas/CriterionTrace'}}
         patch: {$ref: '#/components/schemas/Patch'}
         generated: {type: array, items: {$ref: '#/components/schemas/Manifest'}, description: 'What this rule wants, or would.'}
+        heldBack: {type: array, items: {$ref: '#/components/schemas/Change'}, description: What it would also have changed.}
         overwrites: {type: array, items: {$ref: '#/components/schemas/Overwrite'}, description: The first 20.}
 
     Overwrite:
@@ -266,6 +344,42 @@ components:
         line: {type: integer, minimum: 1, description: "The line in that field's text."}
         column: {type: integer, minimum: 1}
         message: {type: string}
+        fix: {type: string, enum: [convert, copyObject], description: What an editor can offer to do about it.}
+
+    Completions:
+      type: object
+      required: [typed, options]
+      properties:
+        typed: {type: string, description: The word before the cursor. The options are not filtered by it.}
+        options: {type: array, maxItems: 500, items: {$ref: '#/components/schemas/Option'}}
+
+    Option:
+      type: object
+      required: [label, insert]
+      properties:
+        label: {type: string}
+        insert: {type: string, description: 'Replaces the word. If it begins with a bracket, it replaces the dot before the word too.'}
+        detail: {type: string, description: A few words.}
+        info: {type: string, description: A few sentences.}
+        likely: {type: boolean, description: 'The object has it, or the rule must have it.'}
+
+    Conversion:
+      type: object
+      required: [modRules, policies, leftOut]
+      properties:
+        modRules: {type: string, description: 'The other documents of the text, and then the new rules.'}
+        policies: {type: integer, description: How many the text had.}
+        leftOut: {type: array, items: {type: string}, description: The reason for each that was not converted.}
+
+    Lesson:
+      type: object
+      description: Backquotes mark code.
+      required: [title, text, task, page]
+      properties:
+        title: {type: string}
+        text: {type: string}
+        task: {type: string, description: A change to try.}
+        page: {type: string, description: The file under /docs/ that says more.}
 
     Example:
       type: object
@@ -273,6 +387,7 @@ components:
       properties:
         name: {type: string}
         type: {type: string, description: The type of the rule.}
+        lesson: {$ref: '#/components/schemas/Lesson'}
         request: {$ref: '#/components/schemas/TextRequest'}
 
     Error:
@@ -283,4 +398,4 @@ components:
         problems:
           type: array
           items: {$ref: '#/components/schemas/Problem'}
-          description: From /v1/dryrun/text, the first 100 errors and 100 warnings one by one.
+          description: For a request with texts, the first 100 errors and 100 warnings one by one.

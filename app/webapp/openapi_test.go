@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"dragnet/app/webapp/complete"
 	"dragnet/core/engine"
 )
 
@@ -67,7 +68,7 @@ func TestEveryRouteIsDescribedAndTakesItsExample(t *testing.T) {
 	d := newDescribed(t)
 	var served, documented []string
 	for _, route := range d.router.Routes() {
-		served = append(served, route.Method+" "+strings.Replace(route.Path, "*file", "{file}", 1))
+		served = append(served, route.Method+" "+strings.NewReplacer("*file", "{file}", ":file", "{file}").Replace(route.Path))
 	}
 	for path, item := range d.api.Paths.Map() {
 		for method, operation := range item.Operations() {
@@ -78,7 +79,11 @@ func TestEveryRouteIsDescribedAndTakesItsExample(t *testing.T) {
 				body, err = json.Marshal(operation.RequestBody.Value.Content.Get("application/json").Example)
 				require.NoError(t, err)
 			}
-			assert.Equal(t, http.StatusOK, d.exchange(t.Context(), t, method, path, "main.js", body).Code, path)
+			file := ""
+			if len(operation.Parameters) > 0 {
+				file = operation.Parameters[0].Value.Example.(string)
+			}
+			assert.Equal(t, http.StatusOK, d.exchange(t.Context(), t, method, path, file, body).Code, path)
 		}
 	}
 	assert.ElementsMatch(t, served, documented)
@@ -97,12 +102,15 @@ func TestTheLibrarysAnswersFitTheDescription(t *testing.T) {
 
 func TestRefusalsFitTheDescription(t *testing.T) {
 	d := newDescribed(t)
-	for path, valid := range map[string][]byte{dryRunPath: []byte(`{"resourceManifest": {}, "modRules": []}`), textPath: texts{}.json(t)} {
+	for path, valid := range map[string][]byte{
+		dryRunPath: []byte(`{"resourceManifest": {}, "modRules": []}`),
+		textPath:   texts{}.json(t), completePath: texts{}.json(t), convertPath: texts{}.json(t),
+	} {
 		status := func(ctx context.Context, body []byte) int {
 			return d.exchange(ctx, t, http.MethodPost, path, "", body).Code
 		}
 		assert.Equal(t, http.StatusBadRequest, status(t.Context(), nil))
-		assert.Equal(t, http.StatusBadRequest, status(t.Context(), texts{"modRules": "]"}.json(t)))
+		assert.Equal(t, http.StatusBadRequest, status(t.Context(), texts{"modRules": 1}.json(t)))
 		assert.Equal(t, http.StatusRequestEntityTooLarge, status(t.Context(), make([]byte, maxBody+1)))
 
 		ended, cancel := context.WithCancel(t.Context())
@@ -125,6 +133,12 @@ func TestEveryFieldIsDescribed(t *testing.T) {
 		"CriterionTrace": jsonFields[engine.CriterionTrace](),
 		"Overwrite":      jsonFields[engine.Overwrite](),
 		"Read":           jsonFields[engine.Read](),
+		"Verdict":        jsonFields[verdict](),
+		"Change":         jsonFields[engine.Change](),
+		"Completions":    jsonFields[complete.Completions](),
+		"Option":         jsonFields[complete.Option](),
+		"Conversion":     jsonFields[conversion](),
+		"Lesson":         jsonFields[lesson](),
 		"Problem":        jsonFields[problem](),
 		"Example":        jsonFields[example](),
 	} {

@@ -14,8 +14,8 @@ import (
 var (
 	//go:embed page/*.js page/*.css page/*.svg page/codemirror/codemirror.min.js page/codemirror/LICENSE
 	pageFiles embed.FS
-	//go:embed page/index.html
-	indexText string
+	//go:embed page/*.html
+	pageTemplates embed.FS
 	//go:embed openapi.yaml
 	openAPI []byte
 )
@@ -29,13 +29,13 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-%
 var mediaTypes = map[string]string{".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", "": "text/plain"}
 
 func (s *Server) routePage() {
-	index := template.Must(template.New("index").Parse(indexText))
-	s.router.SetHTMLTemplate(index)
+	s.router.SetHTMLTemplate(template.Must(template.ParseFS(pageTemplates, "page/*.html")))
+	s.router.GET("/docs/:file", showManual)
 	s.router.GET("/", func(c *gin.Context) {
 		nonce := rand.Text()
 		c.Header("Content-Security-Policy", fmt.Sprintf(policy, nonce))
 		c.Header("Cache-Control", "no-cache")
-		c.HTML(http.StatusOK, index.Name(), gin.H{"Nonce": nonce})
+		c.HTML(http.StatusOK, "index.html", gin.H{"Nonce": nonce})
 	})
 	s.router.GET("/page/*file", func(c *gin.Context) {
 		name := "page" + c.Param("file")

@@ -3,6 +3,7 @@ package webapp
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"dragnet/app/manifest"
@@ -23,7 +24,18 @@ type problem struct {
 	Line     int           `json:"line,omitempty"`
 	Column   int           `json:"column,omitempty"`
 	Message  string        `json:"message"`
+	Fix      fix           `json:"fix,omitempty"`
 }
+
+// fix is what an editor can offer to do about a problem.
+type fix string
+
+const (
+	// convertPolicies sends the request to convertPath.
+	convertPolicies fix = "convert"
+	// copyObject starts the old object as a copy of the new one.
+	copyObject fix = "copyObject"
+)
 
 type problems struct {
 	list             []problem
@@ -42,9 +54,18 @@ func (p *problems) full(s lint.Severity) bool { return *p.count(s) >= maxProblem
 // add takes a place whose File is the field of the request.
 func (p *problems) add(s lint.Severity, at manifest.Place, message string) {
 	if !p.full(s) {
-		p.list = append(p.list, problem{s, at.File, at.Line, at.Column, redact.ShortenMiddle(message, maxMessage)})
+		p.list = append(p.list, problem{s, at.File, at.Line, at.Column, redact.ShortenMiddle(message, maxMessage), ""})
 	}
 	*p.count(s)++
+}
+
+// offer adds a warning that has a fix.
+func (p *problems) offer(f fix, at manifest.Place, message string) {
+	// However many there are, an editor must hear of each kind of fix.
+	if !p.full(lint.Warning) || !slices.ContainsFunc(p.list, func(other problem) bool { return other.Fix == f }) {
+		p.list = append(p.list, problem{lint.Warning, at.File, at.Line, at.Column, redact.ShortenMiddle(message, maxMessage), f})
+	}
+	p.warnings++
 }
 
 // addError adds each of the errors that err joins, at the place that it has, or else at field.

@@ -63,6 +63,8 @@ func New(log logr.Logger, settings engine.Settings) *Server {
 	s.router.NoRoute(noSuchPath)
 	s.router.Match([]string{http.MethodPut, http.MethodPost}, dryRunPath, s.limited(s.dryRun))
 	s.router.POST(textPath, s.limited(s.dryRunText))
+	s.router.POST(completePath, s.limited(s.complete))
+	s.router.POST(convertPath, s.limited(s.convert))
 	s.router.GET(examplesPath, s.listExamples)
 	s.routePage()
 	return s

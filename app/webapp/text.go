@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/gin-gonic/gin"
-
 	"dragnet/core/doc"
 	"dragnet/core/yamldoc"
 )
@@ -16,8 +14,11 @@ const textPath = dryRunPath + "/text"
 // maxShown bounds the YAML of whole objects in an answer, which grows with the square of their depth.
 const maxShown = 1 << 20
 
+// textAnswer has the answer for the selected object, and a verdict for each.
 type textAnswer struct {
 	*answer
+	Verdicts      []verdict      `json:"verdicts"`
+	Selected      int            `json:"selected"`
 	Problems      []problem      `json:"problems"`
 	RuleLines     map[string]int `json:"ruleLines"`
 	PatchedText   string         `json:"patchedText"`
@@ -25,24 +26,30 @@ type textAnswer struct {
 }
 
 func (s *Server) dryRunText(j *job) {
-	req, err := s.readTexts(j)
-	switch {
-	case err != nil:
-		refuse(j.c, http.StatusBadRequest, err.Error())
-	case req.refusal != nil:
-		refuse(j.c, req.refusal.Status, req.refusal.Message)
-	case req.problems.errors > 0:
-		j.c.PureJSON(http.StatusBadRequest, gin.H{"error": req.problems.err().Error(), "problems": req.problems.list})
-	default:
-		if a, patched := s.run(j, req.request); a != nil {
-			text := textAnswer{answer: a, Problems: append([]problem{}, req.problems.list...), RuleLines: req.ruleLines}
-			text.GeneratedText = shownYAML(a.Generated...)
-			if len(a.Patch) > 0 {
-				text.PatchedText = shownYAML(patched)
-			}
-			j.c.PureJSON(http.StatusOK, text)
-		}
+	r := s.beginTexts(j)
+	if r == nil {
+		return
 	}
+	r.readDryRun()
+	if r.refused() {
+		return
+	}
+	verdicts, selected, traced := r.judge()
+	if r.refused() {
+		return
+	}
+	a := s.answerOn(j, r.manifests[selected].Value, traced)
+	if a == nil {
+		return
+	}
+	text := textAnswer{
+		answer: a, Verdicts: verdicts, Selected: selected, Problems: append([]problem{}, r.problems.list...), RuleLines: r.ruleLines,
+		GeneratedText: shownYAML(a.Generated...),
+	}
+	if len(a.Patch) > 0 {
+		text.PatchedText = shownYAML(traced.Patched)
+	}
+	j.c.PureJSON(http.StatusOK, text)
 }
 
 // shownYAML writes objects as documents, up to maxShown.

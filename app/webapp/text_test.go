@@ -34,6 +34,8 @@ spec:
 type textReply struct {
 	reply
 	Problems                   []problem
+	Verdicts                   []verdict
+	Selected                   int
 	RuleLines                  map[string]int
 	PatchedText, GeneratedText string
 }
@@ -49,11 +51,16 @@ func (given texts) json(t testing.TB) []byte {
 	return body
 }
 
+func post(t *testing.T, path string, status int, given texts, reply any) {
+	t.Helper()
+	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodPost, path, bytes.NewReader(given.json(t)))
+	require.Equal(t, status, response.Code, "%.500s", response.Body)
+	require.NoError(t, json.Unmarshal(response.Body.Bytes(), reply))
+}
+
 func askText(t *testing.T, status int, given texts) (r textReply) {
 	t.Helper()
-	response := send(New(logr.Discard(), engine.DefaultSettings("system")), http.MethodPost, textPath, bytes.NewReader(given.json(t)))
-	require.Equal(t, status, response.Code, "%.500s", response.Body)
-	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &r))
+	post(t, textPath, status, given, &r)
 	return r
 }
 
@@ -81,21 +88,24 @@ func TestProblemsAreOnTheirLine(t *testing.T) {
 	for want, given := range map[string]texts{
 		"modRules:17: spec.match[0].select: ": {"modRules": labelText + "---\n" + strings.Replace(labelText,
 			"$.kind", "'$.a['", 1)},
-		"modRules:5: spec.typ: unknown field":                 {"modRules": strings.Replace(labelText, "type:", "typ:", 1)},
-		"modRules:13: metadata.name: the rule shop/team":      {"modRules": labelText + "---\n" + labelText},
-		"modRules:10: invalid YAML":                           {"modRules": labelText + "\tx: 1\n"},
-		"modRules:6: type is given twice":                     {"modRules": strings.Replace(labelText, "  match:", "  type: Reject\n  match:", 1)},
-		"modRules:2: invalid JSON: the key":                   {"modRules": "{\"kind\": \"ModRule\",\n\"kind\": \"ModRule\"}"},
-		"modRules:7: spec.match[0].select: a list never":      {"modRules": strings.Replace(labelText, "$.kind", "'$..kind == 1'", 1)},
-		"modRules: no ModRule found":                          {"modRules": "# soon\n"},
-		"modRules: expected a string, found a list":           {"modRules": []string{}},
-		"resourceManifest: no object found":                   {"resourceManifest": ""},
-		`resourceManifest:2: kind: "pod" is not a kind`:       {"resourceManifest": "apiVersion: v1\nkind: pod"},
-		"resourceManifest:6: Pod web: a request is about one": {"resourceManifest": podText + "---\n" + podText},
-		"oldResourceManifest:1: only a comment may follow":    {"operation": "UPDATE", "oldResourceManifest": "--- x"},
-		"oldResourceManifest: a CREATE has no old object":     {"oldResourceManifest": podText},
-		"objects:3: Node: a stored object has a":              {"objects": "apiVersion: v1\nkind: Node\nmetadata: {}"},
-		`namespace: "Shop" is not a valid name`:               {"namespace": "Shop"},
+		"modRules:5: spec.typ: unknown field":                  {"modRules": strings.Replace(labelText, "type:", "typ:", 1)},
+		"modRules:13: metadata.name: the rule shop/team":       {"modRules": labelText + "---\n" + labelText},
+		"modRules:5: invalid YAML: a key needs":                {"modRules": strings.Replace(labelText, "type:", "type", 1)},
+		"modRules:9: spec.patch[0].value: there is no .Traget": {"modRules": strings.Replace(labelText, "shop", "'{{ .Traget }}'", 1)},
+		"modRules:14: spec.patch[1].value: not valid YAML: a quote": {"modRules": labelText +
+			"    - op: merge\n      path: /metadata/labels\n      value: |\n        a: {{ .Namespace }}\n        b: 'x\n        c: 'y'\n"},
+		"modRules:10: invalid YAML":                        {"modRules": labelText + "\tx: 1\n"},
+		"modRules:6: type is given twice":                  {"modRules": strings.Replace(labelText, "  match:", "  type: Reject\n  match:", 1)},
+		"modRules:2: invalid JSON: the key":                {"modRules": "{\"kind\": \"ModRule\",\n\"kind\": \"ModRule\"}"},
+		"modRules:7: spec.match[0].select: a list never":   {"modRules": strings.Replace(labelText, "$.kind", "'$..kind == 1'", 1)},
+		"modRules: no ModRule found":                       {"modRules": "# soon\n"},
+		"modRules: expected a string, found a list":        {"modRules": []string{}},
+		"resourceManifest: no object found":                {"resourceManifest": ""},
+		`resourceManifest:2: kind: "pod" is not a kind`:    {"resourceManifest": "apiVersion: v1\nkind: pod"},
+		"oldResourceManifest:1: only a comment may follow": {"operation": "UPDATE", "oldResourceManifest": "--- x"},
+		"oldResourceManifest: a CREATE has no old object":  {"oldResourceManifest": podText},
+		"objects:3: Node: a stored object has a":           {"objects": "apiVersion: v1\nkind: Node\nmetadata: {}"},
+		`namespace: "Shop" is not a valid name`:            {"namespace": "Shop"},
 	} {
 		got := askText(t, 400, given)
 		require.NotEmpty(t, got.Problems, want)
@@ -121,7 +131,7 @@ func TestAProblemDoesNotRepeatALongValue(t *testing.T) {
 
 func TestAnotherKindAmongTheRulesIsAWarning(t *testing.T) {
 	got := askText(t, 200, texts{"modRules": labelText + "---\n" + podText})
-	assert.Equal(t, []problem{{lint.Warning, "modRules", 11, 1, "Pod web: skipped, because it is not a ModRule"}}, got.Problems)
+	assert.Equal(t, []problem{{lint.Warning, "modRules", 11, 1, "Pod web: skipped, because it is not a ModRule", ""}}, got.Problems)
 }
 
 func TestLintWarnsAtTheMistakeUnlessToldNotTo(t *testing.T) {
@@ -129,7 +139,7 @@ func TestLintWarnsAtTheMistakeUnlessToldNotTo(t *testing.T) {
 	got := askText(t, 200, texts{"modRules": slip})
 	require.Len(t, got.Problems, 1)
 	warning := got.Problems[0]
-	assert.Equal(t, problem{lint.Warning, "modRules", 8, 23, warning.Message}, warning)
+	assert.Equal(t, problem{lint.Warning, "modRules", 8, 23, warning.Message, ""}, warning)
 	assert.Contains(t, warning.Message, `did you mean "hostNetwork"?`)
 
 	assert.Contains(t, askText(t, 400, texts{"modRules": slip, "resourceManifest": "]"}).Problems, warning)

@@ -2,11 +2,16 @@ package webapp
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
+	"net/http"
+	"strconv"
 
+	"github.com/gin-gonic/gin"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"dragnet/api/v1beta1"
 	"dragnet/app/bodylimit"
 	"dragnet/app/manifest"
 	"dragnet/core/doc"
@@ -20,6 +25,7 @@ var textFields = func() map[string]doc.Kind {
 	for _, name := range []string{"resourceManifest", "oldResourceManifest", "modRules", "objects"} {
 		types[name] = doc.String
 	}
+	types["selected"] = doc.Number
 	return types
 }()
 
@@ -29,15 +35,18 @@ type textRequest struct {
 	server    *Server
 	job       *job
 	given     map[string]*doc.Value
+	manifests []*manifest.Object
+	old       []*doc.Value
 	ruleLines map[string]int     // by rule ID
 	refusal   *bodylimit.Refusal // set if the texts are beyond the limits
 }
 
-// readTexts returns an error only for a body that is no request at all.
-func (s *Server) readTexts(j *job) (*textRequest, error) {
+// beginTexts refuses the job and returns nil if the body has wrong fields, or is beyond the limits.
+func (s *Server) beginTexts(j *job) *textRequest {
 	begun, given, err := beginRequest(j.body, textFields, s.settings)
 	if err != nil {
-		return nil, err
+		refuse(j.c, http.StatusBadRequest, err.Error())
+		return nil
 	}
 	r := &textRequest{request: begun, server: s, job: j, given: given, ruleLines: map[string]int{}}
 	// The limiter saw each text as one value. The room for all is taken at once, because a request that
@@ -47,18 +56,51 @@ func (s *Server) readTexts(j *job) (*textRequest, error) {
 		cost += textCost(value.Text())
 	}
 	if !r.reserve(cost) {
-		return r, nil
+		r.refused()
+		return nil
 	}
 	if r.pipeline.KubeModScope {
 		r.readNamespace(metav1.NamespaceDefault)
 	}
+	return r
+}
+
+// refused answers the job if it is beyond the limits or has an error.
+func (r *textRequest) refused() bool {
+	switch {
+	case r.refusal != nil:
+		refuse(r.job.c, r.refusal.Status, r.refusal.Message)
+	case r.job.timedOut():
+	case r.problems.errors > 0:
+		r.job.c.PureJSON(http.StatusBadRequest, gin.H{"error": r.problems.err().Error(), "problems": r.problems.list})
+	default:
+		return false
+	}
+	return true
+}
+
+// selected returns the index that the request names, or -1 if that is not one of so many objects.
+func (r *textRequest) selected(objects int) int {
+	index, err := strconv.Atoi(r.given["selected"].Text())
+	if err != nil || index < 0 || index >= objects {
+		return -1
+	}
+	return index
+}
+
+func (r *textRequest) readDryRun() {
 	r.require("modRules", "no ModRule found", r.readRuleTexts)
-	var object *doc.Value
+	var first *doc.Value
 	r.require("resourceManifest", "no object found", func() bool {
-		object = r.onlyObject("resourceManifest")
-		return object != nil
+		r.eachObject("resourceManifest", func(o *manifest.Object) { r.manifests, first = append(r.manifests, o), cmp.Or(first, o.Value) })
+		return first != nil
 	})
-	r.readOperation(given["operation"].Text(), object, r.onlyObject("oldResourceManifest"))
+	before := r.problems.errors
+	r.eachObject("oldResourceManifest", func(o *manifest.Object) { r.old = append(r.old, o.Value) })
+	if r.given["operation"].Text() == string(v1beta1.Update) && r.old == nil && r.problems.errors == before {
+		r.problems.offer(copyObject, manifest.Place{File: "oldResourceManifest"}, "an UPDATE needs the stored object that it replaces")
+	}
+	r.readOperation(r.given["operation"].Text(), first, doc.NewList(r.old...).At(0))
 	r.eachObject("objects", func(o *manifest.Object) {
 		stored, err := manifest.Stored([]*manifest.Object{o})
 		r.objects = append(r.objects, stored...)
@@ -66,7 +108,6 @@ func (s *Server) readTexts(j *job) (*textRequest, error) {
 			r.problems.addError("objects", err)
 		}
 	})
-	return r, nil
 }
 
 // require reports a text in which read finds nothing, unless another error says why.
@@ -76,19 +117,16 @@ func (r *textRequest) require(field, message string, read func() (found bool)) {
 	}
 }
 
-func (r *textRequest) onlyObject(field string) (object *doc.Value) {
-	r.eachObject(field, func(o *manifest.Object) {
-		if object == nil {
-			object = o.Value
-			return
-		}
-		r.problems.add(lint.Error, o.Place(""), fmt.Sprintf("%s: a request is about one object; put the rest among the other objects", o))
-	})
-	return object
-}
-
 // eachObject visits the objects in the text of a field.
 func (r *textRequest) eachObject(field string, visit func(*manifest.Object)) {
+	r.eachDocument(field, func(_ *manifest.Document, objects []*manifest.Object) {
+		for _, object := range objects {
+			visit(object)
+		}
+	})
+}
+
+func (r *textRequest) eachDocument(field string, visit func(*manifest.Document, []*manifest.Object)) {
 	file, err := manifest.Split(field, []byte(r.given[field].Text()))
 	if err != nil {
 		r.problems.addError(field, err)
@@ -98,9 +136,7 @@ func (r *textRequest) eachObject(field string, visit func(*manifest.Object)) {
 		if r.refusal != nil || r.job.ctx.Err() != nil || r.problems.full(lint.Error) {
 			return
 		}
-		for _, object := range r.parse(document) {
-			visit(object)
-		}
+		visit(document, r.parse(document))
 	}
 }
 
@@ -140,10 +176,14 @@ func (r *textRequest) readRuleTexts() bool {
 		place := o.Place("")
 		if manifest.IsException(o.Value) {
 			compiled, faults := r.addException(o.Value, place, "modRules")
-			r.report(o, lint.Errors(faults))
+			r.report(o, lint.Errors(faults, o.Value))
 			if compiled != nil {
 				exceptions, exceptionSources = append(exceptions, compiled), append(exceptionSources, o)
 			}
+			return
+		}
+		if isPolicy(o) {
+			r.problems.offer(convertPolicies, place, fmt.Sprintf("%s runs only once it is converted to ModRules", o))
 			return
 		}
 		if !manifest.IsModRule(o.Value) {
@@ -151,7 +191,7 @@ func (r *textRequest) readRuleTexts() bool {
 			return
 		}
 		compiled, faults := r.addRule(o.Value, place, "modRules")
-		r.report(o, lint.Errors(faults))
+		r.report(o, lint.Errors(faults, o.Value))
 		if compiled != nil {
 			rules, sources, r.ruleLines[compiled.ID()] = append(rules, compiled), append(sources, o), place.Line
 		}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"dragnet/core/doc"
 	"dragnet/core/lang/render"
 	"dragnet/core/yamldoc"
 )
@@ -22,8 +23,8 @@ var (
 		"^(#\\d+) |^(@) stands|^(~) must|^(\\{\\{.*\\}\\}): ")
 )
 
-// Errors turns the errors of compiling a rule into findings.
-func Errors(errs field.ErrorList) []Finding {
+// Errors turns the errors of compiling a rule, which is written as manifest, into findings.
+func Errors(errs field.ErrorList, manifest *doc.Value) []Finding {
 	findings := make([]Finding, len(errs))
 	for i, err := range errs {
 		f := Finding{Check: Invalid, Severity: Error, Field: err.Field, Message: err.Detail}
@@ -32,6 +33,9 @@ func Errors(errs field.ErrorList) []Finding {
 			f.Message = err.ErrorBody()
 		}
 		source, known := err.BadValue.(string)
+		if written := fieldOf(manifest, err.Field); !known && written.Kind() == doc.String {
+			source, known = written.Text(), true
+		}
 		if found := position.FindStringSubmatch(f.Message); found != nil && known {
 			line, _ := strconv.Atoi(found[1])
 			column, _ := strconv.Atoi(found[2] + found[3])
@@ -44,6 +48,18 @@ func Errors(errs field.ErrorList) []Finding {
 		findings[i] = f
 	}
 	return findings
+}
+
+// fieldOf follows a path such as spec.patch[0].value.
+func fieldOf(v *doc.Value, path string) *doc.Value {
+	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
+		if index, err := strconv.Atoi(step); err == nil {
+			v = v.At(index)
+		} else {
+			v = v.Get(step)
+		}
+	}
+	return v
 }
 
 // notYAML begins the error of a value that is written as text.

@@ -195,8 +195,8 @@ func (s *subject) follow(places []place, steps []selector.Step, own int) (_ []pl
 	return places, misses
 }
 
-// request is what rules see of an AdmissionRequest.
-var request = sync.OnceValue(func() *schema.Type {
+// RequestType is what rules see of an AdmissionRequest.
+var RequestType = sync.OnceValue(func() *schema.Type {
 	return schema.For(reflect.TypeFor[struct {
 		Operation   string                      `json:"operation"`
 		UserInfo    authenticationv1.UserInfo   `json:"userInfo"`
@@ -231,7 +231,7 @@ func (s *subject) ref(name string) []place {
 	case name == eval.Node:
 		return of(builtInNamed("Node"), false)
 	case name == eval.Request:
-		return []place{{kind: &kind{name: "the request"}, ref: name, typ: request()}}
+		return []place{{kind: &kind{name: "the request"}, ref: name, typ: RequestType()}}
 	}
 	for _, l := range s.Lookups {
 		if l.As == name {

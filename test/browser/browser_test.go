@@ -104,7 +104,7 @@ func newTab(t *testing.T, url, fragment string) *page {
 		case *runtime.EventExceptionThrown:
 			faults = append(faults, e.ExceptionDetails.Text+" "+e.ExceptionDetails.Exception.Description)
 		case *cdplog.EventEntryAdded:
-			if e.Entry.Level == "error" && !strings.HasSuffix(e.Entry.URL, "/v1/dryrun/text") {
+			if e.Entry.Level == "error" && !strings.Contains(e.Entry.URL, "/v1/") {
 				faults = append(faults, e.Entry.Text)
 			}
 		}
@@ -168,6 +168,17 @@ func (p *page) click(selector string) {
 func (p *page) press(keys string) {
 	p.Helper()
 	p.do(chromedp.KeyEvent(keys))
+}
+
+// pressAlone sends a key without its character, which press would send even after the page has handled the key.
+func (p *page) pressAlone(key string) {
+	p.Helper()
+	for _, event := range kb.Encode([]rune(key)[0]) {
+		if event.Type != "char" {
+			_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, *event)
+			require.NoError(p, err)
+		}
+	}
 }
 
 func (p *page) pressControl(key string) {

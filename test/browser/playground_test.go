@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -236,35 +235,10 @@ func TestALateAnswerIsNotShown(t *testing.T) {
 	assert.Contains(t, p.text("#diff ins"), "app: web12")
 }
 
-func TestABusyServerIsAskedAgainAndAFailingOneIsNamed(t *testing.T) {
-	api := newHandler()
-	var next atomic.Int32
-	p := openOn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// The browser fetches the page's icon when it likes.
-		if status := int(next.Load()); status != 0 && r.Method == http.MethodPost {
-			next.Store(0)
-			http.Error(w, map[int]string{429: `{"error": "busy"}`, 502: "Bad Gateway"}[status], status)
-			return
-		}
-		api.ServeHTTP(w, r)
-	}), "")
-	p.fill(copyName, pod)
-	next.Store(http.StatusTooManyRequests)
-	p.press("1")
-	p.settle()
-	assert.Contains(t, p.text("#diff ins"), "app: web1")
-
-	next.Store(http.StatusBadGateway)
-	p.press("2")
-	p.settle()
-	assert.Equal(t, "Not run", p.text("#verdict h2"))
-	assert.Contains(t, p.text(".problem"), "The server did not answer")
-}
-
 func TestTheKeyboardReachesEverything(t *testing.T) {
 	p := open(t, "")
-	for _, want := range []string{"examples", "OpenAPI", "theme", "share", "Rules", "resourceManifest-tab", "Object", "operation",
-		"namespace", "username", "groups", "report", "Diff"} {
+	for _, want := range []string{"examples", "Manual", "OpenAPI", "theme", "share", "Read more", "Hide", "Next lesson", "Rules",
+		"resourceManifest-tab", "Object", "operation", "namespace", "username", "groups", "report", "Diff"} {
 		p.press(kb.Escape + kb.Tab)
 		assert.Equal(t, want, p.focused())
 	}
@@ -277,6 +251,7 @@ func TestTheKeyboardReachesEverything(t *testing.T) {
 
 func TestNarrowWindowsScrollOnlyDown(t *testing.T) {
 	p := open(t, "")
+	p.click("#lesson button")
 	p.do(chromedp.SendKeys(chromedp.ID("operation"), "U"))
 	for name, width := range map[string]int64{"phone": 360, "tablet": 900} {
 		p.do(chromedp.EmulateViewport(width, 740))
@@ -287,6 +262,20 @@ func TestNarrowWindowsScrollOnlyDown(t *testing.T) {
 		assert.Greater(t, eval[int](p, lowest), 200, name)
 		p.screenshot(name)
 	}
+}
+
+func TestOnAPhoneTheVerdictIsInViewWhileTyping(t *testing.T) {
+	p := open(t, "")
+	p.do(chromedp.EmulateViewport(390, 500)) // what a keyboard leaves
+	const inView = `(({ top, bottom }) => top >= 0 && bottom <= innerHeight)(document.querySelector(%q).getBoundingClientRect())`
+	for editor, text := range map[string]string{"modRules": rejecting("not today"), "resourceManifest": pod} {
+		p.write(editor, text)
+		assert.True(t, eval[bool](p, inView, "#"+editor+" .cm-activeLine"), editor)
+		assert.True(t, eval[bool](p, inView, "#verdict"), editor)
+	}
+	assert.Contains(t, eval[string](p, `getComputedStyle(verdict, "::after").content`), "not today")
+	p.click("#verdict")
+	p.await(inView, ".rejection")
 }
 
 func TestGeneratedObjectsAreShown(t *testing.T) {

@@ -18,11 +18,13 @@ const hang = (columns) => cm.Decoration.line({ attributes: { style: `--hang: ${c
 // Editor is a YAML editor that can mark problems.
 export class Editor {
   #view;
+  #isNew = true;
 
-  constructor(parent, { label, placeholder, onChange }) {
+  constructor(parent, { label, placeholder, onChange, extensions = [] }) {
     this.#view = new cm.EditorView({
       parent,
       extensions: [
+        extensions,
         cm.EditorView.cspNonce.of(nonce),
         cm.EditorView.contentAttributes.of({ "aria-label": label, "aria-describedby": "keys" }),
         cm.EditorView.lineWrapping,
@@ -46,15 +48,18 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  // The old text can be had back with undo.
+  // The old text can be had back with undo. A new editor has none, so undo must not empty it.
   set text(text) {
+    const annotations = [cm.isolateHistory.of("full"), cm.Transaction.addToHistory.of(!this.#isNew || this.text !== "")];
+    this.#isNew = false;
     const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
-    this.#view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true, userEvent: "set" });
+    this.#view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true, annotations });
   }
 
   // mark replaces the marked problems.
   mark(problems) {
-    const diagnostics = problems.map((p) => ({ ...this.#range(p), severity: p.severity, message: p.message }));
+    const placed = problems.filter((p) => p.line);
+    const diagnostics = placed.map((p) => ({ ...this.#range(p), severity: p.severity, message: p.message }));
     this.#view.dispatch(cm.setDiagnostics(this.#view.state, diagnostics));
   }
 

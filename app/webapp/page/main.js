@@ -1,74 +1,117 @@
-import { dryRun, listExamples } from "./api.js";
-import { byId, el } from "./dom.js";
+import { ask, keepAsking, sleep } from "./api.js";
+import { byId } from "./dom.js";
+import { Drafts } from "./drafts.js";
+import { loadExamples, showLesson, shownLesson } from "./examples.js";
 import { Form } from "./form.js";
 import { showResult } from "./result.js";
 import { pack, unpack } from "./share.js";
-import { recall, remember } from "./storage.js";
 import { bindTheme } from "./theme.js";
 
-// In milliseconds: the pause in typing that starts a run, and the server's Retry-After.
+// In milliseconds: the pause in typing that starts a run, and how long the last verdict may stand in for the next.
 const typingPause = 150;
-const retryPause = 1000;
-const firstExample = "registry-mirror";
+const patience = 2000;
 
 const form = new Form(edited);
-const examples = new Map();
+const drafts = new Drafts();
 let latest = new AbortController();
+
+const notify = (text) => (byId("notice").textContent = text);
+const setFragment = (text) => history.replaceState(null, "", location.pathname + location.search + text);
+
+// What the result's buttons do. A problem's fix names one of them.
+const actions = {
+  goTo: (place) => form.goTo(place),
+  select(index) {
+    form.selected = index;
+    run(0);
+  },
+  copyObject() {
+    form.write("oldResourceManifest", form.state.resourceManifest);
+    form.goTo({ field: "oldResourceManifest" });
+  },
+  async convert() {
+    const { signal } = latest;
+    const answer = await ask("v1/convert", form.request, signal);
+    if (signal.aborted) return;
+    if (answer.retry) return notify(answer.error);
+    if (answer.error) return display(answer);
+    drafts.close(); // the policies stay in theirs
+    showLesson(undefined);
+    form.write("modRules", answer.modRules);
+    notify(`Converted ${answer.policies - answer.leftOut.length} of ${answer.policies}. Undo brings back what you pasted.`);
+  },
+};
+
+function display(answer) {
+  form.mark(answer.problems ?? []);
+  showResult(answer, actions);
+}
 
 // run gives up the run before it at once, so an answer is shown only if it is to what the form holds now.
 async function run(pause) {
   latest.abort();
   const { signal } = (latest = new AbortController());
   byId("result").ariaBusy = true;
-  await new Promise((resume) => setTimeout(resume, pause));
+  await sleep(pause);
   if (signal.aborted) return;
-  const answer = await dryRun(form.request, signal);
+  const slow = setTimeout(() => signal.aborted || display({ error: "The server has not answered yet.", waiting: true }), patience);
+  const answer = await keepAsking("v1/dryrun/text", form.request, signal, (failure) => {
+    clearTimeout(slow);
+    display(failure);
+    byId("result").ariaBusy = false;
+  });
+  clearTimeout(slow);
   if (signal.aborted) return;
-  if (answer.busy) return run(retryPause);
-  form.mark(answer.problems ?? []);
-  showResult(answer, (place) => form.goTo(place));
+  display(answer);
   byId("result").ariaBusy = false;
 }
 
-const notify = (text) => (byId("notice").textContent = text);
-const setFragment = (text) => history.replaceState(null, "", location.pathname + location.search + text);
-
-// The address no longer describes the page. The draft lets a reload lose nothing, and ends with the tab.
+// The address no longer describes the page.
 function edited() {
   if (location.hash) setFragment("");
-  byId("examples").value = "";
   notify("");
-  remember("sessionStorage", "draft", form.request);
+  drafts.save({ ...form.state, lesson: shownLesson });
   run(typingPause);
 }
 
-function show(request, example = "") {
-  form.fill(request);
-  byId("examples").value = example;
+function show(state, lesson) {
+  form.fill(state);
+  showLesson(lesson);
   byId("answer").replaceChildren();
   run(0);
 }
 
-// openAddress shows what the fragment names, else the draft, else the first example.
+function showNew(state, exampleName) {
+  drafts.close();
+  byId("examples").value = exampleName ? `example=${exampleName}` : "";
+  show(state, exampleName);
+}
+
+// openAddress shows what the fragment names, else the last draft, else the first lesson.
 async function openAddress() {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  const name = fragment.get("example");
-  if (examples.has(name)) return show(examples.get(name), name);
-  if (name !== null) notify(`There is no example called ${name}.`);
+  if (fragment.has("empty")) return showNew({});
   if (fragment.has("share")) {
     try {
-      return show(await unpack(fragment.get("share")));
+      return showNew(await unpack(fragment.get("share")));
     } catch {
       notify("This link is damaged or cut short.");
     }
   }
-  const draft = recall("sessionStorage", "draft");
-  if (draft) show(draft);
-  else show(examples.get(firstExample) ?? {}, firstExample);
+  const name = fragment.get("example");
+  if (name !== null) {
+    const found = (await examples).get(name);
+    if (found) return showNew(found.request, name);
+    notify(`There is no example called ${name}.`);
+  }
+  const draft = drafts.open(fragment.get("draft"));
+  if (draft) return show(draft, draft.lesson);
+  const [first] = (await examples).values();
+  if (!drafts.open()) showNew(first?.request ?? {}, first?.name); // unless the user has begun to type
 }
 
 async function share() {
-  setFragment(`#share=${await pack(form.request)}`);
+  setFragment(`#share=${await pack(form.state)}`);
   try {
     await navigator.clipboard.writeText(location.href);
     notify("Link copied. It holds all that you entered.");
@@ -77,17 +120,17 @@ async function share() {
   }
 }
 
-async function offerExamples() {
-  for (const [label, group] of Map.groupBy(await listExamples(), (example) => example.type)) {
-    byId("examples").append(el("optgroup", { label }, group.map(({ name }) => el("option", {}, name))));
-    for (const { name, request } of group) examples.set(name, request);
+function fillEmptyEditors(texts) {
+  for (const [field, text] of Object.entries(texts)) {
+    if (form.state[field] === "") form.write(field, text);
   }
 }
 
+const examples = loadExamples(fillEmptyEditors, display);
 bindTheme(byId("theme"));
 byId("share").addEventListener("click", share);
-byId("examples").addEventListener("change", (event) => (location.hash = `example=${event.target.value}`));
-await offerExamples().catch((error) => notify(`The examples did not load: ${error.message}`));
+byId("verdict").addEventListener("click", () => byId("report").scrollIntoView());
+byId("examples").addEventListener("change", (event) => (location.hash = event.target.value));
 addEventListener("hashchange", () => {
   notify("");
   openAddress();

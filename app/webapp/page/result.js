@@ -1,56 +1,71 @@
 import { byId, count, el, some } from "./dom.js";
 import { texts } from "./form.js";
-import { ruleTrace } from "./trace.js";
+import { restored, ruleTrace } from "./trace.js";
+import { badge, cause, lacksOldObject, verdict } from "./verdict.js";
 
 // Whether each section is open outlasts the answers, which come with every keystroke.
-const open = { diff: true, generated: true, trace: true };
+const open = { verdicts: true, diff: true, generated: true, trace: true };
 
-// showResult shows an answer. goTo leads to a place in the form. After an error, the last good answer
+const fixes = { convert: "Convert to ModRules", copyObject: "Start from a copy of the object" };
+
+// showResult shows an answer, whose buttons call actions. After an error, the last good answer
 // stays in view, dimmed, so that the page does not jump while a line is half written.
-export function showResult(answer, goTo) {
+export function showResult(answer, actions) {
   const [tone, title, detail] = verdict(answer);
+  const problems = answer.problems ?? [{ severity: answer.waiting ? "warning" : "error", message: answer.error }];
   byId("verdict").className = tone;
   byId("verdict").replaceChildren(el("h2", {}, title), el("p", {}, detail));
+  byId("verdict").dataset.cause = cause(answer);
 
-  const problems = answer.problems ?? [{ severity: "error", message: answer.error }];
-  byId("problems").replaceChildren(el("div", {}, some(problems, (p) => problem(p, goTo))));
+  const offered = Object.keys(fixes).map((fix) => problems.find((p) => p.fix === fix));
+  byId("problems").replaceChildren(el("div", {}, some(problems, (p) => problem(p, offered.includes(p), actions))));
+
+  const wasChoosing = document.activeElement.matches("#verdicts button");
+  const scrollTop = document.querySelector("#verdicts > div")?.scrollTop;
   byId("answer").inert = Boolean(answer.error);
-  if (!answer.error) byId("answer").replaceChildren(report(answer, goTo));
+  if (answer.error) return;
+  byId("answer").replaceChildren(lacksOldObject(answer) ? "" : report(answer, actions));
+  document.querySelector("#verdicts > div")?.scrollTo({ top: scrollTop });
+  if (wasChoosing) document.querySelector("#verdicts [aria-pressed=true]")?.focus();
 }
 
-function verdict({ error, problems, rejections, patch, generated, rules }) {
-  if (error) return ["bad", "Not run", problems ? count(problems.filter((p) => p.severity === "error").length, "error") : ""];
-  if (rejections.length > 0) return ["bad", "Rejected", count(rejections.length, "rejection")];
-  const made = generated.length > 0 && `${count(generated.length, "object")} generated`;
-  const having = (status, verb) => {
-    const n = rules.filter((rule) => rule.status === status).length;
-    return n > 0 && `${count(n, "rule")} ${verb}`;
-  };
-  const doubts = [having("Failed", "failed"), having("WouldReject", "would reject")].filter(Boolean);
-  const details = [patch.length > 0 && count(patch.length, "change"), made, ...doubts].filter(Boolean).join(", ");
-  if (patch.length > 0) return [doubts.length > 0 ? "warn" : "info", "Patched", details];
-  const matched = rules.some((rule) => !["OutOfScope", "NoMatch"].includes(rule.status));
-  return [doubts.length > 0 ? "warn" : "good", "Allowed", details || (matched ? "unchanged" : "no rule matched")];
-}
+const button = (className, onclick, ...children) => el("button", { type: "button", className, onclick }, children);
 
-function problem(p, goTo) {
+function problem(p, offersFix, actions) {
   const place = [texts[p.field]?.label ?? p.field, p.line && `line ${p.line}`].filter(Boolean).join(", ");
   return el("p", { className: `problem note ${p.severity === "error" ? "bad" : "warn"}` },
-    place && el("button", { type: "button", className: "link", onclick: () => goTo(p) }, place),
-    el("span", {}, p.message));
+    place && button("link", () => actions.goTo(p), place),
+    el("span", {}, p.message),
+    offersFix && button("primary fix", actions[p.fix], fixes[p.fix]));
 }
 
-function report(answer, goTo) {
-  const trace = (rule) => ruleTrace(rule, () => goTo({ field: "modRules", line: answer.ruleLines[rule.rule] }));
+function report(answer, actions) {
+  const trace = (rule) => ruleTrace(rule, () => actions.goTo({ field: "modRules", line: answer.ruleLines[rule.rule] }));
   const changed = answer.patch.length > 0;
   return el("div", {},
+    answer.verdicts.length > 1 && objects(answer, actions),
     some(answer.rejections, (text) => el("p", { className: "rejection note bad" }, text)),
     some(answer.warnings, (text) => el("p", { className: "warning note warn" }, text)),
     changed && section("diff", "Diff", diff(answer.diff)),
     answer.generatedText && section("generated", "Generated objects", el("pre", {}, answer.generatedText)),
-    section("trace", "Trace", some(answer.rules, trace)),
+    section("trace", "Trace", [some(answer.rules, trace), answer.restored && restored(answer.restored)]),
     changed && section("patched", "Patched object", el("pre", {}, answer.patchedText)),
     changed && section("patch", "JSON patch", el("pre", {}, `[${answer.patch.map((o) => JSON.stringify(o)).join(",\n ")}]`)));
+}
+
+// objects lists the rejected ones first, and then heads what follows with the selected one.
+function objects({ verdicts, selected }, actions) {
+  const row = ([index, v]) => {
+    const [tone, word] = badge(v);
+    const choice = button("", () => actions.select(index), el("span", {}, v.object), el("span", { className: `badge ${tone}` }, word));
+    return Object.assign(choice, { ariaPressed: index === selected });
+  };
+  const rows = [...verdicts.entries()].sort(([, a], [, b]) => Math.sign(b.rejections) - Math.sign(a.rejections));
+  const { object, line } = verdicts[selected];
+  return [
+    section("verdicts", "Objects", el("div", {}, some(rows, row))),
+    el("h3", {}, button("link", () => actions.goTo({ field: "resourceManifest", line }), `${object}, line ${line}`)),
+  ];
 }
 
 function section(id, title, content) {

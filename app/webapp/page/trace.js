@@ -22,19 +22,27 @@ const nameOf = ({ kind, metadata }) => `${kind} ${[metadata?.namespace, metadata
 
 // ruleTrace shows what one rule saw and did. onOpen leads to its text.
 export function ruleTrace(rule, onOpen) {
-  const [status, tone] = statuses[rule.status] ?? [rule.status, "quiet"];
-  const overwrites = rule.overwrites ?? [];
+  const { heldBack = [], overwrites = [] } = rule;
+  let [status, tone] = statuses[rule.status] ?? [rule.status, "quiet"];
+  if (heldBack.length > 0) [status, tone] = [rule.patch ? `${status} in part` : "Held back", "warn"];
   return el("article", { className: "rule" },
     el("header", {},
       el("button", { type: "button", className: "link", title: "Go to the rule", onclick: onOpen }, rule.rule),
       hint(rule.tier !== 0 && `tier ${rule.tier}`),
       el("span", { className: `badge ${tone}` }, status)),
-    rule.reason && el("p", { className: "reason" }, rule.reason),
+    rule.reason && !heldBack.some((change) => change.reason === rule.reason) && el("p", { className: "reason" }, rule.reason),
     rule.forEach && criterion(rule.forEach, "for each"),
     some(rule.criteria ?? [], (c) => criterion(c, c.cel && "cel")),
     some(rule.patch ?? [], operation),
+    heldBack.map((change) => guarded("held-back", "Not applied", change)),
     some(rule.generated ?? [], (o) => operation({ op: "generate", path: nameOf(o) })),
     some(overwrites, (o) => el("p", { className: "overwrite note warn" }, "Overwrites what ", code(o.rule), " wrote at ", code(o.path))));
+}
+
+export const restored = (change) => guarded("restored", "Set to the stored values", change);
+
+function guarded(className, title, { reason, patch }) {
+  return el("div", { className: `${className} note warn` }, el("strong", {}, `${title}: `), reason, some(patch, operation));
 }
 
 function criterion(c, label) {

@@ -30,14 +30,14 @@ func (a *analysis) noteInput(keys []string) {
 	}
 }
 
-// Functions returns the type of each function by its name. Those that text/template has built in have none.
-func Functions() map[string]reflect.Type {
-	all := map[string]reflect.Type{}
+// Functions returns the Go signature of each function by its name. It is empty for those that text/template has built in.
+func Functions() map[string]string {
+	all := map[string]string{}
 	for _, name := range builtins {
-		all[name] = nil
+		all[name] = ""
 	}
 	for name, f := range funcMap() {
-		all[name] = reflect.TypeOf(f.bind(&executor{}))
+		all[name] = reflect.TypeOf(f.bind(&executor{})).String()
 	}
 	return all
 }
