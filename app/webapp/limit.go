@@ -24,8 +24,9 @@ const (
 	// largeAnswer is the size of objects and patches from which answers are written one at a time. An answer
 	// holds each value three times, and escapes can make it six times as long.
 	largeAnswer = 256 << 10
-	// maxSharedSize bounds what rules may make of the Namespaces, Nodes and CRDs among many objects, which are all kept.
-	maxSharedSize = 16 << 20
+	// maxKeptSize bounds each of two things that are kept while many objects are judged: the patched Namespaces, Nodes and
+	// CRDs among them, and the generated objects.
+	maxKeptSize = 16 << 20
 	// runTimeout is the longest that an API server would wait for a webhook.
 	runTimeout = 30 * time.Second
 )

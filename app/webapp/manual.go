@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"html/template"
-	"io/fs"
 	"net/http"
 	"slices"
 	"strings"
@@ -33,9 +32,8 @@ func showManual(c *gin.Context) {
 		panic(err) // the manual is part of the program
 	}
 	title, _, _ := strings.Cut(strings.TrimPrefix(string(source), "# "), "\n")
-	pages, _ := fs.Glob(docs.Pages, "*.md") // the pattern is valid
 	c.Header("Content-Security-Policy", fmt.Sprintf(policy, rand.Text()))
-	c.HTML(http.StatusOK, "manual.html", gin.H{"Title": title, "Body": template.HTML(body.String()), "Pages": pages})
+	c.HTML(http.StatusOK, "manual.html", gin.H{"Title": title, "Body": template.HTML(body.String())})
 }
 
 // unlinkOutsideManual keeps only the text of images, and of links to the repository's other files, which are not served.

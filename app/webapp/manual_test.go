@@ -26,12 +26,10 @@ func TestEveryLinkOfTheManualAndTheLessonsLeadsSomewhere(t *testing.T) {
 		_, pages[name], _ = strings.Cut(response.Body.String(), "<main>")
 	}
 	assert.Contains(t, pages["http-api.md"], "<table>")
-	link := regexp.MustCompile(`(?:href|src)="([^"#:]*)[#"]`)
+	link := regexp.MustCompile(`(?:href|src)="([^"#:]+)[#"]`)
 	for name, page := range pages {
 		for _, found := range link.FindAllStringSubmatch(page, -1) {
-			if found[1] != "" && found[1] != "../" {
-				assert.Contains(t, names, found[1], name)
-			}
+			assert.Contains(t, names, found[1], name)
 		}
 	}
 	examples, err := s.examples()
@@ -41,8 +39,7 @@ func TestEveryLinkOfTheManualAndTheLessonsLeadsSomewhere(t *testing.T) {
 			assert.Contains(t, names, e.Lesson.Page, e.Name)
 		}
 	}
-	for _, found := range regexp.MustCompile(`href="docs/([^"]+)"`).FindAllStringSubmatch(send(s, http.MethodGet, "/", nil).Body.String(), -1) {
-		assert.Contains(t, names, found[1])
-	}
+	assert.Contains(t, send(s, http.MethodGet, "/", nil).Body.String(), `href="docs/README.md"`)
+	assert.Contains(t, names, "README.md")
 	assert.Equal(t, http.StatusNotFound, send(s, http.MethodGet, "/docs/docs.go", nil).Code)
 }

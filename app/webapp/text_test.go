@@ -95,7 +95,7 @@ func TestProblemsAreOnTheirLine(t *testing.T) {
 		"modRules:14: spec.patch[1].value: not valid YAML: a quote": {"modRules": labelText +
 			"    - op: merge\n      path: /metadata/labels\n      value: |\n        a: {{ .Namespace }}\n        b: 'x\n        c: 'y'\n"},
 		"modRules:10: invalid YAML":                        {"modRules": labelText + "\tx: 1\n"},
-		"modRules:6: type is given twice":                  {"modRules": strings.Replace(labelText, "  match:", "  type: Reject\n  match:", 1)},
+		"modRules:6: type is given twice":                  {"modRules": strings.Replace(labelText, "  match:", "  type: A\n  match:", 1)},
 		"modRules:2: invalid JSON: the key":                {"modRules": "{\"kind\": \"ModRule\",\n\"kind\": \"ModRule\"}"},
 		"modRules:7: spec.match[0].select: a list never":   {"modRules": strings.Replace(labelText, "$.kind", "'$..kind == 1'", 1)},
 		"modRules: no ModRule found":                       {"modRules": "# soon\n"},

@@ -28,10 +28,6 @@ type verdict struct {
 	Warnings   int    `json:"warnings"`
 }
 
-func verdictOn(o *manifest.Object, v *simulate.Verdict) verdict {
-	return verdict{redact.Shorten(o.String(), maxName), o.Place("").Line, len(v.Rejections), len(v.Patch), len(v.Generated), len(v.Warnings)}
-}
-
 // judge admits every object as dragnet apply does, and traces one: that which the request selects, or else the first that is
 // rejected, or else the first. The results are valid only if it has added no error to the problems.
 func (r *textRequest) judge() (verdicts []verdict, selected int, traced *simulate.Verdict) {
@@ -41,25 +37,8 @@ func (r *textRequest) judge() (verdicts []verdict, selected int, traced *simulat
 		return nil, 0, nil
 	}
 	verdicts = make([]verdict, len(r.manifests))
-	admit := func(i int) (v *simulate.Verdict) {
-		o := r.manifests[i]
-		if len(verdicts) == 1 && len(r.old) == 1 { // they belong together, whatever their names
-			v, err = batch.Admit(r.job.ctx, r.admission)
-		} else {
-			v, err = batch.Judge(r.job.ctx, o.Value)
-		}
-		if _, missing := errors.AsType[*rule.MissingError](err); missing {
-			err = fmt.Errorf("%w: add it to the other objects", err)
-		}
-		if err != nil {
-			r.problems.addError("resourceManifest", o.Error("", err))
-			return nil
-		}
-		verdicts[i] = verdictOn(o, v)
-		return v
-	}
-	for i := 0; i < len(verdicts) && len(verdicts) > 1 && r.job.ctx.Err() == nil && !r.problems.full(lint.Error); i++ {
-		admit(i)
+	if len(verdicts) > 1 {
+		r.judgeAll(batch, verdicts)
 	}
 	if r.problems.errors > 0 {
 		return nil, 0, nil
@@ -69,13 +48,58 @@ func (r *textRequest) judge() (verdicts []verdict, selected int, traced *simulat
 		selected = max(slices.IndexFunc(verdicts, func(v verdict) bool { return v.Rejections > 0 }), 0)
 	}
 	batch.Trace = true
-	return verdicts, selected, admit(selected)
+	traced, verdicts[selected] = r.admit(batch, r.manifests[selected])
+	return verdicts, selected, traced
+}
+
+// judgeAll fills in verdicts, and warns of generated objects that collide.
+func (r *textRequest) judgeAll(batch offline.Batch, verdicts []verdict) {
+	var generated []simulate.Generated
+	size := 0
+	for i := 0; i < len(verdicts) && r.job.ctx.Err() == nil && !r.problems.full(lint.Error); i++ {
+		var v *simulate.Verdict
+		v, verdicts[i] = r.admit(batch, r.manifests[i])
+		if v == nil {
+			continue
+		}
+		generated = append(generated, v.Others)
+		size += doc.NewList(v.Generated...).Size()
+		if size > maxKeptSize {
+			r.problem("resourceManifest", "the generated objects are larger than the limit of %d MiB", maxKeptSize>>20)
+			return
+		}
+	}
+	_, warnings := simulate.CollectGenerated(generated)
+	for _, warning := range warnings {
+		r.problems.add(lint.Warning, manifest.Place{File: "resourceManifest"}, warning)
+	}
+}
+
+// admit returns nil if it has added an error to the problems.
+func (r *textRequest) admit(batch offline.Batch, o *manifest.Object) (v *simulate.Verdict, summary verdict) {
+	var err error
+	if len(r.manifests) == 1 && len(r.old) == 1 { // they belong together, whatever their names
+		v, err = batch.Admit(r.job.ctx, r.admission)
+	} else {
+		v, err = batch.Judge(r.job.ctx, o.Value)
+	}
+	if _, missing := errors.AsType[*rule.MissingError](err); missing {
+		err = fmt.Errorf("%w: add it to the other objects", err)
+	}
+	if err != nil {
+		r.problems.addError("resourceManifest", o.Error("", err))
+		return nil, verdict{}
+	}
+	return v, verdict{
+		Object: redact.Shorten(o.String(), maxName), Line: o.Place("").Line,
+		Rejections: len(v.Rejections), Changes: len(v.Patch), Generated: len(v.Generated), Warnings: len(v.Warnings),
+	}
 }
 
 func (r *textRequest) batch() (offline.Batch, error) {
 	batch := offline.Batch{
 		Pipeline: r.pipeline, Operation: r.admission.Operation, User: r.admission.User,
-		Objects: append(r.rules.Objects(), r.objects...), MaxSharedSize: maxSharedSize,
+		Objects: append(r.rules.Objects(), r.objects...), MaxSharedSize: maxKeptSize,
 	}
 	batch.Rules, batch.Trace = r.rules.Snapshot(), false
 	if batch.Operation == v1beta1.Update {

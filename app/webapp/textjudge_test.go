@@ -22,7 +22,9 @@ func TestEveryObjectGetsAVerdict(t *testing.T) {
 		"resourceManifest": podText + "---\n# Source: chart/empty.yaml\n---\napiVersion: v1\nkind: List\nitems:\n" +
 			"- {apiVersion: v1, kind: Service, metadata: {name: web}}\n- {apiVersion: v1, kind: Service, metadata: {name: db}}\n",
 	}
-	want := []verdict{{Object: "Pod web", Line: 1, Changes: 1}, {Object: "Service web", Line: 11}, {Object: "Service db", Line: 12, Rejections: 1}}
+	want := []verdict{
+		{Object: "Pod web", Line: 1, Changes: 1}, {Object: "Service web", Line: 11}, {Object: "Service db", Line: 12, Rejections: 1},
+	}
 	for selected, shown := range map[any]int{nil: 2, 0: 0, 1: 1, 3: 2, -1: 2, 0.5: 2} {
 		request["selected"] = selected
 		got := askText(t, 200, request)
@@ -43,6 +45,20 @@ func TestObjectsSeeTheNamespacesAmongThem(t *testing.T) {
 	request["modRules"] = ruleText("r, namespace: system", "type: Patch, match: [{select: $.kind, matchValue: Namespace}], "+
 		`patch: [{op: add, path: /metadata/annotations/a, value: '{{ repeat 200000 "x" }}'}]`)
 	assert.Contains(t, askText(t, 400, request).Error, "larger than the limit of 16 MiB")
+}
+
+func TestGeneratedObjectsAreComparedWithTheOthers(t *testing.T) {
+	generating := func(text string) string {
+		return ruleText("r", "type: Generate, match: [{select: $.kind, matchValue: Pod}], "+
+			"generate: [{object: {apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: '"+text+"'}}}]")
+	}
+	request := texts{
+		"modRules": generating("b"), "resourceManifest": podText + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}",
+	}
+	assert.Contains(t, askText(t, 200, request).Problems[0].Message, "is not generated, as it is among the manifests")
+
+	request = texts{"modRules": generating(`{{ repeat 200000 "x" }}`), "resourceManifest": strings.Repeat("---\n"+podText, 100)}
+	assert.Contains(t, askText(t, 400, request).Error, "the generated objects are larger than the limit of 16 MiB")
 }
 
 func TestAnUpdatePairsObjectsByName(t *testing.T) {
@@ -67,7 +83,9 @@ func TestAnUpdatePairsObjectsByName(t *testing.T) {
 
 func TestTheTraceShowsWhatGuardsDid(t *testing.T) {
 	rules := ruleText("r", "type: Patch, match: [{select: $.kind, matchValue: Pod}], patch: [{op: add, path: /spec/hostname, value: h}]")
-	request := texts{"modRules": rules, "operation": "UPDATE", "resourceManifest": podText + "spec: {}", "oldResourceManifest": podText + "spec: {}"}
+	request := texts{
+		"modRules": rules, "operation": "UPDATE", "resourceManifest": podText + "spec: {}", "oldResourceManifest": podText + "spec: {}",
+	}
 	var got struct {
 		Rules []struct {
 			Status   engine.Status

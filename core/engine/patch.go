@@ -147,6 +147,10 @@ func (e *evaluation) commit(a *attempt, before, after *doc.Value, reason string)
 	if !e.onlyPatching {
 		e.lastApplied.repeat(r, before, after, &e.definition, e.req)
 	}
+	if e.req.Trace && doc.Equal(before, after) {
+		e.record(a, Unchanged, "its operations cancel each other out")
+		return
+	}
 	outcome := e.record(a, Patched, reason)
 	if e.req.Trace || e.req.Scanning {
 		e.showChange(outcome, before, after)

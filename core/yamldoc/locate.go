@@ -38,6 +38,7 @@ var (
 	inBrackets   = regexp.MustCompile(`^did not find expected ',' or '(.)'`)
 	// For these it gives no line, or that of the value before.
 	reportedEarly = regexp.MustCompile(`^(unknown anchor|found a tab)`)
+	joinedDash    = regexp.MustCompile(`^ *-\w+: `)
 	// colon is one that ends a key, before any comment.
 	colon = regexp.MustCompile(`^[^#]*:(\s|$)`)
 )
@@ -75,6 +76,9 @@ func Locate(text string, err error) SyntaxError {
 	}
 	if line, found := missingColon(lines, e.Line); found {
 		return SyntaxError{line, `a key needs a colon and a space after it, as in "key: value"`}
+	}
+	if strings.HasPrefix(e.Message, "mapping values") && e.Line > 0 && joinedDash.MatchString(lines[e.Line-1]) {
+		return SyntaxError{e.Line - 1, `an item of a list needs a space after its dash, as in "- key: value"`}
 	}
 	if inCollection.MatchString(e.Message) && e.Line != begin {
 		e.Message += fmt.Sprintf(" in what begins %s above", countLines(e.Line-begin))

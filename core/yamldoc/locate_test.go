@@ -34,6 +34,7 @@ func TestAnErrorIsOnTheLineThatMustChange(t *testing.T) {
 		"a: some\n  long text\n  with: a colon\n":           "3: mapping values",
 		"a: |\n  some text\n b: 1\n":                        "3: did not find expected key",
 		"a: 1\nb: 2\n\n\tc: 3\n":                            "4: found a tab",
+		"a:\n  -b: 1\n    c: 2\n":                           "2: an item of a list needs a space",
 		"a: 1\nb: 2\nc: *d\ne: 3\n":                         "3: unknown anchor",
 		"a: 1\n[b]: 2\n":                                    "2: a key must be text",
 		"a: 'x\n" + strings.Repeat("b: 1\n", 99) + "c: 'y'": "1: a quote",

@@ -95,7 +95,8 @@ func TestCompletionOfFieldsFunctionsAndPaths(t *testing.T) {
 	p.accept(" | upp", "upper", kb.Enter)
 	p.press("}}'")
 	p.settle()
-	assert.Contains(t, p.text("#modRules .cm-content"), `  type: Reject`+"\n"+`  match: [{select: 'isDefined($.metadata.labels["app.io"])'}]`)
+	assert.Contains(t, p.text("#modRules .cm-content"),
+		`  type: Reject`+"\n"+`  match: [{select: 'isDefined($.metadata.labels["app.io"])'}]`)
 	assert.Equal(t, `shop/mine: "WEB"`, p.text(".rejection"))
 }
 

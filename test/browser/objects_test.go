@@ -13,7 +13,8 @@ func TestEveryObjectOfAChartIsJudged(t *testing.T) {
 	assert.Equal(t, "Rejected\n1 of 2 objects", p.text("#verdict > *"))
 	p.screenshot("many")
 
-	p.write("resourceManifest", "---\n# Source: shop/web.yaml\n"+pod+"\n---\n# Source: shop/none.yaml\n---\napiVersion: v1\nkind: List\nitems:\n"+
+	p.write("resourceManifest", "---\n# Source: shop/web.yaml\n"+pod+"\n---\n# Source: shop/none.yaml\n---\n"+
+		"apiVersion: v1\nkind: List\nitems:\n"+
 		"- {apiVersion: v1, kind: Pod, metadata: {name: <b>db</b>}, spec: {containers: [{name: sql}]}}")
 	assert.Equal(t, "Pod <b>db</b>\nRejected\nPod web\nAllowed", p.text("#verdicts button > *"))
 	assert.Contains(t, p.text(".rejection"), "sql needs a memory limit")

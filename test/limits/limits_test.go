@@ -171,6 +171,8 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"a text with too many", text, texts("data: "+list(1_000_000, "0"), label), 413, "limit of 500000"},
 		{"the longest text", text, texts("data: "+strings.Repeat("x ", 4_500_000), label), 200, `"Patched"`},
 		{"a long mistake in a text", text, texts("", `{? `+strings.Repeat("<", 1<<20)+`: 1}`), 400, "<...<"},
+		{"a text with many objects", text, texts(strings.Repeat("---\napiVersion: v1\nkind: ConfigMap\n", 10_000), label), 200,
+			`"line":30001,`},
 		{"a deep text", text, texts("data: "+strings.Repeat("[", 90_000), label), 400, "depth"},
 		{"aliases in a text", text, texts("a: &a "+list(300, "x")+"\nb: &b "+list(300, "*a")+"\nc: "+list(300, "*b"), label), 400,
 			"aliases expand"},

@@ -117,3 +117,10 @@ func TestWhatAGuardHoldsBackIsShownApartFromThePatch(t *testing.T) {
 		assert.Empty(t, e.Undone)
 	}
 }
+
+func TestARuleThatUndoesItsOwnChangeHasNotPatched(t *testing.T) {
+	r := explain(t, pod, "type: Patch, match: [{select: $.spec}], patch: [{op: add, path: /spec/hostname, value: h}, "+
+		"{op: remove, path: /spec/hostname}]").Rules[0]
+	assert.Equal(t, engine.Unchanged, r.Status)
+	assert.Equal(t, "its operations cancel each other out", r.Reason)
+}

@@ -6,8 +6,10 @@ let lessons = [];
 export let shownLesson;
 
 // loadExamples fills the menu, and the buttons of the empty editors, which call start with texts. It returns the examples by name.
-export async function loadExamples(start, onFailure) {
-  const answer = await keepAsking("v1/examples", undefined, undefined, onFailure);
+export async function loadExamples(start) {
+  const [heading] = byId("examples").options;
+  const answer = await keepAsking("v1/examples", undefined, undefined, () => (heading.text = "Waiting for the server…"));
+  heading.text = answer.error ? "The examples did not load" : "Choose an example";
   const examples = answer.error ? [] : answer;
   lessons = examples.filter((example) => example.lesson);
   const titleOf = (example) => (example.lesson ? `${lessons.indexOf(example) + 1}. ${example.lesson.title}` : example.name);

@@ -126,7 +126,7 @@ function fillEmptyEditors(texts) {
   }
 }
 
-const examples = loadExamples(fillEmptyEditors, display);
+const examples = loadExamples(fillEmptyEditors);
 bindTheme(byId("theme"));
 byId("share").addEventListener("click", share);
 byId("verdict").addEventListener("click", () => byId("report").scrollIntoView());
