@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"dragnet/api/v1beta1"
@@ -28,11 +29,16 @@ func (e *evaluation) inherit(a *attempt) (isSpared bool) {
 		if workload == nil {
 			continue
 		}
-		spared := e.sparedIn(a.rule, workload)
+		spared := e.sparedIn(a.rule, workload, true)
+		var withPorts map[string]*rule.Exception
+		if defaulted := withHostPorts(workload); defaulted != workload {
+			// The rule has not seen these ports, so they are old only if the workload is.
+			withPorts = e.sparedIn(a.rule, defaulted, a.rule.IsNewerThan(workload))
+		}
 		var left []selector.Item
 		var last *rule.Exception
 		for _, item := range a.items {
-			if by := spared[rule.ItemID(item)]; by != nil {
+			if by := cmp.Or(spared[rule.ItemID(item)], withPorts[rule.ItemID(item)]); by != nil {
 				a.spared, last = append(slices.Clip(a.spared), rule.Spared{Item: item, By: by}), by
 			} else {
 				left = append(left, item)
@@ -78,7 +84,7 @@ func (e *evaluation) mayInherit(a *attempt) bool {
 }
 
 // sparedIn returns the exceptions under which the workload has the object's violations, by rule.ItemID.
-func (e *evaluation) sparedIn(r *rule.Rule, workload *doc.Value) map[string]*rule.Exception {
+func (e *evaluation) sparedIn(r *rule.Rule, workload *doc.Value, mayBeOld bool) map[string]*rule.Exception {
 	if !e.judgesKindOf(r, workload) {
 		// The object stands in for the workload. No violation counts as old: the template may have changed unseen.
 		return e.sparedBy(e.forPodsOf(r, workload), r, withPod(e.env.Context.Object, podTemplate(workload)), false)
@@ -86,7 +92,7 @@ func (e *evaluation) sparedIn(r *rule.Rule, workload *doc.Value) map[string]*rul
 	// A rule that does not judge updates has not admitted the workload as it is now.
 	seesUpdates, isOlder := r.Scope.RunsOn(v1beta1.Update), r.IsNewerThan(workload)
 	// A tag that has verified may have been moved since.
-	allowsOld := e.allowsExisting(r) && seesUpdates && (r.Verify == nil || isOlder)
+	allowsOld := mayBeOld && e.allowsExisting(r) && seesUpdates && (r.Verify == nil || isOlder)
 	if seesUpdates && !isOlder {
 		return e.sparedBy(r.ForAdmitted(e.req.Namespace), r, workload, allowsOld)
 	}

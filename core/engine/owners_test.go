@@ -3,6 +3,7 @@ package engine_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -104,5 +105,33 @@ func TestOnlyTheControllerScalesAReplicaSetUpToWhatItsDeploymentIsSpared(t *test
 		req.Workloads = storedWorkloads{"web": parse(t, scaled(appsWorkload("Deployment", "web", "", "{name: app}"), "9"))}
 		result, _ := admit(t, rules, req)
 		assert.Equal(t, c.refused, result.Denial() != "", c)
+	}
+}
+
+func TestWhatTheAPIServerAddsToAPodIsNoNewViolation(t *testing.T) {
+	const written = `{name: app, privileged: true, ports: [{containerPort: 80}]}`
+	const created = `{name: app, privileged: true, ports: [{containerPort: 80, hostPort: 80}],
+		volumeMounts: [{name: kube-api-access-x, mountPath: /var/run/secrets/kubernetes.io/serviceaccount}]}`
+	const hostPorts = `forEach: '$.syntheticRefs.containers[*].ports[*]', match: [{select: '@.hostPort > 0'}]`
+	const wholeContainers = `forEach: '$.syntheticRefs.containers[*]', match: [{cel: 'item.exists(key, key == "privileged")'}]`
+	onHost := func(workload string) string {
+		return strings.Replace(workload, "{containers:", "{hostNetwork: true, containers:", 1)
+	}
+	for _, c := range []struct {
+		spec        string
+		ruleCreated int
+		refused     bool
+	}{
+		{wholeContainers + ", allowExisting: true", 2021, false},
+		{hostPorts + ", allowExisting: true", 2021, false},
+		{hostPorts + ", allowExisting: true", 2019, true},
+		{hostPorts + ", allowExisting: true, exceptions: [{reason: r, match: [" + namedWeb + "]}]", 2019, false},
+	} {
+		r := compile(t, system, "r", "{type: Reject, targetNamespaceRegex: .*, "+c.spec+"}")
+		r.Created = time.Date(c.ruleCreated, 1, 1, 0, 0, 0, 0, time.UTC)
+		req := podOf(t, onHost(appsWorkload("Deployment", "web", "", written)),
+			onHost(appsWorkload("ReplicaSet", "web-1", controlledBy("Deployment", "web"), written)), created)
+		result, _ := admit(t, snapshot(r), req)
+		assert.Equal(t, c.refused, result.Denial() != "", "%v: %v", c, statuses(result))
 	}
 }

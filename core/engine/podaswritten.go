@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -12,7 +13,8 @@ import (
 // A Pod differs from its template. This file makes the two comparable, for inherit.go.
 
 // withPodOfObject returns the workload with the Pod, or the template, of the current object. Its containers lack what they
-// get on their way through no doing of the namespace: default resources, the system's patches and the digest of their image.
+// get on their way through no doing of the namespace: default resources, the service account's token, the system's patches
+// and the digest of their image.
 func (e *evaluation) withPodOfObject(workload *doc.Value) *doc.Value {
 	pod, written := podTemplate(e.env.Context.Object), podTemplate(e.owner(0)).Get("spec")
 	req := *e.req
@@ -22,15 +24,13 @@ func (e *evaluation) withPodOfObject(workload *doc.Value) *doc.Value {
 
 	spec := withoutPins(pod.Get("spec"), patched)
 	for _, list := range eval.ContainerLists {
-		containers := slices.Clone(spec.Get(list).Members())
-		for i, m := range containers {
-			if was := sameItem(written.Get(list), m.Value); was != nil {
-				containers[i].Value = containerAsWritten(was, cmp.Or(sameItem(patched.Get(list), m.Value), was), m.Value)
+		spec = withEach(spec, list, func(container *doc.Value) *doc.Value {
+			was := sameItem(written.Get(list), container)
+			if was == nil {
+				return container
 			}
-		}
-		if containers != nil {
-			spec = spec.With(list, doc.ListOf(containers))
-		}
+			return containerAsWritten(was, cmp.Or(sameItem(patched.Get(list), container), was), container)
+		})
 	}
 	return withPod(workload, pod.With("spec", spec))
 }
@@ -50,6 +50,9 @@ func withPodSpec(object, spec *doc.Value) *doc.Value {
 }
 
 func containerAsWritten(written, patched, now *doc.Value) *doc.Value {
+	if written.Get("volumeMounts").Len() < now.Get("volumeMounts").Len() {
+		now = withoutTokenMount(now)
+	}
 	now = withoutPatch(written, patched, now)
 	for _, part := range now.Get("resources").Members() {
 		path := []string{"resources", part.Key}
@@ -64,6 +67,51 @@ func containerAsWritten(written, patched, now *doc.Value) *doc.Value {
 		}
 	}
 	return now
+}
+
+// withoutTokenMount undoes the API server's ServiceAccount plugin, which appends a mount to every container.
+func withoutTokenMount(container *doc.Value) *doc.Value {
+	mounts := slices.DeleteFunc(slices.Clone(container.Get("volumeMounts").Members()), func(m doc.Member) bool {
+		return strings.HasPrefix(m.Value.Get("name").Text(), "kube-api-access-") &&
+			m.Value.Get("mountPath").Text() == "/var/run/secrets/kubernetes.io/serviceaccount"
+	})
+	if len(mounts) == 0 {
+		return container.Without("volumeMounts")
+	}
+	return container.With("volumeMounts", doc.ListOf(mounts))
+}
+
+// withHostPorts gives a template the host ports that the API server gives its Pods under hostNetwork. It returns the workload
+// itself if there are none.
+func withHostPorts(workload *doc.Value) *doc.Value {
+	written := podTemplate(workload).Get("spec")
+	if !written.Get("hostNetwork").IsTrue() {
+		return workload
+	}
+	spec := written
+	for _, list := range eval.ContainerLists {
+		spec = withEach(spec, list, func(container *doc.Value) *doc.Value {
+			return withEach(container, "ports", func(port *doc.Value) *doc.Value {
+				return port.With("hostPort", cmp.Or(port.Get("hostPort"), port.Get("containerPort")))
+			})
+		})
+	}
+	if doc.Equal(spec, written) {
+		return workload
+	}
+	return withPodSpec(workload, spec)
+}
+
+// withEach returns the object with each item of one of its lists changed.
+func withEach(object *doc.Value, key string, change func(*doc.Value) *doc.Value) *doc.Value {
+	items := slices.Clone(object.Get(key).Members())
+	for i := range items {
+		items[i].Value = change(items[i].Value)
+	}
+	if len(items) == 0 {
+		return object
+	}
+	return object.With(key, doc.ListOf(items))
 }
 
 // withoutPatch gives now the written value wherever it has the patched one.

@@ -9,7 +9,8 @@ spec:
   targetNamespaceRegex: '.*'
   allowExisting: true
   params: {cpu: 4, memory: 8Gi}
-  forEach: '$..[? @.resources && (@ == $.syntheticRefs.podSpec || @ in $.syntheticRefs.containers)]'
+  # The containers and the pod spec, but not their status.
+  forEach: '$..[? @.resources && isUndefined(@.restartCount) && isUndefined(@.phase)]'
   match:
     # Most objects stop here, before the slower forEach and CEL.
     - select: >-
