@@ -39,6 +39,13 @@ func TestAPolicyIsOfferedAndConverted(t *testing.T) {
 	assert.Equal(t, []string{`system/no-web: "not web"`}, run.Rejections)
 }
 
+func TestAGatekeeperMutatorIsConverted(t *testing.T) {
+	var got conversion
+	post(t, convertPath, 200, texts{"modRules": `{apiVersion: mutations.gatekeeper.sh/v1, kind: AssignMetadata, metadata: {name: team}, spec: {
+  match: {kinds: [{apiGroups: [''], kinds: [Pod]}]}, location: metadata.labels.team, parameters: {assign: {value: shop}}}}`}, &got)
+	assert.Contains(t, askText(t, 200, texts{"modRules": got.Rules}).PatchedText, "team: shop")
+}
+
 func TestWhatCannotBeConvertedIsOnItsLine(t *testing.T) {
 	for rules, want := range map[string]string{
 		oddPolicy: "modRules:5: ClusterPolicy odd",

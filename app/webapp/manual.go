@@ -25,10 +25,10 @@ func showManual(c *gin.Context) {
 		noSuchPath(c)
 		return
 	}
-	page := parser.New(parser.WithAutoHeadingID(), parser.WithExtensions(extension.TableParser)).Parse(source)
+	page := parser.New(parser.WithAutoHeadingID(), parser.WithExtensions(extension.NewTableParser())).Parse(source)
 	unlinkOutsideManual(page, source)
 	var body bytes.Buffer
-	if err := html.New(html.WithExtensions(extension.TableHTMLRenderer)).Render(&body, source, page); err != nil {
+	if err := html.New(html.WithExtensions(extension.NewTableHTMLRenderer())).Render(&body, source, page); err != nil {
 		panic(err) // the manual is part of the program
 	}
 	title, _, _ := strings.Cut(strings.TrimPrefix(string(source), "# "), "\n")

@@ -63,10 +63,7 @@ func TestThePageSaysWhyThereIsNoAnswerAndAsksAgain(t *testing.T) {
 	broken.Store(nil)
 	p.await(`document.querySelector("#diff").innerText.includes("app: web1234")`)
 	assert.Empty(t, p.text(".problem"))
-}
 
-func TestATooLargeRequestIsToldTheLimit(t *testing.T) {
-	p := open(t, "")
 	assert.Equal(t, "the request is larger than the limit of 16 MiB",
 		eval[string](p, `import("./page/api.js").then(({ ask }) => ask("v1/dryrun/text", " ".repeat(17 << 20))).then((a) => a.error)`))
 }

@@ -65,7 +65,7 @@ func (c cursor) complete(s *scope) (typed string, options []Option) {
 		return word, s.inCEL(rest)
 	case name == "path":
 		return s.inPointer(c.text)
-	case name == "matchValue", name == "matchValues":
+	case field.Type == "string" && (name == "matchValue" || name == "matchValues"):
 		return c.text, s.resultsOf(c.sibling("select")).valueOptions()
 	}
 	return c.text, field.values()

@@ -81,6 +81,7 @@ func TestNothingIsOfferedWhereItCannotStand(t *testing.T) {
 		"# sp", "spec:\n  type: Patch # P", "metadata:\n  name: ", "spec: ", "spec:\n  params:\n    ty", "a: ]\nsp",
 		`spec: {forEach: '$.kind == "Po`, "spec:\n  rejectMessage: '{{ .Namespace }} is.", "spec:\n  forEach: $.syntheticRefs.containers.",
 		strings.Repeat("# long\n", 10_000) + "sp", "a: " + strings.Repeat("[", 100),
+		"spec:\n  match:\n  - select: $.kind\n    matchValues: ",
 	} {
 		_, got := at(t, before)
 		assert.Empty(t, got, "%.80s", before)
