@@ -3,28 +3,14 @@ package operations
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-var (
-	namedFile    = regexp.MustCompile("(?s)```yaml\n# (\\S+\\.yaml)\n(.*?)```")
-	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
-	prompt       = regexp.MustCompile(`(?m)^\$ `)
-	// onlyReads finds the commands that can be repeated until the cluster has caught up.
-	onlyReads = regexp.MustCompile(`^(dragnet|kubectl get) |--dry-run`)
-	spaces    = regexp.MustCompile(` +`)
+	"dragnet/test/transcript"
 )
-
-// outputPattern lets ... stand for any text, and the columns of a table have any width.
-func outputPattern(shown string) string {
-	pattern := spaces.ReplaceAllString(regexp.QuoteMeta(strings.TrimSpace(shown)), " +")
-	return "(?s)^" + strings.ReplaceAll(pattern, `\.\.\.`, ".*") + "$"
-}
 
 func TestTheRolloutGuide(t *testing.T) {
 	install(t)
@@ -48,22 +34,19 @@ func TestTheRolloutGuide(t *testing.T) {
 	page, err := os.ReadFile(filepath.Join(cluster.Root, "docs", "rollout.md"))
 	require.NoError(t, err)
 	dir := t.TempDir()
-	for _, file := range namedFile.FindAllStringSubmatch(string(page), -1) {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, file[1]), []byte(file[2]), 0o600))
-	}
-	blocks := consoleBlock.FindAllStringSubmatch(string(page), -1)
-	require.NotEmpty(t, blocks)
-	for _, block := range blocks {
-		for _, step := range prompt.Split(block[1], -1)[1:] {
-			command, shown, _ := strings.Cut(step, "\n")
-			check := func(t require.TestingT) {
-				require.Regexp(t, outputPattern(shown), sh(t, "cd %s; %s 2>&1 || true", dir, command), command)
-			}
-			if onlyReads.MatchString(command) {
-				eventually(t, func(c *assert.CollectT) { check(c) })
-			} else {
-				check(t)
-			}
+	steps := transcript.Steps(string(page))
+	require.NotEmpty(t, steps)
+	for _, step := range steps {
+		check := func(t require.TestingT) {
+			require.Regexp(t, step.Pattern(), sh(t, "cd %s; %s 2>&1 || true", dir, step.Command), step.Command)
+		}
+		switch {
+		case step.File != "":
+			require.NoError(t, os.WriteFile(filepath.Join(dir, step.File), []byte(step.Text), 0o600))
+		case step.Repeatable():
+			eventually(t, func(c *assert.CollectT) { check(c) })
+		default:
+			check(t)
 		}
 	}
 	explainAsDeveloper(t, filepath.Join(dir, "kubeconfig"))
