@@ -40,8 +40,10 @@ type Cluster struct {
 	*Registry
 	// Namespaces and Nodes are always watched.
 	Namespaces, Nodes *Cache
-	// KindsChanged is sent when KindsWith may have another answer, and LookupsChanged when TakeChangedRules has.
-	KindsChanged, LookupsChanged singleton.Signal
+	// KindsChanged is sent when KindsWith may have another answer.
+	KindsChanged singleton.Signal
+	// LookupsChanged names the rules for which LookupProblem may have another answer.
+	LookupsChanged *singleton.KeySignal
 
 	liveReads *semaphore.Weighted
 
@@ -53,8 +55,6 @@ type Cluster struct {
 
 	mu      sync.Mutex
 	lookups map[*rule.Rule]*ruleLookups
-	// changedRules holds the keys for TakeChangedRules.
-	changedRules sync.Map
 }
 
 // New starts the watches that always run, and adds discovery to mgr.
@@ -74,7 +74,7 @@ func newCluster(config *rest.Config, httpClient *http.Client, log logr.Logger) (
 	}
 	c := &Cluster{
 		Registry: newRegistry(api, log), liveReads: semaphore.NewWeighted(maxLiveReads),
-		KindsChanged: singleton.NewSignal(), LookupsChanged: singleton.NewSignal(), rediscover: singleton.NewSignal(),
+		KindsChanged: singleton.NewSignal(), LookupsChanged: singleton.NewKeySignal(), rediscover: singleton.NewSignal(),
 		discovery: kinds, lookups: map[*rule.Rule]*ruleLookups{},
 	}
 	always := func(group, resource string, metadataOnly bool, notify func(*Object)) *Cache {

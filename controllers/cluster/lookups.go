@@ -110,17 +110,7 @@ func (c *Cache) removeLookup(lookup *rule.Lookup) {
 }
 
 func (c *Cluster) noteLookupsChanged(r *rule.Rule) {
-	c.changedRules.Store(client.ObjectKey{Namespace: r.Namespace, Name: r.Name}, nil)
-	c.LookupsChanged.Send()
-}
-
-// TakeChangedRules returns those for which LookupProblem may have another answer since the last call.
-func (c *Cluster) TakeChangedRules() (keys []client.ObjectKey) {
-	for key := range c.changedRules.Range {
-		c.changedRules.Delete(key)
-		keys = append(keys, key.(client.ObjectKey))
-	}
-	return keys
+	c.LookupsChanged.Send(client.ObjectKey{Namespace: r.Namespace, Name: r.Name})
 }
 
 // WaitForLookups waits until each cache of a rule has loaded or failed, or ctx ends.

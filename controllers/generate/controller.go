@@ -50,9 +50,8 @@ type Controller struct {
 	backoff workqueue.TypedRateLimiter[reconcile.Request]
 	// orphaningRules holds the UIDs of those that are being deleted with --cascade=orphan.
 	orphaningRules sync.Map
-	// statusChanged is sent when a rule is added to newStatuses.
-	statusChanged singleton.Signal
-	newStatuses   sync.Map
+	// statusChanged names the rules of which Progress has another answer.
+	statusChanged *singleton.KeySignal
 	// uninstallAnnounced is when that last happened, or nil.
 	uninstallAnnounced atomic.Pointer[time.Time]
 
@@ -66,7 +65,7 @@ func New(mgr manager.Manager, settings engine.Settings, loader *rules.Loader, cl
 	c := &Controller{
 		client: mgr.GetClient(), settings: settings, loader: loader, cluster: cluster, log: mgr.GetLogger().WithName("generate"),
 		systemQueues: newSystemQueues(), tenantQueues: newTenantQueues(), backoff: options.RateLimiter,
-		statusChanged: singleton.NewSignal(), states: map[client.ObjectKey]*ruleState{},
+		statusChanged: singleton.NewKeySignal(), states: map[client.ObjectKey]*ruleState{},
 	}
 	changes := predicate.NewPredicateFuncs(mayGenerate)
 	changes.UpdateFunc = func(e event.UpdateEvent) bool {

@@ -2,7 +2,6 @@ package generate
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"dragnet/api/v1beta1"
@@ -91,8 +89,7 @@ func (r *ruleState) report(generation int64, condition registration.Condition, s
 	defer r.mu.Unlock()
 	if r.progressOf != generation || r.progress.Condition != condition || !equality.Semantic.DeepEqual(r.progress.Status, status) {
 		r.progress, r.progressOf = rules.Progress{Condition: condition, Status: status}, generation
-		r.controller.newStatuses.Store(r.key, nil)
-		r.controller.statusChanged.Send()
+		r.controller.statusChanged.Send(r.key)
 	}
 }
 
@@ -109,12 +106,4 @@ func (c *Controller) Progress(stored *rules.Stored) (rules.Progress, bool) {
 }
 
 // Changes implements rules.Generator.
-func (c *Controller) Changes() source.Source {
-	return c.statusChanged.Source(func(context.Context) (requests []reconcile.Request) {
-		for key := range c.newStatuses.Range {
-			c.newStatuses.Delete(key)
-			requests = append(requests, reconcile.Request{NamespacedName: key.(client.ObjectKey)})
-		}
-		return requests
-	})
-}
+func (c *Controller) Changes() source.Source { return c.statusChanged.Source() }

@@ -72,7 +72,7 @@ func TestARuleFollowsTheRightsOfItsAuthor(t *testing.T) {
 	require.True(t, current)
 	assert.Nil(t, e.inEffect())
 	assert.Contains(t, e.stopped.Message, "may not list secrets")
-	assert.Len(t, l.takeUnreported(), 1)
+	assert.Len(t, l.toReport.Take(t.Context()), 1)
 
 	answer(rights.Answer{})
 	assert.Eventually(t, func() bool { return slices.Contains(names(rules), "a/peek") }, time.Minute, time.Millisecond)

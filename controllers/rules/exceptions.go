@@ -21,9 +21,9 @@ type exceptionSet struct {
 	byRule map[string]sets.Set[*rule.Exception]
 	// applied holds rules with their exceptions. Others tell the versions of a rule apart by its address, so that must last.
 	applied map[*rule.Rule]*rule.Rule
-	// unreported holds those whose status may be out of date. toReport is sent when it grows.
-	unreported        sets.Set[client.ObjectKey]
-	toReport, changed singleton.Signal
+	// toReport names those whose status may be out of date.
+	toReport *singleton.KeySignal
+	changed  singleton.Signal
 	// unchecked holds those whose author is to be checked at once.
 	unchecked sets.Set[client.ObjectKey]
 }
@@ -41,8 +41,8 @@ type exceptionEntry struct {
 func newExceptionSet() exceptionSet {
 	return exceptionSet{
 		entries: map[client.ObjectKey]*exceptionEntry{}, byRule: map[string]sets.Set[*rule.Exception]{},
-		applied: map[*rule.Rule]*rule.Rule{}, unreported: sets.New[client.ObjectKey](), unchecked: sets.New[client.ObjectKey](),
-		toReport: singleton.NewSignal(), changed: singleton.NewSignal(),
+		applied: map[*rule.Rule]*rule.Rule{}, unchecked: sets.New[client.ObjectKey](),
+		toReport: singleton.NewKeySignal(), changed: singleton.NewSignal(),
 	}
 }
 
@@ -118,10 +118,10 @@ func (l *Loader) putException(key client.ObjectKey, e *exceptionEntry) {
 	s := &l.exceptions
 	before := s.entries[key]
 	s.entries[key] = e
-	s.report(key)
+	s.toReport.Send(key)
 	if e == nil {
 		delete(s.entries, key)
-		s.unreported.Delete(key)
+		s.toReport.Forget(key)
 	}
 	if before.digest() == e.digest() && slices.Equal(before.rules(), e.rules()) {
 		return
@@ -168,18 +168,6 @@ func (s *exceptionSet) apply(r *rule.Rule) *rule.Rule {
 func (s *exceptionSet) replaceRule(name string, next *rule.Rule) {
 	maps.DeleteFunc(s.applied, func(r, _ *rule.Rule) bool { return r.Name == name && r != next })
 	for e := range s.byRule[name] {
-		s.report(client.ObjectKey{Namespace: e.Namespace, Name: e.Name})
+		s.toReport.Send(client.ObjectKey{Namespace: e.Namespace, Name: e.Name})
 	}
-}
-
-func (s *exceptionSet) report(key client.ObjectKey) {
-	s.unreported.Insert(key)
-	s.toReport.Send()
-}
-
-func (l *Loader) takeUnreportedExceptions() []client.ObjectKey {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	defer clear(l.exceptions.unreported)
-	return slices.Collect(maps.Keys(l.exceptions.unreported))
 }

@@ -22,16 +22,10 @@ const replicasPoll = 100 * time.Millisecond
 // followExceptions has the status of each ModRuleException written. It goes by the Loader and has no watch of its own, so it
 // can start before their CRD is installed.
 func (w *StatusWriter) followExceptions(mgr manager.Manager) error {
-	unreported := func(context.Context) (requests []reconcile.Request) {
-		for _, key := range w.loader.takeUnreportedExceptions() {
-			requests = append(requests, reconcile.Request{NamespacedName: key})
-		}
-		return requests
-	}
 	options := singleton.Options(true)
 	options.MaxConcurrentReconciles = writers
 	return builder.ControllerManagedBy(mgr).Named("exception-status").WithOptions(options).
-		WatchesRawSource(w.loader.exceptions.toReport.Source(unreported)).Complete(reconcile.Func(w.reconcileException))
+		WatchesRawSource(w.loader.exceptions.toReport.Source()).Complete(reconcile.Func(w.reconcileException))
 }
 
 func (w *StatusWriter) reconcileException(ctx context.Context, request reconcile.Request) (result reconcile.Result, err error) {

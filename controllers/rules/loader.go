@@ -47,8 +47,10 @@ type Loader struct {
 	loaded    chan struct{}
 	// Each change is signalled to the registration and to the other replicas.
 	toRegister, toNote singleton.Signal
-	// toReport is sent when a rule is added to unreported, and toCheck when one is added to unchecked.
-	toReport, toCheck singleton.Signal
+	// toReport names the rules that have stopped or resumed.
+	toReport *singleton.KeySignal
+	// toCheck is sent when a rule is added to unchecked.
+	toCheck singleton.Signal
 	// largeCompiles lets CompileNew work on one large rule at a time.
 	largeCompiles *semaphore.Weighted
 
@@ -56,8 +58,8 @@ type Loader struct {
 	// so either is enough to read them.
 	changing, mu sync.Mutex
 	namespaces   map[string]*namespace
-	// unreported holds the rules that have stopped or resumed, and unchecked those whose author is to be checked at once.
-	unreported, unchecked sets.Set[client.ObjectKey]
+	// unchecked holds the rules whose author is to be checked at once.
+	unchecked sets.Set[client.ObjectKey]
 	// listed is set once the first list has arrived, and published once it has been put into the store, in one step.
 	listed, published bool
 	// inStore holds the version of each rule that the store reflects, and waiting the next while its caches load.
@@ -89,8 +91,8 @@ func NewLoader(
 func newLoader(rules *store.Store, lookups lookupCaches, checker rightsChecker, log logr.Logger) *Loader {
 	return &Loader{
 		store: rules, lookups: lookups, rights: checker, log: log, loaded: make(chan struct{}), largeCompiles: semaphore.NewWeighted(1),
-		toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(), toReport: singleton.NewSignal(), toCheck: singleton.NewSignal(),
-		namespaces: map[string]*namespace{}, unreported: sets.New[client.ObjectKey](), unchecked: sets.New[client.ObjectKey](),
+		toRegister: singleton.NewSignal(), toNote: singleton.NewSignal(), toReport: singleton.NewKeySignal(), toCheck: singleton.NewSignal(),
+		namespaces: map[string]*namespace{}, unchecked: sets.New[client.ObjectKey](),
 		inStore: map[client.ObjectKey]*entry{}, waiting: map[client.ObjectKey]*entry{}, exceptions: newExceptionSet(),
 	}
 }
@@ -263,11 +265,4 @@ func (l *Loader) entryOf(stored *Stored) (e entry, current bool) {
 	e = *found
 	e.compiled = l.exceptions.apply(e.compiled)
 	return e, true
-}
-
-func (l *Loader) takeUnreported() (keys sets.Set[client.ObjectKey]) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	keys, l.unreported = l.unreported, sets.New[client.ObjectKey]()
-	return keys
 }

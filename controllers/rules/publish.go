@@ -22,11 +22,10 @@ func (l *Loader) commit(namespaceName string, changed changes) {
 		key := client.ObjectKey{Namespace: namespaceName, Name: name}
 		before := rules.replace(name, e)
 		if before != nil && e != nil && before.stopped != e.stopped {
-			l.unreported.Insert(key)
-			l.toReport.Send()
+			l.toReport.Send(key)
 		}
 		if e == nil {
-			l.unreported.Delete(key)
+			l.toReport.Forget(key)
 		} else if e.hasAuthor() && (before == nil || before.compiled != e.compiled) {
 			l.checkSoon(key)
 		}

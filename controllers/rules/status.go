@@ -94,8 +94,8 @@ func NewStatusWriter(
 	}
 	return w, builder.ControllerManagedBy(mgr).Named("status").For(&Stored{}).WithOptions(options).
 		WatchesRawSource(cluster.Namespaces.Events(handler.EnqueueRequestsFromMapFunc(inNamespace))).
-		WatchesRawSource(cluster.LookupsChanged.Source(w.withLookups)).
-		WatchesRawSource(loader.toReport.Source(w.stoppedOrResumed)).
+		WatchesRawSource(cluster.LookupsChanged.Source()).
+		WatchesRawSource(loader.toReport.Source()).
 		WatchesRawSource(generator.Changes()).
 		WatchesRawSource(reporter.Changes()).
 		WatchesRawSource(reg.Changed.Source(w.affected)).Complete(w)
@@ -110,20 +110,6 @@ func (w *StatusWriter) affected(ctx context.Context) (requests []reconcile.Reque
 	}
 	for r := range changed {
 		requests = append(requests, reconcile.Request{Namespace: r.Namespace, Name: r.Name})
-	}
-	return requests
-}
-
-func (w *StatusWriter) withLookups(context.Context) (requests []reconcile.Request) {
-	for _, key := range w.cluster.TakeChangedRules() {
-		requests = append(requests, reconcile.Request{NamespacedName: key})
-	}
-	return requests
-}
-
-func (w *StatusWriter) stoppedOrResumed(context.Context) (requests []reconcile.Request) {
-	for key := range w.loader.takeUnreported() {
-		requests = append(requests, reconcile.Request{NamespacedName: key})
 	}
 	return requests
 }

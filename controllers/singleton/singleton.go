@@ -13,8 +13,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
@@ -70,24 +68,4 @@ func createEmpty(ctx context.Context, c client.Client, obj client.Object) error 
 		return err
 	}
 	return c.Patch(ctx, obj, client.RawPatch(types.ApplyPatchType, body), client.FieldOwner("dragnet"))
-}
-
-// Signal tells one other controller that something has changed. Signals that pile up count as one.
-type Signal chan event.TypedGenericEvent[struct{}]
-
-// NewSignal returns a Signal that has not been sent.
-func NewSignal() Signal { return make(Signal, 1) }
-
-// Send never waits.
-func (s Signal) Send() {
-	select {
-	case s <- event.TypedGenericEvent[struct{}]{}:
-	default:
-	}
-}
-
-// Source reconciles what requests returns, each time the signal is sent.
-func (s Signal) Source(requests func(context.Context) []reconcile.Request) source.Source {
-	return source.Channel(s, handler.TypedEnqueueRequestsFromMapFunc(
-		func(ctx context.Context, _ struct{}) []reconcile.Request { return requests(ctx) }))
 }
