@@ -112,9 +112,7 @@ func (s *RuleSet) Len() int { return len(s.rules) }
 
 // Snapshot returns the rules in the form that the engine takes.
 func (s *RuleSet) Snapshot() *store.Snapshot {
-	rules := store.New(s.SystemNamespace)
-	rules.Put(s.rulesWithExceptions()...)
-	return rules.Snapshot()
+	return store.Of(s.SystemNamespace, s.rulesWithExceptions())
 }
 
 // Load adds the ModRules and ModRuleExceptions in documents; those that name no namespace are in namespace. It returns a

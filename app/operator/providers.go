@@ -129,7 +129,7 @@ func newRoutes(mgr manager.Manager, settings engine.Settings, checker rights.Che
 	return routes{
 		modrulehook.ModRulePath: &admission.Webhook{Handler: validator},
 		modrulehook.AuthorPath:  &admission.Webhook{Handler: recorder},
-		modrulehook.BindingPath: modrulehook.PodBinder(mgr.GetAPIReader(), mgr.GetClient()),
+		modrulehook.BindingPath: &admission.Webhook{Handler: modrulehook.PodBinder{Live: mgr.GetAPIReader(), Writer: mgr.GetClient()}},
 		modrulehook.OptOutPath:  modrulehook.OptOutGuard(checker, settings.SystemNamespace),
 	}
 }

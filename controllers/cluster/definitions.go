@@ -3,15 +3,12 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/singleflight"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
@@ -57,15 +54,12 @@ func (d *Definitions) Of(api kube.API) (map[string]types.Definition, error) {
 	return nil, redact.Public(fmt.Errorf("the CustomResourceDefinition %s cannot be read: %w", name, err))
 }
 
-// read lists by name, as Dragnet has no right to get.
 func (d *Definitions) read(name, resourceVersion string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), liveReadTimeout)
 	defer cancel()
-	options := &metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()}
-	resource := schema.GroupVersionResource{Group: kube.CRDs.Group, Version: "v1", Resource: kube.CRDs.Name}
-	list, err := Do(ctx, d.Client.Request(http.MethodGet, resource, "", options), doc.Parse)
+	crd, err := d.Client.CRD(ctx, name)
 	if err == nil {
-		d.known.Store(name, definitionsAt{resourceVersion, types.Definitions(list.Get("items").At(0))})
+		d.known.Store(name, definitionsAt{resourceVersion, types.Definitions(crd)})
 	}
 	return err
 }
@@ -94,4 +88,11 @@ func (c *Cluster) Workload(ctx context.Context, api kube.API, namespace, name st
 		return nil, fmt.Errorf("the %s that is scaled cannot be read: %w", api.Kind.Kind, err)
 	}
 	return workload.Value, nil
+}
+
+// CRD returns a CustomResourceDefinition, or nil. It lists by name, as Dragnet has no right to get.
+func (c *Client) CRD(ctx context.Context, name string) (*doc.Value, error) {
+	source := Source{Resource: kube.API{Resource: kube.CRDs, Version: "v1"}.GroupVersionResource(), Name: name}
+	list, err := Do(ctx, source.request(c, metav1.ListOptions{}, ""), doc.Parse)
+	return list.Get("items").At(0), err
 }

@@ -2,15 +2,12 @@ package generate
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"dragnet/api/v1beta1"
-	"dragnet/controllers/cluster"
 	"dragnet/controllers/rules"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
@@ -56,11 +53,8 @@ func (p *pass) whyRelease(ctx context.Context) (why string, err error) {
 	if !readLive {
 		return "", nil
 	}
-	// Dragnet may list CRDs, but not get them.
-	options := &metav1.ListOptions{FieldSelector: "metadata.name=" + kube.ModRules.String()}
-	request := c.cluster.Client.Request(http.MethodGet, kube.API{Resource: kube.CRDs, Version: "v1"}.GroupVersionResource(), "", options)
-	list, err := cluster.Do(ctx, request, doc.Parse)
-	if crd := list.Get("items").At(0); err == nil && (crd == nil || guard.Terminating(crd)) {
+	crd, err := c.cluster.Client.CRD(ctx, kube.ModRules.String())
+	if err == nil && (crd == nil || guard.Terminating(crd)) {
 		return "The CRD of ModRules is being deleted.", nil
 	}
 	return "", err

@@ -3,7 +3,6 @@ package modrulehook
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,17 +25,14 @@ const bindingTimeout = 4 * time.Second
 // PodBinder writes the name of its node onto a Pod that asks for the node reference, before the binding
 // is stored. That update runs the rules while the Pod cannot start yet. A binding is never refused.
 //
-// Pods are read through live: one read for each binding costs less than a cache of every Pod.
-func PodBinder(live client.Reader, writer client.Writer) http.Handler {
-	return &admission.Webhook{Handler: podBinder{live: live, writer: writer}}
+// Pods are read through Live: one read for each binding costs less than a cache of every Pod.
+type PodBinder struct {
+	Live   client.Reader
+	Writer client.Writer
 }
 
-type podBinder struct {
-	live   client.Reader
-	writer client.Writer
-}
-
-func (b podBinder) Handle(ctx context.Context, request admission.Request) admission.Response {
+// Handle implements admission.Handler.
+func (b PodBinder) Handle(ctx context.Context, request admission.Request) admission.Response {
 	if request.DryRun != nil && *request.DryRun {
 		return admission.Allowed("")
 	}
@@ -48,7 +44,7 @@ func (b podBinder) Handle(ctx context.Context, request admission.Request) admiss
 	return admission.Allowed("")
 }
 
-func (b podBinder) annotate(ctx context.Context, request admission.Request) error {
+func (b PodBinder) annotate(ctx context.Context, request admission.Request) error {
 	ctx, cancel := context.WithTimeout(ctx, bindingTimeout)
 	defer cancel()
 	var binding corev1.Binding
@@ -56,7 +52,7 @@ func (b podBinder) annotate(ctx context.Context, request admission.Request) erro
 		return err
 	}
 	var pod corev1.Pod
-	if err := b.live.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: binding.Name}, &pod); err != nil {
+	if err := b.Live.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: binding.Name}, &pod); err != nil {
 		return err
 	}
 	if pod.Annotations[v1beta1.InjectNodeRefAnnotation] != "true" || !canBind(&binding, &pod) {
@@ -68,7 +64,7 @@ func (b podBinder) annotate(ctx context.Context, request admission.Request) erro
 	if err != nil {
 		return err
 	}
-	return b.writer.Patch(ctx, &pod, client.RawPatch(types.MergePatchType, patch))
+	return b.Writer.Patch(ctx, &pod, client.RawPatch(types.MergePatchType, patch))
 }
 
 // canBind repeats the checks that the API server makes after admission, so that a binding that it
