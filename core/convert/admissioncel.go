@@ -147,10 +147,7 @@ func (n node) failurePolicy() v1beta1.FailurePolicy {
 
 // validationAction returns the strongest of validationActions. Dragnet records every rejection and warning, as Audit asks.
 func (n node) validationAction() v1beta1.Action {
-	var named []string
-	for _, item := range n.items() {
-		named = append(named, item.required().choice("Deny", "Warn", "Audit"))
-	}
+	named := n.choices("Deny", "Warn", "Audit")
 	switch {
 	case named == nil || slices.Contains(named, "Deny"):
 		return v1beta1.Enforce

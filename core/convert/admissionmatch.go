@@ -132,10 +132,9 @@ func (c *conversion) pinVersions(d *draft, match node, exact bool) {
 	if !pinned || exact {
 		return
 	}
-	var filters []kindFilter
-	for _, api := range d.targets.apis {
-		filters = append(filters, kindFilter{api.Group, api.Version, api.Kind.Kind, api.Subresource})
-	}
+	filters := mapped(d.targets.apis, func(api kube.API) kindFilter {
+		return kindFilter{api.Group, api.Version, api.Kind.Kind, api.Subresource}
+	})
 	if d.targets.others || slices.ContainsFunc(filters, func(f kindFilter) bool { return f.subresource != "" }) {
 		match.get("resourceRules").refuse("one version of a kind that has several is converted only beside other built-in kinds")
 	}
@@ -153,8 +152,8 @@ func (c *conversion) resourceTest(d *draft, rules []resourceRule, exact bool, co
 		named = append(named, c.coveredOf(r, covered)...)
 	}
 	// Mostly the rules differ only in their resources, and name all that are covered.
-	alike := !slices.ContainsFunc(conditions, func(e cel.Expr) bool { return !e.Is(conditions[0]) })
-	if alike && !slices.ContainsFunc(covered, func(api kube.API) bool { return !slices.Contains(named, api) }) {
+	alike := every(conditions, func(e cel.Expr) bool { return e.Is(conditions[0]) })
+	if alike && every(covered, func(api kube.API) bool { return slices.Contains(named, api) }) {
 		return conditions[0]
 	}
 	return cel.Or(tests...)

@@ -39,7 +39,7 @@ func (t translator) besideANumber(v value) value {
 	case len(v.types) == 1 && v.types[0].Form() == schema.IntOrString:
 		return v
 	}
-	return value{get: cel.Call("regexReplace", v.or(cel.Null), cel.Text("m$"), cel.Text("m0s")), nullable: true}
+	return value{get: cel.Call("regexReplace", v.orNull(), cel.Text("m$"), cel.Text("m0s")), nullable: true}
 }
 
 // asNumber returns a constant as a number, if it is one or spells one without a unit.
@@ -60,7 +60,7 @@ func compareAmounts(a value, op string, b value) cel.Expr {
 	if okX && okY {
 		return cel.And(a.present(), b.present(), cel.Compare(x.get, op, y.get))
 	}
-	return cel.Call(amountFunctions[op], a.or(cel.Null), b.or(cel.Null))
+	return cel.Call(amountFunctions[op], a.orNull(), b.orNull())
 }
 
 // isAmount reports whether text is a number, a quantity or a duration.

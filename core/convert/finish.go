@@ -56,7 +56,7 @@ func (d *draft) tidy() {
 	if d.Action == v1beta1.Enforce {
 		d.Action = ""
 	}
-	if slices.Equal(d.AdmissionOperations, createAndUpdate) {
+	if slices.Equal(d.AdmissionOperations, []v1beta1.Operation{v1beta1.Create, v1beta1.Update}) {
 		d.AdmissionOperations = nil
 	}
 	// Elsewhere, a patch that cannot be applied refuses the request.

@@ -205,7 +205,7 @@ func (m *mutator) walk(at mutatorPlace, i int) {
 		m.walk(at.items(step), i+1)
 	}
 	if item := m.newItem(i); item != nil {
-		has := cel.Compare(value{get: cel.Name("x")}.field(step.key).or(cel.Null), "==", cel.Literal(step.keyValue()))
+		has := cel.Compare(value{get: cel.Name("x")}.field(step.key).orNull(), "==", cel.Literal(step.keyValue()))
 		missing := cel.Not(at.value().or(cel.List()).Exists("x", has))
 		m.d.Patch = append(m.d.Patch, withValue(at.and(missing).operation(v1beta1.OpAdd, "-"), constant(item)))
 	}

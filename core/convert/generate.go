@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"dragnet/api/v1beta1"
-	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	"dragnet/core/kube/schema"
@@ -35,7 +34,7 @@ func (w *manifestWriter) pipeline(v value) string {
 	if v.pipeline != "" {
 		return v.pipeline
 	}
-	return ".Target.syntheticRefs.variables." + w.d.addVariable(cmp.Or(v.key, "value"), v.or(cel.Null).Lines(celWidth))
+	return ".Target.syntheticRefs.variables." + w.d.addVariable(cmp.Or(v.key, "value"), v.orNull().Lines(celWidth))
 }
 
 // entry returns the manifest as a map if all that varies in it is text, and otherwise as a template of YAML.

@@ -30,10 +30,7 @@ var globToRegex = strings.NewReplacer(`\*`, ".*", `\?`, ".")
 
 // regexOf returns a pattern for what any of the globs matches.
 func regexOf(globs []string) string {
-	alternatives := make([]string, len(globs))
-	for i, glob := range globs {
-		alternatives[i] = globToRegex.Replace(regexp.QuoteMeta(glob))
-	}
+	alternatives := mapped(globs, func(glob string) string { return globToRegex.Replace(regexp.QuoteMeta(glob)) })
 	if len(globs) == 1 {
 		return "^" + alternatives[0] + "$"
 	}

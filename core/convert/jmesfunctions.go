@@ -19,11 +19,7 @@ type jmesFunction struct {
 // method makes a function that is a method of its first argument in CEL.
 func method(name string, arity int, gives doc.Kind) jmesFunction {
 	return jmesFunction{arity, func(_ translator, args []value) value {
-		var rest []cel.Expr
-		for _, arg := range args[1:] {
-			rest = append(rest, arg.get)
-		}
-		return typed(args[0].get.Method(name, rest...), gives)
+		return typed(args[0].get.Method(name, mapped(args[1:], value.code)...), gives)
 	}}
 }
 
@@ -93,17 +89,14 @@ func (t translator) call(name string, arguments []parsing.ASTNode, current value
 	if !known && !slices.Contains([]string{"values", "to_array", "not_null"}, name) {
 		t.at.refuse("the JMESPath function %s is not converted", name)
 	}
-	var args []value
-	for _, argument := range arguments {
-		args = append(args, t.translate(argument, current))
-	}
+	args := mapped(arguments, func(argument parsing.ASTNode) value { return t.translate(argument, current) })
 	switch {
 	case name == "values" && len(args) == 1:
 		return t.valuesOf(args[0]).assumed()
 	case name == "to_array" && len(args) == 1:
 		return t.toArray(t.concrete(args[0]))
 	case name == "not_null" && len(args) > 0:
-		result := t.concrete(args[len(args)-1]).or(cel.Null)
+		result := t.concrete(args[len(args)-1]).orNull()
 		for _, arg := range slices.Backward(args[:len(args)-1]) {
 			result = t.concrete(arg).or(cel.Call("dyn", result))
 		}
@@ -132,10 +125,10 @@ func (t translator) keys(args []value) value {
 
 func (t translator) contains(args []value) value {
 	subject, wanted := args[0], args[1]
-	inText, inList := subject.get.Method("contains", wanted.get), cel.Compare(wanted.or(cel.Null), "in", subject.get)
+	inText, inList := subject.get.Method("contains", wanted.get), cel.Compare(wanted.orNull(), "in", subject.get)
 	switch {
 	case !subject.keysOf.IsZero():
-		return typed(cel.Compare(wanted.or(cel.Null), "in", subject.keysOf), doc.Bool)
+		return typed(cel.Compare(wanted.orNull(), "in", subject.keysOf), doc.Bool)
 	case subject.kind == doc.List || !subject.isScalar() && wanted.kind != doc.String && wanted.kind != doc.Absent:
 		return typed(inList, doc.Bool)
 	case subject.isScalar():
@@ -180,5 +173,5 @@ func (t translator) toArray(v value) value {
 	case v.kind != doc.Absent || v.scalar:
 		return listOf([]value{v}, cel.True)
 	}
-	return value{get: cel.Call("dyn", cel.List(v.or(cel.Null))).Method("flatten"), kind: doc.List}
+	return value{get: cel.Call("dyn", cel.List(v.orNull())).Method("flatten"), kind: doc.List}
 }

@@ -125,31 +125,25 @@ func (t translator) concatenated(lists []value) value {
 }
 
 func areContainerLists(keys []string) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(eval.ContainerLists[:], key) })
+	return every(keys, func(key string) bool { return slices.Contains(eval.ContainerLists[:], key) })
 }
 
 func (t translator) multiSelect(n parsing.ASTNode, current value) value {
-	var keys, members []cel.Expr
+	var keys []cel.Expr
 	var elements []value
 	for _, child := range n.Children {
 		if n.NodeType == parsing.ASTMultiSelectHash {
 			keys, child = append(keys, t.withInner(fmt.Sprint(child.Value)).get), child.Children[0]
 		}
-		element := t.concrete(t.translate(child, current))
-		elements, members = append(elements, element), append(members, element.or(cel.Null))
+		elements = append(elements, t.concrete(t.translate(child, current)))
 	}
 	if keys != nil {
-		return value{get: cel.Map(keys, members), guard: current.present(), kind: doc.Object}
+		return value{get: cel.Map(keys, mapped(elements, value.orNull)), guard: current.present(), kind: doc.Object}
 	}
 	return listOf(elements, current.present())
 }
 
 func listOf(elements []value, guard cel.Expr) value {
-	v := value{guard: guard, kind: doc.List, elements: elements, plain: true}
-	var members []cel.Expr
-	for _, e := range elements {
-		members, v.plain = append(members, e.or(cel.Null)), v.plain && e.plain
-	}
-	v.get = cel.List(members...)
-	return v
+	plain := every(elements, func(e value) bool { return e.plain })
+	return value{get: cel.List(mapped(elements, value.orNull)...), guard: guard, kind: doc.List, elements: elements, plain: plain}
 }

@@ -34,11 +34,11 @@ func either(a, b value) value {
 	if isEmpty && (a.kind == b.kind || a.kind == doc.Absent && b.constant.IsContainer()) {
 		return withEmpty(b.constant)
 	}
-	first := a.or(cel.Null)
+	first := a.orNull()
 	if a.guarded().Is(cel.True) && !a.optional.IsZero() {
 		first = a.optional
 	}
-	v := value{get: cel.Call("firstNonEmpty", first, b.or(cel.Null)), nullable: !b.present().Is(cel.True), plain: a.plain && b.plain}
+	v := value{get: cel.Call("firstNonEmpty", first, b.orNull()), nullable: !b.present().Is(cel.True), plain: a.plain && b.plain}
 	v.truth, v.scalar, v.fromLookup = cel.Or(a.truthy(), b.truthy()), a.isScalar() && b.isScalar(), a.fromLookup
 	if a.kind == b.kind || a.scalar && b.isScalar() && a.kind == doc.Absent {
 		v.kind, v.types = a.kind, a.types
@@ -50,7 +50,7 @@ func either(a, b value) value {
 		} else if a.kind != b.kind {
 			v.simpler.kind, v.simpler.types = doc.Absent, v.types
 			v.simpler.get = value{get: cel.Call("dyn", a.get), guard: a.present()}.or(b.get)
-			if !first.Is(a.or(cel.Null)) {
+			if !first.Is(a.orNull()) {
 				v.simpler.get = a.or(b.get)
 			}
 		}
@@ -64,7 +64,7 @@ func both(a, b value) value {
 	if a.kind == doc.Bool && b.kind == doc.Bool && a.present().Is(cel.True) && b.present().Is(cel.True) {
 		return typed(truth, doc.Bool)
 	}
-	return value{get: cel.If(a.truthy(), cel.Call("dyn", b.or(cel.Null)), a.or(cel.Null)), nullable: true, truth: truth}
+	return value{get: cel.If(a.truthy(), cel.Call("dyn", b.orNull()), a.orNull()), nullable: true, truth: truth}
 }
 
 var comparators = map[parsing.TokType]string{
@@ -108,5 +108,5 @@ func isEqual(a, b value) cel.Expr {
 	case b.nonEmpty && b.constant != nil && a.guarded().Is(cel.True):
 		return cel.Compare(a.or(cel.Text("")), "==", b.get)
 	}
-	return cel.Compare(a.or(cel.Null), "==", b.or(cel.Null))
+	return cel.Compare(a.orNull(), "==", b.orNull())
 }

@@ -132,15 +132,13 @@ func (t translator) assemble(n node, translate func(member node, key string) val
 	}
 	var keys, members []value
 	if n.value.Kind() == doc.List {
-		for _, item := range n.items() {
-			members = append(members, translate(item, ""))
-		}
+		members = mapped(n.items(), func(item node) value { return translate(item, "") })
 	} else {
 		for _, key := range n.keys() {
 			keys, members = append(keys, joinedText(t.parts(key))), append(members, translate(n.get(key), key))
 		}
 	}
-	if !slices.ContainsFunc(slices.Concat(keys, members), func(v value) bool { return v.constant == nil }) {
+	if every(slices.Concat(keys, members), func(v value) bool { return v.constant != nil }) {
 		all := make([]doc.Member, len(members))
 		for i, m := range members {
 			all[i].Value = m.constant
@@ -153,9 +151,5 @@ func (t translator) assemble(n node, translate func(member node, key string) val
 	if keys == nil {
 		return listOf(members, cel.True)
 	}
-	var keyCode, memberCode []cel.Expr
-	for i, key := range keys {
-		keyCode, memberCode = append(keyCode, key.get), append(memberCode, members[i].or(cel.Null))
-	}
-	return typed(cel.Map(keyCode, memberCode), doc.Object)
+	return typed(cel.Map(mapped(keys, value.code), mapped(members, value.orNull)), doc.Object)
 }

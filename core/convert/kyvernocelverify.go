@@ -59,10 +59,7 @@ func (d *draft) onlyContainers(at node, keys []string) {
 	if len(distinct(keys)) == 3 {
 		return
 	}
-	var lists []cel.Expr
-	for _, key := range keys {
-		lists = append(lists, podView("spec").field(key).list())
-	}
+	lists := mapped(keys, func(key string) cel.Expr { return podView("spec").field(key).list() })
 	d.require(cel.Sum(lists...).Exists("c", cel.Compare(cel.Name("c.name"), "==", cel.Name("item.name"))))
 }
 

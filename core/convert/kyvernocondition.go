@@ -116,7 +116,7 @@ func equals(key, wanted value) cel.Expr {
 		if v.kind == doc.String {
 			return v.present()
 		}
-		return hasType(v.or(cel.Null), "string")
+		return hasType(v.orNull(), "string")
 	}
 	if wanted.constant != nil {
 		return cel.And(isText(key), matchesGlobs(key.get, text))
@@ -129,7 +129,7 @@ func equals(key, wanted value) cel.Expr {
 		}
 	}
 	if mayBeAmount(key) && !key.plain && !wanted.plain || key.constant != nil && mayBeAmount(key) {
-		test = cel.Or(test, cel.Call("sameAmount", key.get, wanted.or(cel.Null)))
+		test = cel.Or(test, cel.Call("sameAmount", key.get, wanted.orNull()))
 	}
 	return test
 }

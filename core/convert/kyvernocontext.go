@@ -73,12 +73,12 @@ func (t translator) contextVariable(name string, spec node) value {
 // named makes a variable of the rule. Without a default, it is an error for it to be null.
 func (t translator) named(name string, v value, otherwise node) value {
 	if otherwise.isSet() && !v.present().Is(cel.True) {
-		fallback, code := t.substitute(otherwise), v.or(t.substitute(otherwise).or(cel.Null))
+		fallback, code := t.substitute(otherwise), v.or(t.substitute(otherwise).orNull())
 		if fallback.kind == v.kind {
 			v = v.at(code)
 			v.plain = v.plain && fallback.plain
 		} else {
-			v = value{get: cel.If(v.present(), cel.Call("dyn", v.get), fallback.or(cel.Null)), fromLookup: v.fromLookup}
+			v = value{get: cel.If(v.present(), cel.Call("dyn", v.get), fallback.orNull()), fromLookup: v.fromLookup}
 		}
 	}
 	v = v.assumed()

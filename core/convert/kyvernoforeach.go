@@ -10,16 +10,9 @@ import (
 
 // This file has foreach in a validate, and what that of a mutate shares with it.
 
-// element is the item of a foreach.
-type element struct {
-	value
-	// depth counts the foreach around this one.
-	depth int
-}
-
-// withElement makes an element known under Kyverno's names.
-func (t translator) withElement(e element) translator {
-	return t.withName("element", always(e.value)).withName(fmt.Sprint("element", e.depth), always(e.value))
+// withElement makes the item of a foreach known under Kyverno's names. depth counts the foreach around this one.
+func (t translator) withElement(item value, depth int) translator {
+	return t.withName("element", always(item)).withName(fmt.Sprint("element", depth), always(item))
 }
 
 // list translates that of a foreach. Kyverno passes over one that is missing.
@@ -56,7 +49,7 @@ func (r kyvernoRule) rejectEach(entries, message node) (rejections []rejection) 
 	for _, entry := range entries.required().items() {
 		list := r.list(entry)
 		each := r.selectItems(list)
-		t := r.withElement(element{value: itemOf(list, each)})
+		t := r.withElement(itemOf(list, each), 0)
 		t, test, messages := t.breaksEntry(entry, 0)
 		rejected := rejection{each, test, t.message(message, messages)}
 		last := len(rejections) - 1
@@ -90,7 +83,7 @@ func (t translator) breaksEntry(entry node, depth int) (_ translator, test cel.E
 		inside, name := t.bind(list)
 		item := list.itemAt(cel.Name(name))
 		item.mustExist = true
-		_, test, _ := inside.withElement(element{item, depth + 1}).breaksEntry(inner, depth+1)
+		_, test, _ := inside.withElement(item, depth+1).breaksEntry(inner, depth+1)
 		nested = append(nested, list.list().Exists(name, test))
 	}
 	return t, cel.And(preconditions, cel.Or(nested...)), nil

@@ -68,10 +68,12 @@ func (m mutation) jsonPatch(text node) {
 			}
 			shared = append(shared, path)
 		}
-		o := m.add(op, path, cel.True)
+		o := newOperation(op, "", nil, cel.And(m.when))
+		o.Select, o.Path = m.each, path // it leads from the object
 		if op != v1beta1.OpRemove {
-			*o = withValue(*o, m.patchValue(patch.get("value"), m.fieldAt(path)))
+			o = withValue(o, m.patchValue(patch.get("value"), m.fieldAt(path)))
 		}
+		m.d.Patch = append(m.d.Patch, o)
 	}
 }
 

@@ -22,9 +22,7 @@ func blocksOf(match node) []node {
 	listed := slices.Concat(match.get("any").items(), match.get("all").items())
 	direct := match.withValue(match.value.Without("any").Without("all"))
 	switch {
-	case !match.isSet():
-		return nil
-	case listed == nil && direct.isBlank():
+	case !match.isSet(), listed == nil && direct.isBlank():
 		return nil
 	case listed == nil:
 		listed = []node{direct}
@@ -39,7 +37,7 @@ func blocksOf(match node) []node {
 
 // isBlank reports whether a map has only empty fields. A cluster gives every rule an empty resources.
 func (n node) isBlank() bool {
-	return !slices.ContainsFunc(n.keys(), func(key string) bool { return !n.get(key).isEmpty() })
+	return every(n.keys(), func(key string) bool { return n.get(key).isEmpty() })
 }
 
 var versionSyntax = regexp.MustCompile(`^(\*|v\d+((alpha|beta)\d+)?)$`)
@@ -84,7 +82,7 @@ func (c *conversion) cover(d *draft, match node, controllers []kube.API) matcher
 			kinds = []kindFilter{{group: "*", version: "*", kind: "*"}}
 		}
 		if named == nil {
-			named = []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect}
+			named = allOperations
 		}
 		m.kinds, operations = distinct(append(m.kinds, kinds...)), append(operations, named...)
 	}
@@ -131,15 +129,13 @@ func (r kyvernoRule) applyMatch(m matcher) {
 		}
 	}
 	if !exclude.get("all").isEmpty() {
-		m.d.require(cel.Not(cel.And(m.tests(blocksOf(exclude))...)))
+		m.d.require(cel.Not(cel.And(mapped(blocksOf(exclude), m.test)...)))
 		return
 	}
 	for _, block := range blocksOf(exclude) {
 		namespaces := block.get("resources", "namespaces")
 		others := oppositeOf(exactNamespaceSelector(block))
-		asksOnly := func(key string) bool {
-			return m.test(block.withValue(block.value.WithPath([]string{"resources", key}, nil))).Is(cel.True)
-		}
+		asksOnly := func(key string) bool { return m.test(withoutResourcesField(block, key)).Is(cel.True) }
 		switch {
 		case block.isBlank():
 		case !namespaces.isEmpty() && asksOnly("namespaces"):
@@ -152,23 +148,13 @@ func (r kyvernoRule) applyMatch(m matcher) {
 	}
 }
 
-func (m matcher) tests(blocks []node) (tests []cel.Expr) {
-	for _, block := range blocks {
-		tests = append(tests, m.test(block))
-	}
-	return tests
-}
-
 // match adds criteria for the blocks. What all requests must have goes into the rule's scope and selects, which are indexed.
 func (m matcher) match(match node) {
 	blocks := blocksOf(match)
 	if len(blocks) > 1 && match.get("all").isEmpty() {
-		var rest []node
-		for _, block := range blocks {
-			rest = append(rest, block.withValue(block.value.WithPath([]string{"resources", "kinds"}, nil)))
-		}
+		rest := mapped(blocks, func(block node) node { return withoutResourcesField(block, "kinds") })
 		if slices.ContainsFunc(rest, func(n node) bool { return !doc.Equal(n.value, rest[0].value) }) {
-			m.d.require(cel.Or(m.tests(blocks)...))
+			m.d.require(cel.Or(mapped(blocks, m.test)...))
 			return
 		}
 		blocks = rest[:1]
@@ -178,10 +164,14 @@ func (m matcher) match(match node) {
 	}
 }
 
+func withoutResourcesField(block node, keys ...string) node {
+	return block.withValue(block.value.WithPath(append([]string{"resources"}, keys...), nil))
+}
+
 // takeIntoScope returns the block without the fields that it has applied.
 func (m matcher) takeIntoScope(block node) node {
 	d, resources := m.d, block.get("resources")
-	take := func(keys ...string) { block.value = block.value.WithPath(append([]string{"resources"}, keys...), nil) }
+	take := func(keys ...string) { block = withoutResourcesField(block, keys...) }
 	if globs := resources.get("namespaces").texts(); globs != nil && d.targets.isNamespace().Is(cel.False) &&
 		d.namespace == "" && d.TargetNamespaceRegex == everywhere {
 		d.TargetNamespaceRegex = regexOf(globs)

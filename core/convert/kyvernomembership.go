@@ -45,10 +45,7 @@ func (t translator) membership(key value, operator string, set value) cel.Expr {
 		return cel.And(guard, cel.Call("matchesGlob", set.get, key.list()))
 	}
 	if key.constant != nil {
-		var tests []cel.Expr
-		for _, element := range key.elements {
-			tests = append(tests, test(element))
-		}
+		tests := mapped(key.elements, test)
 		if every {
 			return cel.And(guard, cel.And(tests...))
 		}

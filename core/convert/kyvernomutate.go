@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"dragnet/api/v1beta1"
 	cel "dragnet/core/convert/celcode"
 	"dragnet/core/doc"
 )
@@ -105,7 +104,7 @@ func (m mutation) forEach(entry node, depth int) {
 			}
 		}
 	}
-	m.translator = m.withElement(element{itemOf(list, m.each), depth})
+	m.translator = m.withElement(itemOf(list, m.each), depth)
 	index := func() value {
 		if !list.indexed && list.selects == "" || strings.Count(m.each, "[*]") != depth+1 || strings.Contains(m.each, ", ") {
 			entry.get("list").refuse("elementIndex is converted only for a list that is a plain path")
@@ -115,12 +114,4 @@ func (m mutation) forEach(entry node, depth int) {
 	m.translator = m.withName("elementIndex", index).withName(fmt.Sprint("elementIndex", depth), index).withContext(entry.get("context"))
 	m.when, _ = m.conditions(entry.get("preconditions"))
 	m.apply(entry, depth+1)
-}
-
-// add appends an operation whose path leads from the object.
-func (m mutation) add(op v1beta1.PatchOp, path string, when cel.Expr) *v1beta1.PatchOperation {
-	o := newOperation(op, "", nil, cel.And(m.when, when))
-	o.Select, o.Path = m.each, path
-	m.d.Patch = append(m.d.Patch, o)
-	return &m.d.Patch[len(m.d.Patch)-1]
 }

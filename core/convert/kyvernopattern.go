@@ -141,7 +141,7 @@ func (t translator) checkMap(v value, pattern node) (result, ifMissing verdict) 
 		pattern.refuse("a conditional anchor beside another anchor is not converted, as Kyverno's releases differ on what that means")
 	}
 	members := slices.Concat(anchors, first, last)
-	if !slices.ContainsFunc(members, func(m verdict) bool { return !m.skip.Is(cel.False) }) {
+	if every(members, func(m verdict) bool { return m.skip.Is(cel.False) }) {
 		result = inTurn(t.joinContainerLoops(members))
 	} else {
 		result = together(anchors).then(inTurn(slices.Concat(first, last)))

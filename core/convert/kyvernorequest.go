@@ -82,10 +82,8 @@ func typeOf(api kube.API) *schema.Type { return schema.Of(api.Kind.ToAPIVersionA
 
 var podType = sync.OnceValue(func() *schema.Type { return schema.Of("v1", "Pod") })
 
-func (t translator) objectTypes() (types []*schema.Type) {
-	for _, api := range t.d.targets.apis {
-		types = append(types, typeOf(api))
-	}
+func (t translator) objectTypes() []*schema.Type {
+	types := mapped(t.d.targets.apis, typeOf)
 	if t.d.targets.others {
 		types = append(types, schema.Of("", ""))
 	}

@@ -88,7 +88,7 @@ func (m term) holds(v value) cel.Expr {
 	case v.kind == doc.String && m.operand.plain && m.operand.kind == doc.String:
 		equal = isEqual(v, m.operand)
 	default:
-		equal = cel.Or(cel.Call("matchesGlob", v.get, m.operand.or(cel.Null)), cel.Call("sameAmount", v.get, m.operand.or(cel.Null)))
+		equal = cel.Or(cel.Call("matchesGlob", v.get, m.operand.orNull()), cel.Call("sameAmount", v.get, m.operand.orNull()))
 	}
 	if m.operator == "!" {
 		return cel.Not(equal)
@@ -138,10 +138,7 @@ func (t translator) scalarTest(pattern node) func(v value) cel.Expr {
 		}
 		var some []cel.Expr
 		for _, all := range alternatives {
-			var each []cel.Expr
-			for _, m := range all {
-				each = append(each, m.holds(v))
-			}
+			each := mapped(all, func(m term) cel.Expr { return m.holds(v) })
 			some = append(some, cel.And(each...))
 		}
 		return cel.Or(some...)
@@ -154,7 +151,7 @@ func (t translator) acceptsMissing(pattern node) bool {
 		return !pattern.isSet()
 	}
 	return slices.ContainsFunc(t.terms(pattern), func(all []term) bool {
-		return !slices.ContainsFunc(all, func(m term) bool { return m.isGlob() || !folded(m.holds(constant(doc.NewInt(0)))).Is(cel.True) })
+		return every(all, func(m term) bool { return !m.isGlob() && folded(m.holds(constant(doc.NewInt(0)))).Is(cel.True) })
 	})
 }
 

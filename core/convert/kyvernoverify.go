@@ -23,9 +23,7 @@ func (r kyvernoRule) verifyImages(list node) (drafts []*draft) {
 		d := r.d.clone()
 		d.at, d.Action = entry, r.failureAction(entry.get("failureAction"))
 		d.Verify = &v1beta1.Verify{PullSecrets: entry.get("imageRegistryCredentials").pullSecrets(r.out)}
-		for _, reference := range entry.get("imageReferences").required().items() {
-			d.Verify.Images = append(d.Verify.Images, reference.imagePattern())
-		}
+		d.Verify.Images = mapped(entry.get("imageReferences").required().items(), node.imagePattern)
 		d.require(cel.Not(matchesGlobs(cel.Name("item.image"), skippedImages(entry.get("skipImageReferences"))...)))
 		before := len(drafts)
 		// Every set of attestors must be met, so each is a rule.

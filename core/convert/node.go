@@ -75,12 +75,9 @@ func (n node) required() node {
 	return n
 }
 
-func (n node) keys() (keys []string) {
+func (n node) keys() []string {
 	n.expect(doc.Object)
-	for _, m := range n.value.Members() {
-		keys = append(keys, m.Key)
-	}
-	return keys
+	return mapped(n.value.Members(), func(m doc.Member) string { return m.Key })
 }
 
 func (n node) items() (items []node) {
@@ -96,12 +93,7 @@ func (n node) text() string {
 	return n.value.Text()
 }
 
-func (n node) texts() (texts []string) {
-	for _, item := range n.items() {
-		texts = append(texts, item.text())
-	}
-	return texts
-}
+func (n node) texts() []string { return mapped(n.items(), node.text) }
 
 // choice returns one of the allowed values, whatever its case in the source, or "" if there is none.
 func (n node) choice(allowed ...string) string {
@@ -114,6 +106,11 @@ func (n node) choice(allowed ...string) string {
 		n.refuse("%q is not converted; the values that are: %s", text, strings.Join(allowed, ", "))
 	}
 	return allowed[at]
+}
+
+// choices is choice for each item of a list.
+func (n node) choices(allowed ...string) []string {
+	return mapped(n.items(), func(item node) string { return item.required().choice(allowed...) })
 }
 
 func (n node) flag(otherwise bool) bool {

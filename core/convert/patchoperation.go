@@ -28,7 +28,7 @@ func newOperation(op v1beta1.PatchOp, selected string, path doc.Pointer, when ce
 func withValue(o v1beta1.PatchOperation, v value) v1beta1.PatchOperation {
 	switch constant := v.constant; {
 	case !constant.IsSet() || hasBraces(constant):
-		o.CEL = v.or(cel.Null).Lines(celWidth)
+		o.CEL = v.orNull().Lines(celWidth)
 	case constant.Kind() == doc.String && yamldoc.Scalar(constant.Text()) != constant.Text():
 		o.Value = rawJSON(doc.NewString(string(constant.JSON()))) // a value that is a string is read as YAML
 	default:

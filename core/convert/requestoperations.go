@@ -10,13 +10,12 @@ import (
 
 // This file has the operations that a rule runs on.
 
+var allOperations = []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect}
+
 // operations reads a list of them, in which * stands for all.
 func (n node) operations() (operations []v1beta1.Operation) {
-	var named []string
-	for _, item := range n.items() {
-		named = append(named, item.required().choice("CREATE", "UPDATE", "DELETE", "CONNECT", "*"))
-	}
-	for _, o := range []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect} {
+	named := n.choices("CREATE", "UPDATE", "DELETE", "CONNECT", "*")
+	for _, o := range allOperations {
 		if slices.Contains(named, string(o)) || slices.Contains(named, "*") {
 			operations = append(operations, o)
 		}
@@ -28,7 +27,7 @@ func (n node) operations() (operations []v1beta1.Operation) {
 func (d *draft) setOperations(operations []v1beta1.Operation) {
 	hasSubresource := slices.ContainsFunc(d.Resources, func(r string) bool { return strings.Contains(r, "/") })
 	d.AdmissionOperations = nil
-	for _, o := range []v1beta1.Operation{v1beta1.Create, v1beta1.Update, v1beta1.Delete, v1beta1.Connect} {
+	for _, o := range allOperations {
 		if slices.Contains(operations, o) && (o != v1beta1.Connect || hasSubresource) {
 			d.AdmissionOperations = append(d.AdmissionOperations, o)
 		}

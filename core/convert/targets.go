@@ -13,8 +13,6 @@ import (
 // everywhere is the targetNamespaceRegex that covers every namespace, and cluster-scoped objects.
 const everywhere = ".*"
 
-var createAndUpdate = []v1beta1.Operation{v1beta1.Create, v1beta1.Update}
-
 // targets is what is known of the kinds that a rule covers.
 type targets struct {
 	apis []kube.API
@@ -23,7 +21,7 @@ type targets struct {
 }
 
 func (t targets) every(test func(kube.API) bool) bool {
-	return !t.others && len(t.apis) > 0 && !slices.ContainsFunc(t.apis, func(api kube.API) bool { return !test(api) })
+	return !t.others && len(t.apis) > 0 && every(t.apis, test)
 }
 
 func isNamespace(api kube.API) bool { return api.Resource == kube.Namespaces }
@@ -82,15 +80,6 @@ func selectKey(selected, key string) string {
 		return selected + "." + key
 	}
 	return selected + "[" + string(doc.NewString(key).JSON()) + "]"
-}
-
-func distinct[T comparable](values []T) (unique []T) {
-	for _, v := range values {
-		if !slices.Contains(unique, v) {
-			unique = append(unique, v)
-		}
-	}
-	return unique
 }
 
 // workloads returns the built-in kinds with a pod template that the names stand for, as kinds or as resources.

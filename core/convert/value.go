@@ -152,6 +152,10 @@ func (v value) or(other cel.Expr) cel.Expr {
 	}
 }
 
+func (v value) code() cel.Expr { return v.get }
+
+func (v value) orNull() cel.Expr { return v.or(cel.Null) }
+
 // list returns the value, or else an empty list.
 func (v value) list() cel.Expr {
 	if !v.orEmpty.IsZero() {
@@ -201,6 +205,14 @@ func (v value) alwaysHas(key string) bool {
 	return len(v.types) > 0 && !slices.ContainsFunc(v.types, mayLack)
 }
 
+// pathSoFar is what a further key or index is added to.
+func (v value) pathSoFar() cel.Expr {
+	if v.optional.IsZero() {
+		return v.get
+	}
+	return v.optional
+}
+
 // field follows a key. Like JMESPath, it gives nothing where there is no map.
 func (v value) field(key string) value {
 	if v.member != nil {
@@ -213,10 +225,7 @@ func (v value) field(key string) value {
 	}
 	f := value{get: v.get.Field(key), guard: v.guard, key: key, mustExist: v.mustExist, fromLookup: v.fromLookup}
 	f.plain = v.key == "labels" || slices.Contains([]string{"name", "namespace", "kind", "apiVersion"}, key) && v.key != "data"
-	from := v.get
-	if !v.optional.IsZero() {
-		from = v.optional
-	}
+	from := v.pathSoFar()
 	certain := v.optional.IsZero() && !v.nullable
 	switch {
 	case certain && v.alwaysHas(key):
@@ -249,12 +258,8 @@ func (v value) field(key string) value {
 
 // index follows a key or an index that CEL gives.
 func (v value) index(key cel.Expr) value {
-	from := v.get
-	if !v.optional.IsZero() {
-		from = v.optional
-	}
 	m := v.itemAt(v.get.Index(key))
-	m.guard, m.optional, m.mustExist = v.guard, from.OptionalIndex(key), v.mustExist
+	m.guard, m.optional, m.mustExist = v.guard, v.pathSoFar().OptionalIndex(key), v.mustExist
 	m.has = m.optional.Method("hasValue")
 	return m
 }
@@ -310,7 +315,7 @@ func (v value) truthy() cel.Expr {
 	case v.kind != doc.Absent:
 		return cel.Compare(v.or(empty), "!=", empty)
 	}
-	return cel.Not(cel.Compare(v.or(cel.Null), "in", cel.Name(`[null, false, "", [], {}]`)))
+	return cel.Not(cel.Compare(v.orNull(), "in", cel.Name(`[null, false, "", [], {}]`)))
 }
 
 // asText returns the value as Kyverno puts it into a string.
@@ -318,7 +323,7 @@ func (v value) asText() cel.Expr {
 	if v.kind == doc.String && v.present().Is(cel.True) {
 		return v.get
 	}
-	return cel.Call("toText", v.or(cel.Null))
+	return cel.Call("toText", v.orNull())
 }
 
 // asTemplate returns a template that prints a scalar, or "".

@@ -60,10 +60,7 @@ func (d *draft) digestRules(settings node, checksSignatures, enforces bool, out 
 	case !needsDigest:
 		return nil
 	}
-	var globs []string
-	for _, pattern := range d.Verify.Images {
-		globs = append(globs, strings.ReplaceAll(pattern, "**", "*"))
-	}
+	globs := mapped(d.Verify.Images, func(pattern string) string { return strings.ReplaceAll(pattern, "**", "*") })
 	image := cel.Name("item.image")
 	rule := d.clone()
 	rule.Type, rule.Verify, rule.ForEach, rule.name = v1beta1.TypeReject, nil, everyContainer, d.name+"-digest"

@@ -23,10 +23,7 @@ var (
 // inReadingOrder puts the fields of a spec in the order in which they take effect.
 func inReadingOrder(spec *doc.Value) *doc.Value {
 	if patch := spec.Get("patch"); patch != nil {
-		var operations []*doc.Value
-		for _, m := range patch.Members() {
-			operations = append(operations, sortedBy(operationOrder, m.Value))
-		}
+		operations := mapped(patch.Members(), func(m doc.Member) *doc.Value { return sortedBy(operationOrder, m.Value) })
 		spec = spec.With("patch", doc.NewList(operations...))
 	}
 	return sortedBy(specOrder, spec)
