@@ -21,7 +21,7 @@ import (
 )
 
 // caseCounts keeps a case from dropping out unnoticed, as it would if a page changed its markup.
-var caseCounts = map[string]int{"samples/library": 298, "samples": 20, "docs": 35}
+var caseCounts = map[string]int{"samples/library": 304, "samples": 20, "docs": 35}
 
 // notSendable gives the reason for each case that this API server does not let a rule see.
 var notSendable = map[string]string{
