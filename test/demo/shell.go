@@ -19,7 +19,8 @@ func runShell(ctx context.Context, cluster *harness.Cluster) error {
 	path := []string{filepath.Dir(cluster.Binary), cluster.Bin, os.Getenv("PATH")}
 	shell := exec.CommandContext(ctx, "bash", "--norc")
 	shell.Stdin, shell.Stdout, shell.Stderr = os.Stdin, os.Stdout, os.Stderr
-	shell.Env = append(cluster.KubectlCommand(ctx).Env,
+	shell.Env = cluster.KubectlCommand(ctx).Env
+	shell.Env = append(shell.Env,
 		"PATH="+strings.Join(path, string(os.PathListSeparator)),
 		"PS1=(demo) $ ", "PROMPT_COMMAND=", "BASH_ENV=",
 		"HISTFILE=", // without the user's settings, bash would cut their history file to 500 lines
