@@ -13,8 +13,8 @@ import (
 // microseconds an admission.
 const gcPercent = 75
 
-// paceServer sets up the runtime for a server. $GOGC has the last word.
-func paceServer() {
+// tuneMemoryForServer sets up the runtime for a server. $GOGC has the last word.
+func tuneMemoryForServer() {
 	runtime.MemProfileRate = 0 // nothing serves the profile
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
@@ -28,8 +28,8 @@ func paceServer() {
 // again and again while the heap of a short command is small. That saves a fifth of the time of apply, lint, test and import.
 var minimumHeap = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
 
-// paceCommand sets up the runtime for any command but serve.
-func paceCommand(cmd *cobra.Command, _ []string) {
+// tuneMemoryForCommand sets up the runtime for any command but serve.
+func tuneMemoryForCommand(cmd *cobra.Command, _ []string) {
 	if cmd.Name() != "serve" {
 		minimumHeap()
 	}

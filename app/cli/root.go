@@ -57,7 +57,7 @@ func newRootCommand() *cobra.Command {
 
 		SuggestionsMinimumDistance: 2,
 		Args:                       unknownCommand,
-		PersistentPreRun:           paceCommand,
+		PersistentPreRun:           tuneMemoryForCommand,
 		RunE:                       withoutCommand,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -131,7 +131,7 @@ func parseWebhookURL(text string) (*url.URL, error) {
 
 // run returns when ctx ends or either part fails.
 func (o *serveOptions) run(ctx context.Context, log logr.Logger) error {
-	paceServer()
+	tuneMemoryForServer()
 	parts, ctx := errgroup.WithContext(ctx)
 	if o.runOperator {
 		parts.Go(func() error { return operator.Run(ctx, o.Options, log) })

@@ -39,9 +39,6 @@ func (s *RuleSet) AddException(e *rule.Exception, origin fmt.Stringer) field.Err
 	return nil
 }
 
-// Exceptions returns the ModRuleExceptions. The rules of Snapshot have them already.
-func (s *RuleSet) Exceptions() []*rule.Exception { return s.exceptions }
-
 func (s *RuleSet) rulesWithExceptions() []*rule.Rule {
 	if !s.AllAreSystem {
 		return rule.ApplyExceptions(s.rules, s.exceptions)

@@ -50,7 +50,7 @@ func newConfig(o Options) (*rest.Config, error) {
 
 func newElection(o Options, config *rest.Config) (*leader.Election, error) {
 	if !o.LeaderElection {
-		return leader.Uncontested(), nil
+		return leader.WithoutLease(), nil
 	}
 	return leader.New(config, client.ObjectKey{Namespace: o.SystemNamespace, Name: registration.Name})
 }

@@ -107,9 +107,9 @@ func (s *server) track(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// linger waits until no request has come for the delay. A client that is still working through its pool
+// waitUntilIdle waits until no request has come for the delay. A client that is still working through its pool
 // of idle connections could pick one just as it is closed, and an API server does not retry.
-func (s *server) linger() {
+func (s *server) waitUntilIdle() {
 	end := time.Now().Add(maxDelays * s.delay)
 	for wait := s.delay; wait > 0; {
 		time.Sleep(wait)
@@ -140,7 +140,7 @@ func (s *server) run(ctx context.Context) error {
 	// API servers go on calling until they have seen the endpoint go.
 	s.log.Info("Draining the webhook", "delay", s.delay.String())
 	s.draining.Store(true)
-	s.linger()
+	s.waitUntilIdle()
 
 	// Shutdown would leave these open for 5 s, and drop the request of a client that then uses one.
 	s.http.RegisterOnShutdown(func() {

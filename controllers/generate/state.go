@@ -119,9 +119,9 @@ type outputKey struct {
 // output is something that the rule wants or has.
 type output struct {
 	wantedBy sets.Set[engine.Ref]
-	// believed says that the marks on it are taken as true: the rule has wanted it, or it was there when the rule was
+	// marksTrusted says that the marks on it are taken as true: the rule has wanted it, or it was there when the rule was
 	// first evaluated. Marks that turn up otherwise are the work of someone who may update the object.
-	believed bool
+	marksTrusted bool
 	// orphaned says that it only exists, and is no longer the rule's concern.
 	orphaned bool
 	// orphanedBy holds the targets that were deleted with --cascade=orphan.
@@ -211,7 +211,7 @@ func (r *ruleState) commit(evaluated map[engine.Ref]*target, existing []outputKe
 		}
 		for key := range after.outputs() {
 			o := r.enqueue(key, priority)
-			o.believed = true
+			o.marksTrusted = true
 			o.wantedBy.Insert(ref)
 			// A new object of the same name takes up what the old one left.
 			if o.orphanedBy[ref] != after.uid {
@@ -220,7 +220,7 @@ func (r *ruleState) commit(evaluated map[engine.Ref]*target, existing []outputKe
 		}
 	}
 	for _, key := range existing {
-		r.enqueue(key, priority).believed = true
+		r.enqueue(key, priority).marksTrusted = true
 	}
 	for ref, after := range evaluated {
 		if after != nil && after.orphans {

@@ -81,7 +81,7 @@ func (r *ruleState) fateOf(o *output, m mode, made writer.Provenance) writer.Fat
 	switch {
 	case r.mode != m || len(o.wantedBy) > 0:
 		return writer.Keep
-	case !o.believed && m != repairOnly:
+	case !o.marksTrusted && m != repairOnly:
 		return writer.Unlabel
 	case orphaned:
 		return writer.Orphan

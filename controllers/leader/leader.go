@@ -32,9 +32,9 @@ const (
 	retryPeriod   = time.Second
 )
 
-// ErrDeposed fails a write that was held back, once the replica leads again. It was decided on a state
+// ErrLeaseLost fails a write that was held back, once the replica leads again. It was decided on a state
 // that is now old, so the caller must start over.
-var ErrDeposed = errors.New("this replica lost the lease while it prepared the write")
+var ErrLeaseLost = errors.New("this replica lost the lease while it prepared the write")
 
 // Election is safe for concurrent use.
 type Election struct {
@@ -48,8 +48,8 @@ type Election struct {
 	next chan struct{}
 }
 
-// Uncontested returns an Election that the replica wins as soon as it runs.
-func Uncontested() *Election { return &Election{next: make(chan struct{})} }
+// WithoutLease returns an Election that the replica wins as soon as it runs.
+func WithoutLease() *Election { return &Election{next: make(chan struct{})} }
 
 // New returns an Election that is held through a Lease.
 func New(config *rest.Config, lease client.ObjectKey) (*Election, error) {
@@ -57,7 +57,7 @@ func New(config *rest.Config, lease client.ObjectKey) (*Election, error) {
 	config.Timeout = renewDeadline / 2 // one stalled call must not cost the lease
 	leases, err := coordination.NewForConfig(config)
 	host, hostErr := os.Hostname()
-	e := Uncontested()
+	e := WithoutLease()
 	e.lock = &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: lease.Namespace, Name: lease.Name},
 		Client:     leases,
@@ -173,7 +173,7 @@ func (f fence) RoundTrip(r *http.Request) (*http.Response, error) {
 			if r.Body != nil {
 				_ = r.Body.Close()
 			}
-			return nil, errors.Join(err, ErrDeposed)
+			return nil, errors.Join(err, ErrLeaseLost)
 		}
 	}
 	return f.next.RoundTrip(r)

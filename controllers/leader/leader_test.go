@@ -18,7 +18,7 @@ func (accepting) RoundTrip(*http.Request) (*http.Response, error) {
 
 func TestTheFenceHoldsOnlyTheWritesOfAFormerLeader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e := Uncontested()
+		e := WithoutLease()
 		leaderOnly := context.WithValue(t.Context(), electionKey{}, e)
 		call := func(ctx context.Context, method string) error {
 			response, err := Fence(accepting{}).RoundTrip(httptest.NewRequestWithContext(ctx, method, "/", nil))
@@ -40,7 +40,7 @@ func TestTheFenceHoldsOnlyTheWritesOfAFormerLeader(t *testing.T) {
 		assert.Empty(t, held)
 
 		e.begin(t.Context())
-		assert.ErrorIs(t, <-held, ErrDeposed)
+		assert.ErrorIs(t, <-held, ErrLeaseLost)
 		assert.NoError(t, call(leaderOnly, http.MethodPut))
 	})
 }

@@ -98,30 +98,30 @@ func filterFor(resource kube.Resource, namespaces namespaceSet) requestFilter {
 	return f
 }
 
-func (l requestFilter) restrict(e *entry) {
+func (f requestFilter) restrict(e *entry) {
 	require := func(name, expression string) {
 		e.conditions = append(e.conditions, admissionv1.MatchCondition{Name: name, Expression: expression})
 	}
-	if l.skipAPIServer {
+	if f.skipAPIServer {
 		require("not-the-api-server", user+` != "system:apiserver"`)
 	}
-	if l.unnamed {
+	if f.unnamed {
 		require("unnamed", `object.metadata.?name.orValue("") == ""`)
 	}
-	if l.skipNames != "" {
+	if f.skipNames != "" {
 		var tests []string
-		for name := range strings.FieldsSeq(l.skipNames) {
+		for name := range strings.FieldsSeq(f.skipNames) {
 			tests = append(tests, `request.?name.orValue("") != `+strconv.Quote(name))
 		}
 		require("not-dragnet", strings.Join(tests, " && "))
 	}
-	if l.changed != "" {
-		require("changes-metadata", changesMetadata(strings.Split(l.changed, ",")))
+	if f.changed != "" {
+		require("changes-metadata", changesMetadata(strings.Split(f.changed, ",")))
 	}
-	if l.criticalWorkload {
+	if f.criticalWorkload {
 		require("critical-workload", isCriticalWorkload)
 	}
-	switch l.pods {
+	switch f.pods {
 	case ordinaryPods:
 		require("not-critical", "!("+isCriticalPod+")")
 	case criticalPods:

@@ -135,7 +135,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 	switch {
 	case ctx.Err() != nil:
 		return reconcile.Result{}, nil
-	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || errors.Is(err, leader.ErrDeposed):
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || errors.Is(err, leader.ErrLeaseLost):
 		return reconcile.Result{RequeueAfter: maxPause}, nil // someone else wrote, deleted or led meanwhile
 	case err != nil:
 		// What was in effect still is, unless a configuration is wrong and Dragnet may not mend it.

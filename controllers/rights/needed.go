@@ -36,7 +36,7 @@ type neededRights struct {
 
 // rightsOf needs those of a system rule in the whole cluster, as its namespaces include future ones.
 func rightsOf(r *rule.Rule, served *kube.Kinds) *neededRights {
-	n := lastingRightsOf(r, served)
+	n := ongoingRightsOf(r, served)
 	if r.Type != v1beta1.TypeGenerate {
 		n.addAdmitted(scopeField(r))
 	}
@@ -50,14 +50,14 @@ func scopeField(r *rule.Rule) *field.Path {
 	return field.NewPath("spec", "match")
 }
 
-// Lasting reports whether a rule stops when its author loses a right: it is a namespace's rule that reads or writes
+// DependsOnAuthor reports whether a rule stops when its author loses a right: it is a namespace's rule that reads or writes
 // other objects than that of a request.
-func Lasting(r *rule.Rule) bool {
+func DependsOnAuthor(r *rule.Rule) bool {
 	return !r.Scope.System && (len(r.Lookups) > 0 || r.Facts.NodeDetails || r.Type == v1beta1.TypeGenerate)
 }
 
-// lastingRightsOf returns those with which Dragnet reads and writes for the author.
-func lastingRightsOf(r *rule.Rule, served *kube.Kinds) *neededRights {
+// ongoingRightsOf returns those with which Dragnet reads and writes for the author.
+func ongoingRightsOf(r *rule.Rule, served *kube.Kinds) *neededRights {
 	n := &neededRights{rule: r, served: served}
 	for i := range r.Lookups {
 		n.addLookup(&r.Lookups[i], field.NewPath("spec", "refs").Index(i))

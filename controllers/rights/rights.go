@@ -110,7 +110,7 @@ func (c Checker) Lost(ctx context.Context, user authenticationv1.UserInfo, rules
 	}
 	needed := make([][]neededRight, len(rules))
 	for i, r := range rules {
-		needed[i] = lastingRightsOf(r, served).rights
+		needed[i] = ongoingRightsOf(r, served).rights
 		for j := range needed[i] {
 			needed[i][j].undecided = needed[i][j].Resource.Name == "*"
 		}

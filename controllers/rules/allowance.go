@@ -103,10 +103,10 @@ var overAllowance = registration.Condition{
 		"Older rules come first. Delete or shorten some.", Allowance),
 }
 
-// fit compiles the changed rules as far as the allowance has room, and adds the other rules that this stops or resumes.
+// applyAllowance compiles the changed rules as far as the allowance has room, and adds the other rules that this stops or resumes.
 // Rules are taken from the oldest on, so the outcome does not depend on the order in which a replica has seen them.
 // It needs l.changing.
-func (l *Loader) fit(namespaceName string, changed changes) changes {
+func (l *Loader) applyAllowance(namespaceName string, changed changes) changes {
 	rules := cmp.Or(l.namespaces[namespaceName], &namespace{})
 	unlimited := namespaceName == l.store.Snapshot().SystemNamespace()
 	// Commonly all rules fit, before and after, and the others need no look.

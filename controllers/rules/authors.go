@@ -35,7 +35,7 @@ type rightsChecker interface {
 
 // hasAuthor reports whether the rule depends on the rights of a recorded author.
 func (e *entry) hasAuthor() bool {
-	return e.compiled != nil && e.stored.Author() != "" && rights.Lasting(e.compiled)
+	return e.compiled != nil && e.stored.Author() != "" && rights.DependsOnAuthor(e.compiled)
 }
 
 // stoppedForAuthor takes the kind of a rule or of an exception.

@@ -138,16 +138,16 @@ func (l *Loader) Start(ctx context.Context) error {
 func (l *Loader) waitForLookups(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, maxLookupWait)
 	defer cancel()
-	for pulse := l.replicas.leaderPulse(ctx); ; {
+	for version := l.replicas.leaderLeaseVersion(ctx); ; {
 		turn, endTurn := context.WithTimeout(ctx, lookupPatience)
 		loaded := l.lookups.WaitForAllLookups(turn)
 		endTurn()
 		if loaded {
 			return
 		}
-		before := pulse
-		pulse = l.replicas.leaderPulse(ctx)
-		if pulse == "" || pulse == before {
+		before := version
+		version = l.replicas.leaderLeaseVersion(ctx)
+		if version == "" || version == before {
 			l.log.Info("Going on although the caches of some lookups have not loaded")
 			return
 		}
@@ -231,7 +231,7 @@ func (l *Loader) load(key client.ObjectKey, stored *Stored) {
 		e = &entry{stored: stored, size: textSize(stored.Spec)}
 	}
 	if l.listed {
-		l.commit(key.Namespace, l.fit(key.Namespace, changes{key.Name: e}))
+		l.commit(key.Namespace, l.applyAllowance(key.Namespace, changes{key.Name: e}))
 	} else {
 		l.commit(key.Namespace, changes{key.Name: e})
 	}
@@ -243,7 +243,7 @@ func (l *Loader) compileFirstList() {
 	defer l.changing.Unlock()
 	l.listed = true
 	for name, rules := range maps.Clone(l.namespaces) {
-		l.commit(name, l.fit(name, maps.Clone(rules.entries)))
+		l.commit(name, l.applyAllowance(name, maps.Clone(rules.entries)))
 	}
 }
 

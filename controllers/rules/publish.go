@@ -29,16 +29,16 @@ func (l *Loader) commit(namespaceName string, changed changes) {
 		} else if e.hasAuthor() && (before == nil || before.compiled != e.compiled) {
 			l.checkSoon(key)
 		}
-		l.offer(key, e)
+		l.putWhenLoaded(key, e)
 	}
 	if len(rules.entries) == 0 {
 		delete(l.namespaces, namespaceName)
 	}
 }
 
-// offer puts an entry into the store, but not before its caches have loaded: until then the rule could only refuse
-// requests. It needs l.mu.
-func (l *Loader) offer(key client.ObjectKey, e *entry) {
+// putWhenLoaded puts an entry into the store, but not before its caches have loaded: until then the rule could only
+// refuse requests. It needs l.mu.
+func (l *Loader) putWhenLoaded(key client.ObjectKey, e *entry) {
 	r, superseded := e.inEffect(), l.waiting[key].inEffect()
 	delete(l.waiting, key)
 	defer l.lookups.StopLookups(superseded)

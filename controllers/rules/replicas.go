@@ -130,8 +130,9 @@ func (r *Replicas) await(ctx context.Context, recent func(note string) bool) err
 	}
 }
 
-// leaderPulse changes every few seconds while a replica leads, which only one that is ready does. It is empty if that cannot be told.
-func (r *Replicas) leaderPulse(ctx context.Context) string {
+// leaderLeaseVersion changes every few seconds while a replica leads, which only one that is ready does.
+// It is empty if that cannot be told.
+func (r *Replicas) leaderLeaseVersion(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, replicaPatience)
 	defer cancel()
 	lease, err := r.leases.Get(ctx, registration.Name, metav1.GetOptions{})

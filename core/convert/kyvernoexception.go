@@ -45,7 +45,7 @@ func (c *conversion) kyvernoException(source node, out *Policy) {
 	}
 	for i, test := range tests {
 		d := exception.part(i, len(tests))
-		m := c.cover(d, spec.get("match").required(), nil)
+		m := c.newMatcher(d, spec.get("match").required(), nil)
 		if d.Resources != nil && d.Resources[0] != v1beta1.AllResources {
 			d.require(c.kindTest(m.kinds))
 		}

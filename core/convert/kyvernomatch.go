@@ -72,8 +72,8 @@ type matcher struct {
 	kinds []kindFilter
 }
 
-// cover gives the draft the kinds and operations of a match.
-func (c *conversion) cover(d *draft, match node, controllers []kube.API) matcher {
+// newMatcher gives the draft the kinds and operations of a match.
+func (c *conversion) newMatcher(d *draft, match node, controllers []kube.API) matcher {
 	m := matcher{conversion: c, d: d}
 	var operations []v1beta1.Operation
 	for _, block := range blocksOf(match) {
@@ -116,7 +116,7 @@ func (r kyvernoRule) coverMatch(controllers []kube.API) matcher {
 			controllers = nil
 		}
 	}
-	return r.cover(r.d, r.rule.get("match").required(), controllers)
+	return r.newMatcher(r.d, r.rule.get("match").required(), controllers)
 }
 
 func (r kyvernoRule) applyMatch(m matcher) {

@@ -78,7 +78,7 @@ func (v Validator) Handle(ctx context.Context, request admission.Request) admiss
 		errs, err = v.Rights.Missing(ctx, compiled, request.UserInfo)
 	}
 	author := ""
-	if len(errs) == 0 && err == nil && rights.Lasting(compiled) {
+	if len(errs) == 0 && err == nil && rights.DependsOnAuthor(compiled) {
 		author, err = v.author(ctx, request.UserInfo, stored.Author(), old.Author())
 	}
 	if err != nil {

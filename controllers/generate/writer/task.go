@@ -156,7 +156,7 @@ func (t *Task) Run(ctx context.Context) Result {
 	default:
 		result.RetryAfter = min(minRetry<<min(t.failures, 16), maxRetry)
 		t.failures++
-		lostRace := apierrors.IsConflict(err) || errors.Is(err, errChanged) || errors.Is(err, leader.ErrDeposed)
+		lostRace := apierrors.IsConflict(err) || errors.Is(err, errChanged) || errors.Is(err, leader.ErrLeaseLost)
 		result.Raced = lostRace && t.failures <= maxRaces
 	}
 	return result
