@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/semaphore"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/discovery"
@@ -20,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"dragnet/api/v1beta1"
 	"dragnet/controllers/leader"
 	"dragnet/controllers/singleton"
 	"dragnet/core/doc"
@@ -134,4 +137,19 @@ func (c *Cluster) get(ctx context.Context, from *Cache, name string) (*doc.Value
 		return nil, client.IgnoreNotFound(fmt.Errorf("read %s/%s: %w", from.Resource.Resource, name, err))
 	}
 	return live.Value, nil
+}
+
+// Workload implements engine.Workloads. It is seldom needed, so workloads are not watched.
+func (c *Cluster) Workload(ctx context.Context, api kube.API, namespace, name string) (*doc.Value, error) {
+	ctx, cancel := context.WithTimeout(ctx, liveReadTimeout)
+	defer cancel()
+	workload, err := c.Client.Get(ctx, api.GroupVersionResource(), strings.Clone(namespace), strings.Clone(name))
+	if apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("the rule reads more than the replicas, and Dragnet may not get %s. Allow that in a ClusterRole labelled %s=true",
+			api.Resource, v1beta1.AggregateLabel)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the %s that is scaled cannot be read: %w", api.Kind.Kind, err)
+	}
+	return workload.Value, nil
 }

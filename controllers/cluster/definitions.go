@@ -7,10 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/singleflight"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"dragnet/api/v1beta1"
 	"dragnet/core/doc"
 	"dragnet/core/kube"
 	types "dragnet/core/kube/schema"
@@ -73,21 +71,6 @@ func (c *Cluster) crdVersion(name string) string {
 		return "unknown"
 	}
 	return ""
-}
-
-// Workload implements engine.Workloads. It is seldom needed, so workloads are not watched.
-func (c *Cluster) Workload(ctx context.Context, api kube.API, namespace, name string) (*doc.Value, error) {
-	ctx, cancel := context.WithTimeout(ctx, liveReadTimeout)
-	defer cancel()
-	workload, err := c.Client.Get(ctx, api.GroupVersionResource(), strings.Clone(namespace), strings.Clone(name))
-	if apierrors.IsForbidden(err) {
-		return nil, fmt.Errorf("the rule reads more than the replicas, and Dragnet may not get %s. Allow that in a ClusterRole labelled %s=true",
-			api.Resource, v1beta1.AggregateLabel)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the %s that is scaled cannot be read: %w", api.Kind.Kind, err)
-	}
-	return workload.Value, nil
 }
 
 // CRD returns a CustomResourceDefinition, or nil. It lists by name, as Dragnet has no right to get.
