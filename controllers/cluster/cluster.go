@@ -145,8 +145,8 @@ func (c *Cluster) Workload(ctx context.Context, api kube.API, namespace, name st
 	defer cancel()
 	workload, err := c.Client.Get(ctx, api.GroupVersionResource(), strings.Clone(namespace), strings.Clone(name))
 	if apierrors.IsForbidden(err) {
-		return nil, fmt.Errorf("the rule reads more than the replicas, and Dragnet may not get %s. Allow that in a ClusterRole labelled %s=true",
-			api.Resource, v1beta1.AggregateLabel)
+		return nil, fmt.Errorf("the rule reads more than the replicas, and Dragnet may not get %s. "+
+			"Allow that in a ClusterRole labelled %s=true", api.Resource, v1beta1.AggregateLabel)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the %s that is scaled cannot be read: %w", api.Kind.Kind, err)

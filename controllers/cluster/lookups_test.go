@@ -79,7 +79,9 @@ func testLookups(t *testing.T, c *Cluster, plane *controlplane.ControlPlane) {
 	assert.Equal(t, []string{"c1", "c31"}, names(t))
 	kubectl(configMap(1, "moved")+configMap(2, "new")+configMap(99, "t1"), "apply", "-f", "-")
 	kubectl("", "delete", "configmap", "c31")
-	assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, []string{"c2", "c99"}, names(c)) }, time.Minute, 10*time.Millisecond)
+	assert.EventuallyWithT(t, func(c *assert.CollectT) {
+		assert.Equal(c, []string{"c2", "c99"}, names(c))
+	}, time.Minute, 10*time.Millisecond)
 
 	const caches = 100
 	before := runtime.NumGoroutine()
@@ -90,7 +92,8 @@ func testLookups(t *testing.T, c *Cluster, plane *controlplane.ControlPlane) {
 }
 
 func TestALookupDoesNotGuessAtAnObjectThatIsTooDeep(t *testing.T) {
-	data := []byte(`{"kind":"K","metadata":{"name":"n"},"data":{"a":1},"spec":` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + `}`)
+	data := []byte(`{"kind":"K","metadata":{"name":"n"},"data":{"a":1},"spec":` +
+		strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + `}`)
 	reference := func(path string) (*doc.Value, error) {
 		p := newProjection(sets.New(&lookingUp(t, "a", ", name: c", path).Lookups[0]))
 		object, err := p.decode(data, metav1.TypeMeta{})

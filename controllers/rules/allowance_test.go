@@ -42,7 +42,8 @@ func TestOlderRulesComeFirstInTheAllowance(t *testing.T) {
 }
 
 func TestAWritePastTheAllowanceIsRefused(t *testing.T) {
-	l := started(store.New("system"), &caches{}, nil, ofSize("a", "first", 2, 60), ofSize("full", "first", 2, 60), ofSize("full", "b", 1, 60))
+	l := started(store.New("system"), &caches{}, nil,
+		ofSize("a", "first", 2, 60), ofSize("full", "first", 2, 60), ofSize("full", "b", 1, 60))
 	write := func(stored *Stored) error {
 		_, errs := l.CompileNew(t.Context(), stored)
 		return errs.ToAggregate()

@@ -25,7 +25,9 @@ func (a *authorizer) Lost(_ context.Context, _ authenticationv1.UserInfo, rules 
 	return slices.Repeat([]rights.Answer{a.Answer}, len(rules))
 }
 
-func (a *authorizer) MissingForExceptions(_ context.Context, user authenticationv1.UserInfo, _ string, of ...*rule.Exception) []rights.Answer {
+func (a *authorizer) MissingForExceptions(
+	_ context.Context, user authenticationv1.UserInfo, _ string, of ...*rule.Exception,
+) []rights.Answer {
 	if user.Username == "system:anonymous" {
 		return slices.Repeat([]rights.Answer{revoked}, len(of))
 	}

@@ -111,7 +111,9 @@ func TestAnOldVersionServesWhileTheCachesOfTheNewLoad(t *testing.T) {
 	assert.Equal(t, 2, lookups.count())
 
 	close(lookups.loaded)
-	require.Eventually(t, func() bool { return l.currentDigest() == digestOf(second.UID, second.Generation) }, time.Minute, time.Millisecond)
+	require.Eventually(t, func() bool {
+		return l.currentDigest() == digestOf(second.UID, second.Generation)
+	}, time.Minute, time.Millisecond)
 	assert.Equal(t, second.Generation, rules.Snapshot().Get("a", "r").Generation)
 	assert.Equal(t, 1, lookups.count())
 	l.OnDelete(second)

@@ -49,7 +49,8 @@ func sourcesOf(t testing.TB, c *doc.Value) []*doc.Value {
 	sources := items(c.Get("sources"))
 	if r := c.Get("kyverno"); r != nil {
 		r = r.With("name", doc.NewString("r")).With("match", cmp.Or(r.Get("match"), parse(t, `{any: [{resources: {kinds: [Pod]}}]}`)))
-		policy := parse(t, `{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {validationFailureAction: Enforce}}`)
+		policy := parse(t, `{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p},
+			spec: {validationFailureAction: Enforce}}`)
 		sources = append(sources, policy.WithPath([]string{"spec", "rules"}, doc.NewList(r)))
 	}
 	return sources

@@ -44,7 +44,8 @@ func TestWhereFindsObjectsByAField(t *testing.T) {
 		const names = "{{ range $i, $o := .Target.syntheticRefs.it }}{{ if $i }} {{ end }}{{ $o.metadata.name }}{{ end }}"
 		r, errs := rule.Load(parse(`{metadata: {namespace: system, name: r}, spec: {type: Patch, targetNamespaceRegex: .,
 			refs: [{as: it, apiVersion: v1, kind: Service, %s, where: {field: '@.values[*]', in: '$.values[*]', compareAs: %s}}],
-			match: [{select: $.kind}], patch: [{op: add, path: /found, value: [%q]}]}}`, c.lookup, c.compareAs, names).JSON(), "system", nil)
+			match: [{select: $.kind}], patch: [{op: add, path: /found, value: [%q]}]}}`,
+			c.lookup, c.compareAs, names).JSON(), "system", nil)
 		require.Empty(t, errs)
 		rules := store.New("system")
 		rules.Put(r)

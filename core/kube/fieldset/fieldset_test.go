@@ -93,7 +93,8 @@ func TestWhatCountsAsDrift(t *testing.T) {
 }
 
 func TestUnownedFieldsAreInMapsThatNobodyElseHolds(t *testing.T) {
-	live := parse(t, `{"kind":"K","metadata":{"name":"n","labels":{"own":"x","stray":"x"},"annotations":{"own":"x","stray":"x","theirs":"x"}}}`)
+	live := parse(t, `{"kind":"K","metadata":{"name":"n","labels":{"own":"x","stray":"x"},
+		"annotations":{"own":"x","stray":"x","theirs":"x"}}}`)
 	own := parse(t, `{"f:metadata":{"f:labels":{"f:own":{}},"f:annotations":{"f:own":{}}}}`)
 	theirs := parse(t, `{"f:metadata":{"f:annotations":{"f:theirs":{}}}}`)
 	assert.Equal(t, []Path{Field("metadata", "labels", "stray")}, Unowned(live, setOf(own), setOf(theirs)))
@@ -102,7 +103,9 @@ func TestUnownedFieldsAreInMapsThatNobodyElseHolds(t *testing.T) {
 // Paths are read from annotations, which anyone may edit.
 func TestAPathThatFitsNothingFindsNothing(t *testing.T) {
 	object := parse(t, `{"list":[{"name":"a"},1],"map":{"a":1},"text":"x"}`)
-	for _, text := range []string{`["f:text","f:a"]`, `["f:map","k:{\"a\":1}"]`, `["f:list","f:name"]`, `["f:list","v:2"]`, `["f:list","i:0"]`} {
+	for _, text := range []string{
+		`["f:text","f:a"]`, `["f:map","k:{\"a\":1}"]`, `["f:list","f:name"]`, `["f:list","v:2"]`, `["f:list","i:0"]`,
+	} {
 		var path Path
 		require.NoError(t, json.Unmarshal([]byte(text), &path))
 		assert.Nil(t, path.Get(object), "%q", path)

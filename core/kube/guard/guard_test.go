@@ -106,7 +106,8 @@ func TestKubeletMaySetLabel(t *testing.T) {
 	for key, want := range map[string]bool{
 		"pool": true, "example.com/pool": true, "notkubernetes.io/a": true, "kubernetes.io": true, "kubernetes.io/os": true,
 		"node.kubernetes.io/a": true, "x.kubelet.kubernetes.io/a": true,
-		"node-restriction.kubernetes.io/pool": false, "node-role.kubernetes.io/worker": false, "kubernetes.io/role": false, "a.k8s.io/b": false,
+		"node-restriction.kubernetes.io/pool": false, "node-role.kubernetes.io/worker": false,
+		"kubernetes.io/role": false, "a.k8s.io/b": false,
 	} {
 		assert.Equal(t, want, guard.KubeletMaySetLabel(key), key)
 	}

@@ -77,7 +77,9 @@ func TestCheck(t *testing.T) {
 			patched:   "spec: {containers: [{name: a, image: m/v2}, {name: b, image: m/v1}]}",
 			want:      "spec: {containers: [{name: a, image: m/v2}, {name: b, image: v1}]}",
 		},
-		"a toleration may be added": {kind: pod, stored: "spec: {tolerations: [{key: a}]}", patched: "spec: {tolerations: [{key: b}, {key: a}]}"},
+		"a toleration may be added": {
+			kind: pod, stored: "spec: {tolerations: [{key: a}]}", patched: "spec: {tolerations: [{key: b}, {key: a}]}",
+		},
 		"and not replaced": {
 			kind: pod, stored: "spec: {tolerations: [{key: a}]}", patched: "spec: {tolerations: [{key: b}]}", frozen: "/spec/tolerations",
 		},

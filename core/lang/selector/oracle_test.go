@@ -137,7 +137,8 @@ func TestTheShapeHoldsEveryValue(t *testing.T) {
 		case 2:
 			return operand() + g.pick(` =~ "^a"`, ` !~ "b$"`, ` =~ "a"`, ` =~ "^$"`, " ? "+operand()+" : "+constant)
 		}
-		return operand() + g.pick(" == ", " != ", " < ", " >= ", " in ", " && ", " && ", " || ", " ?? ", " + ", " * ") + g.pick(operand(), constant)
+		return operand() + g.pick(" == ", " != ", " < ", " >= ", " in ", " && ", " && ", " || ", " ?? ", " + ", " * ") +
+			g.pick(operand(), constant)
 	}
 	narrow := 0
 	for range 20_000 {
