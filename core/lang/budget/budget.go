@@ -43,6 +43,7 @@ type Budget struct {
 
 	steps, output       int
 	searched, allowance int
+	refunded            int
 	err                 error
 }
 
@@ -113,6 +114,16 @@ func (b *Budget) Write(bytes int) bool {
 		b.Abort(ErrOutput)
 	}
 	return b.Scan(bytes)
+}
+
+// Refund takes back what was spent since b was copied to before, for work that has to be done again in another way.
+// The Pool keeps its count. All refunds together come to one budget at most, so a rule can no more than double its work.
+func (b *Budget) Refund(before Budget) {
+	refunded := b.refunded + b.Spent() - before.Spent()
+	if b.err == nil && (b.refunded == 0 || refunded <= Steps) {
+		*b = before
+		b.refunded = refunded
+	}
 }
 
 // Abort stops the work, for a reason that leaves the rule unable to judge the request.

@@ -3,6 +3,7 @@ package celexpr
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,4 +109,46 @@ func TestListsThatShareTheirItemsRunOutOfBudget(t *testing.T) {
 		_, err := evaluate(t, source)
 		assert.ErrorIs(t, err, budget.ErrSteps)
 	}
+}
+
+func TestClosuresFitTheBudgetWhereTheInterpreterDoes(t *testing.T) {
+	object := doc.NewObject().With("long", doc.NewString(strings.Repeat("x", 100_000))).
+		With("names", doc.Strings(slices.Repeat([]string{"a"}, 1000)...)).With("few", doc.Strings(slices.Repeat([]string{"b"}, 70)...))
+	for _, source := range []string{
+		`!(object.long in object.names)`,
+		`object.few.all(x, object.names.all(y, x != y)) && isQuantity("1")`, // the closure declines at the very end
+	} {
+		e, err := Scope{}.Compile(source, Bool)
+		require.NoError(t, err)
+		require.Equal(t, types.True, e.interpret(&eval.Context{Object: object}), source)
+		assert.Equal(t, types.True, e.evaluate(&eval.Context{Object: object}), source)
+	}
+}
+
+func TestRefundsForVariablesAreBounded(t *testing.T) {
+	var scope Scope
+	var reads []string
+	for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
+		costly, err := scope.Compile(`lists.range(400000).size() > 0`, Bool)
+		require.NoError(t, err)
+		scope = scope.With(name, costly)
+		declining, err := scope.Compile(`variables.`+name+` && isQuantity("1")`, Bool)
+		require.NoError(t, err)
+		scope = scope.With(name+"2", declining)
+		reads = append(reads, "variables."+name+"2")
+	}
+	e, err := scope.Compile(strings.Join(reads, " && "), Bool)
+	require.NoError(t, err)
+	var s eval.Context
+	assert.False(t, e.Holds(&s))
+	assert.ErrorIs(t, s.Budget.Err(), budget.ErrSteps)
+}
+
+func TestResetForgetsTheVariablesOfMacros(t *testing.T) {
+	e, err := Scope{}.Compile(`object.all(x, x == "a")`, Bool)
+	require.NoError(t, err)
+	s := eval.Context{Object: doc.Strings("a")}
+	require.True(t, e.Holds(&s))
+	s.Reset()
+	assert.Equal(t, make([]*doc.Value, cap(s.Locals)), s.Locals[:cap(s.Locals)])
 }

@@ -132,6 +132,7 @@ func payForWalk(b *budget.Budget, v *doc.Value) bool {
 	return b.Scan(len(v.Text())) && !slices.ContainsFunc(v.Members(), unpaid)
 }
 
+// equal pays for left alone, as a comparison ends with the smaller side.
 func equal(b *budget.Budget, left, right *doc.Value) *doc.Value {
 	switch {
 	case left.Kind() != right.Kind():
@@ -150,7 +151,7 @@ func isIn(b *budget.Budget, item, container *doc.Value) *doc.Value {
 		return declined
 	}
 	for _, m := range container.Members() {
-		if v := equal(b, item, m.Value); v == declined || v.IsTrue() {
+		if v := equal(b, m.Value, item); v == declined || v.IsTrue() {
 			return v
 		}
 	}

@@ -93,14 +93,18 @@ func (e *Expression) evaluate(s *eval.Context) ref.Val {
 	return e.interpret(s)
 }
 
-// evaluateDirectly also pays for the parts outside loops, whichever way they are evaluated in the end.
+// evaluateDirectly runs the closure, and must come before interpret: it pays for the parts outside loops on behalf of both.
 func (e *Expression) evaluateDirectly(s *eval.Context) *doc.Value {
 	if !s.Budget.Spend(e.meter.steps) {
 		return declined
 	}
+	before := s.Budget
 	v := e.direct(frame{s, e.scope})
 	if s.Budget.Err() != nil {
 		return declined
+	}
+	if v == declined {
+		s.Budget.Refund(before) // cel-go pays for the same work again
 	}
 	return v
 }

@@ -80,6 +80,7 @@ type Context struct {
 // Reset forgets the request, and keeps the memory of the stacks.
 func (c *Context) Reset() {
 	clear(c.Variables)
+	clear(c.Locals[:cap(c.Locals)])
 	*c = Context{Variables: c.Variables[:0], Locals: c.Locals[:0]}
 }
 
