@@ -63,7 +63,7 @@ func (x *executor) setData(in *Input) {
 	p, s := x.program, in.Context
 	x.data = data{Namespace: s.Namespace}
 	if n := p.reads.of("Target"); n != nil {
-		if in.targetOf != p || in.targetAt != s.Object || x.mutates {
+		if !in.hasTargetFor(p) || x.mutates {
 			in.target, in.targetOf, in.targetAt = x.target(s, n), p, s.Object
 		}
 		x.data.Target = in.target
@@ -74,6 +74,11 @@ func (x *executor) setData(in *Input) {
 	if p.reads.of("SelectKeyParts") != nil {
 		x.data.SelectKeyParts = keyParts(in.Item)
 	}
+}
+
+// hasTargetFor reports whether the copy of .Target that text/template got for an earlier item still serves.
+func (in *Input) hasTargetFor(p *program) bool {
+	return in.targetOf == p && in.targetAt == in.Context.Object
 }
 
 func keyParts(item selector.Item) []any {

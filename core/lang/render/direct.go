@@ -94,18 +94,26 @@ func field(path []string) operand {
 	case root != "Target" || len(keys) == 0:
 	case keys[0] != eval.RefsKey:
 		return func(x *executor, in *Input) any { return x.below(cmp.Or(in.Context.Object, doc.NewNull()), keys) }
-	case len(keys) > 1:
+	case len(keys) > 1 && keys[1] != eval.Variables: // those are built anew at each read
 		return func(x *executor, in *Input) any { return x.below(in.Context.Ref(keys[1]), keys[2:]) }
 	}
 	return nil
 }
 
+// maxDirectCopy bounds the values in a map or list that a closure copies, as it does so at each use. text/template gets one
+// copy for all uses, and for all items.
+const maxDirectCopy = 32
+
+// below returns a copy of what keys lead to from v.
 func (x *executor) below(v *doc.Value, keys []string) any {
 	for _, key := range keys {
 		if v != nil && v.Kind() != doc.Object {
 			panic(errDeclined)
 		}
 		v = v.Get(key)
+	}
+	if v.Count() > maxDirectCopy {
+		panic(errDeclined)
 	}
 	return x.copy(v, &usage{all: true})
 }

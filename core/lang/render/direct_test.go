@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -64,4 +65,26 @@ func TestClosuresAgreeWithTextTemplate(t *testing.T) {
 		require.Equal(t, fmt.Sprint(want, wantErr), fmt.Sprint(got, gotErr), source)
 	}
 	assert.Greater(t, direct, 1000)
+}
+
+func TestALargeMapIsCopiedOnceForAllItems(t *testing.T) {
+	members := make([]doc.Member, 2000)
+	for i := range members {
+		members[i] = doc.Member{Key: strconv.Itoa(i), Value: doc.NewString("x")}
+	}
+	value, err := CompileValue(`{{ index .Target.data .SelectedItem }}`)
+	require.NoError(t, err)
+	in := Input{Context: &eval.Context{Object: doc.NewObject().With("data", doc.NewObject(members...))}}
+	for _, m := range members {
+		in.Item.Value = doc.NewString(m.Key)
+		got, err := value.Render(&in)
+		require.NoError(t, err)
+		require.Equal(t, "x", got.Text())
+	}
+}
+
+func TestVariablesAreLeftToTextTemplate(t *testing.T) {
+	p, err := compile(`{{ .Target.syntheticRefs.variables.a }}`, false)
+	require.NoError(t, err)
+	assert.Nil(t, p.direct)
 }

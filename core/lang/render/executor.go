@@ -84,7 +84,7 @@ func (x *executor) run(in *Input) error {
 		return x.budget.Err()
 	}
 	var err error
-	if !x.runDirectly(in) {
+	if in.hasTargetFor(x.program) || !x.runDirectly(in) {
 		err = x.interpret(in)
 	}
 	switch {
@@ -98,7 +98,7 @@ func (x *executor) run(in *Input) error {
 	return nil
 }
 
-// Write takes the template's output.
+// interpret runs the template with text/template.
 func (x *executor) interpret(in *Input) error {
 	bound := x.bound()
 	x.setData(in)

@@ -57,3 +57,24 @@ func TestEachIsSharedUntilTheObjectChanges(t *testing.T) {
 	third, _ := each()
 	assert.Empty(t, third)
 }
+
+// countedRefs gives {"n": "b"} for every reference.
+type countedRefs struct{ reads int }
+
+func (*countedRefs) Names() []string { return nil }
+
+func (c *countedRefs) Ref(string) (*doc.Value, error) {
+	c.reads++
+	return doc.NewObject().With("n", doc.NewString("b")), nil
+}
+
+func TestAFilterReadsTheVariablesOnce(t *testing.T) {
+	s, err := selector.Compile(`$.spec.l[? @.n == $.syntheticRefs.variables.n].n`)
+	require.NoError(t, err)
+	env, refs := newEnv(t), &countedRefs{}
+	env.Context.Refs = refs
+	got, err := s.Value(env)
+	require.NoError(t, err)
+	assert.Equal(t, `["b"]`, string(got.JSON()))
+	assert.Equal(t, 1, refs.reads)
+}

@@ -11,8 +11,10 @@ import (
 // Most paths are constant keys, and only their value is wanted. Those are followed without the nodes that record the way.
 
 func (p *path) markPlain() {
-	wholeRefs := !p.fromItem && len(p.steps) == 1 && p.steps[0].key == eval.RefsKey
-	p.plain, p.keySteps = p.isPlain() && !wholeRefs, 0
+	// All references together, and the variables, are built anew at each read, so a filter has to keep their value.
+	readsRefs := !p.fromItem && len(p.steps) > 0 && p.steps[0].key == eval.RefsKey
+	isBuilt := readsRefs && (len(p.steps) == 1 || p.steps[1].key == eval.Variables)
+	p.plain, p.keySteps = p.isPlain() && !isBuilt, 0
 	for _, s := range p.steps {
 		p.keySteps += 1 + len(s.key)/budget.BytesPerStep
 	}
