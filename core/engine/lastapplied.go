@@ -38,7 +38,7 @@ func (e *evaluation) writeLastApplied() {
 	}
 }
 
-// readsAuthored reports whether a rule has read that reference, or a Reject rule is going to.
+// readsAuthored reports whether a rule has read $.syntheticRefs.authored, or a Reject rule is going to.
 func (e *evaluation) readsAuthored() bool {
 	for _, r := range e.find(v1beta1.TypeReject, v1beta1.MinTier) {
 		if mismatch, _ := r.Scope.Check(&e.scope); mismatch == rule.InScope && r.FactsIn(e.req.Namespace).ReadsRef(eval.Authored) {

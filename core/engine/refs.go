@@ -25,6 +25,10 @@ type refs struct {
 
 	namespace, node                   memo
 	request, oldObject, authoredValue *doc.Value
+	// storedAuthored is what the author wrote of the stored object.
+	storedAuthored memo
+	// neverApplied says that authoredValue is known to be nil.
+	neverApplied bool
 
 	// rule is the rule that is running. lookups holds its own, as made for the object lookupsOf.
 	rule      *rule.Rule
@@ -124,10 +128,14 @@ func (r *refs) authored() *doc.Value {
 		return visible(object)
 	}
 	if r.judgingStored || req.Operation == v1beta1.Delete {
-		return of(req.OldObject)
+		if !r.storedAuthored.done {
+			r.storedAuthored = memo{done: true, value: of(req.OldObject)}
+		}
+		return r.storedAuthored.value
 	}
-	if r.authoredValue == nil {
+	if r.authoredValue == nil && !r.neverApplied {
 		r.authoredValue = of(req.Object)
+		r.neverApplied = r.authoredValue == nil
 	}
 	return r.authoredValue
 }
