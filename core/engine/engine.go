@@ -153,9 +153,16 @@ func (e *evaluation) run() {
 		return
 	}
 	e.verify()
-	e.writeLastApplied()
-	if !e.req.PatchOnly {
+	patched, before := s.Object, *e.result
+	s.Object = e.lastApplied.write(patched, e.input, e.stored())
+	e.reject()
+	if s.Object != patched && e.refs.authoredValue != nil && !e.req.FromFile {
+		// A rule read what the author wrote. The next call could not tell that from what was patched
+		// into the annotation, and would judge otherwise, so the annotation stays as it came.
+		s.Object, *e.result = patched, before
 		e.reject()
+	}
+	if !e.req.Mutating {
 		e.rejectThroughSubresource()
 	}
 	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
@@ -203,6 +210,7 @@ func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule 
 		Type: ruleType, FromTier: fromTier, Operation: e.req.Operation, OrCreate: e.scope.API.AddsToPod(), Namespace: e.req.Namespace,
 		SystemOnly: e.req.SystemOnly || e.reinvoking, SystemPool: &e.allowances.system.Pool, NamespacePool: &e.allowances.namespace.Pool,
 	}
+	q.ReadingAuthored = e.req.Mutating && ruleType == v1beta1.TypeReject
 	if e.namespaceChanged {
 		q.SystemPool = q.NamespacePool // a namespace with many tiers pays for the searches between them
 	}

@@ -27,28 +27,6 @@ type lastApplied struct {
 	original, current *doc.Value
 }
 
-// writeLastApplied leaves the annotation as it came if a rule reads what the author wrote. The next call could not tell that
-// from what was patched into the annotation, and would judge otherwise.
-func (e *evaluation) writeLastApplied() {
-	s := &e.env.Context
-	patched := s.Object
-	s.Object = e.lastApplied.write(patched, e.input, e.stored())
-	if s.Object != patched && !e.req.FromFile && e.readsAuthored() {
-		s.Object = patched
-	}
-}
-
-// readsAuthored reports whether a rule has read $.syntheticRefs.authored, or a Reject rule is going to.
-func (e *evaluation) readsAuthored() bool {
-	for _, r := range e.find(v1beta1.TypeReject, v1beta1.MinTier) {
-		if mismatch, _ := r.Scope.Check(&e.scope); mismatch == rule.InScope && r.FactsIn(e.req.Namespace).ReadsRef(eval.Authored) {
-			trial := e.beginCharged(r)
-			_ = e.within(&trial, func() { r.Find(&e.env) }) // the rule reports its failure when it judges the request
-		}
-	}
-	return e.refs.authoredValue != nil
-}
-
 // repeat makes all the changes of a rule in the manifest, or none: a mount must not outlast its volume. A rule that
 // does not run on UPDATE could not put back what the next apply takes out.
 func (l *lastApplied) repeat(r *rule.Rule, before, after *doc.Value, definition *schema.Definition, req *Request) {

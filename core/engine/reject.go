@@ -3,9 +3,12 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"dragnet/api/v1beta1"
+	"dragnet/core/doc"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/render"
 	"dragnet/core/redact"
 	"dragnet/core/rule"
@@ -17,6 +20,9 @@ const maxRejections = 50
 // reject runs the Reject rules on the current object.
 func (e *evaluation) reject() {
 	for _, r := range e.find(v1beta1.TypeReject, v1beta1.MinTier) {
+		if e.namedLater() && (r.Action != v1beta1.Enforce || readsName(r)) {
+			continue
+		}
 		a := e.beginCharged(r)
 		for more := e.judgesWrite(&a) && e.match(&a); more; more = a.lowerAction() {
 			e.rejectItems(&a)
@@ -25,6 +31,9 @@ func (e *evaluation) reject() {
 }
 
 func (e *evaluation) rejectItems(a *attempt) {
+	if a.rule.Action != v1beta1.Enforce && e.namedLater() {
+		return
+	}
 	switch reason, err := e.allowExisting(a); {
 	case err != nil:
 		e.cannotJudge(a, err)
@@ -59,8 +68,15 @@ func (e *evaluation) refuse(a *attempt, messages []string) {
 // namedLater reports whether the validating call will see the object with a name that it lacks now. The
 // API server shows a warning from both calls only once if their text is the same.
 func (e *evaluation) namedLater() bool {
-	metadata := e.input.Get("metadata")
-	return e.req.PatchOnly && metadata.Get("name").Text() == "" && metadata.Get("generateName").Text() != ""
+	return e.req.Mutating && e.input.Get("metadata", "name").Text() == "" && e.input.Get("metadata", "generateName").Text() != ""
+}
+
+// readsName reports whether a rule's CEL reads the name, and so could fail on an object that is yet to get one.
+func readsName(r *rule.Rule) bool {
+	isName := func(keys []string) bool {
+		return doc.Overlap(keys, []string{"metadata", "name"}) || doc.Overlap(keys, []string{eval.RefsKey, eval.Request, "name"})
+	}
+	return slices.ContainsFunc(r.Match.Criteria, func(c rule.Criterion) bool { return c.CEL != nil && slices.ContainsFunc(c.Reads(), isName) })
 }
 
 // messages returns one for each item. The rule has matched, so it rejects even if its template fails.

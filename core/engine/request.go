@@ -37,8 +37,11 @@ type Request struct {
 	// excused for being stored, last-applied is left alone, and each Patch rule's outcome has its Patch.
 	Scanning bool
 
-	// PatchOnly skips the Reject rules, for the mutating phase, and RejectOnly the Patch rules, for the validating one.
-	PatchOnly, RejectOnly bool
+	// Mutating leaves the Reject rules to the validating call that follows. Those that read the authored reference run in both,
+	// as they tell written values from defaults, and the API server adds its defaults to a patch between the two.
+	Mutating bool
+	// RejectOnly skips the Patch rules, for the validating phase.
+	RejectOnly bool
 	// InOutage asks, with RejectOnly, about a Pod that would be admitted unpatched while Dragnet is down.
 	InOutage bool
 	// Trace asks for an outcome for every rule, with its criteria. It does without the store's index.

@@ -9,6 +9,7 @@ import (
 
 	"dragnet/api/v1beta1"
 	"dragnet/core/lang/budget"
+	"dragnet/core/lang/eval"
 	"dragnet/core/lang/selector"
 	"dragnet/core/rule"
 )
@@ -28,6 +29,12 @@ type set [chunkSize / 64]uint64
 func (s *set) add(i int)      { s[i/64] |= 1 << (i % 64) }
 func (s *set) has(i int) bool { return s[i/64]&(1<<(i%64)) != 0 }
 
+func (s *set) keep(other *set) {
+	for i, word := range other {
+		s[i] &= word
+	}
+}
+
 func (s *set) meets(other *set) bool {
 	for i, word := range s {
 		if word&other[i] != 0 {
@@ -39,10 +46,11 @@ func (s *set) meets(other *set) bool {
 
 // chunk is a run of rules with its index.
 type chunk struct {
-	rules       []*rule.Rule
-	byName      map[string]*rule.Rule
-	byOperation []operationSet
-	probes      []*probe
+	rules           []*rule.Rule
+	byName          map[string]*rule.Rule
+	byOperation     []operationSet
+	readingAuthored set
+	probes          []*probe
 
 	// resolved is set in the system namespace, and holds the rules that cover each namespace.
 	resolved *resolved
@@ -65,6 +73,9 @@ func newChunk(rules []*rule.Rule, system bool) *chunk {
 	}
 	for i, r := range rules {
 		c.byName[r.Name] = r
+		if r.FactsIn(v1beta1.AllNamespaces).ReadsRef(eval.Authored) {
+			c.readingAuthored.add(i)
+		}
 		for _, operation := range r.Scope.Operations {
 			if c.runningOn(operation) == nil {
 				c.byOperation = append(c.byOperation, operationSet{operation: operation})
@@ -122,10 +133,11 @@ func (c *chunk) candidates(rules []*rule.Rule, q Query, env *selector.Env) []*ru
 			}
 		}
 	}
+	if q.ReadingAuthored {
+		live.keep(&c.readingAuthored)
+	}
 	if c.resolved != nil {
-		for i, word := range c.covering(q.Namespace) {
-			live[i] &= word
-		}
+		live.keep(c.covering(q.Namespace))
 	}
 	if tier(c.rules[0]) < q.FromTier {
 		first := sort.Search(len(c.rules), func(i int) bool { return tier(c.rules[i]) >= q.FromTier })

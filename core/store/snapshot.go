@@ -68,6 +68,8 @@ type Query struct {
 	FromTier int
 	// SystemOnly leaves out the namespace's own rules.
 	SystemOnly bool
+	// ReadingAuthored asks the index only for the rules that may read the authored reference.
+	ReadingAuthored bool
 	// These are charged for the work of the index on the system's rules and on the namespace's own. They may be nil.
 	SystemPool, NamespacePool *budget.Pool
 }

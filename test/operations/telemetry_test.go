@@ -64,7 +64,7 @@ func TestWhatARequestLeavesBehind(t *testing.T) {
 		`{outcome="rejected",rule="reject",rule_namespace="telemetry"} 2`,
 		`{outcome="failed",rule="broken",rule_namespace="telemetry"} 1`,
 	}, regexp.MustCompile(`\{outcome.*`).FindAllString(scraped, -1))
-	assert.Contains(t, scraped, `dragnet_admission_duration_seconds_count{phase="mutating",result="denied"} 2`)
+	assert.Contains(t, scraped, `dragnet_admission_duration_seconds_count{phase="validating",result="denied"} 2`)
 
 	for i := range 15 {
 		reject(fmt.Sprint("flood-", i), "")

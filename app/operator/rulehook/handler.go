@@ -103,10 +103,10 @@ func New(rules *store.Store, cluster engine.Cluster, options Options, log logr.L
 	return h
 }
 
-// Mutating only patches. The validating call follows, wherever a Reject rule could match.
+// Mutating patches. The validating call follows wherever a Reject rule could match; see engine.Request.Mutating.
 func (h *Handler) Mutating() http.Handler {
 	return h.handle(func(ctx context.Context, req *engine.Request) *engine.Result {
-		req.PatchOnly = true
+		req.Mutating = true
 		return h.judge(ctx, req)
 	})
 }

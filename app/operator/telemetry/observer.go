@@ -107,8 +107,8 @@ func (o *Observer) Observe(req *engine.Request, result *engine.Result, elapsed t
 	for i := range result.Outcomes {
 		outcome := &result.Outcomes[i]
 		kind := slices.Index(counted[:], outcome.Status)
-		// Verify rules run in both calls, and count in the last one that the request gets to.
-		repeats := outcome.Type == v1beta1.TypeVerify && outcome.Status != engine.Patched
+		// Verify and some Reject rules run in both calls, and count in the last one that the request gets to.
+		repeats := outcome.Type == v1beta1.TypeReject || outcome.Type == v1beta1.TypeVerify && outcome.Status != engine.Patched
 		if kind < 0 || repeats && !req.RejectOnly && !denied {
 			continue
 		}

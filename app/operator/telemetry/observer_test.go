@@ -52,8 +52,8 @@ func outcomes(t *testing.T, o *Observer) map[string]float64 {
 	return counts
 }
 
-func TestAVerifyRuleCountsOnceForBothCalls(t *testing.T) {
-	o, result := observed(t, 1, v1beta1.TypeVerify, engine.Failed)
+func TestARejectRuleCountsOnceForBothCalls(t *testing.T) {
+	o, result := observed(t, 1, v1beta1.TypeReject, engine.Failed)
 	o.Observe(&engine.Request{}, result, 0)
 	o.Observe(&engine.Request{RejectOnly: true}, result, 0)
 	assert.Equal(t, map[string]float64{"failed/r0/shop": 1}, outcomes(t, o))

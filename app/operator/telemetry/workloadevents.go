@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -182,7 +183,11 @@ func (w *workloadEvents) run(ctx context.Context, recorder record.EventRecorder,
 			w.forget(now)
 		case n := <-w.notices:
 			time.Sleep(time.Until(n.at.Add(storeDelay)))
-			workload, eventType := workloadOf(ctx, n.owner, stored), corev1.EventTypeNormal
+			workload, exists := workloadOf(ctx, n.owner, stored)
+			if !exists && n.outcome == engine.Patched {
+				continue // the request was refused after it was patched
+			}
+			eventType := corev1.EventTypeNormal
 			if n.outcome == engine.Rejected {
 				eventType = corev1.EventTypeWarning
 			}
@@ -192,22 +197,22 @@ func (w *workloadEvents) run(ctx context.Context, recorder record.EventRecorder,
 }
 
 // workloadOf leads from a ReplicaSet or a Job to its controller, and finds the UID of a new workload. If the object cannot be
-// read, the reference stays as it is.
-func workloadOf(ctx context.Context, ref corev1.ObjectReference, stored engine.Workloads) corev1.ObjectReference {
+// read, the reference stays as it is. exists is false for a new object that the API server has not stored.
+func workloadOf(ctx context.Context, ref corev1.ObjectReference, stored engine.Workloads) (workload corev1.ObjectReference, exists bool) {
 	_, hasTemplate := eval.TemplateOf(ref.APIVersion, ref.Kind)
 	mayHaveController := kube.MakesPodsForWorkload(ref.GroupVersionKind().GroupKind())
 	if !hasTemplate || ref.UID != "" && !mayHaveController || len(validation.IsDNS1123Subdomain(ref.Name)) > 0 {
-		return ref
+		return ref, true
 	}
 	api, _ := kube.BuiltIn().Of(ref.GroupVersionKind())
 	object, err := stored.Workload(ctx, api, ref.Namespace, ref.Name)
 	if err != nil {
-		return ref
+		return ref, ref.UID != "" || !apierrors.IsNotFound(err)
 	}
 	if controller := kube.ControllerOf(object); controller != nil && mayHaveController {
-		return referenceTo(controller, controller, ref.Namespace)
+		return referenceTo(controller, controller, ref.Namespace), true
 	}
-	return referenceTo(object, object.Get("metadata"), ref.Namespace)
+	return referenceTo(object, object.Get("metadata"), ref.Namespace), true
 }
 
 // message has no rejection and no path, as either could quote a Secret.
