@@ -107,7 +107,8 @@ func TestAnyListIsRewrittenRightInParts(t *testing.T) {
 }
 
 func TestAListOfJSONStaysReadableInAStreamOfYAML(t *testing.T) {
-	const text = `{"apiVersion":"v1","kind":"List","items":[{"apiVersion":"v1","kind":"Pod","a":"\ud83d\ude00"}, {"apiVersion":"v1","kind":"Pod"}]}`
+	const text = `{"apiVersion":"v1","kind":"List","items":` +
+		`[{"apiVersion":"v1","kind":"Pod","a":"\ud83d\ude00"}, {"apiVersion":"v1","kind":"Pod"}]}`
 	files, err := Read([]string{Stdin}, strings.NewReader(text))
 	require.NoError(t, err)
 	var stream []byte

@@ -210,7 +210,8 @@ func BenchmarkText(b *testing.B) {
 			rules.WriteString("---\n" + strings.Replace(labelText, "name: team", fmt.Sprint("name: r", i), 1))
 			fmt.Fprintf(&object, "  - name: c%d\n    image: nginx\n", i)
 		}
-		s, body := New(logr.Discard(), engine.DefaultSettings("system")), texts{"modRules": rules.String(), "resourceManifest": object.String()}.json(b)
+		s := New(logr.Discard(), engine.DefaultSettings("system"))
+		body := texts{"modRules": rules.String(), "resourceManifest": object.String()}.json(b)
 		b.Run(fmt.Sprint(size, " rules and containers"), func(b *testing.B) {
 			for b.Loop() {
 				require.Equal(b, http.StatusOK, send(s, http.MethodPost, textPath, bytes.NewReader(body)).Code)

@@ -36,7 +36,8 @@ func (c *Client) Recorded(ctx context.Context, object *doc.Value) (lines []strin
 		}
 	}
 	options := &metav1.ListOptions{FieldSelector: "source=" + v1beta1.InstallationName + ",involvedObject.uid=" + o.UID}
-	events, _ := cluster.Do(ctx, c.api.Request(http.MethodGet, corev1.SchemeGroupVersion.WithResource("events"), o.Namespace, options), doc.Parse)
+	request := c.api.Request(http.MethodGet, corev1.SchemeGroupVersion.WithResource("events"), o.Namespace, options)
+	events, _ := cluster.Do(ctx, request, doc.Parse)
 	for _, m := range events.Get("items").Members() {
 		// The rest of the message points to dragnet explain.
 		message, _, _ := strings.Cut(m.Value.Get("message").Text(), " For the details")

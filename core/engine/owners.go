@@ -100,7 +100,8 @@ func (e *evaluation) ownerFor(r *rule.Rule, level int) *doc.Value {
 		return workload
 	}
 	child := e.owner(0)
-	if doc.Equal(podTemplate(child).Get("spec"), podTemplate(workload).Get("spec")) || e.judgesKindOf(r, child) && isRevision(child, workload) {
+	hasSameTemplate := doc.Equal(podTemplate(child).Get("spec"), podTemplate(workload).Get("spec"))
+	if hasSameTemplate || e.judgesKindOf(r, child) && isRevision(child, workload) {
 		return workload
 	}
 	return nil

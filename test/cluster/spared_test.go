@@ -51,7 +51,8 @@ func TestSparedWorkloadsKeepRunning(t *testing.T) {
 	assert.ErrorContains(t, err, "operation rejected")
 
 	applyRule(t, system, ns, "targetNamespaceRegex: '^"+ns+"$', "+unpinned)
-	pipe(t, exception(ns, "x", "rules: ["+ns+"], match: [{select: $.metadata.name, matchValues: [web, db, batch, agent, yearly]}]"), "apply -f -")
+	pipe(t, exception(ns, "x", "rules: ["+ns+"], match: [{select: $.metadata.name, matchValues: [web, db, batch, agent, yearly]}]"),
+		"apply -f -")
 	awaitException(t, ns, "x", "Active")
 	pipe(t, workload("apps/v1", "Deployment", "web")+workload("apps/v1", "StatefulSet", "db")+workload("batch/v1", "Job", "batch")+
 		workload("apps/v1", "DaemonSet", "agent")+workload("batch/v1", "CronJob", "yearly"), "create -f -")
@@ -59,7 +60,8 @@ func TestSparedWorkloadsKeepRunning(t *testing.T) {
 	defer kubectl(t, "delete node "+ns)
 	kubectl(t, "taint node "+ns+" node.kubernetes.io/not-ready-")
 	// The CronJob has missed a run, so it starts one at once.
-	kubectl(t, "patch cronjob yearly --subresource status --type merge -n "+ns, "-p", `{"status": {"lastScheduleTime": "2020-01-01T00:00:00Z"}}`)
+	kubectl(t, "patch cronjob yearly --subresource status --type merge -n "+ns,
+		"-p", `{"status": {"lastScheduleTime": "2020-01-01T00:00:00Z"}}`)
 	for _, app := range []string{"web", "db", "batch", "agent", "yearly"} {
 		awaitPods(app, 1)
 	}
