@@ -43,6 +43,8 @@ type evaluation struct {
 	through      *subresourceWrite
 	patching
 
+	// defersRejects says that a validating call is going to run the Reject rules; see Request.Mutating.
+	defersRejects                   bool
 	housekeeping, housekeepingKnown bool
 	owners                          owners
 
@@ -154,7 +156,7 @@ func (e *evaluation) run() {
 	}
 	e.verify()
 	patched, before := s.Object, *e.result
-	s.Object = e.lastApplied.write(patched, e.input, e.stored())
+	s.Object, e.defersRejects = e.lastApplied.write(patched, e.input, e.stored()), e.req.Mutating
 	e.reject()
 	if s.Object != patched && e.refs.authoredValue != nil && !e.req.FromFile {
 		// A rule read what the author wrote. The next call could not tell that from what was patched
@@ -162,7 +164,12 @@ func (e *evaluation) run() {
 		s.Object, *e.result = patched, before
 		e.reject()
 	}
-	if !e.req.Mutating {
+	if e.defersRejects && e.result.Rejections != nil {
+		// No validating call follows a denial, so this one gives all the reasons.
+		e.defersRejects, *e.result = false, before
+		e.reject()
+	}
+	if !e.defersRejects {
 		e.rejectThroughSubresource()
 	}
 	e.result.Object, e.result.Patch = s.Object, doc.Diff(e.input, s.Object)
@@ -210,7 +217,7 @@ func (e *evaluation) find(ruleType v1beta1.RuleType, fromTier int) []*rule.Rule 
 		Type: ruleType, FromTier: fromTier, Operation: e.req.Operation, OrCreate: e.scope.API.AddsToPod(), Namespace: e.req.Namespace,
 		SystemOnly: e.req.SystemOnly || e.reinvoking, SystemPool: &e.allowances.system.Pool, NamespacePool: &e.allowances.namespace.Pool,
 	}
-	q.ReadingAuthored = e.req.Mutating && ruleType == v1beta1.TypeReject
+	q.ReadingAuthored = e.defersRejects && ruleType == v1beta1.TypeReject
 	if e.namespaceChanged {
 		q.SystemPool = q.NamespacePool // a namespace with many tiers pays for the searches between them
 	}

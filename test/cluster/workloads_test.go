@@ -113,8 +113,8 @@ func TestADeveloperLearnsWhatHappensToPods(t *testing.T) {
 	eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, strings.ReplaceAll(`Pod/bare Normal 1 Pod "bare" was patched by ModRule NS/label. `+
 			`For the details, run: dragnet explain pod/bare -n NS
-Deployment/web Normal 1 Pod "web-1-a" was patched by ModRule NS/label. For the details, run: dragnet explain deployment/web -n NS
-Deployment/web Warning 1 Pod "web-1-a" was rejected by ModRule NS/no-old. For the details, run: dragnet explain deployment/web -n NS`,
+Deployment/web Warning 1 Pod "web-1-a" was rejected by ModRule NS/no-old. For the details, run: dragnet explain deployment/web -n NS
+Deployment/web Normal 1 Pod "web-1-c" was patched by ModRule NS/label. For the details, run: dragnet explain deployment/web -n NS`,
 			"NS", ns),
 			get(c, "events --field-selector involvedObject.kind!=ModRule -n "+ns,
 				`{range .items[*]}{.involvedObject.kind}/{.involvedObject.name} {.type} {.count} {.message}{"\n"}{end}`))

@@ -3,29 +3,19 @@ package telemetry
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"hash/maphash"
 	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/validate/content"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/record"
 
 	"dragnet/api/v1beta1"
-	"dragnet/core/doc"
 	"dragnet/core/engine"
 	"dragnet/core/kube"
 	"dragnet/core/kube/guard"
-	"dragnet/core/lang/eval"
-	"dragnet/core/redact"
 )
 
 const (
@@ -42,31 +32,24 @@ const (
 
 // workloadEvents tells the developers of a namespace what rules have done to their objects.
 type workloadEvents struct {
-	notices chan workloadNotice
+	notices chan *workloadNotice
 	seed    maphash.Seed
 
 	mu sync.Mutex
 	// sent holds when each eventKey last had an Event.
 	sent       map[eventKey]time.Time
 	namespaces map[uint64]*rate.Limiter
+	// patches holds the Events on a patch that wait to be sent, by the hash of their request.
+	patches map[uint64]*workloadNotice
 }
 
 // eventKey is made of hashes, as it is worked out for each patched request and must keep none of its memory.
 type eventKey struct{ namespace, owner, rules uint64 }
 
-// workloadNotice is an Event that waits to be sent. It shares no memory with the request.
-type workloadNotice struct {
-	// owner is the object's controller, or else the object.
-	owner         corev1.ObjectReference
-	outcome       engine.Status
-	object, rules string
-	at            time.Time
-}
-
 func newWorkloadEvents() *workloadEvents {
 	return &workloadEvents{
-		notices: make(chan workloadNotice, maxNotices), seed: maphash.MakeSeed(),
-		sent: map[eventKey]time.Time{}, namespaces: map[uint64]*rate.Limiter{},
+		notices: make(chan *workloadNotice, maxNotices), seed: maphash.MakeSeed(),
+		sent: map[eventKey]time.Time{}, namespaces: map[uint64]*rate.Limiter{}, patches: map[uint64]*workloadNotice{},
 	}
 }
 
@@ -87,6 +70,9 @@ func workloadOutcome(req *engine.Request, result *engine.Result) engine.Status {
 
 // observe never waits, and allocates only for an Event. It reports whether one was dropped because too many wait.
 func (w *workloadEvents) observe(req *engine.Request, result *engine.Result) (dropped bool) {
+	if len(result.Rejections) > 0 && !req.DryRun {
+		w.withdraw(w.hashOfRequest(req, result))
+	}
 	outcome := workloadOutcome(req, result)
 	if outcome == "" {
 		return false
@@ -107,12 +93,51 @@ func (w *workloadEvents) observe(req *engine.Request, result *engine.Result) (dr
 	if key.rules == 0 || !w.allow(key, req.Now) {
 		return false
 	}
+	n := newWorkloadNotice(req, result, outcome, referenceTo(typed, named, req.Namespace))
+	n.key, n.request = key, w.hashOfRequest(req, result)
+	return !w.enqueue(n)
+}
+
+// hashOfRequest is the same in the mutating and the validating call, although only the second sees a generated name.
+func (w *workloadEvents) hashOfRequest(req *engine.Request, result *engine.Result) uint64 {
+	metadata := result.Input.Get("metadata")
+	name := cmp.Or(metadata.Get("generateName").Text(), metadata.Get("name").Text())
+	return maphash.Comparable(w.seed, [...]string{string(req.Operation), req.Namespace, result.Input.Get("kind").Text(), name})
+}
+
+func (w *workloadEvents) enqueue(n *workloadNotice) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	select {
-	case w.notices <- newWorkloadNotice(req, result, outcome, referenceTo(typed, named, req.Namespace)):
-		return false
+	case w.notices <- n:
 	default:
-		return true
+		return false
 	}
+	if n.outcome == engine.Patched {
+		w.patches[n.request] = n
+	}
+	return true
+}
+
+// withdraw drops the Event on the patch of a request that is rejected after all.
+func (w *workloadEvents) withdraw(request uint64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if n := w.patches[request]; n != nil {
+		n.withdrawn = true
+		delete(w.sent, n.key)
+		delete(w.patches, request)
+	}
+}
+
+// dequeue reports whether an Event is still to be sent.
+func (w *workloadEvents) dequeue(n *workloadNotice) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.patches[n.request] == n {
+		delete(w.patches, n.request)
+	}
+	return !n.withdrawn
 }
 
 // causes reports whether the outcome of a rule led to that of the request.
@@ -145,34 +170,6 @@ func (w *workloadEvents) forget(now time.Time) {
 	maps.DeleteFunc(w.namespaces, func(_ uint64, limiter *rate.Limiter) bool { return limiter.TokensAt(now) >= namespaceEventBurst })
 }
 
-func nameIn(metadata *doc.Value) string {
-	return cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text())
-}
-
-// unvalidated copies text that the API server has yet to check, and cuts it to the length of a name.
-func unvalidated(text string) string {
-	return strings.Clone(redact.Line(text, validation.DNS1123SubdomainMaxLength))
-}
-
-// referenceTo takes an owner reference twice, or an object and its metadata.
-func referenceTo(typed, named *doc.Value, namespace string) corev1.ObjectReference {
-	return corev1.ObjectReference{
-		APIVersion: unvalidated(typed.Get("apiVersion").Text()), Kind: unvalidated(typed.Get("kind").Text()),
-		Namespace: unvalidated(namespace), Name: unvalidated(nameIn(named)), UID: types.UID(unvalidated(named.Get("uid").Text())),
-	}
-}
-
-func newWorkloadNotice(req *engine.Request, result *engine.Result, outcome engine.Status, owner corev1.ObjectReference) workloadNotice {
-	var rules []string
-	for i := range result.Outcomes {
-		if id := result.Outcomes[i].ID; causes(&result.Outcomes[i], outcome) && !slices.Contains(rules, id) {
-			rules = append(rules, id)
-		}
-	}
-	object := fmt.Sprintf("%s %q", redact.Line(result.Input.Get("kind").Text(), 63), unvalidated(nameIn(result.Input.Get("metadata"))))
-	return workloadNotice{owner, outcome, object, redact.Shorten(strings.Join(rules, ", "), maxRuleNames), req.Now}
-}
-
 // run sends the Events until ctx ends.
 func (w *workloadEvents) run(ctx context.Context, recorder record.EventRecorder, stored engine.Workloads) {
 	pace := rate.NewLimiter(eventsPerSecond, eventsPerSecond)
@@ -184,7 +181,7 @@ func (w *workloadEvents) run(ctx context.Context, recorder record.EventRecorder,
 		case n := <-w.notices:
 			time.Sleep(time.Until(n.at.Add(storeDelay)))
 			workload, exists := workloadOf(ctx, n.owner, stored)
-			if !exists && n.outcome == engine.Patched {
+			if !w.dequeue(n) || !exists && n.outcome == engine.Patched {
 				continue // the request was refused after it was patched
 			}
 			eventType := corev1.EventTypeNormal
@@ -194,34 +191,4 @@ func (w *workloadEvents) run(ctx context.Context, recorder record.EventRecorder,
 			recorder.Event(&workload, eventType, string(n.outcome), n.message(workload))
 		}
 	}
-}
-
-// workloadOf leads from a ReplicaSet or a Job to its controller, and finds the UID of a new workload. If the object cannot be
-// read, the reference stays as it is. exists is false for a new object that the API server has not stored.
-func workloadOf(ctx context.Context, ref corev1.ObjectReference, stored engine.Workloads) (workload corev1.ObjectReference, exists bool) {
-	_, hasTemplate := eval.TemplateOf(ref.APIVersion, ref.Kind)
-	mayHaveController := kube.MakesPodsForWorkload(ref.GroupVersionKind().GroupKind())
-	if !hasTemplate || ref.UID != "" && !mayHaveController || len(validation.IsDNS1123Subdomain(ref.Name)) > 0 {
-		return ref, true
-	}
-	api, _ := kube.BuiltIn().Of(ref.GroupVersionKind())
-	object, err := stored.Workload(ctx, api, ref.Namespace, ref.Name)
-	if err != nil {
-		return ref, ref.UID != "" || !apierrors.IsNotFound(err)
-	}
-	if controller := kube.ControllerOf(object); controller != nil && mayHaveController {
-		return referenceTo(controller, controller, ref.Namespace), true
-	}
-	return referenceTo(object, object.Get("metadata"), ref.Namespace), true
-}
-
-// message has no rejection and no path, as either could quote a Secret.
-func (n workloadNotice) message(workload corev1.ObjectReference) string {
-	text := fmt.Sprintf("%s was %s by ModRule %s.", n.object, strings.ToLower(string(n.outcome)), n.rules)
-	target := strings.ToLower(workload.Kind) + "/" + workload.Name
-	// People paste the command, so it has nothing that a shell would act on.
-	if workload.UID == "" || len(content.IsLabelKey(target)) > 0 {
-		return text
-	}
-	return text + " For the details, run: dragnet explain " + target + " -n " + workload.Namespace
 }
