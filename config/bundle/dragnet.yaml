@@ -1365,14 +1365,13 @@ spec:
 ---
 # Source: dragnet/templates/exception-policy.yaml
 # Dragnet records who writes a ModRuleException, and checks again and again that they may except its rules. This keeps
-# that record true while Dragnet's webhooks are not registered. It belongs to their CRD, and like that stays after an uninstall.
+# that record true while Dragnet's webhooks are not registered.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: modruleexceptions.api.kubemod.io
+  name: dragnet-exceptions
   labels:
     app.kubernetes.io/name: dragnet
-  annotations: {helm.sh/resource-policy: keep}
 spec:
   matchConstraints:
     resourceRules:
@@ -1421,12 +1420,11 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: modruleexceptions.api.kubemod.io
+  name: dragnet-exceptions
   labels:
     app.kubernetes.io/name: dragnet
-  annotations: {helm.sh/resource-policy: keep}
 spec:
-  policyName: modruleexceptions.api.kubemod.io
+  policyName: dragnet-exceptions
   validationActions: [Deny]
 
 ---

@@ -17,7 +17,7 @@ func assertRemoved(t *testing.T, namespace string) {
 	assert.NotContains(t, sh(t, "kubectl get -A -o name clusterroles,clusterrolebindings,roles,rolebindings,serviceaccounts,services,"+
 		"deployments,poddisruptionbudgets,networkpolicies,secrets,leases,"+
 		"validatingadmissionpolicies,validatingadmissionpolicybindings"), "dragnet")
-	sh(t, "kubectl get crd,validatingadmissionpolicy,validatingadmissionpolicybinding modruleexceptions.api.kubemod.io")
+	sh(t, "kubectl get crd modruleexceptions.api.kubemod.io")
 	sh(t, "kubectl get modrule label reject -n %s; kubectl get namespace %s", namespace, system)
 	requireSeen(t, namespace, "")
 }
@@ -44,7 +44,6 @@ func installWithHelm(t *testing.T) *harness.Replica {
 	uninstallAfter(t)
 	// Helm takes over nothing that it did not make, such as the CRD of another test.
 	sh(t, "kubectl delete --ignore-not-found crd modrules.api.kubemod.io modruleexceptions.api.kubemod.io")
-	sh(t, "kubectl delete --ignore-not-found validatingadmissionpolicy,validatingadmissionpolicybinding modruleexceptions.api.kubemod.io")
 	t.Cleanup(func() { sh(t, "helm uninstall dragnet -n %s --ignore-not-found", system) })
 	return follow(t, "install.md", "With Helm")
 }

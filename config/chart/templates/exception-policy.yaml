@@ -1,12 +1,11 @@
 # Dragnet records who writes a ModRuleException, and checks again and again that they may except its rules. This keeps
-# that record true while Dragnet's webhooks are not registered. It belongs to their CRD, and like that stays after an uninstall.
+# that record true while Dragnet's webhooks are not registered.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: modruleexceptions.api.kubemod.io
+  name: dragnet-exceptions
   labels:
     {{ include "dragnet.labels" . }}
-  annotations: {helm.sh/resource-policy: keep}
 spec:
   matchConstraints:
     resourceRules:
@@ -37,10 +36,9 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: modruleexceptions.api.kubemod.io
+  name: dragnet-exceptions
   labels:
     {{ include "dragnet.labels" . }}
-  annotations: {helm.sh/resource-policy: keep}
 spec:
-  policyName: modruleexceptions.api.kubemod.io
+  policyName: dragnet-exceptions
   validationActions: [Deny]
