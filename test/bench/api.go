@@ -48,20 +48,36 @@ func (b *bench) api(ctx context.Context) error {
 		namespaces = append(namespaces, namespace(name).WithPath([]string{"metadata", "labels", v1beta1.IgnoreLabel},
 			doc.NewString("true")))
 	}
-	// Rules that state their failurePolicy need no matchConditions, which let critical Pods fail open.
-	const stated = "stated"
-	namespaces = append(namespaces, namespace(stated))
-	rules := workload.ModRules(workload.Namespace, workload.Core())
-	for _, rule := range workload.ModRules(stated, workload.Core()) {
-		rules = append(rules, rule.WithPath([]string{"spec", "failurePolicy"}, doc.NewString(string(v1beta1.Fail))))
-	}
-	if err := errors.Join(b.create(ctx, slices.Concat(namespaces, others)...), b.install(ctx, rules)); err != nil {
+	if err := b.create(ctx, slices.Concat(namespaces, others)...); err != nil {
 		return err
 	}
+	// If every rule on Pods states its failurePolicy, the registration needs no matchConditions for critical Pods.
+	var stated []*doc.Value
+	rules := workload.ModRules(workload.Namespace, workload.Core())
+	for _, rule := range rules {
+		stated = append(stated, rule.WithPath([]string{"spec", "failurePolicy"}, doc.NewString(string(v1beta1.Fail))))
+	}
+	if err := errors.Join(b.addedLatency(ctx, httpClient, "with failurePolicy: Fail", stated), b.delete(ctx, stated...)); err != nil {
+		return err
+	}
+	if err := b.addedLatency(ctx, httpClient, "by default", rules); err != nil {
+		return err
+	}
+	if err := errors.Join(b.unnamedKind(ctx, httpClient), b.delete(ctx, slices.Concat(others, rules)...)); err != nil {
+		return err
+	}
+	return b.registration(ctx, httpClient)
+}
 
+// addedLatency installs the rules, and compares Dragnet with the other contenders.
+func (b *bench) addedLatency(ctx context.Context, httpClient *http.Client, name string, rules []*doc.Value) error {
+	if err := b.install(ctx, rules); err != nil {
+		return err
+	}
 	var measurements []func() (float64, error)
-	for _, contender := range [][2]string{{"none", "checkout"}, {"floor", `"floor":"x"`}, {"native", "log-agent"},
-		{workload.Namespace, "log-agent"}, {stated, "log-agent"}} {
+	for _, contender := range [][2]string{
+		{"none", "checkout"}, {"floor", `"floor":"x"`}, {"native", "log-agent"}, {workload.Namespace, "log-agent"},
+	} {
 		t := b.pods(httpClient, contender[0], contender[1])
 		if err := b.dragnet.Await(ctx, t.send); err != nil {
 			return err
@@ -72,18 +88,10 @@ func (b *bench) api(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	none, floor, native := figures[0], figures[1], figures[2]
-	b.note("no admission", fmt.Sprintf("%.2f ms", none/1e3))
-	b.note("the API server's own policies", fmt.Sprintf("%.2f ms", native/1e3))
-	b.note("floor", fmt.Sprintf("%.2f ms; adds %.2f × native", floor/1e3, (floor-none)/(native-none)))
-	for i, name := range []string{"latency that Dragnet adds", "the same with failurePolicy: Fail"} {
-		added := figures[3+i] - none
-		b.target(name, added/(floor-none), 1.15, "× floor", fmt.Sprintf("%.2f ms; %.2f × native", figures[3+i]/1e3, added/(native-none)))
-	}
-	if err := errors.Join(b.unnamedKind(ctx, httpClient), b.delete(ctx, slices.Concat(others, rules)...)); err != nil {
-		return err
-	}
-	return b.registration(ctx, httpClient)
+	none, floor, native, dragnet := figures[0]/1e3, figures[1]/1e3, figures[2]/1e3, figures[3]/1e3
+	b.target("latency added, "+name, (dragnet-none)/(floor-none), 1.15, "× floor",
+		fmt.Sprintf("%.2f ms; no admission %.2f, floor %.2f, the API server's own policies %.2f", dragnet, none, floor, native))
+	return nil
 }
 
 // pods creates Pods as dry runs.
