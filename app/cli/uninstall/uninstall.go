@@ -110,8 +110,8 @@ func (r *remover) remainder(ctx context.Context, system string) ([]object, error
 		{"cert-manager.io", "Certificate", system, name},
 		{"", "Service", system, name}, {"", "ServiceAccount", system, name},
 		{admission, "ValidatingAdmissionPolicyBinding", "", name}, {admission, "ValidatingAdmissionPolicy", "", name},
-{admission, "ValidatingAdmissionPolicyBinding", "", name + "-exceptions"},
-{admission, "ValidatingAdmissionPolicy", "", name + "-exceptions"},
+		{admission, "ValidatingAdmissionPolicyBinding", "", name + "-exceptions"},
+		{admission, "ValidatingAdmissionPolicy", "", name + "-exceptions"},
 	}
 	for _, kind := range []string{"RoleBinding", "Role"} {
 		var list metav1.PartialObjectMetadataList
