@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"dragnet/api/v1beta1"
-	"dragnet/app/operator/rulehook"
 	"dragnet/core/doc"
 	"dragnet/test/bench/workload"
 	"dragnet/test/controlplane"
@@ -68,9 +67,7 @@ func (b *bench) underReports(ctx context.Context, interval string) (f reportFigu
 			return f, err
 		}
 	}
-	base := b.dragnet.WebhookURL()
-	reviews := &traffic{client: direct(), body: workload.Review(workload.Pod(2), false), want: "patchType",
-		urls: []string{base + rulehook.MutatePath, base + rulehook.ValidatePath}}
+	reviews, _ := b.admissions(workload.Pod(2))
 	const writes = `apiserver_request_total\{.*dry_run="",.*resource="(?:reports|modrules)".*verb="(?:APPLY|PATCH|DELETE)"`
 	before, err1 := b.apiCount(ctx, writes)
 	sends, err2 := reviews.run(ctx, 1, 10*time.Second)

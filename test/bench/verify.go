@@ -77,14 +77,10 @@ func podRunning(images ...string) *doc.Value {
 
 // seenDigests admits a Pod in turns in a namespace that the Verify rule covers, and in one with only the core rules.
 func (b *bench) seenDigests(ctx context.Context, pod *doc.Value) error {
-	base := b.dragnet.WebhookURL()
-	cpu := func(review []byte) func() (float64, error) {
-		urls := []string{base + rulehook.MutatePath, base + rulehook.ValidatePath}
-		return (&traffic{client: direct(), body: review, want: "patchType", urls: urls}).cpu(ctx, b.dragnet.Pid())
-	}
-	covered := workload.Review(pod, false)
-	uncovered := bytes.ReplaceAll(covered, []byte(`"namespace":"`+workload.Namespace), []byte(`"namespace":"`+unverified))
-	figures, err := inTurns(cpu(covered), cpu(uncovered))
+	covered, _ := b.admissions(pod)
+	uncovered, _ := b.admissions(pod)
+	uncovered.body = bytes.ReplaceAll(covered.body, []byte(`"namespace":"`+workload.Namespace), []byte(`"namespace":"`+unverified))
+	figures, err := inTurns(covered.cpu(ctx, b.dragnet.Pid()), uncovered.cpu(ctx, b.dragnet.Pid()))
 	if err != nil {
 		return err
 	}
